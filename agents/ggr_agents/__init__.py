@@ -1,0 +1,1 @@
+"""Agents for ggr-gym: trained policies, classical baselines, training and the `ggr` command."""

@@ -1,0 +1,31 @@
+"""The `ggr` command. Each subcommand imports what it needs when it runs, so help is quick."""
+
+import gc
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ggr_agents.cli import agents, grammars
+from ggr_agents.cli.console import warn
+from ggr_gym import GGRError
+
+app = typer.Typer(
+    help="Discover the structure of language and logic, and train agents that do.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (grammars.discover, grammars.apply, agents.train, agents.evaluate, agents.play):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # Commands build many long-lived tuples, which frequent collections would only rescan.
+    gc.set_threshold(200_000)
+    try:
+        app(args=arguments, prog_name="ggr")
+    except GGRError as error:
+        warn(f"error: {error}")
+        sys.exit(2)

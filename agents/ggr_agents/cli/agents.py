@@ -1,0 +1,111 @@
+"""Commands about agents: train one, score one, or be one."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ggr_agents.cli.console import AsJson, Seed, say, say_json, warn
+from ggr_agents.config import Device, load_config, parse_settings
+from ggr_gym.envs.registry import DEFAULT_ENV
+
+EnvArguments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="An argument of the environment."),
+]
+Task = Annotated[str | None, typer.Option(help="A built-in task or a file.")]
+Split = Annotated[str, typer.Option(help="train, validation or test.")]
+
+
+def train(
+    config: Annotated[
+        str, typer.Argument(help="A built-in config, a YAML file, or a run's folder.")
+    ] = "rule-search",
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder. [default: runs/CONFIG-SEED]")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Steps to train for, in all.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes every random choice.")] = None,
+    device: Annotated[Device | None, typer.Option(help="auto takes a GPU if there is one.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Override a key: ppo.epochs=4."),
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue a stopped run.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a policy with MaskablePPO."""
+    flags = {"steps": steps, "seed": seed, "device": device}
+    overrides = [*(settings or []), *(f"{k}={v}" for k, v in flags.items() if v is not None)]
+    if Path(config).is_dir():
+        out, config = out or Path(config), str(Path(config) / "config.yaml")
+    chosen = load_config(config, overrides)
+    out = out or Path("runs") / f"{Path(config).stem}-{chosen.seed}"
+    if resume and (out / "config.yaml").exists():
+        chosen = load_config(out / "config.yaml", overrides)
+
+    from ggr_agents import training
+    from ggr_agents.cli.progress import training_bar
+
+    try:
+        with training_bar(chosen.steps) as advance:
+            results = training.train(
+                chosen, out, resume=resume, overwrite=overwrite, on_progress=advance
+            )
+    except KeyboardInterrupt:
+        warn(f"stopped; continue with: ggr train {shlex.quote(str(out))} --resume")
+        raise typer.Exit(130) from None
+    if as_json:
+        say_json({"run": str(out), **results})
+    else:
+        say(f"{out}: {results['steps']:,} steps in {results['seconds']:.0f} s. On validation:")
+        _print_scores({k: v for k, v in results["validation"][-1].items() if k != "steps"})
+
+
+def evaluate(
+    run: Annotated[str | None, typer.Argument(help="A run's folder; short for --agent.")] = None,
+    agent: Annotated[str, typer.Option(help="policy, search, random, or a run.")] = "policy",
+    env: Annotated[str | None, typer.Option(help="[default: the run's, or rule search]")] = None,
+    task: Task = None,
+    split: Split = "test",
+    episodes: Annotated[int, typer.Option(min=1, help="The most problems to play.")] = 1000,
+    seed: Seed = 0,
+    settings: EnvArguments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score an agent on the problems of a split."""
+    from ggr_agents import evaluation
+
+    arguments = _env_arguments(task, settings)
+    scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments)
+    if as_json:
+        say_json(scores)
+    else:
+        _print_scores(scores)
+
+
+def play(
+    env: Annotated[str, typer.Argument(help="An environment's id.")] = DEFAULT_ENV,
+    task: Task = None,
+    split: Split = "train",
+    problem: Annotated[int | None, typer.Option(help="[default: a random one]")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the random problem.")] = None,
+    settings: EnvArguments = None,
+) -> None:
+    """Step through an episode yourself."""
+    from ggr_agents import manual
+    from ggr_gym.envs.views import SingleEnv
+
+    single = SingleEnv(env, "ansi", **{"split": split, **_env_arguments(task, settings)})
+    manual.play(single, seed, problem, say=say)
+
+
+def _env_arguments(task: str | None, settings: list[str] | None) -> dict[str, Any]:
+    return {**parse_settings(settings or []), **({"task": task} if task else {})}
+
+
+def _print_scores(scores: dict[str, float]) -> None:
+    for name, value in scores.items():
+        say(f"  {name:14} {value:,.4g}" if isinstance(value, float) else f"  {name:14} {value:,}")

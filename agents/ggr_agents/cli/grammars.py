@@ -1,0 +1,104 @@
+"""Commands about grammars."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
+from ggr_gym import Err, Grammar, Transduction, grammar_errors
+from ggr_gym.errors import require_positive
+from ggr_gym.files import check_output
+from ggr_gym.formats.pairs import read_inputs, source_files
+from ggr_gym.text import Tokenization, join
+
+if TYPE_CHECKING:
+    from ggr_agents.discovery import Discovery
+
+_SHOWN_UNCOVERED = 10
+
+
+def discover(
+    pairs: Annotated[str, typer.Argument(help="A pairs file, or a task such as scan-length.")],
+    test: Annotated[Path | None, typer.Option(help="Held-out pairs, only for scoring.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the grammar to this .ggr file.")] = None,
+    agent: Agent = "search",
+    seed: Seed = 0,
+    budget: Annotated[int, typer.Option(min=1, help="The most rules to score.")] = 8192,
+    beta: Annotated[float, typer.Option(help="β of the errors that are printed.")] = 1.0,
+    tokens: Annotated[Tokenization, typer.Option(help="How text is split.")] = "words",
+    columns: Columns = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find a grammar that maps the inputs of PAIRS to their outputs."""
+    from ggr_agents import discovery
+    from ggr_gym.tasks import LANGUAGES, language, training_data
+
+    require_positive("--beta", beta)
+    if out:
+        check_output(out, [*source_files(pairs), *(source_files(test) if test else [])])
+    data = training_data(pairs, tokens=tokens, columns=columns)
+    held_out = language(pairs).test if pairs in LANGUAGES else None
+    if test:
+        held_out = Transduction.from_file(test, tokens=tokens, columns=columns)
+
+    found = discovery.discover(data, agent, seed=seed, budget=budget)
+    if out:
+        found.grammar.save(out)
+    errors = grammar_errors(data, found.grammar, beta)
+    test_accuracy = found.grammar.accuracy(held_out.pairs) if held_out else None
+    if as_json:
+        say_json(
+            {
+                "rules": [str(rule) for rule in found.grammar],
+                "classes": {each.name: each.members for each in found.grammar.classes},
+                "err": [err.value for err in errors],
+                "train_accuracy": found.train_accuracy,
+                "test_accuracy": test_accuracy,
+                "uncovered": [join(text, tokens) for text in found.uncovered],
+                "rules_scored": found.rules_scored,
+                "seconds": found.seconds,
+            }
+        )
+    else:
+        _print_grammar(found.grammar, errors)
+        _print_scores(found, len(data.pairs), agent)
+        if held_out:
+            say(f"# held-out accuracy {test_accuracy:.2%} on {len(held_out.pairs):,} pairs")
+
+
+def _print_grammar(grammar: Grammar, errors: list[Err]) -> None:
+    """As a valid rule file, with the figures in comments."""
+    lines = str(grammar).split("\n")
+    header = len(lines) - len(grammar)
+    width = max(len(line) for line in lines if len(line) <= 76)
+    say("\n".join(lines[:header]))
+    for rule, err in zip(lines[header:], errors, strict=True):
+        say(f"{rule:{width}}  # Err_β {err.value:.3g}, instances {err.instances:,}")
+
+
+def _print_scores(found: "Discovery", pairs: int, agent: str) -> None:
+    say(f"\n# {agent} scored {found.rules_scored:,} rules in {found.seconds:.1f} s")
+    say(f"# training accuracy {found.train_accuracy:.2%} on {pairs:,} pairs")
+    for text in found.uncovered[:_SHOWN_UNCOVERED]:
+        say(f"#   not covered: {join(text, found.grammar.tokens)}")
+    if (more := len(found.uncovered) - _SHOWN_UNCOVERED) > 0:
+        say(f"#   and {more:,} more, which --json lists")
+
+
+def apply(
+    rules: Annotated[Path, typer.Argument(help="A .ggr file.")],
+    inputs: Annotated[Path, typer.Argument(help="A text file, with an input on each line.")],
+    as_json: AsJson = False,
+) -> None:
+    """Print the output of a grammar for each line of INPUTS."""
+    grammar = Grammar.load(rules)
+    derived = grammar.apply(read_inputs(inputs, grammar.tokens))
+    outputs = [None if output is None else join(output, grammar.tokens) for output in derived]
+    if as_json:
+        say_json(outputs)
+    elif outputs:
+        say("\n".join(output or "" for output in outputs))
+    if missing := outputs.count(None):
+        first = outputs.index(None) + 1
+        warn(f"{missing} of {len(outputs)} inputs have no derivation; the first is on line {first}")

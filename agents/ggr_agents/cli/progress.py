@@ -1,0 +1,32 @@
+"""The progress bar of a training run."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress, TextColumn
+
+
+@contextmanager
+def training_bar(steps: int) -> Iterator[Callable[[dict[str, Any]], None]]:
+    """Yields the `on_progress` of `train`. A log file gets a line for each validation instead."""
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), TextColumn("{task.fields[scores]}")
+    with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+        task = bar.add_task("training", total=steps, scores="")
+        logged = None
+
+        def advance(results: dict[str, Any]) -> None:
+            nonlocal logged
+            latest = results["validation"][-1]
+            scores = (
+                f"reward {latest['reward']:.3f}  success {latest['is_success']:.0%}  "
+                f"{results['steps_per_second']:,.0f} steps/s"
+            )
+            bar.update(task, completed=results["steps"], scores=scores)
+            if bar.disable and latest != logged:
+                console.print(f"{latest['steps']:,} of {steps:,} steps  {scores}")
+                logged = latest
+
+        yield advance

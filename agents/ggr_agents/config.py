@@ -1,0 +1,169 @@
+"""Training configs: YAML, checked against one schema."""
+
+from collections.abc import Iterable
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from ggr_gym.envs.registry import ENVIRONMENTS
+from ggr_gym.errors import InputError, require_choice, suggest
+from ggr_gym.files import PathLike, read_text
+
+Device = Literal["auto", "cpu", "cuda"]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class PPO(_Section):
+    envs: PositiveInt = 128
+    rollout_steps: Annotated[int, Field(ge=2)] = 32
+    batch_size: Annotated[int, Field(ge=2)] = 512
+    epochs: PositiveInt = 2
+    learning_rate: PositiveFloat = 0.003
+    gamma: Share = 1.0
+    gae_lambda: Share = 0.95
+    entropy: NonNegativeFloat = 0.01
+    clip: PositiveFloat = 0.2
+
+
+class Validation(_Section):
+    every: PositiveInt = 100_000
+    episodes: PositiveInt = 512
+
+
+class Config(_Section):
+    """docs/training.md describes each key."""
+
+    format: Literal[1] = 1
+    env: str = "GGRRuleSearch-v0"
+    env_args: dict[str, JsonValue] = {}
+    network: dict[str, NonNegativeInt] = {}
+    steps: PositiveInt = 500_000
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    device: Device = "auto"
+    threads: PositiveInt = 1
+    ppo: PPO = PPO()
+    validation: Validation = Validation()
+
+    @model_validator(mode="after")
+    def _check_environment(self) -> Self:
+        require_choice("env", self.env, ENVIRONMENTS)
+        if "split" in self.env_args:
+            raise InputError("training chooses the splits itself; remove env_args.split")
+        return self
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
+
+
+def built_in_configs() -> list[str]:
+    names = (file.name for file in resources.files("ggr_configs").iterdir())
+    return sorted(name.removesuffix(".yaml") for name in names if name.endswith(".yaml"))
+
+
+def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
+    """Read a built-in config or a YAML file. An override reads `ppo.learning_rate=0.001`."""
+    if source in built_in_configs():
+        text = resources.files("ggr_configs").joinpath(f"{source}.yaml").read_text("utf-8")
+    elif Path(source).exists():
+        text = read_text(source)
+    else:
+        choices = suggest(str(source), built_in_configs())
+        raise InputError(f"{source}: no such file or config; check the path, or {choices}")
+    settings = _parse(text, str(source))
+    if not isinstance(settings, dict):
+        raise InputError(f"{source}: a config is 'key: value' lines, such as 'steps: 100000'")
+    places = {}
+    for override in overrides:
+        places[_override(settings, override)] = f"--set {override}"
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        problems = [_explain(each, text, str(source), places) for each in error.errors()]
+        raise InputError("\n".join(problems)) from None
+
+
+def parse_settings(overrides: Iterable[str]) -> dict[str, Any]:
+    """`key=value` overrides on their own, as a mapping."""
+    settings: dict[str, Any] = {}
+    for override in overrides:
+        _override(settings, override)
+    return settings
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML keeps the last of two equal keys without a word. This refuses them."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                problem = f"the key {key.value!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: str, source: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"{source}, line {line}: {error.problem}; write each 'key: value' once, "
+            "indented with spaces"
+        ) from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not plain YAML ({error})") from None
+
+
+def _override(settings: dict[str, Any], override: str) -> tuple[str, ...]:
+    key, equals, value = override.partition("=")
+    path = tuple(key.strip().split("."))
+    for name in path[:-1]:
+        settings = settings.setdefault(name, {})
+        if not isinstance(settings, dict):
+            raise InputError(f"--set {override}: {name} has no keys under it; set {name} itself")
+    if not equals:
+        raise InputError(f"--set {override}: write key=value, as in --set ppo.epochs=4")
+    settings[path[-1]] = _parse(value, f"--set {override}")
+    return path
+
+
+def _explain(error: Any, text: str, source: str, places: dict[tuple[str, ...], str]) -> str:
+    path = tuple(map(str, error["loc"]))
+    place = next((places[key] for key in places if path and key[: len(path)] == path), None)
+    place = place or f"{source}{_line_of(path, text)}"
+    if error["type"] == "extra_forbidden":
+        section: Any = Config
+        for name in path[:-1]:
+            section = section.model_fields[name].annotation
+        return f"{place}: unknown key {'.'.join(path)}; {suggest(path[-1], section.model_fields)}"
+    if not path:
+        return f"{place}: {error['ctx']['error']}"
+    return f"{place}: {'.'.join(path)} is {error['input']!r}. {error['msg']}"
+
+
+def _line_of(path: tuple[str, ...], text: str) -> str:
+    node, line = yaml.compose(text, yaml.SafeLoader), ""
+    for name in path:
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+            if key.value == name:
+                node, line = value, f", line {key.start_mark.line + 1}"
+    return line

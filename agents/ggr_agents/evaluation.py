@@ -1,0 +1,61 @@
+"""Scoring an agent on the problems of a split."""
+
+import pkgutil
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ggr_agents.actors import AGENTS, load_actor, load_policy
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.registry import DEFAULT_ENV, make_dynamics
+from ggr_gym.errors import require_count
+from ggr_gym.files import PathLike
+
+BATCH = 256
+_SEARCHES = {
+    "GGRRuleSearch-v0": "ggr_agents.discovery.enumeration:play_best",
+}
+Player = Callable[[Array], Array]
+"""Plays these problems in the first rows of a batch, and returns their total rewards."""
+
+
+def evaluate(
+    agent: PathLike = "policy",
+    env: str | None = None,
+    split: str = "test",
+    episodes: int = 1000,
+    seed: int = 0,
+    env_args: Mapping[str, Any] | None = None,
+) -> dict[str, float]:
+    """The mean reward and metrics of `policy`, `search`, `random` or a run, one rollout each.
+
+    A run is scored on the environment and arguments that it trained with, unless others are given.
+    """
+    require_count("episodes", episodes)
+    require_count("seed", seed, 0)
+    arguments = {"split": split, **(env_args or {})}
+    if agent not in AGENTS:
+        config = load_policy(agent, env or DEFAULT_ENV).config
+        env, arguments = env or config.env, {**config.env_args, **arguments}
+    env = env or DEFAULT_ENV
+    dynamics = make_dynamics(env, BATCH, **arguments)
+    if agent == "search":
+        search = pkgutil.resolve_name(_SEARCHES[env])
+        return measure(dynamics, lambda problems: search(dynamics, problems), episodes)
+    actor = load_actor(agent, env, seed, sample=False)
+    return measure(dynamics, lambda problems: dynamics.play(problems, actor), episodes)
+
+
+def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]:
+    """Means over up to `episodes` distinct problems, the same ones for every agent."""
+    problems = np.random.default_rng(0).permutation(dynamics.problem_count)[:episodes]
+    columns: dict[str, list[float]] = defaultdict(list)
+    for start in range(0, len(problems), dynamics.size):
+        batch = problems[start : start + dynamics.size]
+        columns["reward"] += play(batch).tolist()
+        for name, values in dynamics.metrics.items():
+            columns[name] += values[: len(batch)].tolist()
+    return {"episodes": len(problems), **{k: float(np.mean(v)) for k, v in columns.items()}}

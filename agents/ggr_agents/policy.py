@@ -1,0 +1,75 @@
+"""A trained network, ready to act."""
+
+from __future__ import annotations
+
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from ggr_agents import storage
+from ggr_agents.config import Config, Device
+from ggr_agents.networks import build_network
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Actor, Observation
+from ggr_gym.errors import InputError, require_choice
+from ggr_gym.files import PathLike
+
+WEIGHTS_FILE = "weights.safetensors"
+
+
+def choose_device(device: Device) -> torch.device:
+    require_choice("device", device, ["auto", "cpu", "cuda"])
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError(
+            f"--device cuda: torch {torch.__version__} sees no GPU here; use --device cpu or "
+            "--device auto, or install a CUDA build of torch on a machine that has one"
+        )
+    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+class Policy:
+    def __init__(self, network: nn.Module, config: Config) -> None:
+        self.network, self.config = network, config
+
+    @classmethod
+    def load(cls, path: PathLike, device: Device = "cpu") -> Policy:
+        """From a run folder or a weights file."""
+        file = Path(path) / WEIGHTS_FILE if Path(path).is_dir() else Path(path)
+        stored = storage.load(file)
+        network = build_network(stored.config.env, stored.config.network)
+        try:
+            network.load_state_dict(stored.tensors)
+        except RuntimeError:
+            raise InputError(
+                f"{file} does not hold a policy's weights; name a run folder"
+            ) from None
+        return cls(network.to(choose_device(device)), stored.config)
+
+    @classmethod
+    def shipped(cls, name: str, device: Device = "cpu") -> Policy:
+        """The weights that the built-in config of this name gave."""
+        weights = resources.files("ggr_agents") / "weights" / f"{name}.safetensors"
+        with resources.as_file(weights) as path:
+            return cls.load(path, device)
+
+    def save(self, path: PathLike, steps: int) -> None:
+        storage.save(path, storage.Stored(self.network.state_dict(), self.config, {"steps": steps}))
+
+    def actor(self, rng: np.random.Generator | None = None) -> Actor:
+        """Takes the likeliest legal action, or samples one if it is given a generator."""
+        device = next(self.network.parameters()).device
+
+        def act(observation: Observation, mask: Array) -> Array:
+            with torch.inference_mode():
+                tensors = {
+                    k: torch.as_tensor(v, device=device).float() for k, v in observation.items()
+                }
+                logits = self.network(tensors)[0].cpu().numpy()
+            if rng is not None:
+                logits = logits + rng.gumbel(size=logits.shape)
+            return np.asarray(np.where(mask, logits, -np.inf).argmax(axis=1))
+
+        return act

@@ -1,0 +1,51 @@
+"""Tensors with their config, as safetensors: opening such a file runs no code."""
+
+import json
+import platform
+from importlib import metadata
+from typing import Any, NamedTuple
+
+import safetensors
+import safetensors.torch
+from pydantic import ValidationError
+from torch import Tensor
+
+from ggr_agents.config import Config
+from ggr_gym.errors import InputError
+from ggr_gym.files import PathLike, write_whole
+
+FORMAT = 1
+_PACKAGES = ["ggr-gym", "gymnasium", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib"]
+
+
+class Stored(NamedTuple):
+    tensors: dict[str, Tensor]
+    config: Config
+    notes: dict[str, Any]
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{p: metadata.version(p) for p in _PACKAGES}}
+
+
+def save(path: PathLike, stored: Stored) -> None:
+    header = {
+        "format": FORMAT,
+        "config": stored.config.model_dump(),
+        "versions": versions(),
+        "notes": stored.notes,
+    }
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in stored.tensors.items()}
+    write_whole(path, safetensors.torch.save(tensors, {"ggr-gym": json.dumps(header)}))
+
+
+def load(path: PathLike) -> Stored:
+    try:
+        with safetensors.safe_open(str(path), "pt") as file:
+            header = json.loads((file.metadata() or {})["ggr-gym"])
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        if header["format"] == FORMAT:
+            return Stored(tensors, Config.model_validate(header["config"]), header["notes"])
+    except (OSError, KeyError, TypeError, ValueError, ValidationError, safetensors.SafetensorError):
+        raise InputError(f"{path}: not a file that `ggr train` wrote; name a run folder") from None
+    raise InputError(f"{path} has format {header['format']}, not {FORMAT}; upgrade ggr-gym")

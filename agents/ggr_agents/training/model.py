@@ -1,0 +1,102 @@
+"""MaskablePPO around one of the project's networks, and its checkpoints."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import VecMonitor
+from torch import Tensor, nn
+
+from ggr_agents import storage
+from ggr_agents.config import Config
+from ggr_agents.networks import build_network
+from ggr_agents.policy import choose_device
+from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.files import PathLike
+
+
+class _Heads(nn.Module):
+    """Stands where SB3 expects its actor and critic."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observation: dict[str, Tensor]) -> Any:
+        return self.network(observation)
+
+    def forward_actor(self, observation: dict[str, Tensor]) -> Any:
+        return self.network(observation)[0]
+
+    def forward_critic(self, observation: dict[str, Tensor]) -> Any:
+        return self.network(observation)[1]
+
+
+class NetworkPolicy(MaskableMultiInputActorCriticPolicy):
+    """An SB3 policy whose logits and value come straight from `network`."""
+
+    def __init__(self, *args: Any, network: nn.Module, **kwargs: Any) -> None:
+        self._heads = [_Heads(network)]  # in a list, since no module can be attached this early
+        super().__init__(*args, **kwargs)
+
+    def make_features_extractor(self) -> Any:
+        passthrough: Any = nn.Identity()
+        passthrough.features_dim = 1
+        return passthrough
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.mlp_extractor = self._heads[0]  # type: ignore[assignment]
+        self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, foreach=True)
+
+
+def new_model(config: Config) -> tuple[MaskablePPO, nn.Module]:
+    device, ppo = choose_device(config.device), config.ppo
+    torch.set_num_threads(config.threads)
+    torch.manual_seed(config.seed)
+    network = build_network(config.env, config.network)
+    model = MaskablePPO(
+        NetworkPolicy,
+        VecMonitor(SB3VecEnv(config.env, ppo.envs, **config.env_args)),
+        learning_rate=LinearSchedule(ppo.learning_rate, ppo.learning_rate / 20, end_fraction=1),
+        n_steps=ppo.rollout_steps,
+        batch_size=ppo.batch_size,
+        n_epochs=ppo.epochs,
+        gamma=ppo.gamma,
+        gae_lambda=ppo.gae_lambda,
+        ent_coef=ppo.entropy,
+        clip_range=ppo.clip,
+        policy_kwargs={"network": network},
+        seed=config.seed,
+        device=device,
+    )
+    return model, network
+
+
+def save_checkpoint(
+    path: PathLike, model: MaskablePPO, config: Config, notes: dict[str, Any]
+) -> None:
+    tensors = {f"policy/{name}": tensor for name, tensor in model.policy.state_dict().items()}
+    for index, state in model.policy.optimizer.state_dict()["state"].items():
+        tensors.update({f"optimizer/{index}/{name}": tensor for name, tensor in state.items()})
+    storage.save(path, storage.Stored(tensors, config, {**notes, "steps": model.num_timesteps}))
+
+
+def restore_checkpoint(model: MaskablePPO, checkpoint: storage.Stored) -> None:
+    weights, optimizer = {}, model.policy.optimizer.state_dict()
+    for key, tensor in checkpoint.tensors.items():
+        match key.split("/"):
+            case ["policy", name]:
+                weights[name] = tensor
+            case ["optimizer", index, name]:
+                optimizer["state"].setdefault(int(index), {})[name] = tensor
+    model.policy.load_state_dict(weights)
+    model.policy.optimizer.load_state_dict(optimizer)
+    model.num_timesteps = checkpoint.notes["steps"]
+    # A fresh stream, or the run would meet its first problems again.
+    entropy = [checkpoint.config.seed, model.num_timesteps]
+    model.set_random_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))

@@ -1,0 +1,121 @@
+"""A training run, from config to run folder."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
+
+from ggr_agents.config import Config
+from ggr_agents.evaluation import BATCH, measure
+from ggr_agents.policy import Policy
+from ggr_agents.training.model import new_model, restore_checkpoint, save_checkpoint
+from ggr_agents.training.run_folder import RunFolder
+from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.files import PathLike
+
+Results = dict[str, Any]
+_SECONDS_BETWEEN_CHECKPOINTS = 2
+
+
+def train(
+    config: Config,
+    out: PathLike,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    on_progress: Callable[[Results], None] = lambda results: None,
+) -> Results:
+    """Train into the folder `out`, and return what its results.json holds.
+
+    Whenever the run is stopped, `resume=True` continues from its last checkpoint.
+    """
+    folder = RunFolder(out)
+    checkpoint = folder.load_checkpoint(config) if resume else None
+    if not resume:
+        folder.check_free(overwrite)
+    model, network = new_model(config)
+    recorder = _Recorder(model, Policy(network, config), folder, on_progress)
+    recorder.validate()  # the first full use of the config: a bad one fails before any write
+    if checkpoint:
+        restore_checkpoint(model, checkpoint)
+        recorder.results.update(checkpoint.notes)
+    else:
+        folder.create()
+    recorder.save()
+
+    logger = configure(str(folder.tensorboard), ["tensorboard"])
+    model.set_logger(logger)
+    try:
+        if (remaining := config.steps - model.num_timesteps) > 0:
+            model.learn(remaining, recorder, reset_num_timesteps=False)
+    finally:
+        logger.close()
+    return recorder.results
+
+
+class _Recorder(BaseCallback):
+    """Validates and saves between updates, when weights and optimiser agree."""
+
+    def __init__(
+        self,
+        model: MaskablePPO,
+        policy: Policy,
+        folder: RunFolder,
+        on_progress: Callable[[Results], None],
+    ) -> None:
+        super().__init__()
+        self.model: MaskablePPO = model
+        self.policy, self.folder, self.on_progress = policy, folder, on_progress
+        config = self.config = policy.config
+        self.validation = make_dynamics(config.env, BATCH, split="validation", **config.env_args)
+        self.results: Results = {"steps": 0, "seconds": 0.0, "validation": []}
+        self.saved_at: float | None = None
+
+    def validate(self) -> dict[str, float]:
+        actor = self.policy.actor()
+        scores = measure(
+            self.validation,
+            lambda problems: self.validation.play(problems, actor),
+            self.config.validation.episodes,
+        )
+        self.results["validation"].append({"steps": self.model.num_timesteps, **scores})
+        return scores
+
+    def save(self) -> None:
+        now, steps = time.monotonic(), self.model.num_timesteps
+        seconds = self.results["seconds"] + now - (self.saved_at or now)
+        self.saved_at = now
+        self.results.update(
+            steps=steps,
+            seconds=seconds,
+            steps_per_second=steps / seconds if seconds else 0.0,
+            device=str(self.model.device),
+            finished=steps >= self.config.steps,
+        )
+        save_checkpoint(self.folder.checkpoint, self.model, self.config, self.results)
+        self.policy.save(self.folder.weights, steps)
+        self.folder.describe(self.config, self.results)
+
+    def _on_rollout_start(self) -> None:
+        since = self.model.num_timesteps - self.results["validation"][-1]["steps"]
+        if since >= self.config.validation.every:
+            self._log_validation()
+        if time.monotonic() - (self.saved_at or 0) >= _SECONDS_BETWEEN_CHECKPOINTS:
+            self.save()
+        self.on_progress({**self.results, "steps": self.model.num_timesteps})
+
+    def _on_training_end(self) -> None:
+        self._log_validation()
+        self.save()
+        self.on_progress(self.results)
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _log_validation(self) -> None:
+        for name, value in self.validate().items():
+            self.logger.record(f"validation/{name}", value)
+        self.logger.dump(self.model.num_timesteps)

@@ -1,0 +1,1 @@
+"""Training configs: a YAML file for each task."""

@@ -1,0 +1,26 @@
+"""Gymnasium environments in which agents discover the structure of language and logic.
+
+Importing this package registers the environments.
+"""
+
+from ggr_gym.envs.registry import register_environments
+from ggr_gym.errors import GGRError, InputError, WorkLimitError
+from ggr_gym.rules.error import Err, err_beta, grammar_errors
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.rules.rule import Rule
+from ggr_gym.transduction import Transduction
+
+__version__ = "0.1.0"
+__all__ = [
+    "Err",
+    "GGRError",
+    "Grammar",
+    "InputError",
+    "Rule",
+    "Transduction",
+    "WorkLimitError",
+    "err_beta",
+    "grammar_errors",
+]
+
+register_environments()

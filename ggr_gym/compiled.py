@@ -1,0 +1,45 @@
+"""How hot loops are compiled.
+
+Compiled code allocates nothing: callers pass in every array. That lets numba drop reference
+counting, which otherwise costs more than the loops themselves.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Record = Any
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    try:
+        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the package nor the user's cache folder is writable
+        return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+def jitable(function: _Function) -> _Function:
+    """Let kernels call a function. Called from Python, it stays plain Python."""
+    return cast(_Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def accessor(function: _Function) -> _Function:
+    """For a function that returns a view of an array, which only inlined code may do here."""
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
+def records(count: int, **fields: Any) -> Array:
+    """Zeroed structs, whose fields are attributes. A field is a dtype or (dtype, shape).
+
+    Compiled code passes a record as one pointer, and a tuple of arrays as many words for each. So
+    state kept in records compiles and runs several times faster.
+    """
+    return np.zeros(count, np.dtype((np.record, np.dtype(list(fields.items()), align=True))))

@@ -1,0 +1,89 @@
+"""What each environment implements: its rules, once, over a batch of episodes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.drawing import draw_text
+
+Observation = dict[str, Array]
+
+
+class Dynamics(ABC):
+    """A batch of episodes, one in each row of the arrays below, which are updated in place.
+
+    An episode depends only on its problem and its actions, and always ends by itself. A row whose
+    episode has ended ignores its actions until it is started again.
+    """
+
+    observation: Observation
+    mask: Array
+    reward: Array
+    done: Array
+    metrics: dict[str, Array]
+    """Figures about ended episodes, `is_success` among them."""
+
+    def __init__(
+        self, size: int, problem_count: int, boxes: dict[str, spaces.Box], actions: int
+    ) -> None:
+        self.size = size
+        self.problem_count = problem_count
+        self.observation_space = spaces.Dict(dict(boxes))
+        self.action_space: spaces.Discrete[Any] = spaces.Discrete(actions)
+        self.observation = {k: np.zeros((size, *b.shape), b.dtype) for k, b in boxes.items()}
+        self.mask = np.ones((size, actions), dtype=np.int8)
+        self.reward = np.zeros(size, dtype=np.float64)
+        self.done = np.ones(size, dtype=np.bool_)
+
+    @abstractmethod
+    def start(self, rows: Array, problems: Array) -> None:
+        """Begin an episode in each of these rows. Both arrays are int64."""
+
+    @abstractmethod
+    def step(self, actions: Array) -> None:
+        """Take an int64 action in every row."""
+
+    @abstractmethod
+    def describe(self, row: int, action: int) -> str:
+        """What a legal action would do, for a person."""
+
+    @abstractmethod
+    def show(self, row: int) -> str:
+        """The episode so far, as text."""
+
+    def draw(self, row: int) -> Array:
+        """The episode so far, as an RGB picture."""
+        return draw_text(self.show(row))
+
+    def play(self, problems: Sequence[int] | Array, actor: "Actor") -> Array:
+        """Play a problem in each of the first rows to its end. Returns each one's total reward."""
+        count = len(problems)
+        self.done[:] = True
+        self.start(np.arange(count), np.asarray(problems, dtype=np.int64))
+        total = np.zeros(self.size)
+        while not self.done.all():
+            rows = np.flatnonzero(~self.done)
+            actions = np.zeros(self.size, dtype=np.int64)
+            actions[rows] = actor(
+                {k: v[rows] for k, v in self.observation.items()}, self.mask[rows]
+            )
+            self.step(actions)
+            total += self.reward
+        return total[:count]
+
+    def replay(self, problems: Sequence[int] | Array, plans: Sequence[Sequence[int]]) -> Array:
+        """Like `play`, with each episode's actions given in advance."""
+        remaining = [iter(plan) for plan in plans]
+
+        def follow(observation: Observation, mask: Array) -> Array:
+            return np.array([next(remaining[row]) for row in np.flatnonzero(~self.done)])
+
+        return self.play(problems, follow)
+
+
+Actor = Callable[[Observation, Array], Array]
+"""Chooses an action for each row of a batch, from its observations and its masks."""

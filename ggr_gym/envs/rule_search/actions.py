@@ -1,0 +1,57 @@
+"""The action space: a verb and an index for each action."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+
+# These read the focus's input from left to right, and make the pattern.
+KEEP, WORD, PHRASE = 0, 1, 2
+# These write the right side.
+CALL, EXTEND, WRITE, END = 3, 4, 5, 6
+VERBS = 7
+
+
+class Sizes(NamedTuple):
+    """The arguments that fix the spaces."""
+
+    max_input: int
+    max_output: int
+    max_variables: int
+    max_symbols: int
+    max_words: int
+    max_literals: int
+    pairs: int
+
+
+LARGEST = Sizes(
+    max_input=64,
+    max_output=512,
+    max_variables=8,
+    max_symbols=256,
+    max_words=128,
+    max_literals=128,
+    pairs=16,
+)
+
+
+def action_table(sizes: Sizes, classes: int) -> Array:
+    """A row (verb, index) for each action.
+
+    The index is a class for WORD and a length for PHRASE. For the right side it is a slot: slots
+    hold the variables, then the input words, then the output literals.
+    """
+    variables = range(sizes.max_variables)
+    callable_slots = range(sizes.max_variables + sizes.max_words)
+    literals = range(callable_slots.stop, callable_slots.stop + sizes.max_literals)
+    indices = {
+        KEEP: [0],
+        WORD: range(classes),
+        PHRASE: range(1, sizes.max_input + 1),
+        CALL: callable_slots,
+        EXTEND: callable_slots,
+        WRITE: [*variables, *literals],
+        END: [0],
+    }
+    return np.array([(verb, i) for verb, each in indices.items() for i in each], dtype=np.int64)

@@ -1,0 +1,139 @@
+"""Starting an episode, and what each action does to it."""
+
+from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.rule_search.actions import END, EXTEND, KEEP, PHRASE, WORD, WRITE
+from ggr_gym.envs.rule_search.evidence import continues
+from ggr_gym.envs.rule_search.problems import Pool
+from ggr_gym.envs.rule_search.state import EMPTY
+from ggr_gym.rules.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTEST, flip
+from ggr_gym.rules.symbols import UNBOUNDED
+from ggr_gym.rules.table import MISSING, Examples, example_at, walk
+
+
+@kernel
+def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems: Array) -> None:
+    for index in range(len(rows)):
+        episode, problem = episodes[rows[index]], problems[index]
+        episode.task = episode.call_node = pool.task_of[problem]
+        episode.focus = pool.foci[problem]
+        episode.read = episode.pattern_end = episode.rule_end = episode.variable_count = 0
+        episode.symbols = episode.call_symbols = episode.call_tokens = 0
+        episode.written = episode.piece_count = 0
+        episode.changed = True
+        for slot in range(episode.slot_count):
+            episode.slots[slot] = EMPTY
+            episode.in_pattern[slot] = episode.in_output[slot] = False
+
+        # The words are the focus's input tokens, then the task's others.
+        focus, words = examples.rows[episode.focus], episode.max_variables
+        literals = words + pool.words.shape[1]
+        episode.length, episode.target_length = focus.middle - focus.start, focus.end - focus.middle
+        for position in range(episode.length):
+            episode.text[position] = examples.tokens[focus.start + position]
+            _offer(episode, words, literals, episode.text[position])
+        for word in range(pool.words.shape[1]):
+            _offer(episode, words, literals, pool.words[episode.task, word])
+        for position in range(episode.target_length):
+            episode.target[position] = examples.tokens[focus.middle + position]
+            _offer(episode, literals, episode.slot_count, episode.target[position])
+
+
+@jitable
+def _offer(episode: Record, first: int, last: int, token: int) -> None:
+    """Put a token in the first free slot of a range, unless the range has it or is full."""
+    for slot in range(first, last):
+        if episode.slots[slot] == token or episode.slots[slot] == EMPTY:
+            episode.slots[slot] = episode.text[episode.length + slot] = token
+            episode.value_start[slot], episode.value_length[slot] = episode.length + slot, 1
+            return
+
+
+@kernel
+def step(
+    examples: Examples,
+    actions: Array,
+    episodes: Array,
+    chosen: Array,
+    masks: Array,
+    done: Array,
+    shown: tuple[Array, Array, Array],
+) -> bool:
+    """Returns whether any episode ended. One that took a masked action has no rule to score."""
+    inputs, operands, rules = shown
+    any_ended = False
+    for row in range(len(episodes)):
+        episode, action = episodes[row], chosen[row]
+        if done[row]:
+            continue
+        episode.changed = True
+        episode.forfeited = not (0 <= action < len(actions) and masks[row, action])
+        if episode.forfeited or actions[action, 0] == END:
+            done[row] = episode.unscored = any_ended = True
+            continue
+        verb, index, before = actions[action, 0], actions[action, 1], episode.rule_end
+        if verb <= PHRASE:
+            name = inputs[row, 0, episode.read]
+            _read(episode, verb, index)
+        else:
+            name = operands[row, action, 1]
+            _write(examples, episode, verb, index)
+        for position in range(before, episode.rule_end):
+            code = episode.codes[position]
+            rules[row, position] = name if code >= 0 else code
+    return any_ended
+
+
+@jitable
+def _append(episode: Record, code: int) -> None:
+    episode.codes[episode.rule_end] = code
+    episode.rule_end += 1
+
+
+@jitable
+def _read(episode: Record, verb: int, index: int) -> None:
+    length = index if verb == PHRASE else 1
+    if verb == KEEP:
+        slot = episode.max_variables
+        while episode.slots[slot] != episode.text[episode.read]:
+            slot += 1
+    else:
+        slot = episode.variable_count
+        episode.variable_count += 1
+        episode.slots[slot] = flip(slot)
+        episode.value_start[slot], episode.value_length[slot] = episode.read, length
+        episode.variables[slot, SHORTEST] = 1
+        episode.variables[slot, LONGEST] = 1 if verb == WORD else UNBOUNDED
+        episode.variables[slot, CLASS] = index if verb == WORD else 0
+        episode.variables[slot, POSITION] = episode.pattern_end
+    _append(episode, episode.slots[slot])
+    episode.in_pattern[slot] = True
+    episode.read += length
+    episode.pattern_end += 1
+
+
+@jitable
+def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
+    start, length = episode.value_start[slot], episode.value_length[slot]
+    if verb != WRITE and not episode.call_symbols:
+        _append(episode, OPEN)
+    _append(episode, episode.slots[slot])
+    episode.in_output[slot] = True
+    episode.symbols += 1
+    if verb == WRITE:
+        fits = continues(episode, episode.text, start, length)
+    else:
+        node = walk(examples.nodes, episode.call_node, episode.text, start, start + length)
+        if verb == EXTEND:
+            episode.call_slots[episode.call_symbols], episode.call_node = slot, node
+            episode.call_symbols += 1
+            episode.call_tokens += length
+            return
+        _append(episode, CLOSE)
+        episode.call_symbols, episode.call_tokens, episode.call_node = 0, 0, episode.task
+        known = example_at(examples.nodes, node)
+        fits = known != MISSING and known != episode.focus
+        if fits:
+            callee = examples.rows[known]
+            length = callee.end - callee.middle
+            fits = continues(episode, examples.tokens, callee.middle, length)
+    episode.written = episode.written + length if fits else MISSING

@@ -1,0 +1,109 @@
+"""What an agent sees of the raw problem, and which of its actions are well-formed."""
+
+from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE, WORD, WRITE
+from ggr_gym.envs.rule_search.state import EMPTY, call_limit, is_variable
+from ggr_gym.rules.encoding import flip
+from ggr_gym.rules.table import Examples
+
+STATUS = 5
+_STRIDE = 1_000_003  # a prime, which scatters the sampled pairs over the task
+
+
+@kernel
+def show_problem(
+    examples: Examples,
+    tasks: Array,
+    actions: Array,
+    episodes: Array,
+    rows: Array,
+    names: Array,
+    shown: tuple[Array, Array, Array],
+) -> None:
+    """Tokens are numbered from 1 as they first appear, so no space depends on a vocabulary.
+
+    `names` is scratch space: each token's number, and last the count of numbers given.
+    """
+    inputs, outputs, operands = shown
+    for row in rows:
+        episode = episodes[row]
+        task = tasks[episode.task]
+        for token in range(len(names)):
+            names[token] = 0
+        for line in range(inputs.shape[1]):
+            offset = (episode.focus - task.first + line * _STRIDE) % (task.last - task.first)
+            pair = examples.rows[task.first + offset]
+            start, middle, end = pair.start, pair.middle, pair.end
+            if middle - start > inputs.shape[2] or end - middle > outputs.shape[2]:
+                start = middle = end
+            _copy_names(examples.tokens, start, middle, names, inputs[row, line])
+            _copy_names(examples.tokens, middle, end, names, outputs[row, line])
+        for action in range(len(actions)):
+            verb, operand = actions[action, 0], actions[action, 1]
+            if CALL <= verb <= WRITE:
+                slot, code = operand, episode.slots[operand]
+                operand = flip(slot) if slot < episode.max_variables else 0
+                if code >= 0:
+                    operand = _name(names, code)
+            operands[row, action, 0], operands[row, action, 1] = verb, operand
+
+
+@jitable
+def _copy_names(tokens: Array, start: int, end: int, names: Array, line: Array) -> None:
+    for position in range(len(line)):
+        line[position] = _name(names, tokens[start + position]) if start + position < end else 0
+
+
+@jitable
+def _name(names: Array, token: int) -> int:
+    if not names[token]:
+        names[-1] += 1
+        names[token] = names[-1]
+    return int(names[token])
+
+
+@kernel
+def show_choices(
+    actions: Array, members: Array, episodes: Array, done: Array, masks: Array, statuses: Array
+) -> None:
+    for row in range(len(episodes)):
+        episode, status = episodes[row], statuses[row]
+        if not episode.changed:
+            continue
+        unread = episode.length - episode.read
+        status[0], status[1] = unread, episode.variable_count
+        status[2], status[3] = episode.symbols, episode.call_symbols
+        status[4] = episode.rule_end > 0 and is_variable(episode.codes[episode.rule_end - 1])
+        for action in range(len(actions)):
+            verb, index = actions[action, 0], actions[action, 1]
+            if done[row]:
+                legal = verb == END
+            elif not unread:
+                legal = verb > PHRASE and _may_write(episode, verb, index)
+            elif verb == KEEP or episode.variable_count == episode.max_variables:
+                legal = verb == KEEP
+            elif verb == WORD:
+                legal = members[index, episode.text[episode.read]]
+            else:
+                legal = verb == PHRASE and index <= unread
+            masks[row, action] = legal
+
+
+@jitable
+def _may_write(episode: Record, verb: int, slot: int) -> bool:
+    if verb == END:
+        return bool(episode.call_symbols == 0)
+    code = episode.slots[slot]
+    if code == EMPTY:
+        return False
+    if verb == WRITE:
+        return bool(episode.call_symbols == 0 and episode.symbols < episode.max_symbols)
+    length = episode.call_symbols + 1
+    if length + (verb == EXTEND) > call_limit(episode):
+        return False
+    if length < episode.pattern_end or code != episode.codes[length - 1]:
+        return True
+    for symbol in range(length - 1):  # a call as long as the pattern must differ from it
+        if episode.slots[episode.call_slots[symbol]] != episode.codes[symbol]:
+            return True
+    return False

@@ -1,0 +1,88 @@
+"""What a finished rule earns."""
+
+import math
+from typing import NamedTuple
+
+from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.envs.rule_search.actions import Sizes
+from ggr_gym.errors import require_choice, require_positive
+from ggr_gym.rules.encoding import RuleCode
+from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.table import Examples
+from ggr_gym.rules.tally import paper_error, relative_error
+from ggr_gym.rules.trial import GAVE_UP, Trial, run_trial, try_rule
+from ggr_gym.transduction import Transduction
+
+SYMBOL_PRICE = 0.002
+
+
+class Reward(NamedTuple):
+    is_raw: bool
+    beta: float
+    forfeit: float
+    """For a masked action: 1 less than the worst that a rule can earn."""
+
+
+def choose_reward(name: str, beta: float, sizes: Sizes, longest: int) -> Reward:
+    require_choice("reward", name, ["relative", "err"])
+    require_positive("beta", beta)
+    worst = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
+    if name == "err":  # the weights of one variable's values sum to at most 1 / (e^β − 1)
+        weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
+        worst = weights * sizes.max_symbols * longest
+    return Reward(name == "err", float(beta), -worst - 1.0)
+
+
+@jitable
+def relative_reward(rho: float, confirmed: int, examples: int, size: int) -> float:
+    """−ρ + g · (1 − ρ)⁴ − 0.002 · symbols.
+
+    The generality g counts inputs, not assignments: otherwise splitting a variable in two pays.
+    """
+    generality = math.log1p(confirmed) / math.log1p(examples)
+    return -rho + generality * math.pow(1 - rho, 4.0) - SYMBOL_PRICE * size
+
+
+def rule_reward(data: Transduction, rule: Rule, beta: float = 1.0) -> float:
+    """The default reward of any rule, even one that the actions cannot build."""
+    trial, confirmed = try_rule(data.table, rule)
+    rho = relative_error(trial.tally, beta)
+    return float(relative_reward(rho, confirmed, len(data.pairs), rule.size))
+
+
+@kernel
+def score(
+    examples: Examples,
+    tasks: Array,
+    alphabet_sizes: Array,
+    members: Array,
+    reward: Reward,
+    episodes: Array,
+    trial: Trial,
+    results: tuple[Array, Array, Array, Array],
+) -> None:
+    rewards, successes, relative_errors, confirmations = results
+    for row in range(len(episodes)):
+        episode = episodes[row]
+        if not episode.unscored:
+            continue
+        episode.unscored = False
+        task = tasks[episode.task]
+        rule = RuleCode(
+            episode.codes[: episode.pattern_end],
+            episode.codes[episode.pattern_end : episode.rule_end],
+            episode.variables[: episode.variable_count],
+            members,
+        )
+        confirmed = GAVE_UP if episode.forfeited else run_trial(examples, task, rule, trial)
+        rho = relative_error(trial.tally, reward.beta)
+        if confirmed == GAVE_UP:
+            rewards[row], rho, confirmed = reward.forfeit, 1.0, 0
+        elif reward.is_raw:
+            rewards[row] = -paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
+        else:
+            size = episode.pattern_end + episode.symbols
+            rewards[row] = relative_reward(rho, confirmed, task.last - task.first, size)
+        reproduces = episode.written == episode.target_length
+        successes[row] = reproduces and confirmed > (episode.length > 1)
+        relative_errors[row], confirmations[row] = rho, confirmed

@@ -1,0 +1,71 @@
+"""A rule-search episode as one record, sized for the largest arguments."""
+
+from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.envs.rule_search.actions import LARGEST, Sizes
+from ggr_gym.rules.encoding import flip
+
+EMPTY = -1
+"""A slot with no symbol in it."""
+MAX_PIECES = 32
+
+
+def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
+    slots = LARGEST.max_variables + LARGEST.max_words + LARGEST.max_literals
+    episodes = records(
+        count,
+        # The arguments.
+        max_variables=int,
+        max_symbols=int,
+        slot_count=int,
+        equal_length=int,
+        # The problem.
+        task=int,  # also the root of its trie
+        focus=int,
+        length=int,  # of the focus's input
+        target_length=int,  # of its output
+        # Progress.
+        read=int,  # tokens of the input that the pattern covers
+        pattern_end=int,  # `codes[:pattern_end]` is the pattern
+        rule_end=int,  # `codes[pattern_end:rule_end]` is the right side
+        variable_count=int,
+        symbols=int,  # on the right side
+        call_symbols=int,  # in the open call
+        call_tokens=int,  # in that call's input, for the focus
+        call_node=int,  # where that input leads in the trie
+        written=int,  # tokens of the output reproduced so far, or MISSING after a mismatch
+        piece_count=int,
+        candidate_count=int,
+        changed=bool,  # the mask and the hints are out of date
+        unscored=bool,  # the episode has ended, and awaits its reward
+        forfeited=bool,  # it ended on a masked action
+        variables=("i4", (LARGEST.max_variables, 4)),  # as in `RuleCode`
+        pieces=("i4", MAX_PIECES),  # short examples whose output occurs in the focus's output
+        candidates=("i4", MAX_PIECES),  # the pieces that the open call could still become
+        text=("i4", LARGEST.max_input + slots),  # the input, then each slot's token
+        target=("i4", LARGEST.max_output),
+        codes=("i4", LARGEST.max_input + 3 * LARGEST.max_symbols),
+        call_slots=("i2", LARGEST.max_input),  # the symbols of the open call
+        slots=("i4", slots),  # the code of each slot's symbol
+        value_start=(int, slots),  # where the tokens that it stands for lie in `text`
+        value_length=(int, slots),
+        in_pattern=("i1", slots),
+        in_output=("i1", slots),
+        # shares[i, j]: the share of the output that T(text[i:j]) covers, or −1 if it is unknown
+        shares=("f4", (LARGEST.max_input, LARGEST.max_input + 1)),
+    )
+    episodes["max_variables"], episodes["max_symbols"] = sizes.max_variables, sizes.max_symbols
+    episodes["slot_count"] = sizes.max_variables + sizes.max_words + sizes.max_literals
+    episodes["equal_length"] = equal_length
+    return episodes
+
+
+@jitable
+def call_limit(episode: Record) -> int:
+    """The most symbols that the open call, or the next one, may have."""
+    room = episode.max_symbols - episode.symbols + episode.call_symbols
+    return int(min(room, episode.pattern_end - 1 + episode.equal_length))
+
+
+@jitable
+def is_variable(code: int) -> bool:
+    return code <= flip(0)

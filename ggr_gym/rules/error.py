@@ -1,0 +1,217 @@
+"""Err_β, equation (3.5): how far a rule is from holding for a transduction."""
+
+import math
+import random
+import statistics
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from rapidfuzz.distance import Levenshtein
+
+from ggr_gym.compiled import Array
+from ggr_gym.errors import InputError, require_count, require_positive
+from ggr_gym.rules import tally as sums
+from ggr_gym.rules.assignments import Assignments
+from ggr_gym.rules.derivation import Deriver
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.rules.matching import matcher
+from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.symbols import Assignment, substitute
+from ggr_gym.rules.table import Table
+from ggr_gym.rules.tail import tail_bound
+from ggr_gym.rules.trial import try_rule
+from ggr_gym.text import Tokens
+
+Distance = Callable[[Tokens, Tokens], float]
+
+DEFAULT_MAX_LENGTH = 8
+LONGEST_MAX_LENGTH = 500
+
+
+class Oracle(Protocol):
+    """What the error needs of a `Transduction`."""
+
+    alphabet: Tokens
+    growth: tuple[float, float] | None
+    is_function: bool
+
+    def __call__(self, text: Tokens, /) -> Tokens | None: ...
+    @property
+    def pairs(self) -> Mapping[Tokens, Tokens]: ...
+    @property
+    def table(self) -> Table: ...
+
+
+@dataclass(frozen=True)
+class Err:
+    """The error of a rule. Counts are of the assignments that were looked at."""
+
+    value: float
+    """Err_β up to `max_length`: `exact`, plus an estimate for the lengths that were sampled."""
+    exact: float
+    """The partial sum over the lengths that were enumerated."""
+    standard_error: float
+    """Of `value`; 0 when nothing was sampled."""
+    tail_bound: float | None
+    """At least the sum of all terms past `max_length`; None unless T declares its growth."""
+    per_length: float
+    """Σ e^−βℓ · (the mean distance at length ℓ)."""
+    relative: float
+    """ρ: `per_length` over that of an empty right side, at most 1, and 1 with no instance."""
+    instances: int
+    unknown: int
+    """Assignments left out of the sums because the data lacks some T(Āᵢ)."""
+    undefined: int
+    """Instances where a function has no T(Āᵢ). Each costs the length of T(Â), at least 1."""
+
+
+def err_beta(
+    transduction: Oracle,
+    rule: Rule,
+    beta: float = 1.0,
+    max_length: int | None = None,
+    *,
+    distance: Distance | None = None,
+    max_assignments: int = 500_000,
+    samples: int = 2_000,
+    seed: int = 0,
+) -> Err:
+    """Σ exp(−(β + log #Σ) ℓ) · dist(T(Â), B̂), over assignments with ℓ = Σⱼ ℓ(aⱼ) ≤ max_length.
+
+    For data the sum is exact, and by default covers every length. For a function `max_length`
+    defaults to 8; lengths are enumerated while they total at most `max_assignments`, and each
+    later one is estimated from `samples` draws. `distance` replaces Levenshtein's.
+
+    >>> from ggr_gym import Transduction
+    >>> identity = Transduction.from_function(lambda text: text, alphabet=["a", "b"])
+    >>> round(err_beta(identity, Rule.parse("T($x a) = T($x)"), max_length=12).value, 4)
+    0.582
+    """
+    require_positive("beta", beta)
+    if not isinstance(rule, Rule):
+        raise InputError(f"expected a Rule, not {rule!r}; Rule.parse reads one from text")
+    if transduction.is_function:
+        max_length = DEFAULT_MAX_LENGTH if max_length is None else max_length
+        require_count("max_length", max_length, 0, LONGEST_MAX_LENGTH)
+        require_count("samples", samples, 2)
+        counter = _Counter(transduction, rule, max_length, distance)
+        err = _of_function(counter, beta, max_assignments, samples, random.Random(seed))
+        if transduction.growth and not distance:
+            return replace(err, tail_bound=tail_bound(rule, beta, max_length, transduction.growth))
+        return err
+
+    if max_length is None:
+        max_length = transduction.table.longest
+    require_count("max_length", max_length, 0)
+    if distance is None:
+        tally = try_rule(transduction.table, rule)[0].tally
+    else:
+        counter = _Counter(transduction, rule, transduction.table.longest, distance)
+        for text in transduction.pairs:
+            for assignment in matcher(rule).every(text):
+                counter.add(assignment)
+        tally = counter.tally
+    return _summary(tally[: max_length + 1], beta, transduction)
+
+
+def grammar_errors(data: Oracle, grammar: Grammar, beta: float = 1.0) -> list[Err]:
+    """The error of each rule on the inputs that earlier rules leave to it.
+
+    A rule claims an input at its first split whose calls are all in the data or derivable. An
+    input that no rule claims counts as unknown for the first rule whose pattern fits it.
+    """
+    require_positive("beta", beta)
+    pairs, derive = data.pairs, Deriver(grammar.rules)
+    counters = [_Counter(data, rule, data.table.longest) for rule in grammar]
+    matchers = [matcher(rule) for rule in grammar]
+
+    def claim(text: Tokens) -> None:
+        def succeeds(call: Tokens) -> bool:
+            allowed = len(call) <= len(text) and call != text
+            return allowed and (call in pairs or derive(call) is not None)
+
+        for accepts in (succeeds, lambda _: True):
+            for index in derive.candidates(text):
+                if (assignment := matchers[index].first(text, accepts)) is not None:
+                    counters[index].add(assignment)
+                    return
+
+    for text in pairs:
+        claim(text)
+    return [_summary(counter.tally, beta, data) for counter in counters]
+
+
+class _Counter:
+    """Tallies a rule's assignments one at a time."""
+
+    def __init__(
+        self, oracle: Oracle, rule: Rule, max_length: int, distance: Distance | None = None
+    ) -> None:
+        self.oracle, self.rule, self.max_length = oracle, rule, max_length
+        self._distance = distance or Levenshtein.distance
+        self._transduce = oracle if oracle.is_function else oracle.pairs.get
+        self.tally = sums.new_tally(max_length)
+
+    def add(self, assignment: Assignment) -> float:
+        """Returns the assignment's distance, 0 if it is no instance."""
+        target = self._transduce(substitute(self.rule.pattern, assignment))
+        if target is None:
+            return 0.0
+        row = self.tally[sum(map(len, assignment.values()))]
+        built = self.rule.right_side(assignment, self._transduce)
+        if built is not None:
+            distance = self._distance(target, built)
+        elif self.oracle.is_function:
+            distance = max(1, len(target))
+            row[sums.UNDEFINED] += 1
+        else:
+            row[sums.UNKNOWN] += 1
+            return 0.0
+        row[sums.INSTANCES] += 1
+        row[sums.DISTANCE] += distance
+        row[sums.TARGET_LENGTH] += len(target)
+        return float(distance)
+
+
+def _of_function(
+    counter: _Counter, beta: float, max_assignments: int, samples: int, rng: random.Random
+) -> Err:
+    alphabet = counter.oracle.alphabet
+    space = Assignments(counter.rule.variables, alphabet, counter.max_length)
+    exact = estimate = variance = 0.0
+    for length in range(counter.max_length + 1):
+        count = space.count(length)
+        if not count:
+            continue
+        weight = math.exp(-beta * length) * (count / len(alphabet) ** length)
+        max_assignments -= count
+        if max_assignments >= 0 or count <= samples:
+            exact += weight * sum(map(counter.add, space.every(length))) / count
+        else:
+            drawn = [counter.add(each) for each in space.sample(length, samples, rng)]
+            estimate += weight * statistics.fmean(drawn)
+            variance += weight**2 * statistics.variance(drawn) / samples
+    summary = _summary(counter.tally, beta, counter.oracle)
+    return replace(summary, value=exact + estimate, exact=exact, standard_error=variance**0.5)
+
+
+def _summary(tally: Array, beta: float, oracle: Oracle) -> Err:
+    value = float(sums.paper_error(tally, beta, max(1, len(oracle.alphabet))))
+    per_length = sum(
+        math.exp(-beta * length) * row[sums.DISTANCE] / row[sums.INSTANCES]
+        for length, row in enumerate(tally.tolist())
+        if row[sums.INSTANCES]
+    )
+    totals = tally.sum(axis=0)
+    return Err(
+        value=value,
+        exact=value,
+        standard_error=0.0,
+        tail_bound=None,
+        per_length=float(per_length),
+        relative=float(sums.relative_error(tally, beta)),
+        instances=int(totals[sums.INSTANCES]),
+        unknown=int(totals[sums.UNKNOWN]),
+        undefined=int(totals[sums.UNDEFINED]),
+    )

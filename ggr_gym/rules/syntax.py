@@ -1,0 +1,173 @@
+"""One line of the `.ggr` syntax, read and written."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple, NoReturn, cast
+
+from ggr_gym.errors import InputError
+from ggr_gym.rules.symbols import WORD, Call, Item, Symbol, TokenClass, Variable
+
+_BARE = r'[^\s()"$\#=]+'
+_NAME = r"\w[\w-]*"
+_LEXEME = re.compile(
+    rf"""(?P<comment>\#.*) | (?P<open>T\s*\() | (?P<close>\)) | (?P<equals>=)
+       | (?P<variable>\$[^\s()"$\#=]*) | (?P<quoted>"(?:[^"\\]|\\.)*")
+       | (?P<bare>{_BARE}) | (?P<stray>\S)""",
+    re.VERBOSE,
+)
+_VARIABLE = re.compile(rf"\$(\w+)(?::({_NAME})([+*]?))?")
+
+
+class Lexeme(NamedTuple):
+    kind: str
+    text: str
+    column: int
+
+
+class LineReader:
+    """Reads the lexemes of a line in order. Its errors name the place and point at it."""
+
+    def __init__(self, line: str, place: str) -> None:
+        self._line, self._place = line, place
+        self._end = Lexeme("end", "", len(line.rstrip()))
+        self._lexemes = (
+            Lexeme(str(found.lastgroup), found.group(), found.start())
+            for found in _LEXEME.finditer(line)
+            if found.lastgroup != "comment"
+        )
+        self.next = next(self._lexemes, self._end)
+
+    def take(self, kind: str | None = None, otherwise: str = "") -> Lexeme:
+        if kind and self.next.kind != kind:
+            self.fail(otherwise)
+        taken, self.next = self.next, next(self._lexemes, self._end)
+        return taken
+
+    def fail(self, problem: str, at: Lexeme | None = None) -> NoReturn:
+        column = (at or self.next).column
+        start = max(0, column - 60)
+        excerpt = f"  {self._line[start : column + 40]}\n  {' ' * (column - start)}^"
+        raise InputError(f"{self._place}, column {column + 1}: {problem}\n{excerpt}")
+
+    def token(self) -> str:
+        lexeme = self.take()
+        if lexeme.kind == "quoted":
+            try:
+                return str(json.loads(lexeme.text))
+            except json.JSONDecodeError:
+                self.fail("a quoted token must be a JSON string; write \\\\ for \\", lexeme)
+        if lexeme.text == '"':
+            self.fail('this quote is never closed; add the closing "', lexeme)
+        if lexeme.kind != "bare":
+            quoted = json.dumps(lexeme.text)
+            self.fail(f"unexpected {lexeme.text}; as a token, write {quoted}", lexeme)
+        return lexeme.text
+
+
+def read_rule(
+    reader: LineReader, classes: Mapping[str, TokenClass]
+) -> tuple[tuple[Symbol, ...], tuple[Item, ...]]:
+    """The pattern and the right side of `T(pattern) = right side`."""
+    variables: dict[str, Variable] = {}
+
+    def symbol(may_declare: bool) -> Symbol:
+        if reader.next.kind != "variable":
+            return reader.token()
+        lexeme = reader.take()
+        variable = _read_variable(reader, lexeme, classes)
+        if may_declare:
+            variables.setdefault(variable.name, variable)
+        elif variable.name not in variables:
+            reader.fail(f"${variable.name} must also occur in the pattern, left of =", lexeme)
+        if ":" in lexeme.text and variable != variables[variable.name]:
+            reader.fail(f"give ${variable.name} its class once, where it first occurs", lexeme)
+        return variables[variable.name]
+
+    def argument(may_declare: bool) -> Iterator[Symbol]:
+        while reader.next.kind not in ("close", "end", "equals", "open"):
+            yield symbol(may_declare)
+        if reader.next.kind == "open":
+            reader.fail("calls do not nest; close the last T( with ) first")
+        reader.take("close", "expected ) to close T(")
+
+    reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
+    pattern = tuple(argument(may_declare=True))
+    reader.take("equals", "expected = after the pattern")
+    output: list[Item] = []
+    while reader.next.kind != "end":
+        if reader.next.kind == "open":
+            reader.take()
+            output.append(Call(tuple(argument(may_declare=False))))
+        else:
+            output.append(symbol(may_declare=False))
+    return pattern, tuple(output)
+
+
+def _read_variable(
+    reader: LineReader, lexeme: Lexeme, classes: Mapping[str, TokenClass]
+) -> Variable:
+    found = _VARIABLE.fullmatch(lexeme.text)
+    if not found:
+        reader.fail(
+            'write a variable as $x, $x:class, $x:class+ or $x:class*, and $ as "$"', lexeme
+        )
+    name, class_name, repeat = found.groups()
+    if class_name is None:
+        return Variable(name)
+    token_class = WORD if class_name == WORD.name else classes.get(class_name)
+    if token_class is None:
+        reader.fail(f"unknown class; declare it first: class {class_name} = token token", lexeme)
+    return Variable(name, token_class, cast(Literal["", "+", "*"], repeat))
+
+
+def read_class(reader: LineReader) -> TokenClass:
+    """The rest of `class name = token token …`."""
+    name = reader.take("bare", "expected a name, as in: class side = left right")
+    reader.take("equals", "expected =, as in: class side = left right")
+    members = []
+    while reader.next.kind != "end":
+        members.append(reader.token())
+    try:
+        return declare_class(name.text, members)
+    except InputError as error:
+        reader.fail(str(error), name)
+
+
+def declare_class(name: str, members: Iterable[str]) -> TokenClass:
+    if name == WORD.name or not re.fullmatch(_NAME, name):
+        raise InputError(f"name a class with letters, digits, _ or -, and not 'word': {name!r}")
+    tokens = tuple(dict.fromkeys(members.split() if isinstance(members, str) else members))
+    if not tokens:
+        raise InputError(f"class {name} is empty; list its tokens")
+    return TokenClass(name, tokens)
+
+
+def write_token(token: str) -> str:
+    # Escapes carry what would not survive a file: control characters and decomposed accents.
+    fragile = not token.isprintable() or not unicodedata.is_normalized("NFC", token)
+    if not fragile and re.fullmatch(_BARE, token):
+        return token
+    return json.dumps(token, ensure_ascii=fragile)
+
+
+def write_class(token_class: TokenClass) -> str:
+    members = map(write_token, token_class.members or ())
+    return f"class {token_class.name} = {' '.join(members)}"
+
+
+def write_rule(pattern: Iterable[Symbol], output: Iterable[Item]) -> str:
+    declared: set[Variable] = set()
+
+    def write(item: Item) -> str:
+        if isinstance(item, str):
+            return write_token(item)
+        if isinstance(item, Call):
+            return f"T({' '.join(map(write, item.argument))})"
+        if item in declared or item == Variable(item.name):
+            return f"${item.name}"
+        declared.add(item)
+        return f"${item.name}:{item.token_class.name}{item.repeat}"
+
+    return " ".join([write(Call(tuple(pattern))), "=", *map(write, output)])

@@ -1,0 +1,130 @@
+"""Pairs as flat arrays with a trie over their inputs, for compiled code."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array, Record, accessor, jitable, records
+from ggr_gym.text import Tokens
+
+MISSING = -1
+
+
+class Examples(NamedTuple):
+    """The examples of one or more tasks. Within a task, shorter inputs come first."""
+
+    tokens: Array
+    rows: Array
+    """An example's input is `tokens[start:middle]` and its output `tokens[middle:end]`.
+    `input_bits` and `output_bits` have a bit for each of their tokens, modulo 64."""
+    nodes: Array
+    """A trie node has a `token`, an `example` or MISSING, and `nodes[children:children_end]`."""
+
+
+class Table:
+    """`Examples`, with the names of their tokens.
+
+    `tasks[t]` has the rows `first:last` and the trie at `root`.
+    """
+
+    def __init__(self, tasks: Sequence[Mapping[Tokens, Tokens]]) -> None:
+        self.pairs = [pair for task in tasks for pair in sorted(task.items(), key=_input_length)]
+        strings = [string for pair in self.pairs for string in pair]
+        self.ids: dict[str, int] = {}
+        encoded = [self.ids.setdefault(t, len(self.ids)) for string in strings for t in string]
+        self.vocabulary = list(self.ids)
+        self.longest = max(map(len, strings), default=0)
+
+        counts = [len(task) for task in tasks]
+        self.tasks = records(len(tasks), root=int, first=int, last=int)
+        self.tasks["root"], self.tasks["last"] = range(len(tasks)), np.cumsum(counts)
+        self.tasks["first"] = self.tasks["last"] - counts
+
+        tokens = np.array(encoded, dtype=np.int32)
+        bounds = np.array([0, *accumulate(map(len, strings))])
+        bits = np.zeros(len(strings), dtype=np.int64)
+        owners = np.repeat(np.arange(len(strings)), np.diff(bounds))
+        np.bitwise_or.at(bits, owners, 1 << (tokens.astype(np.int64) & 63))
+        rows = records(
+            len(self.pairs), start=int, middle=int, end=int, input_bits=int, output_bits=int
+        )
+        rows["start"], rows["middle"], rows["end"] = bounds[:-1:2], bounds[1::2], bounds[2::2]
+        rows["input_bits"], rows["output_bits"] = bits[::2], bits[1::2]
+        self.examples = Examples(tokens, rows, _trie(counts, tokens, rows))
+
+
+def _input_length(pair: tuple[Tokens, Tokens]) -> int:
+    return len(pair[0])
+
+
+def _trie(counts: list[int], tokens: Array, rows: Array) -> Array:
+    """Build every task's trie at once, a level at a time, so that siblings lie side by side."""
+    lengths = rows["middle"] - rows["start"]
+    roots = total = len(counts)
+    reached = np.repeat(np.arange(roots), counts)
+    width = int(tokens.max(initial=0)) + 1
+    levels = [np.empty(0, dtype=np.int64)]
+    active = np.arange(len(rows))
+    for depth in range(lengths.max(initial=0)):
+        active = active[lengths[active] > depth]
+        keys = reached[active] * width + tokens[rows["start"][active] + depth]
+        distinct, rank = np.unique(keys, return_inverse=True)
+        reached[active] = total + rank
+        total += len(distinct)
+        levels.append(distinct)
+    nodes = records(total, token="i4", example="i4", children="i4", children_end="i4")
+    parents, nodes["token"][roots:] = np.divmod(np.concatenate(levels), width)
+    bounds = roots + np.searchsorted(parents, np.arange(total + 1))
+    nodes["children"], nodes["children_end"], nodes["example"] = bounds[:-1], bounds[1:], MISSING
+    nodes["example"][reached] = np.arange(len(rows))
+    return nodes
+
+
+@accessor
+def input_of(tokens: Array, row: Record) -> Array:
+    return tokens[row.start : row.middle]
+
+
+@accessor
+def output_of(tokens: Array, row: Record) -> Array:
+    return tokens[row.middle : row.end]
+
+
+@jitable
+def child(nodes: Array, node: int, token: int) -> int:
+    """Where a token leads from a node, or MISSING if no input goes on that way."""
+    if node == MISSING:
+        return MISSING
+    low, high = np.int64(nodes[node].children), np.int64(nodes[node].children_end)
+    while low < high:
+        middle = (low + high) >> 1
+        if nodes[middle].token == token:
+            return int(middle)
+        if nodes[middle].token < token:
+            low = middle + 1
+        else:
+            high = middle
+    return MISSING
+
+
+@jitable
+def walk(nodes: Array, node: int, string: Array, start: int, end: int) -> int:
+    for position in range(start, end):
+        node = child(nodes, node, string[position])
+    return node
+
+
+@jitable
+def example_at(nodes: Array, node: int) -> int:
+    return MISSING if node == MISSING else int(nodes[node].example)
+
+
+@jitable
+def same(first: Array, first_start: int, second: Array, second_start: int, length: int) -> bool:
+    """Whether two spans of this length hold the same tokens."""
+    offset = 0
+    while offset < length and first[first_start + offset] == second[second_start + offset]:
+        offset += 1
+    return offset == length

@@ -1,0 +1,48 @@
+"""The built-in languages, by name."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from ggr_gym.errors import InputError, require_choice
+from ggr_gym.files import PathLike
+from ggr_gym.tasks import scan
+from ggr_gym.tasks.miniscan import miniscan
+from ggr_gym.tasks.task import Language, require_path
+from ggr_gym.text import Tokenization
+from ggr_gym.transduction import Transduction
+
+LANGUAGES: dict[str, Callable[[], Language]] = {
+    "scan-simple": scan.simple,
+    "scan-length": scan.length,
+    "scan-jump": scan.jump,
+    "scan-turn-left": scan.turn_left,
+    "scan-around-right": scan.around_right,
+    "miniscan": miniscan,
+}
+
+
+@cache
+def language(name: str) -> Language:
+    require_choice("language", name, LANGUAGES)
+    return LANGUAGES[name]()
+
+
+def training_data(
+    task: PathLike | Transduction,
+    *,
+    tokens: Tokenization = "words",
+    columns: tuple[int, int] | None = None,
+    also: Sequence[str] = (),
+) -> Transduction:
+    """The training pairs of a built-in language, a file or an object.
+
+    `also` lists other names that the caller accepts, for the message about a wrong one.
+    """
+    if isinstance(task, Transduction):
+        return task
+    if isinstance(task, str) and task in LANGUAGES:
+        if tokens != "words":
+            raise InputError(f"{task} is split into words; leave out --tokens")
+        return language(task).train
+    require_path(task, [*also, *LANGUAGES], "a Transduction")
+    return Transduction.from_file(task, tokens=tokens, columns=columns)

@@ -1,0 +1,42 @@
+"""What tasks have in common."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from ggr_gym.errors import InputError, suggest
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.text import Tokens
+from ggr_gym.transduction import Transduction
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Language:
+    """Training pairs, held-out pairs, and the grammar that gave both their outputs."""
+
+    train: Transduction
+    test: Transduction
+    grammar: Grammar
+
+    @classmethod
+    def derive(cls, grammar: Grammar, train: Iterable[Tokens], test: Iterable[Tokens]) -> Language:
+        def label(inputs: list[Tokens]) -> Transduction:
+            outputs = zip(inputs, grammar.apply(inputs), strict=True)
+            return Transduction.from_pairs({i: o for i, o in outputs if o is not None})
+
+        return cls(label(list(train)), label(list(test)), grammar)
+
+
+def require_path(task: object, names: Collection[str], or_object: str) -> None:
+    """For a task that is neither a built-in name nor an object: it must be a file."""
+    if not isinstance(task, str | os.PathLike):
+        raise InputError(f"a task is a name, a file or {or_object}, not {type(task).__name__}")
+    if not os.path.exists(task):
+        choices = suggest(str(task), names)
+        raise InputError(f"{task}: no such file or built-in task; check the path, or {choices}")

@@ -1,0 +1,137 @@
+"""The map T from inputs to outputs, given as a function or as data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import count, islice, product
+
+from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.files import PathLike
+from ggr_gym.formats.pairs import Pair, read_pairs
+from ggr_gym.rules.table import Table
+from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, join
+
+Text = str | Iterable[str]
+Function = Callable[[Tokens], Sequence[str] | None]
+
+
+class Transduction:
+    """A partial map between strings of tokens. Build one with a `from_` method.
+
+    >>> t = Transduction.from_pairs([("walk", "W"), ("walk twice", "W W")])
+    >>> t(("walk", "twice")), t(("run",)), t.alphabet
+    (('W', 'W'), None, ('walk', 'twice'))
+    """
+
+    def __init__(
+        self,
+        source: Function | dict[Tokens, Tokens],
+        alphabet: Tokens,
+        tokens: Tokenization = "words",
+        growth: tuple[float, float] | None = None,
+    ) -> None:
+        require_choice("tokens", tokens, TOKENIZATIONS)
+        self._source = source
+        self.alphabet = alphabet
+        self.tokens = tokens
+        self.growth = growth
+        self.is_function = not isinstance(source, dict)
+
+    @classmethod
+    def from_function(
+        cls, function: Function, alphabet: Text, *, growth: tuple[float, float] | None = None
+    ) -> Transduction:
+        """`function` maps a tuple of tokens to a sequence of tokens, or to None where undefined.
+
+        `growth=(C, D)` promises that an input of n tokens has at most C · max(1, n)^D in its
+        output, which lets `err_beta` bound the tail of its sum.
+        """
+        letters = tuple(dict.fromkeys(as_tokens(alphabet)))
+        if not letters:
+            raise InputError("the alphabet is empty; list the input tokens")
+        if growth is not None:
+            require_positive("C in growth=(C, D)", growth[0])
+            if not growth[1] >= 0:
+                raise InputError(f"D in growth=(C, D) must be 0 or more, not {growth[1]!r}")
+        return cls(function, letters, growth=growth)
+
+    @classmethod
+    def from_pairs(
+        cls,
+        pairs: Iterable[tuple[Text, Text]] | Mapping[Tokens, Tokens] | Mapping[str, str],
+        alphabet: Text | None = None,
+        *,
+        tokens: Tokenization = "words",
+    ) -> Transduction:
+        """Each side is text or a sequence of tokens. Σ defaults to the inputs' tokens."""
+        numbered = []
+        for number, pair in enumerate(pairs.items() if isinstance(pairs, Mapping) else pairs, 1):
+            if isinstance(pair, str) or len(pair) != 2:
+                raise InputError(f"pair {number} is {pair!r}; give (input, output)")
+            numbered.append(Pair(as_tokens(pair[0], tokens), as_tokens(pair[1], tokens), number))
+        return cls._from_numbered(numbered, alphabet, tokens, "pairs")
+
+    @classmethod
+    def from_file(
+        cls,
+        path: PathLike,
+        alphabet: Text | None = None,
+        *,
+        tokens: Tokenization = "words",
+        columns: tuple[int, int] | None = None,
+    ) -> Transduction:
+        """Read a pairs file. `columns` picks a table's input and output, counting from 1."""
+        pairs = read_pairs(path, tokens, columns)
+        return cls._from_numbered(pairs, alphabet, tokens, f"{path}, lines")
+
+    @classmethod
+    def _from_numbered(
+        cls, pairs: list[Pair], alphabet: Text | None, tokens: Tokenization, places: str
+    ) -> Transduction:
+        first: dict[Tokens, Pair] = {}
+        for pair in pairs:
+            earlier = first.setdefault(pair.input, pair)
+            if earlier.output != pair.output:
+                text, one, other = (join(s, tokens) for s in (*earlier[:2], pair.output))
+                raise InputError(
+                    f"{places} {earlier.line} and {pair.line}: {text!r} has two outputs, "
+                    f"{one!r} and {other!r}; keep one of them"
+                )
+        used = dict.fromkeys(token for text in first for token in text)
+        letters = used if alphabet is None else dict.fromkeys(as_tokens(alphabet, tokens))
+        if missing := [token for token in used if token not in letters]:
+            raise InputError(f"the inputs use {missing[0]!r}; add it to the alphabet")
+        return cls({text: pair.output for text, pair in first.items()}, tuple(letters), tokens)
+
+    def __call__(self, text: Text) -> Tokens | None:
+        """T(text), or None where the function is undefined or the data does not say."""
+        string = text if isinstance(text, tuple) else as_tokens(text, self.tokens)
+        if isinstance(self._source, dict):
+            return self._source.get(string)
+        output = self._source(string)
+        return None if output is None else as_tokens(output)
+
+    def __repr__(self) -> str:
+        source = "a function" if self.is_function else f"{len(self.pairs):,} pairs"
+        return f"<Transduction of {source} over {len(self.alphabet):,} tokens>"
+
+    def tabulate(self, inputs: int = 5_000) -> Transduction:
+        """A function's values on the shortest non-empty inputs, as data. Data is returned as is."""
+        if not self.is_function:
+            return self
+        require_count("inputs", inputs)
+        lengths = islice(count(1), 64)  # a one-token alphabet would otherwise give huge inputs
+        strings = (text for length in lengths for text in product(self.alphabet, repeat=length))
+        values = ((text, self(text)) for text in islice(strings, inputs))
+        pairs = {text: output for text, output in values if output is not None}
+        return Transduction(pairs, self.alphabet, self.tokens)
+
+    @cached_property
+    def pairs(self) -> Mapping[Tokens, Tokens]:
+        """The data. For a function, that of `tabulate()`, computed once."""
+        return self._source if isinstance(self._source, dict) else self.tabulate().pairs
+
+    @cached_property
+    def table(self) -> Table:
+        return Table([self.pairs])
