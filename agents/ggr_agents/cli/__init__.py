@@ -1,6 +1,5 @@
 """The `ggr` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
-import gc
 import sys
 from collections.abc import Sequence
 
@@ -22,8 +21,6 @@ for command in (grammars.discover, grammars.apply, agents.train, agents.evaluate
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Commands build many long-lived tuples, which frequent collections would only rescan.
-    gc.set_threshold(200_000)
     try:
         app(args=arguments, prog_name="ggr")
     except GGRError as error:

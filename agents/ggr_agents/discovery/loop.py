@@ -41,7 +41,7 @@ class Discovery:
 
 
 def discover(
-    data: Transduction, agent: PathLike = "policy", *, seed: int = 0, budget: int = DEFAULT_BUDGET
+    data: Transduction, agent: PathLike = "search", *, seed: int = 0, budget: int = DEFAULT_BUDGET
 ) -> Discovery:
     """Find a grammar for the data. Every rule in it is one that `agent` built in an episode,
     at most with a variable narrowed to the class of words for which it holds.

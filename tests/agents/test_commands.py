@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+import pytest
+
+from ggr_gym.envs.registry import ENVIRONMENTS
+
+
+def test_help_does_not_import_torch():
+    command = [sys.executable, "-X", "importtime", "-m", "ggr_agents", "--help"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "discover" in finished.stdout
+    assert "torch" not in finished.stderr
+
+
+def test_a_person_builds_a_rule(ggr, write):
+    pairs = write("pairs.tsv", "walk\tW\n")
+    played = ggr("play", "--task", pairs, typed="99\n0\n58\n68\n")
+    assert "type one of the numbers above" in played.out
+    assert "rule    T(walk) = W\n\nreward 0.996, is_success 1" in played.out
+
+
+@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+def test_play_stops_when_the_input_ends(ggr, env_id):
+    played = ggr("play", env_id, "--problem", 2)
+    assert played.code == 0
+    assert played.out.startswith("problem 2 of")
+
+
+@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+def test_the_search_beats_random_actions(ggr, env_id):
+    search, random = (
+        ggr("evaluate", "--env", env_id, "--agent", agent, "--episodes", 40, "--json").json
+        for agent in ("search", "random")
+    )
+    assert search["episodes"] == 40
+    assert search["reward"] > random["reward"] + 0.2

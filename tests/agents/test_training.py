@@ -1,0 +1,121 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from importlib import resources
+
+import pytest
+import torch
+
+from ggr_agents import storage
+from ggr_agents.actors import SHIPPED
+from ggr_agents.config import load_config
+from ggr_agents.evaluation import evaluate
+from ggr_agents.policy import Policy
+from ggr_agents.training import train
+
+TINY = ["ppo.envs=8", "ppo.rollout_steps=16", "ppo.batch_size=64", "validation.episodes=16"]
+TINY_YAML = "ppo: {envs: 8, rollout_steps: 16, batch_size: 64}\nvalidation: {episodes: 16}\n"
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
+
+def updates(run):
+    return int(storage.load(run / "checkpoint.safetensors").tensors["optimizer/0/step"])
+
+
+def test_training_learns_and_fills_its_folder(ggr, tmp_path):
+    results = ggr(
+        "train", "rule-search", "--steps", 60_000, "--set", "env_args.grammars=20", "--json"
+    )
+    before, after = (results.json["validation"][index]["reward"] for index in (0, -1))
+    assert after > before + 0.5
+    run = tmp_path / "runs" / "rule-search-0"
+    assert load_config(run / "config.yaml").env_args["grammars"] == 20
+    assert json.loads((run / "results.json").read_text())["versions"]["torch"] == torch.__version__
+    assert list((run / "tensorboard").glob("events.*"))
+    assert ggr("evaluate", run, "--split", "validation", "--episodes", 512, "--json").json[
+        "reward"
+    ] == pytest.approx(after)
+
+
+def test_a_seed_fixes_the_weights(ggr, write, tmp_path):
+    config = write("tiny.yaml", TINY_YAML)
+    weights = []
+    for name, seed in [("a", 0), ("b", 0), ("c", 1)]:
+        assert ggr("train", config, "--steps", 256, "--seed", seed, "--out", name).code == 0
+        weights.append(storage.load(tmp_path / name / "weights.safetensors").tensors["embed.bias"])
+    assert weights[0].equal(weights[1])
+    assert not weights[0].equal(weights[2])
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_resumes_with_its_steps_and_optimiser(ggr, write, tmp_path, stop):
+    run, config = tmp_path / "run", write("tiny.yaml", TINY_YAML)
+    command = [sys.executable, "-m", "ggr_agents", "train", config, "--out", run]
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        results = run / "results.json"
+        while not (results.exists() and json.loads(results.read_text())["steps"]):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.send_signal(stop)
+    steps, before = storage.load(run / "checkpoint.safetensors").notes["steps"], updates(run)
+    assert (
+        ggr("train", run, "--resume", "--steps", steps + 128, "--json").json["steps"] == steps + 128
+    )
+    assert updates(run) == before + 4
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("ppo:\n  epoch: 3\n", [], "line 2: unknown key ppo.epoch; did you mean 'epochs'"),
+        ("steps: many\n", [], "line 1: steps is 'many'"),
+        ("steps: 1\nsteps: 2\n", [], "line 2: the key 'steps' is given twice"),
+        ("env_args: {beta: 0}\n", [], "beta must be a finite number above 0"),
+        ("env_args: {bta: 1}\n", [], "did you mean 'beta'"),
+        ("network: {widht: 8}\n", [], "did you mean 'width'"),
+        ("seed: !!python/object/apply:print [1]\n", [], "line 1: could not determine"),
+        ("seed: 1\n", ["--set", "ppo.clip=-1"], "--set ppo.clip=-1: ppo.clip is -1"),
+        ("seed: 1\n", ["--resume"], "no run to resume"),
+    ],
+)
+def test_a_bad_config_is_named_and_nothing_is_written(ggr, write, text, arguments, message):
+    config = write("bad.yaml", text)
+    assert message in ggr("train", config, *arguments).refusal
+    assert list(config.parent.iterdir()) == [config]
+
+
+def test_cuda_without_a_gpu_names_the_fix(ggr, monkeypatch, tmp_path):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert "sees no GPU here; use --device cpu" in ggr("train", "--device", "cuda").refusal
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_is_not_replaced_unasked(ggr, write):
+    arguments = "train", write("tiny.yaml", TINY_YAML), "--steps", 128
+    assert ggr(*arguments).code == 0
+    assert "already holds a run" in ggr(*arguments).refusal
+    assert ggr(*arguments, "--overwrite").code == 0
+
+
+@pytest.mark.parametrize(("env_id", "name"), SHIPPED.items())
+def test_shipped_weights_are_small_match_their_config_and_beat_random_actions(env_id, name):
+    weights = resources.files("ggr_agents") / "weights" / f"{name}.safetensors"
+    assert len(weights.read_bytes()) < 2_000_000
+    assert Policy.shipped(name).config == load_config(name)
+    policy, random = (evaluate(agent, env_id, episodes=100) for agent in ("policy", "random"))
+    assert policy["reward"] > random["reward"] + 0.2
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", SHIPPED.values())
+def test_weights_trained_on_a_gpu_load_on_either_device(name, tmp_path):
+    assert (
+        train(load_config(name, [*TINY, "steps=256", "device=cuda"]), tmp_path)["device"] == "cuda"
+    )
+    on_cpu, on_gpu = (Policy.load(tmp_path, device).network for device in ("cpu", "cuda"))
+    for one, other in zip(on_cpu.parameters(), on_gpu.parameters(), strict=True):
+        assert one.equal(other.cpu())

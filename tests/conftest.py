@@ -1,0 +1,75 @@
+import contextlib
+import io
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from ggr_agents.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Finds a published file, or skips the test."""
+    folder = Path(os.environ.get("GGR_DATA", ROOT.parent / "shared" / "data"))
+
+    def find(name):
+        if not (folder / name).exists():
+            pytest.skip(f"needs the public data set {name}; set GGR_DATA to its folder")
+        return folder / name
+
+    return find
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        """The message of a command that must have stopped at a user's mistake."""
+        assert (self.code, self.out) == (2, "")
+        return self.err
+
+
+@pytest.fixture
+def ggr(monkeypatch, tmp_path):
+    """Runs the command in this process, from an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with (
+            contextlib.redirect_stdout(io.StringIO()) as out,
+            contextlib.redirect_stderr(io.StringIO()) as err,
+            pytest.raises(SystemExit) as stopped,
+        ):
+            main([str(argument) for argument in arguments])
+        return Outcome(stopped.value.code, out.getvalue(), err.getvalue())
+
+    return run
