@@ -11,6 +11,8 @@ from ggr_gym.files import PathLike
 from ggr_gym.formats.pairs import Pair, read_pairs
 from ggr_gym.rules.table import Table
 from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, join
+from ggr_gym.transducers.machine import Transducer
+from ggr_gym.transducers.operations import without_empty_arcs
 
 Text = str | Iterable[str]
 Function = Callable[[Tokens], Sequence[str] | None]
@@ -55,6 +57,14 @@ class Transduction:
             if not growth[1] >= 0:
                 raise InputError(f"D in growth=(C, D) must be 0 or more, not {growth[1]!r}")
         return cls(function, letters, growth=growth)
+
+    @classmethod
+    def from_machine(cls, machine: Transducer) -> Transduction:
+        """The map of a deterministic transducer."""
+        machine = without_empty_arcs(machine)
+        ends = len(machine.initial) + max(map(len, machine.halting.values()), default=0)
+        longest = max((len(arc.output) for arc in machine.arcs), default=0)
+        return cls.from_function(machine, machine.alphabet, growth=(max(1, ends + longest), 1))
 
     @classmethod
     def from_pairs(

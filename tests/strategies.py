@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ggr_gym import Rule
 from ggr_gym.rules.symbols import WORD, Call, TokenClass, Variable, substitute
+from ggr_gym.transducers import Transducer
 
 LETTERS = ("a", "b")
 
@@ -59,3 +60,29 @@ def derive(grammar, text, callers=()):
             if (output := rule.right_side(assignment, call)) is not None:
                 return output
     return None
+
+
+@st.composite
+def machines(draw, inputs=st.just(LETTERS), tokens=st.sampled_from("xy"), most=4):  # noqa: B008
+    """Deterministic and partial, with string outputs everywhere."""
+    states, output = range(draw(st.integers(1, most))), st.lists(tokens, max_size=2).map(tuple)
+    arcs = [
+        (state, token, draw(output), draw(st.sampled_from(states)))
+        for token in draw(inputs)
+        for state in states
+        if draw(st.integers(0, 3))
+    ]
+    halting = {state: draw(output) for state in states if draw(st.integers(0, 2))}
+    return Transducer(arcs, 0, halting, initial=draw(output))
+
+
+def outputs(machine, text):
+    """Everything that a machine, even a nondeterministic one, can write for an input."""
+    found, paths = set(), [(machine.start, 0, machine.initial)]
+    for state, read, written in paths:
+        if read == len(text) and state in machine.halting:
+            found.add(written + machine.halting[state])
+        for arc in machine.leaving[state]:
+            if arc.input is None or text[read : read + 1] == (arc.input,):
+                paths.append((arc.target, read + (arc.input is not None), written + arc.output))
+    return found

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ggr_agents.catalogue import CATALOGUE
 from ggr_gym.compiled import Array
-from ggr_gym.envs.dynamics import Actor, Observation
+from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.errors import InputError, suggest
 from ggr_gym.files import PathLike
 
@@ -14,14 +15,10 @@ if TYPE_CHECKING:
     from ggr_agents.policy import Policy
 
 AGENTS = ("policy", "search", "random")
-SHIPPED = {
-    "GGRRuleSearch-v0": "rule-search",
-}
-"""The built-in config that trained each environment's shipped policy."""
 
 
 def random_actor(rng: np.random.Generator) -> Actor:
-    def act(observation: Observation, mask: Array) -> Array:
+    def act(observation: Seen, mask: Array) -> Array:
         return np.asarray(np.where(mask, rng.random(mask.shape), -1).argmax(axis=1))
 
     return act
@@ -44,4 +41,4 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
         raise InputError(f"{agent}: no such run or agent; check the path, or {choices}")
     from ggr_agents.policy import Policy
 
-    return Policy.shipped(SHIPPED[env_id]) if agent == "policy" else Policy.load(agent)
+    return Policy.shipped(CATALOGUE[env_id].config) if agent == "policy" else Policy.load(agent)

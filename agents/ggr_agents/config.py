@@ -48,6 +48,11 @@ class Validation(_Section):
     episodes: PositiveInt = 512
 
 
+class Collapse(_Section):
+    floors: dict[str, float] = {}
+    after: PositiveInt = 100_000
+
+
 class Config(_Section):
     """docs/training.md describes each key."""
 
@@ -61,6 +66,7 @@ class Config(_Section):
     threads: PositiveInt = 1
     ppo: PPO = PPO()
     validation: Validation = Validation()
+    collapse: Collapse = Collapse()
 
     @model_validator(mode="after")
     def _check_environment(self) -> Self:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.actors import AGENTS, load_actor, load_policy
+from ggr_agents.catalogue import CATALOGUE
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import DEFAULT_ENV, make_dynamics
@@ -15,9 +16,6 @@ from ggr_gym.errors import require_count
 from ggr_gym.files import PathLike
 
 BATCH = 256
-_SEARCHES = {
-    "GGRRuleSearch-v0": "ggr_agents.discovery.enumeration:play_best",
-}
 Player = Callable[[Array], Array]
 """Plays these problems in the first rows of a batch, and returns their total rewards."""
 
@@ -43,7 +41,7 @@ def evaluate(
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
     if agent == "search":
-        search = pkgutil.resolve_name(_SEARCHES[env])
+        search = pkgutil.resolve_name(CATALOGUE[env].search)
         return measure(dynamics, lambda problems: search(dynamics, problems), episodes)
     actor = load_actor(agent, env, seed, sample=False)
     return measure(dynamics, lambda problems: dynamics.play(problems, actor), episodes)
@@ -58,4 +56,9 @@ def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]
         columns["reward"] += play(batch).tolist()
         for name, values in dynamics.metrics.items():
             columns[name] += values[: len(batch)].tolist()
-    return {"episodes": len(problems), **{k: float(np.mean(v)) for k, v in columns.items()}}
+    scores = {"episodes": len(problems), **{k: float(np.mean(v)) for k, v in columns.items()}}
+    if name := dynamics.grouped_by or "":
+        groups, success = np.array(columns[name]), np.array(columns["is_success"])
+        for group in np.unique(groups):
+            scores[f"is_success/{name}={group}"] = float(success[groups == group].mean())
+    return scores

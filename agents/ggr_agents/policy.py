@@ -11,9 +11,9 @@ from torch import nn
 
 from ggr_agents import storage
 from ggr_agents.config import Config, Device
-from ggr_agents.networks import build_network
+from ggr_agents.networks import build_network, keys_read
 from ggr_gym.compiled import Array
-from ggr_gym.envs.dynamics import Actor, Observation
+from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
 
@@ -60,13 +60,12 @@ class Policy:
 
     def actor(self, rng: np.random.Generator | None = None) -> Actor:
         """Takes the likeliest legal action, or samples one if it is given a generator."""
-        device = next(self.network.parameters()).device
+        device = next(self.network.eval().parameters()).device
 
-        def act(observation: Observation, mask: Array) -> Array:
+        def act(observation: Seen, mask: Array) -> Array:
             with torch.inference_mode():
-                tensors = {
-                    k: torch.as_tensor(v, device=device).float() for k, v in observation.items()
-                }
+                keys = keys_read(self.network, list(observation))
+                tensors = {k: torch.as_tensor(observation[k], device=device).float() for k in keys}
                 logits = self.network(tensors)[0].cpu().numpy()
             if rng is not None:
                 logits = logits + rng.gumbel(size=logits.shape)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COLUMNS = 96
+_INK, _ACCENT, _NODE, _MARKED_NODE = "#6b7280", "#d9480f", "#e5e7eb", "#ffd8a8"
+_MOST_LABELS = 60
 
 
 def new_axes() -> Axes:
@@ -43,4 +47,61 @@ def pixels(axes: Axes) -> Array:
 def draw_text(text: str) -> Array:
     axes = new_axes()
     write(axes, text)
+    return pixels(axes)
+
+
+class Arrow(NamedTuple):
+    source: str
+    target: str
+    label: str
+    is_marked: bool = False
+
+
+def draw_graph(title: str, arrows: Sequence[Arrow], marked: Collection[str] = ()) -> Array:
+    """A directed graph, with some of its arrows and nodes picked out."""
+    import networkx as nx
+
+    graph: nx.Graph[str] = nx.Graph([arrow[:2] for arrow in arrows])
+    graph.add_nodes_from(marked)
+    hops = dict(nx.all_pairs_shortest_path_length(graph))
+    apart = 1 + max((n for row in hops.values() for n in row.values()), default=0)
+    distances = {a: {b: float(hops[a].get(b, apart)) for b in graph} for a in graph}
+    place = nx.kamada_kawai_layout(graph, distances)
+
+    axes = new_axes()
+    axes.set(xlim=(-1.15, 1.15), ylim=(-1.2, 1.4))
+    write(axes, title)
+    size = 10 if len(graph) <= 20 else 6
+
+    def label(point: Array, text: str, box: str, fill: str, size: float) -> None:
+        frame = {"boxstyle": box, "facecolor": fill, "edgecolor": "none"}
+        short = text if len(text) <= 24 else f"{text[:23]}…"
+        axes.text(*point, short, size=size, ha="center", va="center", bbox=frame, parse_math=False)  # type: ignore[call-arg]
+
+    bundles = defaultdict(list)
+    for arrow in arrows:
+        bundles[arrow.source, arrow.target].append(arrow)
+    for (source, target), bundle in bundles.items():
+        start, end = np.array(place[source]), np.array(place[target])
+        bend, gap = 0.15 * ((target, source) in bundles), 1.4 * size
+        middle = (start + end) / 2 + bend / 2 * (end - start)[::-1] * [0.6, -1.6]
+        if source == target:
+            start, end, middle = start + np.array([[-0.02, 0.05], [0.02, 0.05], [0, 0.24]])
+            bend, gap = -3, 0
+        is_marked = any(arrow.is_marked for arrow in bundle)
+        style = {
+            "arrowstyle": "-|>",
+            "color": _ACCENT if is_marked else _INK,
+            "linewidth": 2.5 if is_marked else 1,
+            "connectionstyle": f"arc3,rad={bend}",
+            "shrinkA": gap,
+            "shrinkB": gap,
+        }
+        axes.annotate("", tuple(end), tuple(start), arrowprops=style)
+        text = ", ".join(arrow.label for arrow in bundle if arrow.label)
+        if text and (is_marked or len(bundles) <= _MOST_LABELS):
+            label(middle, text, "square,pad=0.1", "white", 0.8 * size)
+    for node in graph:
+        fill = _MARKED_NODE if node in marked else _NODE
+        label(np.array(place[node]), node, "round,pad=0.35", fill, size)
     return pixels(axes)

@@ -1,7 +1,7 @@
 """What each environment implements: its rules, once, over a batch of episodes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.drawing import draw_text
 
 Observation = dict[str, Array]
+Seen = Mapping[str, Array]
 
 
 class Dynamics(ABC):
@@ -24,8 +25,8 @@ class Dynamics(ABC):
     mask: Array
     reward: Array
     done: Array
-    metrics: dict[str, Array]
-    """Figures about ended episodes, `is_success` among them."""
+    grouped_by: str | None = None
+    """The metric, if any, for each of whose values success should be reported apart."""
 
     def __init__(
         self, size: int, problem_count: int, boxes: dict[str, spaces.Box], actions: int
@@ -38,6 +39,11 @@ class Dynamics(ABC):
         self.mask = np.ones((size, actions), dtype=np.int8)
         self.reward = np.zeros(size, dtype=np.float64)
         self.done = np.ones(size, dtype=np.bool_)
+
+    @property
+    @abstractmethod
+    def metrics(self) -> dict[str, Array]:
+        """Figures about ended episodes, `is_success` among them."""
 
     @abstractmethod
     def start(self, rows: Array, problems: Array) -> None:
@@ -68,9 +74,7 @@ class Dynamics(ABC):
         while not self.done.all():
             rows = np.flatnonzero(~self.done)
             actions = np.zeros(self.size, dtype=np.int64)
-            actions[rows] = actor(
-                {k: v[rows] for k, v in self.observation.items()}, self.mask[rows]
-            )
+            actions[rows] = actor(_Rows(self.observation, rows), self.mask[rows])
             self.step(actions)
             total += self.reward
         return total[:count]
@@ -79,11 +83,27 @@ class Dynamics(ABC):
         """Like `play`, with each episode's actions given in advance."""
         remaining = [iter(plan) for plan in plans]
 
-        def follow(observation: Observation, mask: Array) -> Array:
+        def follow(observation: Seen, mask: Array) -> Array:
             return np.array([next(remaining[row]) for row in np.flatnonzero(~self.done)])
 
         return self.play(problems, follow)
 
 
-Actor = Callable[[Observation, Array], Array]
+class _Rows(Seen):
+    """Some rows of a batch's observation. An array is copied only if it is read."""
+
+    def __init__(self, observation: Observation, rows: Array) -> None:
+        self._observation, self._rows = observation, rows
+
+    def __getitem__(self, key: str) -> Array:
+        return np.asarray(self._observation[key][self._rows])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._observation)
+
+    def __len__(self) -> int:
+        return len(self._observation)
+
+
+Actor = Callable[[Seen, Array], Array]
 """Chooses an action for each row of a batch, from its observations and its masks."""

@@ -23,6 +23,7 @@ class Episodes:
 
     def __init__(self, dynamics: Dynamics) -> None:
         self.dynamics = dynamics
+        self.keys = list(dynamics.observation)
         self.problems = np.zeros(dynamics.size, dtype=np.int64)
         self._all_rows = np.arange(dynamics.size)
         self._streams = _streams(None, dynamics.size)
@@ -62,7 +63,7 @@ class Episodes:
         rows = np.flatnonzero(done)
         ended = Ended(
             rows,
-            {key: array[rows] for key, array in dynamics.observation.items()},
+            {key: dynamics.observation[key][rows] for key in self.keys},
             {key: array[rows] for key, array in dynamics.metrics.items()},
         )
         if len(rows):
@@ -70,7 +71,7 @@ class Episodes:
         return reward, done, ended
 
     def observe(self) -> Observation:
-        return {key: array.copy() for key, array in self.dynamics.observation.items()}
+        return {key: self.dynamics.observation[key].copy() for key in self.keys}
 
     def _restart(self, rows: Array) -> None:
         _draw(self._streams, rows, self.dynamics.problem_count, self.problems)

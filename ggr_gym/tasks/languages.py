@@ -5,10 +5,12 @@ from functools import cache
 
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
+from ggr_gym.formats.machines import is_machine_file, read_machine
 from ggr_gym.tasks import scan
 from ggr_gym.tasks.miniscan import miniscan
 from ggr_gym.tasks.task import Language, require_path
 from ggr_gym.text import Tokenization
+from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transduction import Transduction
 
 LANGUAGES: dict[str, Callable[[], Language]] = {
@@ -28,21 +30,25 @@ def language(name: str) -> Language:
 
 
 def training_data(
-    task: PathLike | Transduction,
+    task: PathLike | Transduction | Transducer,
     *,
     tokens: Tokenization = "words",
     columns: tuple[int, int] | None = None,
     also: Sequence[str] = (),
 ) -> Transduction:
-    """The training pairs of a built-in language, a file or an object.
+    """The training pairs of a built-in language, a pairs or machine file, or an object.
 
     `also` lists other names that the caller accepts, for the message about a wrong one.
     """
     if isinstance(task, Transduction):
         return task
+    if isinstance(task, Transducer):
+        return Transduction.from_machine(task)
     if isinstance(task, str) and task in LANGUAGES:
         if tokens != "words":
             raise InputError(f"{task} is split into words; leave out --tokens")
         return language(task).train
     require_path(task, [*also, *LANGUAGES], "a Transduction")
+    if not columns and is_machine_file(task):
+        return Transduction.from_machine(read_machine(task))
     return Transduction.from_file(task, tokens=tokens, columns=columns)

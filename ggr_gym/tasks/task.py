@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from numbers import Integral, Real
+from typing import Literal, TypeVar
 
 from ggr_gym.errors import InputError, suggest
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.text import Tokens
 from ggr_gym.transduction import Transduction
 
+Number = TypeVar("Number", int, float)
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
@@ -38,5 +40,15 @@ def require_path(task: object, names: Collection[str], or_object: str) -> None:
     if not isinstance(task, str | os.PathLike):
         raise InputError(f"a task is a name, a file or {or_object}, not {type(task).__name__}")
     if not os.path.exists(task):
-        choices = suggest(str(task), names)
-        raise InputError(f"{task}: no such file or built-in task; check the path, or {choices}")
+        others = suggest(str(task), names)
+        raise InputError(f"{task}: no such file or built-in task; check the path, or {others}")
+
+
+def choices(name: str, value: Number | Sequence[Number], least: float, most: float) -> list[Number]:
+    """An argument that is one number, or several for each problem to draw from."""
+    values = list(value) if isinstance(value, Sequence) else [value]
+    kind = Integral if isinstance(least, int) else Real
+    if not values or not all(isinstance(each, kind) and least <= each <= most for each in values):
+        what = "a whole number" if kind is Integral else "a number"
+        raise InputError(f"{name} must be {what} from {least} to {most}, or a list, not {value!r}")
+    return values

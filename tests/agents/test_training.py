@@ -9,12 +9,13 @@ import pytest
 import torch
 
 from ggr_agents import storage
-from ggr_agents.actors import SHIPPED
+from ggr_agents.catalogue import CATALOGUE
 from ggr_agents.config import load_config
 from ggr_agents.evaluation import evaluate
 from ggr_agents.policy import Policy
 from ggr_agents.training import train
 
+SHIPPED = {env_id: agents.config for env_id, agents in CATALOGUE.items()}
 TINY = ["ppo.envs=8", "ppo.rollout_steps=16", "ppo.batch_size=64", "validation.episodes=16"]
 TINY_YAML = "ppo: {envs: 8, rollout_steps: 16, batch_size: 64}\nvalidation: {episodes: 16}\n"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

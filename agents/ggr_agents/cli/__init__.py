@@ -1,11 +1,11 @@
 """The `ggr` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import typer
 
-from ggr_agents.cli import agents, grammars
+from ggr_agents.cli import agents, grammars, logic, machines
 from ggr_agents.cli.console import warn
 from ggr_gym import GGRError
 
@@ -16,7 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (grammars.discover, grammars.apply, agents.train, agents.evaluate, agents.play):
+_COMMANDS: list[Callable[..., None]] = [
+    grammars.discover,
+    grammars.apply,
+    machines.quotient,
+    logic.prove,
+    agents.train,
+    agents.evaluate,
+    agents.play,
+]
+for command in _COMMANDS:
     app.command()(command)
 
 

@@ -57,6 +57,11 @@ def train(
     except KeyboardInterrupt:
         warn(f"stopped; continue with: ggr train {shlex.quote(str(out))} --resume")
         raise typer.Exit(130) from None
+    for restart in results["restarts"]:
+        warn(f"the policy had collapsed at step {restart:,}, and restarted from fresh weights")
+    for name in results["collapsed"]:
+        floor = chosen.collapse.floors[name]
+        warn(f"warning: the policy has collapsed: {name} is below {floor}; try more --steps")
     if as_json:
         say_json({"run": str(out), **results})
     else:
@@ -107,5 +112,6 @@ def _env_arguments(task: str | None, settings: list[str] | None) -> dict[str, An
 
 
 def _print_scores(scores: dict[str, float]) -> None:
+    width = max(map(len, scores))
     for name, value in scores.items():
-        say(f"  {name:14} {value:,.4g}" if isinstance(value, float) else f"  {name:14} {value:,}")
+        say(f"  {name:{width}}  {value:{',.4g' if isinstance(value, float) else ','}}")

@@ -1,36 +1,64 @@
-"""A policy that scores each action from the evidence about it."""
+"""Policies that score each action from the evidence about it."""
 
 import torch
 from torch import Tensor, nn
 
+from ggr_gym.envs.quotient import observing as merges
 from ggr_gym.envs.rule_search.actions import VERBS
 from ggr_gym.envs.rule_search.hints import HINTS
 from ggr_gym.envs.rule_search.observing import STATUS
-from ggr_gym.errors import InputError
+from ggr_gym.envs.transducer_edges import moves as edges
 
 
 class Pointer(nn.Module):
     """One small network scores every action, beside a summary of the others.
 
-    It reads no token and no action number, so its weights fit any language and any sizes.
+    It reads no token and no action number, so its weights fit any vocabulary and any sizes.
     """
 
-    def __init__(self, width: int = 32) -> None:
+    reads: tuple[str, ...] = ("hints", "status")
+
+    def __init__(self, features: int, status: int, width: int) -> None:
         super().__init__()
-        self.embed = nn.Linear(HINTS + VERBS, width)
-        self.summarise = nn.Sequential(nn.Linear(width + STATUS, 2 * width), nn.ReLU())
+        self.embed = nn.Linear(features, width)
+        self.summarise = nn.Sequential(nn.Linear(width + status, 2 * width), nn.ReLU())
         self.own = nn.Linear(width, width, bias=False)
         self.others = nn.Linear(2 * width, width)
         self.score = nn.Linear(width, 1, bias=False)
         self.value = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
 
+    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """A row for each action, and one for the episode."""
+        return observation["hints"], observation["status"]
+
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        if "hints" not in observation:
-            raise InputError("the pointer policy reads the hints; leave out hints=False")
-        hints = observation["hints"]
-        verbs = observation["actions"][..., :1] == torch.arange(VERBS, device=hints.device)
-        actions = self.embed(torch.cat([hints, verbs], dim=-1)).relu_()
-        status = observation["status"].log1p()
-        summary = self.summarise(torch.cat([actions.max(dim=1).values, status], dim=-1))
+        features, status = self.features(observation)
+        actions = self.embed(features).relu_()
+        summary = self.summarise(torch.cat([actions.max(dim=1).values, status.log1p()], dim=-1))
         scores = self.score(self.own(actions).add_(self.others(summary)[:, None]).relu_())
         return scores.squeeze(-1), self.value(summary)
+
+
+class RulePointer(Pointer):
+    reads = ("hints", "status", "actions")
+
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(HINTS + VERBS, STATUS, width)
+
+    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        hints = observation["hints"]
+        verbs = observation["actions"][..., :1] == torch.arange(VERBS, device=hints.device)
+        return torch.cat([hints, verbs], dim=-1), observation["status"]
+
+
+class MergePointer(Pointer):
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(merges.HINTS, merges.STATUS, width)
+
+
+class EdgePointer(Pointer):
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(edges.HINTS, 2, width)
+
+    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        return observation["hints"], observation["status"][:, :2]  # the rest only names the edge

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from ggr_agents import storage
 from ggr_agents.config import Config
-from ggr_agents.networks import build_network
+from ggr_agents.networks import build_network, keys_read
 from ggr_agents.policy import choose_device
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.files import PathLike
@@ -59,9 +59,11 @@ def new_model(config: Config) -> tuple[MaskablePPO, nn.Module]:
     torch.set_num_threads(config.threads)
     torch.manual_seed(config.seed)
     network = build_network(config.env, config.network)
+    envs = SB3VecEnv(config.env, ppo.envs, **config.env_args)
+    envs.keep_only(keys_read(network, envs.dynamics.observation))
     model = MaskablePPO(
         NetworkPolicy,
-        VecMonitor(SB3VecEnv(config.env, ppo.envs, **config.env_args)),
+        VecMonitor(envs),
         learning_rate=LinearSchedule(ppo.learning_rate, ppo.learning_rate / 20, end_fraction=1),
         n_steps=ppo.rollout_steps,
         batch_size=ppo.batch_size,
@@ -75,6 +77,12 @@ def new_model(config: Config) -> tuple[MaskablePPO, nn.Module]:
         device=device,
     )
     return model, network
+
+
+def reinitialise(model: MaskablePPO, network: nn.Module, config: Config) -> None:
+    """Fresh weights and a fresh optimiser, with the steps spent so far still counted."""
+    network.load_state_dict(build_network(config.env, config.network).state_dict())
+    model.policy.optimizer.state.clear()
 
 
 def save_checkpoint(

@@ -11,9 +11,10 @@ from stable_baselines3.common.logger import configure
 from ggr_agents.config import Config
 from ggr_agents.evaluation import BATCH, measure
 from ggr_agents.policy import Policy
-from ggr_agents.training.model import new_model, restore_checkpoint, save_checkpoint
+from ggr_agents.training.model import new_model, reinitialise, restore_checkpoint, save_checkpoint
 from ggr_agents.training.run_folder import RunFolder
 from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.errors import require_choice
 from ggr_gym.files import PathLike
 
 Results = dict[str, Any]
@@ -71,7 +72,7 @@ class _Recorder(BaseCallback):
         self.policy, self.folder, self.on_progress = policy, folder, on_progress
         config = self.config = policy.config
         self.validation = make_dynamics(config.env, BATCH, split="validation", **config.env_args)
-        self.results: Results = {"steps": 0, "seconds": 0.0, "validation": []}
+        self.results: Results = {"steps": 0, "seconds": 0.0, "validation": [], "restarts": []}
         self.saved_at: float | None = None
 
     def validate(self) -> dict[str, float]:
@@ -82,6 +83,10 @@ class _Recorder(BaseCallback):
             self.config.validation.episodes,
         )
         self.results["validation"].append({"steps": self.model.num_timesteps, **scores})
+        floors = self.config.collapse.floors
+        for name in floors:
+            require_choice("metric under collapse.floors:", name, scores)
+        self.results["collapsed"] = [name for name in floors if scores[name] < floors[name]]
         return scores
 
     def save(self) -> None:
@@ -103,6 +108,7 @@ class _Recorder(BaseCallback):
         since = self.model.num_timesteps - self.results["validation"][-1]["steps"]
         if since >= self.config.validation.every:
             self._log_validation()
+            self._restart_if_collapsed()
         if time.monotonic() - (self.saved_at or 0) >= _SECONDS_BETWEEN_CHECKPOINTS:
             self.save()
         self.on_progress({**self.results, "steps": self.model.num_timesteps})
@@ -114,6 +120,13 @@ class _Recorder(BaseCallback):
 
     def _on_step(self) -> bool:
         return True
+
+    def _restart_if_collapsed(self) -> None:
+        steps, patience = self.model.num_timesteps, self.config.collapse.after
+        age = steps - max(self.results["restarts"], default=0)
+        if self.results["collapsed"] and patience <= min(age, self.config.steps - steps):
+            reinitialise(self.model, self.policy.network, self.config)
+            self.results["restarts"].append(steps)
 
     def _log_validation(self) -> None:
         for name, value in self.validate().items():

@@ -28,6 +28,12 @@ class SB3VecEnv(VecEnv):
         self._seed: int | None = None
         super().__init__(num_envs, self.dynamics.observation_space, self.dynamics.action_space)
 
+    def keep_only(self, keys: Sequence[str]) -> None:
+        """Leave the other keys out of every observation. Call it before making a model."""
+        self._episodes.keys = list(keys)
+        spaces = self.dynamics.observation_space
+        self.observation_space = gymnasium.spaces.Dict({key: spaces[key] for key in keys})
+
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._seed = seed
         return [seed] * self.num_envs

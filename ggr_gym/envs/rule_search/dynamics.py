@@ -59,7 +59,7 @@ class RuleSearch(Dynamics):
         self.actions = action_table(sizes, len(self.classes))
         boxes = _boxes(sizes, len(self.actions), hints)
         super().__init__(size, len(self.pool.foci), boxes, len(self.actions))
-        self.metrics = {
+        self._metrics = {
             "is_success": np.zeros(size, dtype=np.bool_),
             "relative_err": np.zeros(size),
             "confirmed": np.zeros(size, dtype=np.int64),
@@ -69,6 +69,10 @@ class RuleSearch(Dynamics):
         self._episodes = new_episodes(size, sizes, equal_length)
         self._trial = new_trial(self.table, max_input, max_symbols)
         self._names = np.zeros(len(self.table.vocabulary) + 1, dtype=np.int16)
+
+    @property
+    def metrics(self) -> dict[str, Array]:
+        return self._metrics
 
     def start(self, rows: Array, problems: Array) -> None:
         examples, tasks, episodes = self.table.examples, self.table.tasks, self._episodes

@@ -15,9 +15,10 @@ from ggr_gym.rules.table import Table
 from ggr_gym.tasks import random_language, training_data
 from ggr_gym.tasks.task import SPLITS, Split
 from ggr_gym.text import Tokens
+from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transduction import Transduction
 
-Task = str | PathLike | Transduction
+Task = str | PathLike | Transduction | Transducer
 
 # Short examples are few and teach the most, so no length may crowd out the others.
 _FOCI_PER_LENGTH = 16

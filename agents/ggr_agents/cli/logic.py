@@ -1,0 +1,63 @@
+"""The command about knowledge bases."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
+from ggr_gym import InputError
+
+if TYPE_CHECKING:
+    from ggr_agents.proving import Verdict
+    from ggr_gym.logic import KnowledgeBase
+
+
+def prove(
+    kb: Annotated[Path, typer.Argument(help="Premises: text, an edge list, or JSON.")],
+    hypothesis: Annotated[str | None, typer.Argument(help="Such as 'a -> c', in quotes.")] = None,
+    queries: Annotated[Path | None, typer.Option(help="A file of hypotheses.")] = None,
+    agent: Agent = "search",
+    seed: Seed = 0,
+    columns: Columns = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the premises of KB that prove a hypothesis, and check the answer."""
+    from ggr_agents.proving import answer
+    from ggr_gym.formats.premises import read_hypotheses, read_knowledge_base
+    from ggr_gym.logic import Formula
+
+    if hypothesis is not None and queries is None:
+        asked = [(Formula.parse(hypothesis, "the hypothesis"), hypothesis)]
+    elif queries and hypothesis is None:
+        asked = read_hypotheses(queries)
+    else:
+        raise InputError("give one hypothesis, in quotes, or a file of them with --queries")
+    base = read_knowledge_base(kb, columns)
+    verdicts = answer(base, [formula for formula, _ in asked], agent, seed)
+
+    for (_, written), verdict in zip(asked, verdicts, strict=True):
+        if as_json:
+            premises = [base.spell(p) for p in verdict.proof.premises] if verdict.proof else []
+            say_json({"hypothesis": written, "derivable": verdict.derivable, "premises": premises})
+        else:
+            _print_verdict(base, written, verdict)
+    for name in dict.fromkeys(name for verdict in verdicts for name in verdict.unknown):
+        warn(f"warning: {name!r} is not a constant of {kb}, so nothing about it is derivable")
+    if failed := sum(verdict.derivable is None for verdict in verdicts):
+        warn(f"the checker rejected {failed} of {len(asked)} answers; --agent search is exact")
+
+
+def _print_verdict(base: "KnowledgeBase", written: str, verdict: "Verdict") -> None:
+    outcomes = {True: "derivable", False: "not derivable", None: "the agent's answer is wrong"}
+    say(f"{written}: {outcomes[verdict.derivable]}")
+    if verdict.proof:
+        premises = [base.spell(premise) for premise in verdict.proof.premises]
+        width = max(map(len, premises), default=0)
+        for number, premise in enumerate(premises):
+            so_far = base.spell(verdict.proof.conclusions[number])
+            say(
+                f"{number + 1:4}. {premise:{width}}   so {so_far}".removesuffix(
+                    f"   so {premise}"
+                ).rstrip()
+            )

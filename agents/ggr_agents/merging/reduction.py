@@ -1,0 +1,174 @@
+"""From a machine, or from traces, to a smaller machine."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_agents.actors import load_actor
+from ggr_agents.merging.baselines import play_classical
+from ggr_gym import InputError, Transduction, WorkLimitError
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Seen
+from ggr_gym.envs.quotient.dynamics import Quotient
+from ggr_gym.envs.quotient.observing import AFFORDABLE
+from ggr_gym.envs.quotient.state import KEEP
+from ggr_gym.errors import require_positive
+from ggr_gym.files import PathLike
+from ggr_gym.tasks.merging import Merging, are_aligned
+from ggr_gym.text import Tokens
+from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
+from ggr_gym.transducers.machine import State, Transducer, read_by
+from ggr_gym.transducers.minimisation import equivalent_states, minimise, normalise
+from ggr_gym.transducers.ostia import onward_tree, ostia
+from ggr_gym.transducers.weighted import NOWHERE, Trace
+
+MAX_KEPT = 1_000
+"""States in the result of an episode. Exact minimisation by `search` has no such limit."""
+MAX_STATES = 200_000
+_DIFFERENCES = 10
+
+
+class Difference(NamedTuple):
+    input: Tokens
+    before: Tokens | None
+    after: Tokens | None
+
+
+@dataclass(frozen=True)
+class Reduction:
+    machine: Transducer
+    states_before: int
+    merged: list[list[State]]
+    """Each group of states that became one. Its first member names it."""
+    err: float
+    """Err_β against the original or the traces, over that of the best one-state machine."""
+    differences: list[Difference]
+    """The inputs that add most to `err`."""
+    vetoes: int = 0
+    """How often the agent chose a merge over the budget, and the state was kept instead."""
+
+
+def reduce(
+    source: Transducer | Iterable[Trace],
+    agent: PathLike = "search",
+    *,
+    max_error: float | None = None,
+    beta: float = DEFAULT_BETA,
+    seed: int = 0,
+) -> Reduction:
+    """Merge the states of a deterministic machine, or of the prefix tree of some traces.
+
+    `max_error` is 0 by default for a machine, and unlimited for traces, which may be noisy.
+    """
+    require_positive("beta", beta)
+    if max_error is not None and not max_error >= 0:
+        raise InputError(f"--max-error must be 0 or more, not {max_error!r}")
+    if isinstance(source, Transducer):
+        return _of_machine(source, agent, max_error or 0.0, beta, seed)
+    return _of_traces(list(source), agent, math.inf if max_error is None else max_error, seed)
+
+
+def _of_machine(
+    source: Transducer, agent: PathLike, max_error: float, beta: float, seed: int
+) -> Reduction:
+    normal, size = normalise(source), len(source.states)
+    if agent == "search" and not max_error:
+        return Reduction(minimise(normal), size, _groups(equivalent_states(normal)), 0.0, [])
+    budget = max_error
+    while True:
+        machine, classes, _, vetoes = _play(Merging.of_machine(normal, budget, beta), agent, seed)
+        err = relative_err(normal, machine, beta)
+        if err <= max_error:
+            break
+        # In a partial machine a dropped arc loses all that lay beyond it, which votes understate.
+        budget = budget / 2 if budget > max_error / 1000 else 0.0
+    probes = _probes(normal) + _probes(machine) if err else []
+    differences = _differences([(text, normal(text)) for text in probes], machine, beta)
+    return Reduction(machine, size, _groups(classes), err, differences, vetoes)
+
+
+def _of_traces(traces: list[Trace], agent: PathLike, max_error: float, seed: int) -> Reduction:
+    if not any(text for text, _ in traces):
+        raise InputError("there are no traces to learn from; give at least one")
+    if agent == "search" and not are_aligned(traces):
+        tree = onward_tree(Transduction.from_pairs(traces).pairs)
+        machine, merged = ostia(tree)
+        groups = defaultdict(list)
+        for state in tree.arrivals:
+            root = state
+            while root in merged:
+                root = merged[root]
+            groups[root].append(state)
+        classes = [[root, *(s for s in members if s != root)] for root, members in groups.items()]
+        return Reduction(machine, len(tree.states), _groups(classes), 0.0, [])
+    problem = Merging.of_traces(traces, max_error=max_error)
+    machine, classes, err, vetoes = _play(problem, agent, seed)
+    differences = _differences(traces, machine, beta=0)
+    return Reduction(machine, len(problem.table.states), _groups(classes), err, differences, vetoes)
+
+
+def _play(
+    problem: Merging, agent: PathLike, seed: int
+) -> tuple[Transducer, list[list[State]], float, int]:
+    size = len(problem.table.states)
+    if size > MAX_STATES:
+        raise WorkLimitError(f"an episode takes {MAX_STATES:,} states, not {size:,}; use fewer")
+    dynamics, vetoes = Quotient(1, [problem], max_kept=min(size, MAX_KEPT)), 0
+    if agent == "search":
+        play_classical(dynamics, np.array([0]))
+    else:
+        actor = load_actor(agent, "GGRQuotient-v0", seed, sample=False)
+
+        def guarded(observation: Seen, mask: Array) -> Array:
+            nonlocal vetoes
+            (action,) = actor(observation, mask)
+            if action != KEEP and not observation["hints"][0, action, AFFORDABLE]:
+                action, vetoes = KEEP, vetoes + 1
+            if not mask[0, KEEP] and dynamics.episodes[0].classes > MAX_KEPT:
+                raise _too_many()
+            return np.array([action])
+
+        dynamics.play([0], guarded)
+    if dynamics.episodes[0].kept == MAX_KEPT < size:
+        raise _too_many()
+    return (
+        dynamics.machine(),
+        dynamics.classes(),
+        float(dynamics.metrics["relative_err"][0]),
+        vetoes,
+    )
+
+
+def _too_many() -> WorkLimitError:
+    return WorkLimitError(
+        f"the result passes {MAX_KEPT:,} states; for a machine use --agent search with no "
+        "--max-error, and for noisy traces use --agent policy"
+    )
+
+
+def _groups(classes: Iterable[Sequence[State]]) -> list[list[State]]:
+    real = ([state for state in members if state is not NOWHERE] for members in classes)
+    return [members for members in real if len(members) > 1]
+
+
+def _probes(machine: Transducer) -> list[Tokens]:
+    """For each arc, a shortest accepted input that takes it."""
+    paths = ([*machine.path_to(a.source), a, *machine.path_from(a.target)] for a in machine.arcs)
+    return [read_by(path) for path in paths] + [
+        read_by(machine.path_to(s)) for s in machine.halting
+    ]
+
+
+def _differences(
+    expected: Iterable[tuple[Tokens, Tokens | None]], machine: Transducer, beta: float
+) -> list[Difference]:
+    found = [Difference(text, output, machine(text)) for text, output in dict.fromkeys(expected)]
+    found = [each for each in found if each.before != each.after]
+    found.sort(
+        key=lambda d: (beta * len(d.input) - math.log(distance(d.before, d.after)), len(d.input))
+    )
+    return found[:_DIFFERENCES]

@@ -1,0 +1,197 @@
+"""State merging on published protocol models, and the edges environment on random machines."""
+
+import random
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+import typer
+from aalpy.learning_algs import run_RPNI
+from matplotlib.figure import Figure
+
+from ggr_agents.actors import load_actor
+from ggr_agents.merging import reduce
+from ggr_agents.merging.baselines import evidence_driven, first_fit, play_classical
+from ggr_agents.merging.gradient import play_fitted
+from ggr_gym.envs.dynamics import Actor
+from ggr_gym.envs.quotient.dynamics import Quotient
+from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges
+from ggr_gym.formats.machines import read_machine, write_machine
+from ggr_gym.tasks.merging import Merging
+from ggr_gym.tasks.random_machines import random_traces, unfold
+from ggr_gym.text import Tokens
+from ggr_gym.transducers import Transducer, counterexample
+from ggr_gym.transducers.weighted import Trace
+from reporting import header, percent, row, run_ggr, run_python, spread
+
+QUOTIENT = "GGRQuotient-v0"
+TRACE_COUNTS = (100, 300, 1000)
+
+
+def models(data: Path) -> list[Transducer]:
+    files = sorted((data / "mealy").glob("*.dot"))
+    return [read_machine(file) for file in files if not file.name.startswith("onfsm")]
+
+
+def unfolded(data: Path, seeds: int) -> None:
+    """No veto protects an agent here: one wrong merge fails the case."""
+    header("Agent", "Exact and smallest")
+    scores: dict[str, list[float]] = {"policy": [], "search": [], "random": []}
+    for seed in range(seeds):
+        copies = [unfold(model, 4, random.Random(seed)) for model in models(data)]
+        dynamics = Quotient(
+            len(copies), [Merging.of_machine(c, 0, 0.1) for c in copies], max_kept=250
+        )
+        problems = np.arange(len(copies))
+        for agent, shares in scores.items():
+            if agent == "search":
+                play_classical(dynamics, problems)
+            else:
+                dynamics.play(problems, load_actor(agent, QUOTIENT, seed, sample=False))
+            results = [(dynamics.machine(n), model) for n, model in enumerate(models(data))]
+            shares.append(
+                fmean(
+                    len(a.states) == len(b.states) and counterexample(a, b) is None
+                    for a, b in results
+                )
+            )
+    for agent, shares in scores.items():
+        row(agent, percent(shares))
+
+
+Model = Callable[[Tokens], Tokens | None]
+
+
+def aalpy_rpni(samples: Sequence[Sequence[Trace]]) -> list[Model]:
+    def learn(traces: Sequence[Trace]) -> Model:
+        prefixes = {text[: n + 1]: output[n] for text, output in traces for n in range(len(text))}
+        states = (learned := run_RPNI(list(prefixes.items()), "mealy", print_info=False)).states
+        arcs = [(s, t, [s.output_fun[t]], to) for s in states for t, to in s.transitions.items()]
+        return Transducer(arcs, learned.initial_state)
+
+    return list(map(learn, samples))
+
+
+def merged_by(
+    actor: Actor, order: str = "visits"
+) -> Callable[[Sequence[Sequence[Trace]]], list[Model]]:
+    def learn(samples: Sequence[Sequence[Trace]]) -> list[Model]:
+        problems = [Merging.of_traces(traces) for traces in samples]
+        dynamics = Quotient(len(problems), problems, order=order, max_kept=250)
+        dynamics.play(range(len(problems)), actor)
+        return [dynamics.machine(n) for n in range(len(problems))]
+
+    return learn
+
+
+def traces(data: Path, seeds: int) -> None:
+    policy, machines = merged_by(load_actor("policy", QUOTIENT, 0, sample=False)), models(data)
+    learners = {
+        "policy": (policy, 0.0),
+        "evidence-driven": (merged_by(evidence_driven), 0.0),
+        "RPNI order": (merged_by(first_fit, "breadth"), 0.0),
+        "AALpy's RPNI": (aalpy_rpni, 0.0),
+        "random": (merged_by(load_actor("random", QUOTIENT, 0, sample=False)), 0.0),
+        "policy, 2% noise": (policy, 0.02),
+        "evidence-driven, 2% noise": (merged_by(evidence_driven), 0.02),
+    }
+    tests = [random_traces(machine, 300, 24, random.Random("test")) for machine in machines]
+
+    def accuracy(name: str, count: int, seed: int) -> float:
+        learn, noise = learners[name]
+        samples = [random_traces(m, count, 12, random.Random(seed), noise) for m in machines]
+        scored = zip(learn(samples), tests, strict=True)
+        return fmean(model(text) == output for model, test in scored for text, output in test)
+
+    header("Learner", *(f"{count:,} traces" for count in TRACE_COUNTS))
+    for name in learners:
+        row(
+            name, *(percent(accuracy(name, n, seed) for seed in range(seeds)) for n in TRACE_COUNTS)
+        )
+
+
+def lossy(data: Path, seeds: int) -> None:
+    machine = read_machine(data / "mealy" / "tcp_server_ubuntu_trans.dot")
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.add_subplot(xscale="log", xlabel="relative Err_β (β = 0.1)", ylabel="states")
+    for agent, label, marker in [
+        ("random", "random", "x"),
+        ("search", "greedy", "s"),
+        ("policy", "policy", "o"),
+    ]:
+        found = [
+            reduce(machine, agent, max_error=budget, seed=seed)
+            for budget in np.geomspace(1e-5, 1, 21)
+            for seed in range(seeds if agent == "random" else 1)
+        ]
+        points = sorted({(each.err, len(each.machine.states)) for each in found if each.err})
+        axes.plot(*zip(*points, strict=True), marker, label=label, fillstyle="none")
+    axes.set(title=f"A TCP server model of {len(machine.states)} states", ylim=(0, None))
+    axes.legend()
+    figure.savefig("lossy.png", dpi=100)
+
+
+def edges(data: Path, seeds: int) -> None:
+    dynamics = TransducerEdges(1000, split="test", machines=200)
+    problems, env = range(200), "GGRTransducerEdges-v0"
+
+    def outcome(row_number: int, problem: int) -> tuple[float, bool]:
+        source, built = dynamics.samples[problem].source, dynamics.machine(row_number)
+        assert source
+        return dynamics.metrics["relative_err"][row_number], counterexample(built, source) is None
+
+    def report(name: str, outcomes: Sequence[tuple[float, bool]]) -> None:
+        errors, recovered = zip(*outcomes, strict=True)
+        row(name, f"{fmean(errors):.3f}", percent([fmean(recovered)]))
+
+    header("Agent", "Relative Err_β", "Recovered exactly")
+    dynamics.play(problems, load_actor("policy", env, 0, sample=False))
+    report("policy, one episode", [outcome(n, n) for n in problems])
+    play_fitted(dynamics, np.array(problems))
+    report("gradient", [outcome(n, n) for n in problems])
+    for name, agent in [("policy", "policy"), ("random machines", "random")]:
+        actor, best = load_actor(agent, env, 0, sample=True), []
+        for problem in problems:
+            dynamics.play([problem] * 1000, actor)
+            best.append(outcome(int(dynamics.metrics["relative_err"].argmin()), problem))
+        report(f"{name}, best of 1,000", best)
+
+
+LARGE = """
+import random
+from ggr_gym.transducers import Transducer
+rng, n = random.Random(0), 100_000
+if {is_chain}:
+    arcs = [(s, "a", "yx"[s < n - 1], min(s + 1, n - 1)) for s in range(n)]
+else:
+    arcs = [(s, t, rng.choice("xy"), (s + 1) % n if t == "a" else rng.randrange(n))
+            for s in range(n) for t in "abc"]
+machine = Transducer(arcs, 0)
+"""
+
+
+def minimisation(data: Path, seeds: int) -> None:
+    header("100,000 states", "`minimise`: seconds", "MB", "`ggr quotient`: seconds", "MB")
+    for name, is_chain in [("Random, 3 inputs", False), ("One chain", True)]:
+        script = LARGE.format(is_chain=is_chain)
+        alone = run_python("-c", f"{script}\nimport ggr_gym.transducers as t; t.minimise(machine)")
+        made: dict[str, Transducer] = {}
+        exec(script, made)
+        with tempfile.TemporaryDirectory() as folder:
+            write_machine(made["machine"], file := Path(folder) / "large.dot")
+            whole = run_ggr("quotient", file, "--out", Path(folder) / "small.dot", "--json")
+        row(name, *(x for r in (alone, whole) for x in (spread([r.seconds]), f"{r.megabytes:.0f}")))
+
+
+def main(part: str, data: Path = Path(), seeds: int = 3) -> None:
+    """PART is unfolded, traces, lossy, edges or minimisation. The first three need --data."""
+    torch.set_num_threads(1)
+    parts = [unfolded, traces, lossy, edges, minimisation]
+    {each.__name__: each for each in parts}[part](data, seeds)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,23 @@
+# Gives the shipped premise-selection policy. It sees generated knowledge bases only.
+env: GGRPremiseSelection-v0
+env_args:
+  task: mixed
+  questions: 40000
+  lengths: [1, 5]
+  constants: 9
+  extra_premises: 8
+  invalid: 0.4
+  hints: false
+steps: 400000
+ppo:
+  envs: 256
+  rollout_steps: 8
+  batch_size: 256
+  epochs: 1
+  learning_rate: 0.01
+validation:
+  every: 50000
+# Always refusing, and never refusing, are both hard to leave.
+collapse:
+  floors: {proved: 0.3, refused: 0.1}
+  after: 100000

@@ -1,0 +1,35 @@
+"""A premise-selection episode in words and as a graph."""
+
+from collections.abc import Sequence
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.drawing import Arrow, draw_graph
+from ggr_gym.logic.formulas import Formula
+from ggr_gym.logic.questions import Question
+
+_SHOWN = 100
+_LABELS = ["", "no", "some", "some not"]
+
+
+def show(question: Question, picked: Sequence[Formula]) -> str:
+    spell = question.base.spell
+    lines = [f"[{'x' if p in picked else ' '}] {spell(p)}" for p in _nearest(question, picked)]
+    if hidden := len(question.base.premises) - len(lines):
+        lines.append(f"    and {hidden:,} more premises")
+    return "\n".join([f"prove {spell(question.hypothesis)}", *lines])
+
+
+def draw(question: Question, picked: Sequence[Formula]) -> Array:
+    arrows = [Arrow(*p.terms, _LABELS[p.kind], p in picked) for p in _nearest(question, picked)]
+    title = f"prove {question.base.spell(question.hypothesis)}"
+    return draw_graph(title, arrows, marked=question.hypothesis.terms)
+
+
+def _nearest(question: Question, picked: Sequence[Formula]) -> list[Formula]:
+    """Every premise of a small knowledge base; of a large one, the picks and those beside them."""
+    premises = question.base.premises
+    if len(premises) <= _SHOWN:
+        return list(premises)
+    near = {term for formula in [question.hypothesis, *picked] for term in formula.terms}
+    beside = (p for p in premises if p not in picked and near.intersection(p.terms))
+    return [*picked, *beside][:_SHOWN]

@@ -1,0 +1,74 @@
+"""The inference automaton in compiled code, over an observation's rows."""
+
+import numpy as np
+
+from ggr_gym.compiled import Array, jitable
+from ggr_gym.logic import inferences
+from ggr_gym.logic.formulas import KINDS
+
+# The columns of a premise. Kind 0 pads.
+KIND, SUBJECT, PREDICATE, PICKED = range(4)
+FAR = 2**29
+
+_START = np.array([0, *(inferences.START[kind] for kind in KINDS)])
+_ACCEPTED = np.array(
+    [[p in inferences.ACCEPTED.get(k - 1, ()) for p in range(3)] for k in range(5)]
+)
+# A row (column of the term left, phase before, column of the term reached, phase after) for each
+# move. Those of a kind lie at `_MOVES[_FIRST[kind]:_FIRST[kind + 1]]`.
+_ROWS = [
+    (kind + 1, SUBJECT + direction, before, PREDICATE - direction, after)
+    for (kind, direction), phases in inferences.MOVES.items()
+    for before, after in phases
+]
+_MOVES = np.array(_ROWS)[:, 1:].copy()
+_FIRST = np.searchsorted(np.array(_ROWS)[:, 0], range(6))
+
+
+@jitable
+def shortest_proof(premises: Array, hypothesis: Array, least_picked: int, steps: Array) -> int:
+    """The length of a smallest proof, or FAR. With `least_picked` = 1, from the picked premises.
+
+    Leaves the steps from the start to each (constant, phase) in `steps`.
+    """
+    steps.fill(FAR)
+    steps[hypothesis[SUBJECT], _START[hypothesis[KIND]]] = 0
+    changed = True
+    while changed:
+        changed = False
+        for index in range(len(premises)):
+            if premises[index, PICKED] >= least_picked:
+                kind = premises[index, KIND]
+                for move in range(_FIRST[kind], _FIRST[kind + 1]):
+                    reached = steps[premises[index, _MOVES[move, 0]], _MOVES[move, 1]] + 1
+                    if reached < steps[premises[index, _MOVES[move, 2]], _MOVES[move, 3]]:
+                        steps[premises[index, _MOVES[move, 2]], _MOVES[move, 3]] = reached
+                        changed = True
+    length = FAR
+    for phase in range(3):
+        if _ACCEPTED[hypothesis[KIND], phase]:
+            length = min(length, steps[hypothesis[PREDICATE], phase])
+    return length
+
+
+@jitable
+def mark_useful(premises: Array, hypothesis: Array, steps: Array, useful: Array) -> None:
+    """Mark the premises on some accepted walk, given the `steps` that `shortest_proof` left.
+
+    Works back from the predicate, and sets `steps` to −1 where a walk can still be finished.
+    """
+    useful.fill(False)
+    for phase in range(3):
+        if _ACCEPTED[hypothesis[KIND], phase] and steps[hypothesis[PREDICATE], phase] < FAR:
+            steps[hypothesis[PREDICATE], phase] = -1
+    changed = True
+    while changed:
+        changed = False
+        for index in range(len(premises)):
+            kind = premises[index, KIND]
+            for move in range(_FIRST[kind], _FIRST[kind + 1]):
+                term, phase = premises[index, _MOVES[move, 0]], _MOVES[move, 1]
+                leads_on = steps[premises[index, _MOVES[move, 2]], _MOVES[move, 3]] < 0
+                if leads_on and steps[term, phase] < FAR:
+                    changed |= steps[term, phase] >= 0
+                    steps[term, phase], useful[index] = -1, True

@@ -1,0 +1,1 @@
+"""GGRQuotient-v0: an episode merges the states of a transducer."""

@@ -1,0 +1,109 @@
+"""What an agent sees: the machine, the states it chooses between, and the evidence for each."""
+
+import math
+from typing import NamedTuple
+
+from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.folding import EVIDENCE, NONE, Machines, find, show_evidence, try_fold
+from ggr_gym.envs.quotient.problems import Pool
+from ggr_gym.envs.quotient.state import KEEP, State
+
+IS_KEEP, AFFORDABLE, PRICE, SAVED, IS_PARENT, POPULARITY, PRECEDENT = range(EVIDENCE, EVIDENCE + 7)
+HINTS = EVIDENCE + 7
+STATUS = 7
+
+
+class Shown(NamedTuple):
+    edges: Array
+    weights: Array
+    classes: Array
+    candidates: Array
+    status: Array
+    hints: Array  # with no rows if there are no hints
+
+
+@kernel
+def show_problem(pool: Pool, shown: Shown, rows: Array, problems: Array) -> None:
+    for index in range(len(rows)):
+        row, source = rows[index], pool.tables.problems[problems[index]]
+        edges, weights = shown.edges[row], shown.weights[row]
+        edges.fill(NONE)
+        weights.fill(0)
+        shown.classes[row].fill(NONE)
+        for vote in pool.tables.votes[source.first : source.last]:
+            if vote.weight >= weights[vote.state, vote.column]:
+                edges[vote.state, 2 * vote.column] = vote.target
+                edges[vote.state, 2 * vote.column + 1] = vote.label
+                weights[vote.state, vote.column] = vote.weight
+
+
+@kernel
+def show_choices(pool: Pool, machines: Machines, state: State, shown: Shown) -> None:
+    for row in range(len(state.episodes)):
+        episode = state.episodes[row]
+        if not episode.changed:
+            continue
+        episode.changed = False
+        nodes, arcs, kept = machines.nodes[row], machines.arcs[row], state.kept[row]
+        mask, candidates = state.mask[row], shown.candidates[row]
+        for each in range(episode.size):
+            shown.classes[row, each] = nodes[each].parent = find(nodes, each)
+        is_open = episode.frontier != NONE and not state.done[row]
+        choices = 1 + episode.kept if is_open else 0
+        mask.fill(0)
+        candidates.fill(NONE)
+        for action in range(choices):
+            mask[action] = True
+            each = candidates[action, 0] = kept[action - 1] if action else episode.frontier
+            for column in range(arcs.shape[1]):
+                candidates[action, 1 + column] = arcs[each, column].label
+        mask[KEEP] = choices < len(mask)
+        mass = nodes[episode.frontier].mass if is_open else 0.0
+        _show_status(pool.goals[episode.problem], episode, mass, shown.status[row])
+        shown.hints[row].fill(0)
+        if is_open and shown.hints.shape[1]:
+            shown.hints[row, KEEP, IS_KEEP] = 1
+            _show_habits(nodes, arcs, kept, episode, shown.hints[row])
+            _show_merges(machines, row, kept, episode, shown.hints[row])
+
+
+@jitable
+def _show_status(goal: Record, episode: Record, mass: float, status: Array) -> None:
+    has_budget = 0 < episode.budget < math.inf
+    status[0], status[1] = goal.is_sample, 5 * math.sqrt(goal.noise)
+    status[2] = min(goal.max_error, 1)
+    status[3] = max(0, 1 - episode.cost / episode.budget) if has_budget else 0
+    status[4], status[5], status[6] = mass, episode.kept, episode.kept / episode.classes
+
+
+@jitable
+def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hints: Array) -> None:
+    left = max(0, episode.budget - episode.cost)
+    for slot in range(episode.kept):
+        hint, outcome = hints[1 + slot], try_fold(machines, row, kept[slot], episode.frontier, left)
+        if outcome.conflicts and outcome.cost >= left:  # the trial was cut short
+            hint[PRICE] = 1
+            continue
+        show_evidence(outcome, hint)
+        hint[AFFORDABLE], hint[SAVED] = 1, math.sqrt(outcome.saved / episode.classes)
+        hint[PRICE] = math.sqrt(outcome.cost / left) if outcome.conflicts else 0
+
+
+@jitable
+def _show_habits(nodes: Array, arcs: Array, kept: Array, episode: Record, hints: Array) -> None:
+    """Where the arcs decided so far lead: all of them, and those like the arc to the frontier."""
+    label, everyone, alike = arcs[episode.parent, episode.column].label, 1, 1
+    own = hints[1 + nodes[episode.parent].slot]
+    own[IS_PARENT] = 1
+    for parent in kept[: episode.kept]:
+        for column in range(arcs.shape[1]):
+            arc = arcs[parent, column]
+            if arc.target != NONE and nodes[arc.target].slot != NONE:
+                hint = own if arc.target == parent else hints[1 + nodes[arc.target].slot]
+                is_alike = column == episode.column and arc.label == label
+                hint[POPULARITY] += 1
+                hint[PRECEDENT] += is_alike
+                everyone, alike = everyone + 1, alike + is_alike
+    for hint in hints[1 : 1 + episode.kept]:
+        hint[POPULARITY] = math.sqrt(hint[POPULARITY] / everyone)
+        hint[PRECEDENT] /= alike

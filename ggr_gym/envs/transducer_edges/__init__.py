@@ -1,0 +1,1 @@
+"""GGRTransducerEdges-v0: an episode fills in the edges of a transducer with fixed states."""

@@ -1,0 +1,78 @@
+"""Problems for the edges environment: a sample of traces, and a number of states."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.folding import NONE, Shape
+from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.tasks import merging
+from ggr_gym.tasks.task import SPLITS, Split
+from ggr_gym.transducers.machine import Transducer
+from ggr_gym.transducers.weighted import Trace, Weighted, prefix_tree
+
+
+class Sample(NamedTuple):
+    traces: Sequence[Trace]
+    tree: Weighted
+    states: int
+    source: Transducer | None
+    """The machine that gave the traces, where it is known. No episode uses it."""
+
+
+class Source(NamedTuple):
+    samples: list[Sample]
+    shape: Shape
+    states: int
+    shown: Array
+    """Each sample's first traces, as a column and a label for each step."""
+
+
+def load(task: merging.Task, split: Split, beta: float, machines: int, **arguments: Any) -> Source:
+    require_choice("split", split, SPLITS)
+    require_positive("beta", beta)
+    require_count("machines", machines)
+    frozen = {key: tuple(v) if isinstance(v, list) else v for key, v in arguments.items()}
+    if task == "random":
+        return _generated(split, beta, machines, **frozen)
+    draw = merging.Generator(split, **arguments)
+    given, states = merging.read_task(task, ["random"]), max(draw.states)
+    if isinstance(given, Transducer):
+        samples = [_sample(draw.traces(given), states, beta, given) for _ in range(machines)]
+        outputs = len({arc.output for arc in given.arcs})
+        return _source(samples, draw, Shape(0, len(given.alphabet), outputs))
+    if not merging.are_aligned(given):
+        raise InputError("the edges environment needs one output token for each input token")
+    sample = _sample(merging.divide(given, split), states, beta, None)
+    return _source([sample], draw, Shape.of([prefix_tree(given)]))
+
+
+@lru_cache(maxsize=4)
+def _generated(split: Split, beta: float, machines: int, **arguments: Any) -> Source:
+    draw, samples = merging.Generator(split, **arguments), []
+    for _ in range(machines):
+        machine = draw.machine()
+        samples.append(_sample(draw.traces(machine), len(machine.states), beta, machine))
+    return _source(samples, draw, Shape(0, max(draw.inputs), max(draw.outputs)))
+
+
+def _sample(traces: Sequence[Trace], states: int, beta: float, source: Transducer | None) -> Sample:
+    return Sample(traces, prefix_tree(traces, beta), states, source)
+
+
+def _source(samples: list[Sample], draw: merging.Generator, shape: Shape) -> Source:
+    shown = np.full((len(samples), 2, max(draw.counts), draw.max_length), NONE, np.int16)
+    for rows, sample in zip(shown, samples, strict=True):
+        codes = {
+            (token, label): (column, number)
+            for column, token in enumerate(sample.tree.columns)
+            for number, label in enumerate(sample.tree.labels[column])
+        }
+        for line, trace in enumerate(sample.traces[: rows.shape[1]]):
+            steps = [codes[token, (written,)] for token, written in zip(*trace, strict=True)]
+            rows[:, line, : len(steps)] = list(zip(*steps[: draw.max_length], strict=True))
+    nodes = max(len(sample.tree.states) for sample in samples)
+    return Source(samples, shape._replace(states=nodes), max(draw.states), shown)

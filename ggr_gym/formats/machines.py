@@ -1,0 +1,65 @@
+"""Machine files, of either format."""
+
+import re
+from pathlib import Path
+
+from ggr_gym.errors import InputError, require_count
+from ggr_gym.files import PathLike, read_text, write_whole
+from ggr_gym.formats.att import format_att, parse_att
+from ggr_gym.formats.dot import format_dot, parse_dot
+from ggr_gym.transducers.machine import Transducer
+
+MAX_LINES = 1_500_000
+
+_DOT = re.compile(r"(?:\s|//.*|#.*|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{\n]*\s*\{", re.I)
+_ATT_ARC = re.compile(r"\d+[ \t]+\d+([ \t]+\S+){1,3}\s*")
+_ATT_ENDING = re.compile(r"\d+([ \t]+\S+)?\s*|--\s*")
+_DOT_SUFFIXES, _ATT_SUFFIXES = (".dot", ".gv"), (".att", ".fst")
+
+
+def is_machine_file(path: PathLike) -> bool:
+    """By its suffix, or else by its content. A table of numbers with no halting line is none."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _DOT_SUFFIXES + _ATT_SUFFIXES:
+        return True
+    text = read_text(path)
+    if _DOT.match(text):
+        return True
+    others = [line for line in text.split("\n") if line.strip() and not _ATT_ARC.fullmatch(line)]
+    halts = any(len(line.split()) == 1 or "." in line for line in others)
+    return (
+        suffix not in (".tsv", ".csv", ".src", ".tgt")
+        and halts
+        and all(map(_ATT_ENDING.fullmatch, others))
+    )
+
+
+def read_machines(path: PathLike) -> list[Transducer]:
+    text = read_text(path)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: over {MAX_LINES:,} lines; use a smaller machine")
+    is_dot = Path(path).suffix.lower() in _DOT_SUFFIXES or _DOT.match(text)
+    return [parse_dot(text, str(path))] if is_dot else parse_att(text, str(path))
+
+
+def read_machine(path: PathLike, number: int | None = None) -> Transducer:
+    """`number`, from 1, picks among several machines in one file."""
+    machines = read_machines(path)
+    if number is None and len(machines) > 1:
+        raise InputError(f"{path} holds {len(machines)} machines; pick one with --machine 1")
+    require_count("--machine", 1 if number is None else number, 1, len(machines))
+    return machines[(number or 1) - 1]
+
+
+def written_files(path: PathLike) -> list[Path]:
+    """The files that `write_machine` writes for this path."""
+    is_att = Path(path).suffix.lower() in (*_ATT_SUFFIXES, ".txt")
+    return [Path(path), Path(f"{path}.syms")] if is_att else [Path(path)]
+
+
+def write_machine(machine: Transducer, path: PathLike) -> None:
+    """Graphviz; or AT&T text for `.att`, `.fst` and `.txt`, with its symbols in `PATH.syms`."""
+    files = written_files(path)
+    contents = format_att(machine) if len(files) > 1 else [format_dot(machine)]
+    for file, content in zip(files, contents, strict=True):
+        write_whole(file, content)

@@ -1,0 +1,73 @@
+"""Smallest proofs, as shortest paths."""
+
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import networkx as nx
+
+from ggr_gym.errors import InputError
+from ggr_gym.logic.formulas import NO, SOME_NOT, Formula, KnowledgeBase
+from ggr_gym.logic.inferences import ACCEPTED, START, Position, established, moves
+
+
+class Proof(NamedTuple):
+    """`conclusions[i]` follows from `premises[i]` and the conclusion before it."""
+
+    premises: tuple[Formula, ...]
+    conclusions: tuple[Formula, ...]
+
+
+def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
+    """A proof with the fewest premises, or None. `a -> a` needs none, if `a` is a constant.
+
+    The knowledge base should be consistent, which `find_clash` tests.
+
+    >>> base = KnowledgeBase(["b -> c", "c -> d", "a -> b"])
+    >>> [base.spell(premise) for premise in prove(base, "a -> c").premises]
+    ['a -> b', 'b -> c']
+    """
+    if isinstance(hypothesis, str):
+        hypothesis = Formula.parse(hypothesis)
+    if not all(term in base.constants for term in hypothesis.terms):
+        return None
+    graph, walks = _positions(base), []
+    start = hypothesis.subject, START[hypothesis.kind]
+    for phase in ACCEPTED[hypothesis.kind]:
+        if start == (hypothesis.predicate, phase):
+            return Proof((), ())
+        with suppress(nx.NetworkXNoPath, nx.NodeNotFound):
+            walks.append(
+                nx.bidirectional_shortest_path(graph, start, (hypothesis.predicate, phase))
+            )
+    if not walks:
+        return None
+    walk = min(walks, key=len)
+    premises = tuple(graph.edges[move]["premise"] for move in pairwise(walk))
+    return Proof(premises, (*(established(hypothesis, each) for each in walk[1:-1]), hypothesis))
+
+
+def find_clash(base: KnowledgeBase) -> tuple[Formula, ...] | None:
+    """The fewest premises that cannot all be true, or None if the knowledge base is consistent."""
+    negative = (premise for premise in base.premises if premise.kind in (NO, SOME_NOT))
+    refuted = ((premise, prove(base, premise.contradictory())) for premise in negative)
+    clashes = [(*proof.premises, premise) for premise, proof in refuted if proof]
+    return min(clashes, key=len, default=None)
+
+
+def require_consistent(base: KnowledgeBase) -> None:
+    if clash := find_clash(base):
+        listed = "".join(f"\n  {base.spell(premise)}" for premise in clash)
+        raise InputError(
+            "the knowledge base is inconsistent, given that no term is empty; "
+            f"remove or correct one of these premises, which clash:{listed}"
+        )
+
+
+@lru_cache(maxsize=2)
+def _positions(base: KnowledgeBase) -> "nx.DiGraph[Position]":
+    graph: nx.DiGraph[Position] = nx.DiGraph()
+    for premise in reversed(base.premises):  # of two premises for one move, the first stays
+        graph.add_edges_from(moves(premise), premise=premise)
+    return graph

@@ -1,0 +1,114 @@
+"""A knowledge base of implications with a given number of proofs of each length."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from ggr_gym.compiled import Array, jitable, kernel, records
+from ggr_gym.errors import WorkLimitError, require_count
+from ggr_gym.logic.formulas import ALL, Formula, KnowledgeBase
+
+PAPER_CONSTANTS = 70
+PAPER_COUNTS = (82, 75, 63, 60, 51, 54, 41, 42, 35, 28)
+"""Proofs of length 1 to 10 in Boritchev's corpus, whose premises are not published."""
+
+_RESTARTS, _SWEEPS, _MOVES_PER_SWEEP = 50, 2000, 300
+_HOT, _COLD = 1.0, 0.2
+
+
+@cache
+def fit_corpus(
+    constants: int = PAPER_CONSTANTS, counts: tuple[int, ...] = PAPER_COUNTS, seed: int = 0
+) -> KnowledgeBase:
+    """`counts[k − 1]` hypotheses get a smallest proof of length k, and no constant is idle.
+
+    Simulated annealing rewires one premise at a time, keeping the graph acyclic.
+    """
+    require_count("constants", constants, 2)
+    require_count("the number of counts", len(counts), 1, constants - 1)
+    rng = np.random.RandomState(seed)  # the one generator whose stream NumPy keeps fixed
+    wanted = np.array([*counts, 0])
+    scratch = records(
+        constants,
+        within=(
+            int,
+            (len(wanted) + 1, -(-constants // 64)),
+        ),  # bits of the constants up to k steps on
+        first_edge=int,
+        is_used=bool,
+    )
+    for _ in range(_RESTARTS):
+        # A row is a source, a higher-numbered target, and scratch space.
+        edges = np.array([[*sorted(rng.permutation(constants)[:2]), 0] for _ in range(counts[0])])
+        for temperature in np.geomspace(_HOT, _COLD, _SWEEPS):
+            _renumber(edges, rng.rand(constants))
+            if not _sweep(edges, wanted, scratch, temperature, rng.rand(_MOVES_PER_SWEEP, 4)):
+                names = [f"X{number + 1}" for number in range(constants)]
+                renamed = rng.permutation(constants)[edges[:, :2]]
+                return KnowledgeBase([Formula(ALL, names[a], names[b]) for a, b in renamed], names)
+    raise WorkLimitError(f"found no corpus of {constants} constants with {counts}; change them")
+
+
+def _renumber(edges: Array, ranks: Array) -> None:
+    """The same graph in another topological order, which allows other rewirings."""
+    rank = ranks.tolist()
+    for source, target, _ in sorted(edges.tolist()):
+        rank[target] = max(rank[target], rank[source] + 0.03)
+    edges[:, :2] = np.argsort(np.argsort(rank, kind="stable"))[edges[:, :2]]
+
+
+@kernel
+def _sweep(edges: Array, wanted: Array, nodes: Array, temperature: float, draws: Array) -> int:
+    """Try to move one end of an edge for each row of draws. Returns the cost reached."""
+    cost = _cost(edges, wanted, nodes)
+    for draw in draws:
+        edge = edges[int(draw[0] * len(edges))]
+        source, target = edge[0], edge[1]
+        kept, end = edge[int(2 * draw[1])], int(draw[2] * len(nodes))
+        if cost and kept != end:
+            edge[0], edge[1] = min(kept, end), max(kept, end)
+            changed = _cost(edges, wanted, nodes)
+            if changed - cost <= -temperature * math.log(1 - draw[3]):
+                cost = changed
+            else:
+                edge[0], edge[1] = source, target
+    return cost
+
+
+@jitable
+def _cost(edges: Array, wanted: Array, nodes: Array) -> int:
+    """The distance from the wanted counts, plus idle constants."""
+    for node in nodes:
+        node.first_edge, node.is_used = -1, False
+    for index in range(len(edges)):  # chain each constant's edges through the third column
+        source, target = nodes[edges[index, 0]], nodes[edges[index, 1]]
+        edges[index, 2], source.first_edge = source.first_edge, index
+        source.is_used = target.is_used = True
+    cost = 0
+    for number in range(len(nodes) - 1, -1, -1):
+        node, index = nodes[number], nodes[number].first_edge
+        cost += 2 * (not node.is_used)
+        node.within.fill(0)
+        for length in range(len(wanted) + 1):
+            node.within[length, number >> 6] = 1 << (number & 63)
+        while index >= 0:
+            target, index = nodes[edges[index, 1]], edges[index, 2]
+            for length in range(len(wanted)):
+                for word in range(node.within.shape[1]):
+                    node.within[length + 1, word] |= target.within[length, word]
+    for length in range(len(wanted)):
+        found = 0
+        for node in nodes:
+            for word in range(node.within.shape[1]):
+                found += _bit_count(node.within[length + 1, word] ^ node.within[length, word])
+        cost += abs(found - wanted[length])
+    return cost
+
+
+@jitable
+def _bit_count(bits: int) -> int:
+    count = 0
+    while bits:
+        bits, count = bits & (bits - 1), count + 1
+    return count
