@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean
+from typing import Any
 
 import torch
 import typer
 
-from ggr_agents.proving.supervised import MLP, RNN, Encoding, fit
+from ggr_agents.proving.supervised import MLP, RNN, fit
 from ggr_gym.logic import measures
 from ggr_gym.logic.questions import Question, Selector
 from ggr_gym.tasks import protocols
@@ -24,13 +25,8 @@ SHORTER = {1: (44.1, 48.08), 2: (40.95, 41.61), 3: (37.5, 40.13), 4: (7.37, 11.0
 COMPARED = ["MLP", "paper", "RNN", "paper"]
 
 
-def both(
-    train: Sequence[Question], seeds: int, encoding: Encoding = "one-hot"
-) -> list[list[Selector]]:
-    networks = (MLP, RNN)
-    return [
-        [fit(each, train, encoding=encoding, seed=s) for s in range(seeds)] for each in networks
-    ]
+def both(train: Sequence[Question], seeds: int, **options: Any) -> list[list[Selector]]:
+    return [[fit(each, train, seed=s, **options) for s in range(seeds)] for each in (MLP, RNN)]
 
 
 def accuracy(selectors: Iterable[Selector], questions: Sequence[Question]) -> str:
@@ -87,15 +83,16 @@ def open_questions(seeds: int) -> None:
         return [q for n in range(4) for q in protocols.permute(questions[n::4], seed=1 + n)]
 
     header("Variant", "MLP valid", "invalid", "RNN valid", "invalid")
-    train, test = protocols.stratified(protocols.paper_questions())
-    trained = both(in_four_permutations(train), seeds)
-    report("Four permutations; tested on those", trained, in_four_permutations(test))
-    report("Four permutations; tested on a fifth", trained, protocols.permute(test, seed=0))
-    report("Binary codes for constants", both(train, seeds, "binary"), test)
-    for constants in (50, 90):
+    splits = {}
+    for constants in (50, 70, 90):
         base = fit_corpus(constants, tuple(round(n * constants / 70) for n in PAPER_COUNTS))
-        train, test = protocols.stratified(protocols.all_questions(base))
-        report(f"{constants} constants", both(train, seeds), test)
+        train, test = splits[constants] = protocols.stratified(protocols.all_questions(base))
+        report(f"{constants} constants", both(train, seeds, epochs=100), test)
+    train, test = splits[50]
+    report("50, as binary codes", both(train, seeds, epochs=100, encoding="binary"), test)
+    trained = both(in_four_permutations(train), seeds, epochs=100)
+    report("50, in four permutations", trained, in_four_permutations(test))
+    report("The same, tested on a fifth", trained, protocols.permute(test, seed=0))
 
 
 PARTS = {"first": first_experiments, "lengths": unseen_lengths, "open": open_questions}

@@ -28,7 +28,9 @@ def kernel(function: _Function) -> _Function:
 
 def jitable(function: _Function) -> _Function:
     """Let kernels call a function. Called from Python, it stays plain Python."""
-    return cast(_Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+    # Inlined, because passing a tuple of arrays costs more than most of these functions do.
+    register = register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
+    return cast(_Function, register(function))
 
 
 def accessor(function: _Function) -> _Function:

@@ -76,3 +76,12 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
     for source in inputs:
         if source and target.exists() and Path(source).exists() and target.samefile(source):
             raise InputError(f"{path} is also an input; write to another file")
+
+
+def make_folder(path: PathLike) -> None:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot make this folder ({error.strerror}); pick another"
+        ) from None

@@ -8,7 +8,9 @@ class Agents(NamedTuple):
     """The built-in config that trained the shipped policy, and the name of its weights."""
     network: str
     search: str
-    """The classical method: it plays problems in a batch, and returns their total rewards."""
+    """The classical method, `(dynamics, problems, queries)`. It plays the problems in a batch and
+    returns their total rewards. Before that it may try `queries` episodes on each."""
+    needs_hints: bool = True
 
 
 CATALOGUE = {
@@ -31,5 +33,6 @@ CATALOGUE = {
         "premise-selection",
         "ggr_agents.networks.messages:Messages",
         "ggr_agents.proving.selectors:play_proofs",
+        needs_hints=False,
     ),
 }

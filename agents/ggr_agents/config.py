@@ -27,11 +27,13 @@ Device = Literal["auto", "cpu", "cuda"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Section(BaseModel):
+class Section(BaseModel):
+    """A part of a stored file. An unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class PPO(_Section):
+class PPO(Section):
     envs: PositiveInt = 128
     rollout_steps: Annotated[int, Field(ge=2)] = 32
     batch_size: Annotated[int, Field(ge=2)] = 512
@@ -43,17 +45,17 @@ class PPO(_Section):
     clip: PositiveFloat = 0.2
 
 
-class Validation(_Section):
+class Validation(Section):
     every: PositiveInt = 100_000
     episodes: PositiveInt = 512
 
 
-class Collapse(_Section):
+class Collapse(Section):
     floors: dict[str, float] = {}
     after: PositiveInt = 100_000
 
 
-class Config(_Section):
+class Config(Section):
     """docs/training.md describes each key."""
 
     format: Literal[1] = 1

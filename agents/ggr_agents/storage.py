@@ -1,8 +1,6 @@
 """Tensors with their config, as safetensors: opening such a file runs no code."""
 
 import json
-import platform
-from importlib import metadata
 from typing import Any, NamedTuple
 
 import safetensors
@@ -11,21 +9,17 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from ggr_agents.config import Config
+from ggr_agents.provenance import versions
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, write_whole
 
 FORMAT = 1
-_PACKAGES = ["ggr-gym", "gymnasium", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib"]
 
 
 class Stored(NamedTuple):
     tensors: dict[str, Tensor]
     config: Config
     notes: dict[str, Any]
-
-
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{p: metadata.version(p) for p in _PACKAGES}}
 
 
 def save(path: PathLike, stored: Stored) -> None:

@@ -2,22 +2,20 @@
 env: GGRPremiseSelection-v0
 env_args:
   task: mixed
-  questions: 40000
-  lengths: [1, 5]
-  constants: 9
+  questions: 80000
+  lengths: [1, 8]
+  constants: 13
   extra_premises: 8
   invalid: 0.4
   hints: false
-steps: 400000
+steps: 1200000
 ppo:
   envs: 256
   rollout_steps: 8
-  batch_size: 256
   epochs: 1
-  learning_rate: 0.01
+  learning_rate: 0.02
 validation:
-  every: 50000
+  episodes: 1024
 # Always refusing, and never refusing, are both hard to leave.
 collapse:
-  floors: {proved: 0.3, refused: 0.1}
-  after: 100000
+  floors: {proved: 0.1, refused: 0.15}

@@ -39,6 +39,8 @@ class Dynamics(ABC):
         self.mask = np.ones((size, actions), dtype=np.int8)
         self.reward = np.zeros(size, dtype=np.float64)
         self.done = np.ones(size, dtype=np.bool_)
+        self.played: list[list[int]] = []
+        """The actions of each episode of the last `play`."""
 
     @property
     @abstractmethod
@@ -70,21 +72,23 @@ class Dynamics(ABC):
         count = len(problems)
         self.done[:] = True
         self.start(np.arange(count), np.asarray(problems, dtype=np.int64))
-        total = np.zeros(self.size)
+        total, self.played = np.zeros(self.size), [[] for _ in range(count)]
         while not self.done.all():
             rows = np.flatnonzero(~self.done)
             actions = np.zeros(self.size, dtype=np.int64)
             actions[rows] = actor(_Rows(self.observation, rows), self.mask[rows])
+            for row, action in zip(rows.tolist(), actions[rows].tolist(), strict=True):
+                self.played[row].append(action)
             self.step(actions)
             total += self.reward
         return total[:count]
 
     def replay(self, problems: Sequence[int] | Array, plans: Sequence[Sequence[int]]) -> Array:
-        """Like `play`, with each episode's actions given in advance."""
+        """Like `play`, with each episode's actions given in advance. Too few forfeit it."""
         remaining = [iter(plan) for plan in plans]
 
         def follow(observation: Seen, mask: Array) -> Array:
-            return np.array([next(remaining[row]) for row in np.flatnonzero(~self.done)])
+            return np.array([next(remaining[row], -1) for row in np.flatnonzero(~self.done)])
 
         return self.play(problems, follow)
 

@@ -1,6 +1,6 @@
 """A batch of episodes that restart by themselves, on problems drawn from seeded streams."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ class Episodes:
     def __init__(self, dynamics: Dynamics) -> None:
         self.dynamics = dynamics
         self.keys = list(dynamics.observation)
+        self.listener: Callable[[Array, Array], None] | None = None
+        """Is told the rewards and the ends of every step."""
         self.problems = np.zeros(dynamics.size, dtype=np.int64)
         self._all_rows = np.arange(dynamics.size)
         self._streams = _streams(None, dynamics.size)
@@ -52,13 +54,19 @@ class Episodes:
         else:
             self._restart(self._all_rows)
 
+    def advance(self, actions: Array) -> None:
+        """Step every row, and leave those that end as they are."""
+        self.dynamics.step(actions)
+        if self.listener:
+            self.listener(self.dynamics.reward, self.dynamics.done)
+
     def step(self, actions: Any) -> tuple[Array, Array, Ended]:
         """Step every row and restart those that end. Returns rewards, ends, and what ended."""
         dynamics = self.dynamics
         actions = np.array(actions, dtype=np.int64).ravel()
         if len(actions) != dynamics.size:
             raise InputError(f"give {dynamics.size} actions, one for each row, not {len(actions)}")
-        dynamics.step(actions)
+        self.advance(actions)
         reward, done = dynamics.reward.copy(), dynamics.done.copy()
         rows = np.flatnonzero(done)
         ended = Ended(

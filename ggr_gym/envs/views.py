@@ -1,6 +1,7 @@
 """Any dynamics, seen as a Gymnasium `Env` or `VectorEnv`."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import gymnasium
@@ -28,7 +29,7 @@ class SingleEnv(gymnasium.Env[Observation, int]):
         self.dynamics = make_dynamics(env_id, 1, **arguments)
         self.observation_space = self.dynamics.observation_space  # type: ignore[assignment]
         self.action_space = self.dynamics.action_space
-        self._episodes = Episodes(self.dynamics)
+        self.episodes = Episodes(self.dynamics)
         self._action = np.zeros(1, dtype=np.int64)
 
     @property
@@ -40,14 +41,14 @@ class SingleEnv(gymnasium.Env[Observation, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
-        self._episodes.reset(seed, options)
+        self.episodes.reset(seed, options)
         info = {"action_mask": self.dynamics.mask[0].copy()}
-        return self._observe(), {**info, "problem": int(self._episodes.problems[0])}
+        return self._observe(), {**info, "problem": int(self.episodes.problems[0])}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, Info]:
         dynamics = self.dynamics
         self._action[:] = action
-        dynamics.step(self._action)
+        self.episodes.advance(self._action)
         done = bool(dynamics.done[0])
         info: Info = {"action_mask": dynamics.mask[0].copy()}
         if done:
@@ -79,7 +80,7 @@ class BatchEnv(VectorEnv[Observation, Array, Array]):
         self.single_action_space = self.dynamics.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._episodes = Episodes(self.dynamics)
+        self.episodes = Episodes(self.dynamics)
 
     def reset(
         self,
@@ -88,25 +89,24 @@ class BatchEnv(VectorEnv[Observation, Array, Array]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, Info]:
         super().reset(seed=None if isinstance(seed, Sequence) else seed)
-        self._episodes.reset(seed, options)
-        return self._episodes.observe(), self._info()
+        self.episodes.reset(seed, options)
+        return self.episodes.observe(), self._info()
 
     def step(self, actions: Array) -> tuple[Observation, Array, Array, Array, Info]:
-        reward, done, ended = self._episodes.step(actions)
+        reward, done, ended = self.episodes.step(actions)
         info = self._info()
         if len(ended.rows):
             last = np.full(self.num_envs, None, dtype=object)
             keys, columns = ended.observation.keys(), ended.observation.values()
-            last[ended.rows] = [
-                dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)
-            ]
+            rows = zip(*columns, strict=True)
+            last[ended.rows] = list(map(dict, map(zip, repeat(keys), rows)))
             metrics: Info = {}
             for key, values in ended.metrics.items():
-                metrics[key], metrics[f"_{key}"] = np.zeros_like(done, values.dtype), done.copy()
+                metrics[key], metrics[f"_{key}"] = np.zeros(len(done), values.dtype), done.copy()
                 metrics[key][ended.rows] = values
             info.update(final_obs=last, _final_obs=done.copy())
             info.update(final_info=metrics, _final_info=done.copy())
-        return self._episodes.observe(), reward, done, np.zeros_like(done), info
+        return self.episodes.observe(), reward, done, np.zeros_like(done), info
 
     def action_masks(self) -> Array:
         return self.dynamics.mask.astype(np.bool_)

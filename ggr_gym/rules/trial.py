@@ -117,6 +117,22 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
 
 
 @jitable
+def has_unknown_call(nodes: Array, root: int, output: Array) -> bool:
+    """Whether the tokens of some call show that no assignment can make it a known input."""
+    node, is_constant = root, False
+    for code in output:
+        if code == OPEN:
+            node, is_constant = root, True
+        elif is_constant:
+            if code >= 0:
+                node = child(nodes, node, code)
+            if node == MISSING or (code == CLOSE and example_at(nodes, node) == MISSING):
+                return True
+            is_constant = code >= 0
+    return False
+
+
+@jitable
 def _next_span(rule: RuleCode, depth: int, text: Array, cuts: Array) -> bool:
     """Move symbol `depth` of the pattern to its next shorter span, if it has one."""
     code, start, previous = rule.pattern[depth], cuts[depth], cuts[depth + 1]

@@ -98,7 +98,9 @@ class Generator:
     ) -> Merging:
         machine = self.machine()
         if family == "traces":
-            held_out = random_traces(machine, _HELD_OUT_TRACES, 2 * self.max_length, self.rng)
+            held_out = random_traces(
+                machine, min(_HELD_OUT_TRACES, *self.counts), 2 * self.max_length, self.rng
+            )
             return Merging(prefix_tree(self.traces(machine)), is_sample=True, held_out=held_out)
         unfolded = unfold(machine, copies, self.rng)
         if family == "unfolded":

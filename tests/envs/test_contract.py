@@ -66,7 +66,8 @@ def test_observations_are_small_flat_and_inside_their_space(env_id):
 
 
 def test_the_three_views_give_one_trajectory(env_id):
-    single, vector, sb3 = gym.make(env_id), gym.make_vec(env_id, 3), SB3VecEnv(env_id, 3)
+    single, vector = gym.make(env_id), gym.make_vec(env_id, 3)
+    sb3 = SB3VecEnv(gym.make_vec(env_id, 3))
     sb3.seed(7)
     alone, batch, rng = single.reset(seed=7)[0], vector.reset(seed=7)[0], np.random.default_rng(0)
     assert data_equivalence(sb3.reset(), batch)

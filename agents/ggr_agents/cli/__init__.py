@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from ggr_agents.cli import agents, grammars, logic, machines
+from ggr_agents.cli import agents, benchmark, grammars, logic, machines
 from ggr_agents.cli.console import warn
 from ggr_gym import GGRError
 
@@ -24,6 +24,9 @@ _COMMANDS: list[Callable[..., None]] = [
     agents.train,
     agents.evaluate,
     agents.play,
+    benchmark.benchmark,
+    benchmark.verify,
+    benchmark.leaderboard,
 ]
 for command in _COMMANDS:
     app.command()(command)

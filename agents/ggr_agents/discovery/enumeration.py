@@ -20,7 +20,6 @@ from ggr_gym.text import Tokens
 _PIECES = 32
 _PATTERNS = 200
 _RIGHT_SIDES = 3
-_RULES_PER_EPISODE = 16
 # Beyond its symbols, a rule pays for what tends not to generalise.
 _LITERAL_COST, _ONE_WORD_COST, _IDLE_VARIABLE_COST = 0.5, 0.6, 2.5
 
@@ -43,11 +42,11 @@ class Enumeration:
         return played, self._dynamics.replay(played, [plan for _, plan in chosen])
 
 
-def play_best(dynamics: RuleSearch, problems: Array) -> Array:
+def play_best(dynamics: RuleSearch, problems: Array, queries: int = 16) -> Array:
     """For each problem, score the shortest rules and play the best of them."""
     best = []
     for problem in problems:
-        options = list(islice(plans(dynamics, problem), _RULES_PER_EPISODE)) or [[-1]]
+        options = list(islice(plans(dynamics, problem), queries)) or [[-1]]
         best.append(options[np.argmax(dynamics.replay([problem] * len(options), options))])
     return dynamics.replay(problems, best)
 

@@ -33,7 +33,7 @@ def _best_clean(observation: Seen, mask: Array, merit: Array) -> Array:
     return np.asarray(np.where(mask, scores, -1).argmax(axis=1))
 
 
-def play_classical(dynamics: Quotient, problems: Array) -> Array:
+def play_classical(dynamics: Quotient, problems: Array, queries: int = 1) -> Array:
     """Evidence-driven merging for traces. For a machine, partition refinement and then, within
     its budget, greedy merging."""
     dynamics.start(np.arange(len(problems)), np.asarray(problems, dtype=np.int64))

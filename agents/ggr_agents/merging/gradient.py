@@ -18,7 +18,7 @@ from ggr_gym.envs.transducer_edges.problems import Sample
 _RESTARTS, _STEPS, _LEARNING_RATE = 8, 125, 0.3  # 1,000 evaluations of the error in all
 
 
-def play_fitted(dynamics: TransducerEdges, problems: Array) -> Array:
+def play_fitted(dynamics: TransducerEdges, problems: Array, queries: int = 1) -> Array:
     """Fit each problem's sample, and play the likeliest edges."""
     targets, labels = fit([dynamics.samples[problem] for problem in problems], dynamics)
 

@@ -11,19 +11,17 @@ _MARKS = 4  # a constant is untouched, an open end, the open predicate, or passe
 _PLACES = 2 * _MARKS**2  # whether a premise is picked, and the marks of its two constants
 
 _FLOOR = 0.25  # fainter messages die, or a leak would grow along a long chain
-import os
 
-_JITTER = float(os.environ.get("J", 0.25))
-_LEAK = float(os.environ.get("LEAK", 0.2))
+_JITTER = 0.15
 _SHARPNESS = 3.0  # lets single weights reach decisive logits in few updates
 
 
 class Messages(nn.Module):
     """A signal spreads from each term of the hypothesis, and a premise scores where the two meet.
 
-    What each kind of premise lets through, in each direction, is learned. The network sees no name
-    and no position, so it is equivariant. Silence sends nothing, and states only grow, up to 1, so
-    more rounds carry a signal further without changing it. `rounds` bounds a proof's length.
+    What each kind of premise lets through is learned, by direction and by kind of hypothesis. The
+    network sees no name and no position, so it is equivariant. Silence sends nothing and states
+    only grow, up to 1, so more rounds carry a signal further. `rounds` bounds a proof's length.
     """
 
     reads = ("premises", "hypothesis", "constants")
@@ -32,12 +30,14 @@ class Messages(nn.Module):
         super().__init__()
         self.width, self.rounds = width, rounds
         self.seeds = nn.Parameter(torch.rand(2, len(KINDS), width))
-        noise = 0.3 * torch.randn(2, width, _RELATIONS * width) / width**0.5
+        noise = 0.3 * torch.randn(2, 1, width, _RELATIONS * width) / width**0.5
         self.passes = nn.Parameter(torch.eye(width).repeat(1, _RELATIONS) + noise)
-        self.gates = nn.Parameter(torch.full((2, _PLACES, 1), 1.5))
-        self.meeting = nn.Parameter(torch.full((width,), 0.5))
+        self.passes_by_kind = nn.Parameter(torch.zeros(2, len(KINDS), width, _RELATIONS * width))
+        self.gates = nn.Parameter(torch.full((2, _PLACES, 1), 1.35))
+        self.meeting = nn.Parameter(torch.full((width,), 8 / width))
         self.preference = nn.Parameter(torch.zeros(_PLACES))
-        self.refusal = nn.Parameter(torch.tensor(1.0))
+        # Refusing starts ahead. Otherwise every signal saturates, and refusing is never tried.
+        self.refusal = nn.Parameter(torch.tensor(2.0))
         self.summarise = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, 3))
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -62,13 +62,15 @@ class Messages(nn.Module):
             gates = (gates.view(2, batch, -1) * gain).view_as(gates)
         route = sender * _RELATIONS + relation.clamp(min=0)
 
-        def send(states: Tensor) -> Tensor:
-            messages = (states @ self.passes).view(2, -1, self.width).index_select(1, route)
-            raw = messages * gates - _FLOOR
-            # A silent or saturated message still passes some gradient, or it could never change.
-            return (raw - raw.detach()).mul_(_LEAK).add_(nn.functional.hardtanh(raw, 0, 1))
+        asked = observation["hypothesis"][:, 0].long() - 1
+        passes = (self.passes + self.passes_by_kind / 2)[:, asked]
 
-        seeds = self.seeds[:, observation["hypothesis"][:, 0].long() - 1, None].clamp(0, 1)
+        def send(states: Tensor) -> Tensor:
+            messages = states.view(2, batch, count, -1) @ passes
+            messages = messages.view(2, -1, self.width).index_select(1, route)
+            return nn.functional.hardtanh(messages * gates - _FLOOR, 0, 1)
+
+        seeds = self.seeds[:, asked, None].clamp(0, 1)
         terms = torch.stack([constants[..., IS_SUBJECT], constants[..., IS_PREDICATE]])
         states = (terms[..., None] * seeds).flatten(1, 2)
         targets = receiver.view(1, -1, 1).expand(2, -1, self.width)

@@ -37,7 +37,7 @@ def _play(actor: Actor, questions: list[Question], early_stop: bool) -> list[Ans
     return answers
 
 
-def play_proofs(dynamics: PremiseSelection, problems: Array) -> Array:
+def play_proofs(dynamics: PremiseSelection, problems: Array, queries: int = 1) -> Array:
     """The prover as an agent in the environment."""
     return dynamics.replay(problems, [_plan(dynamics.questions[p]) for p in problems])
 

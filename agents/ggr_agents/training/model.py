@@ -16,6 +16,7 @@ from ggr_agents.config import Config
 from ggr_agents.networks import build_network, keys_read
 from ggr_agents.policy import choose_device
 from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.envs.views import BatchEnv
 from ggr_gym.files import PathLike
 
 
@@ -54,12 +55,12 @@ class NetworkPolicy(MaskableMultiInputActorCriticPolicy):
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, foreach=True)
 
 
-def new_model(config: Config) -> tuple[MaskablePPO, nn.Module]:
+def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
     device, ppo = choose_device(config.device), config.ppo
     torch.set_num_threads(config.threads)
     torch.manual_seed(config.seed)
     network = build_network(config.env, config.network)
-    envs = SB3VecEnv(config.env, ppo.envs, **config.env_args)
+    envs = SB3VecEnv(batch)
     envs.keep_only(keys_read(network, envs.dynamics.observation))
     model = MaskablePPO(
         NetworkPolicy,

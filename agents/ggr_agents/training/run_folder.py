@@ -8,8 +8,9 @@ from typing import Any
 from ggr_agents import storage
 from ggr_agents.config import Config
 from ggr_agents.policy import WEIGHTS_FILE
+from ggr_agents.provenance import hardware, versions
 from ggr_gym.errors import InputError
-from ggr_gym.files import PathLike, write_whole
+from ggr_gym.files import PathLike, make_folder, write_whole
 
 FORMAT = 1
 _MAY_CHANGE_ON_RESUME = {"steps", "device", "threads", "validation"}
@@ -37,10 +38,7 @@ class RunFolder:
     def create(self) -> None:
         """Make the folder, without the logs of a run that it replaces."""
         shutil.rmtree(self.tensorboard, ignore_errors=True)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{self.path}: {error.strerror}; choose another --out") from None
+        make_folder(self.path)
 
     def load_checkpoint(self, config: Config) -> storage.Stored:
         if not self.checkpoint.exists():
@@ -56,7 +54,7 @@ class RunFolder:
 
     def describe(self, config: Config, results: dict[str, Any]) -> None:
         write_whole(self.config, config.to_yaml())
-        record = {"format": FORMAT, "versions": storage.versions(), **results}
+        record = {"format": FORMAT, "versions": versions(), "hardware": hardware(), **results}
         write_whole(self.results, json.dumps(record, indent=2) + "\n")
 
     def _has_other_files(self) -> bool:

@@ -14,6 +14,7 @@ from ggr_agents.policy import Policy
 from ggr_agents.training.model import new_model, reinitialise, restore_checkpoint, save_checkpoint
 from ggr_agents.training.run_folder import RunFolder
 from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.views import BatchEnv
 from ggr_gym.errors import require_choice
 from ggr_gym.files import PathLike
 
@@ -37,7 +38,9 @@ def train(
     checkpoint = folder.load_checkpoint(config) if resume else None
     if not resume:
         folder.check_free(overwrite)
-    model, network = new_model(config)
+    model, network = new_model(
+        config, BatchEnv(config.env, config.ppo.envs, None, **config.env_args)
+    )
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)
     recorder.validate()  # the first full use of the config: a bad one fails before any write
     if checkpoint:

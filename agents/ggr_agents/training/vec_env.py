@@ -13,20 +13,21 @@ from stable_baselines3.common.vec_env.base_vec_env import (
 )
 
 from ggr_gym.compiled import Array
-from ggr_gym.envs.episodes import Episodes
-from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.views import BatchEnv
+from ggr_gym.errors import InputError
 
 
 class SB3VecEnv(VecEnv):
-    """Takes the arguments of `gym.make`, and steps all its episodes in one compiled call."""
+    """Takes what `gym.make_vec` gives, and steps all its episodes in one compiled call."""
 
     render_mode = None
 
-    def __init__(self, env_id: str, num_envs: int, **arguments: Any) -> None:
-        self.dynamics = make_dynamics(env_id, num_envs, **arguments)
-        self._episodes = Episodes(self.dynamics)
+    def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> None:
+        if not isinstance(envs, BatchEnv):
+            raise InputError("SB3VecEnv takes gym.make_vec(id, n) of a ggr-gym id, with no wrapper")
+        self.dynamics, self._episodes = envs.dynamics, envs.episodes
         self._seed: int | None = None
-        super().__init__(num_envs, self.dynamics.observation_space, self.dynamics.action_space)
+        super().__init__(envs.num_envs, self.dynamics.observation_space, self.dynamics.action_space)
 
     def keep_only(self, keys: Sequence[str]) -> None:
         """Leave the other keys out of every observation. Call it before making a model."""

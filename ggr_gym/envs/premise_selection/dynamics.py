@@ -29,7 +29,7 @@ class PremiseSelection(Dynamics):
         *,
         hints: bool = True,
         early_stop: bool = True,
-        questions: int = 1000,
+        questions: int = 500,
         lengths: Sequence[int] = (1, 5),
         constants: int = 10,
         extra_premises: int = 3,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -130,11 +131,12 @@ class Quotient(Dynamics):
 
 def _boxes(shape: Shape, max_kept: int, hints: bool) -> dict[str, Box]:
     most, large = max(shape.states, shape.labels), np.finfo(np.float32).max
+    whole: Any = np.int16 if most < 2**15 else np.int32
     boxes: dict[str, Box] = {
-        "edges": Box(NONE, most, (shape.states, 2 * shape.columns), np.int32),
+        "edges": Box(NONE, most, (shape.states, 2 * shape.columns), whole),
         "weights": Box(0, large, (shape.states, shape.columns), np.float32),
-        "classes": Box(NONE, most, (shape.states,), np.int32),
-        "candidates": Box(NONE, most, (1 + max_kept, 1 + shape.columns), np.int32),
+        "classes": Box(NONE, most, (shape.states,), whole),
+        "candidates": Box(NONE, most, (1 + max_kept, 1 + shape.columns), whole),
         "status": Box(0, large, (observing.STATUS,), np.float32),
     }
     if hints:

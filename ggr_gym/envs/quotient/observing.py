@@ -8,9 +8,10 @@ from ggr_gym.envs.folding import EVIDENCE, NONE, Machines, find, show_evidence, 
 from ggr_gym.envs.quotient.problems import Pool
 from ggr_gym.envs.quotient.state import KEEP, State
 
-IS_KEEP, AFFORDABLE, PRICE, SAVED, IS_PARENT, POPULARITY, PRECEDENT = range(EVIDENCE, EVIDENCE + 7)
-HINTS = EVIDENCE + 7
+IS_KEEP, AFFORDABLE, PRICE, SAVED, LEAD = range(EVIDENCE, EVIDENCE + 5)
+IS_PARENT, POPULARITY, PRECEDENT, HINTS = range(LEAD + 1, LEAD + 5)
 STATUS = 7
+_CONFLICT_SURPRISE = 4.0  # about −log of the chance that noise made a conflict
 
 
 class Shown(NamedTuple):
@@ -78,7 +79,7 @@ def _show_status(goal: Record, episode: Record, mass: float, status: Array) -> N
 
 @jitable
 def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hints: Array) -> None:
-    left = max(0, episode.budget - episode.cost)
+    left, leading = max(0, episode.budget - episode.cost), 1.0
     for slot in range(episode.kept):
         hint, outcome = hints[1 + slot], try_fold(machines, row, kept[slot], episode.frontier, left)
         if outcome.conflicts and outcome.cost >= left:  # the trial was cut short
@@ -87,6 +88,10 @@ def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hin
         show_evidence(outcome, hint)
         hint[AFFORDABLE], hint[SAVED] = 1, math.sqrt(outcome.saved / episode.classes)
         hint[PRICE] = math.sqrt(outcome.cost / left) if outcome.conflicts else 0
+        hint[LEAD] = max(0, 1 + outcome.surprise - _CONFLICT_SURPRISE * outcome.conflicts)
+        leading = max(leading, hint[LEAD])
+    for slot in range(episode.kept):
+        hints[1 + slot, LEAD] /= leading
 
 
 @jitable

@@ -37,7 +37,7 @@ class RuleSearch(Dynamics):
         hints: bool = True,
         classes: Mapping[str, Iterable[str]] | None = None,
         equal_length: bool = False,
-        grammars: int = 32,
+        grammars: int = 16,
         noise: float = 0.0,
         max_input: int = 12,
         max_output: int = 48,

@@ -10,7 +10,7 @@ from ggr_gym.rules.encoding import RuleCode
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.table import Examples
 from ggr_gym.rules.tally import paper_error, relative_error
-from ggr_gym.rules.trial import GAVE_UP, Trial, run_trial, try_rule
+from ggr_gym.rules.trial import GAVE_UP, Trial, has_unknown_call, run_trial, try_rule
 from ggr_gym.transduction import Transduction
 
 SYMBOL_PRICE = 0.002
@@ -74,7 +74,11 @@ def score(
             episode.variables[: episode.variable_count],
             members,
         )
-        confirmed = GAVE_UP if episode.forfeited else run_trial(examples, task, rule, trial)
+        if episode.forfeited or has_unknown_call(examples.nodes, task.root, rule.output):
+            trial.tally.fill(0)
+            confirmed = GAVE_UP if episode.forfeited else 0
+        else:
+            confirmed = run_trial(examples, task, rule, trial)
         rho = relative_error(trial.tally, reward.beta)
         if confirmed == GAVE_UP:
             rewards[row], rho, confirmed = reward.forfeit, 1.0, 0

@@ -1,0 +1,83 @@
+"""The `make_env` that an agent is given: it counts every step, in any process of this machine."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from ggr_agents.benchmark.suite import Rules
+from ggr_gym.compiled import Array
+from ggr_gym.errors import InputError, require_choice
+
+_POINTS = 12
+_STEPS, _EPISODES, _REWARD = range(3)
+
+
+class MakeEnv:
+    """Each environment keeps its counts in a file of its own, so subprocesses need no channel."""
+
+    def __init__(self, rules: Rules, folder: str) -> None:
+        self.rules, self._folder = rules, Path(folder)
+
+    def __call__(self, num_envs: int | None = None, split: str = "train") -> Any:
+        """One environment, or a Gymnasium `VectorEnv` of `num_envs`."""
+        require_choice("split for training", split, ["train", "validation"])
+        arguments: dict[str, Any] = {**self.rules.env_args, "split": split}
+        env_id = f"ggr_gym:{self.rules.env}"
+        env: Any = (
+            gymnasium.make(env_id, **arguments)
+            if num_envs is None
+            else gymnasium.make_vec(self.rules.env, num_envs, **arguments)
+        )
+        env.unwrapped.episodes.listener = _Meter(self._folder, self.rules.steps)
+        return env
+
+    def steps(self) -> int:
+        return int(self._totals()[:, _STEPS].sum())
+
+    def curve(self) -> list[tuple[int, float]]:
+        """The mean reward of the training episodes that ended in each stretch of steps."""
+        totals = self._totals()
+        cumulative = totals.cumsum(axis=0)
+        stretch = np.ceil(cumulative[:, _STEPS] * _POINTS / max(1, cumulative[-1, _STEPS]))
+        points = []
+        for each in np.unique(stretch):
+            _, episodes, reward = totals[stretch == each].sum(axis=0)
+            if episodes:
+                points.append(
+                    (int(cumulative[stretch == each][-1, _STEPS]), round(reward / episodes, 4))
+                )
+        return points
+
+    def _totals(self) -> Array:
+        counts = (np.fromfile(file).reshape(-1, 3) for file in self._folder.iterdir())
+        return sum(counts, np.zeros((_Meter.STRETCHES, 3)))
+
+
+class _Meter:
+    STRETCHES = 64 * _POINTS  # fine enough when 64 environments share the steps
+
+    def __init__(self, folder: Path, budget: int) -> None:
+        self._folder, self._budget, self._steps = folder, budget, 0
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+            self._counts = np.asarray(np.memmap(file.name, float, "w+", shape=(self.STRETCHES, 3)))
+        self._returns: Array | float = 0.0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of an environment counts too."""
+        return _Meter, (self._folder, self._budget)
+
+    def __call__(self, reward: Array, done: Array) -> None:
+        counts = self._counts[min(self._steps * self.STRETCHES // self._budget, self.STRETCHES - 1)]
+        self._steps += len(done)
+        require_within_budget(self._steps, self._budget)
+        returns = self._returns + reward
+        counts += len(done), done.sum(), returns @ done
+        self._returns = returns * ~done
+
+
+def require_within_budget(steps: int, budget: int) -> None:
+    if steps > budget:
+        raise InputError(f"the agent took over {budget:,} steps; stop at the `steps` it is given")

@@ -1,0 +1,87 @@
+"""Running jobs in local processes or on Ray. Either way, a job's failure is its own."""
+
+import multiprocessing
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import redirect_stdout
+
+from ggr_agents.benchmark.jobs import Job, run_job
+from ggr_agents.benchmark.results import Result
+from ggr_gym.errors import GGRError, InputError
+
+Outcome = Result | str
+"""A result, or why there is none."""
+_DIED = "its worker process died"
+
+
+def attempt(job: Job) -> Outcome:
+    try:
+        with redirect_stdout(sys.stderr):  # what an agent prints is no result
+            return run_job(job)
+    except GGRError as error:
+        return str(error)
+    except (Exception, SystemExit):
+        return traceback.format_exc(limit=-3).rstrip()
+
+
+def run_locally(jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Outcome]]:
+    """Each worker is a pool of one process, because a death breaks a whole pool."""
+
+    def new_worker() -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+    waiting, idle = list(reversed(jobs)), [new_worker() for _ in range(workers)]
+    running: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
+    try:
+        while waiting or running:
+            while waiting and idle:
+                job, worker = waiting.pop(), idle.pop()
+                running[worker.submit(attempt, job)] = job, worker
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, worker = running.pop(future)
+                has_died = isinstance(future.exception(), BrokenProcessPool)
+                idle.append(new_worker() if has_died else worker)
+                yield job, _DIED if has_died else future.result()
+    finally:
+        for worker in [*idle, *(worker for _, worker in running.values())]:
+            worker.shutdown(wait=not running, cancel_futures=True)
+
+
+def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Outcome]]:
+    """Ray gives a job whose worker died two more tries. Only the caller's machine writes files."""
+    try:
+        import ray
+    except ImportError:
+        raise InputError("--ray needs Ray; in a clone, run: pip install '.[ray]'") from None
+    is_ours = not ray.is_initialized()
+    try:
+        ray.init(address, ignore_reinit_error=True, log_to_driver=False, runtime_env=_environment())
+    except (ConnectionError, ValueError) as error:
+        raise InputError(
+            f"--ray {address}: {error}; start a cluster with: ray start --head"
+        ) from None
+    try:
+        remote = ray.remote(max_retries=2)(attempt)
+        pending = {
+            remote.options(num_gpus=int(job.device == "cuda")).remote(job): job for job in jobs
+        }
+        while pending:
+            (ready,), _ = ray.wait(list(pending))
+            try:
+                outcome: Outcome = ray.get(ready)
+            except ray.exceptions.RayError as error:
+                outcome = f"{_DIED}: {error}"
+            yield pending.pop(ready), outcome
+    finally:
+        if is_ours:
+            ray.shutdown()
+
+
+def _environment() -> dict[str, dict[str, str]]:
+    """Lets workers on a shared file system find a user's agent where the caller does."""
+    folders = filter(None, [os.getcwd(), os.environ.get("PYTHONPATH")])
+    return {"env_vars": {"PYTHONPATH": os.pathsep.join(folders)}}

@@ -1,0 +1,48 @@
+"""Aggregates over tasks and seeds, after Agarwal et al., "Deep reinforcement learning at the edge
+of the statistical precipice" (2021). A sample has a list of scores, one for each seed, by task."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+
+Sample = Sequence[Sequence[float]]
+_RESAMPLES = 2000
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+def interquartile_mean(sample: Sample) -> Estimate:
+    """With a 95% interval from a bootstrap that redraws the seeds within each task."""
+    rng, weights = np.random.default_rng(0), _weights(sample)
+    redrawn = np.hstack([rng.choice(scores, (_RESAMPLES, len(scores))) for scores in sample])
+    low, high = np.percentile(_middle_half(redrawn, weights), [2.5, 97.5])
+    return Estimate(
+        float(_middle_half(np.hstack(sample)[None], weights)[0]), float(low), float(high)
+    )
+
+
+def profile(sample: Sample, thresholds: Array) -> Array:
+    """The share of runs that score above each threshold."""
+    return np.asarray((np.hstack(sample) > thresholds[:, None]) @ _weights(sample))
+
+
+def _weights(sample: Sample) -> Array:
+    """Tasks count equally, so running more seeds of an easy one gains nothing."""
+    return np.hstack([[1 / len(scores) / len(sample)] * len(scores) for scores in sample])
+
+
+def _middle_half(rows: Array, weights: Array) -> Array:
+    order = rows.argsort(axis=1)
+    reached = weights[order].cumsum(axis=1).clip(0.25, 0.75)
+    shares = 2 * np.diff(reached, axis=1, prepend=0.25)
+    return np.asarray((np.take_along_axis(rows, order, axis=1) * shares).sum(axis=1))

@@ -1,0 +1,166 @@
+"""Speed and memory, as ratios to peers that are measured in the same run."""
+
+import os
+import resource
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numba
+import numpy as np
+import typer
+from rapidfuzz.distance import Levenshtein
+
+from ggr_gym import Rule, Transduction, err_beta
+from ggr_gym.compiled import Array
+from ggr_gym.envs.registry import ENVIRONMENTS
+from ggr_gym.tasks import scan
+from reporting import header, row, run_python
+
+BATCH = 256
+Stepper = Callable[[], int]
+"""Does a slice of work, and returns how many units it was."""
+
+
+@numba.njit  # type: ignore[untyped-decorator]
+def random_legal(masks: Array) -> Array:
+    """Compiled, so that choosing actions is a small part of what is timed."""
+    actions = np.empty(len(masks), np.int64)
+    for index, mask in enumerate(masks):
+        skipped, action = int(np.random.random() * mask.sum()), 0
+        while skipped or not mask[action]:
+            skipped, action = skipped - mask[action], action + 1
+        actions[index] = action
+    return actions
+
+
+def single(env_id: str) -> Stepper:
+    env: Any = gymnasium.make(env_id)
+    infos, unmasked = [env.reset(seed=0)[1]], np.ones(env.action_space.n, np.int8)
+
+    def run() -> int:
+        for _ in range(500):
+            action = random_legal(infos[0].get("action_mask", unmasked)[None])[0]
+            _, _, terminated, truncated, infos[0] = env.step(action)
+            if terminated or truncated:
+                infos[0] = env.reset()[1]
+        return 500
+
+    return run
+
+
+def batched(env_id: str) -> Stepper:
+    envs = gymnasium.make_vec(env_id, BATCH)
+    infos = [envs.reset(seed=0)[1]]
+
+    def run() -> int:
+        for _ in range(40):
+            infos[0] = envs.step(random_legal(infos[0]["action_mask"]))[4]
+        return 40 * BATCH
+
+    return run
+
+
+def compare(ours: Stepper, peer: Stepper, rounds: int = 15) -> tuple[float, float]:
+    """Our rate and its ratio to the peer's: medians over alternating slices of CPU time."""
+
+    def rate(stepper: Stepper) -> float:
+        started = time.process_time()
+        return stepper() / (time.process_time() - started)
+
+    pairs = [(rate(ours), rate(peer)) for _ in range(1 + rounds)][1:]
+    return statistics.median(a for a, _ in pairs), statistics.median(a / b for a, b in pairs)
+
+
+def stepping() -> None:
+    os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+    minigrid = single("minigrid:MiniGrid-Empty-8x8-v0")
+    header("Environment", "One: steps/s", "× MiniGrid", f"{BATCH} batched: steps/s", "× MiniGrid")
+    for env_id in ENVIRONMENTS:
+        figures = (compare(view(env_id), minigrid) for view in (single, batched))
+        row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
+
+
+def error() -> None:
+    pairs, rule = scan.commands(), Rule.parse("T($x and $y) = T($x) T($y)")
+    data = Transduction.from_pairs(pairs)
+
+    def by_hand() -> int:
+        total = 0.0
+        for text, output in pairs.items():
+            for cut in (index for index, token in enumerate(text) if token == "and"):
+                left, right = pairs.get(text[:cut]), pairs.get(text[cut + 1 :])
+                if left and right:
+                    weight = (np.e * len(data.alphabet)) ** (1 - len(text))
+                    total += weight * Levenshtein.distance(output, left + right)
+        return 1
+
+    rate, ratio = compare(lambda: bool(err_beta(data, rule)), by_hand)
+    header("Err_β on all of SCAN: ms", "× a Python loop over rapidfuzz")
+    row(f"{1000 / rate:.2f}", f"{ratio:.1f}")
+
+
+def start() -> None:
+    header("Environment", "Import and first reset: seconds", "× importing gymnasium")
+    for env_id in ENVIRONMENTS:
+        scripts = (
+            f"import gymnasium; gymnasium.make('ggr_gym:{env_id}').reset()",
+            "import gymnasium",
+        )
+        runs = [[run_python("-c", script).seconds for script in scripts] for _ in range(6)]
+        ours, theirs = np.median(runs[1:], axis=0)
+        row(env_id, f"{ours:.2f}", f"{ours / theirs:.1f}")
+
+
+def memory() -> None:
+    def megabytes_after(steps: int, run: Stepper) -> float:
+        while steps > 0:
+            steps -= run()
+        with open("/proc/self/statm") as status:
+            return int(status.read().split()[1]) * resource.getpagesize() / 2**20
+
+    header("Environment", "MB after 0.5 million steps", "after 5 million")
+    for env_id in ENVIRONMENTS:
+        run = batched(env_id)
+        row(env_id, *(f"{megabytes_after(steps, run):.1f}" for steps in (500_000, 4_500_000)))
+
+
+def training() -> None:
+    from ggr_agents.catalogue import CATALOGUE
+    from ggr_agents.config import load_config
+    from ggr_agents.training.model import new_model
+    from ggr_gym.envs.views import BatchEnv
+
+    def timed(function: Callable[[], Any], durations: list[float]) -> Callable[[], Any]:
+        def run() -> Any:
+            started, result = time.process_time(), function()
+            durations.append(time.process_time() - started)
+            return result
+
+        return run
+
+    header("Environment", "Training steps/s", "The environment's share")
+    for env_id, agents in CATALOGUE.items():
+        config = load_config(agents.config, ["device=cpu"])
+        model: Any = new_model(config, BatchEnv(env_id, config.ppo.envs))[0]
+        model.learn(1)
+        durations: list[float] = []
+        model.env.venv.step_wait = timed(model.env.venv.step_wait, durations)
+        started = time.process_time()
+        model.learn(100_000)
+        seconds = time.process_time() - started
+        row(env_id, f"{model.num_timesteps / seconds:,.0f}", f"{sum(durations) / seconds:.0%}")
+
+
+PARTS = {each.__name__: each for each in (stepping, error, start, memory, training)}
+
+
+def main(parts: list[str] = typer.Argument(None, help=", ".join(PARTS))) -> None:  # noqa: B008
+    for part in parts or PARTS:
+        PARTS[part]()
+
+
+if __name__ == "__main__":
+    typer.run(main)

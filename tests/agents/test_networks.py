@@ -1,0 +1,46 @@
+import gymnasium as gym
+import pytest
+import torch
+
+from ggr_agents.catalogue import CATALOGUE
+from ggr_agents.policy import Policy
+
+pytestmark = pytest.mark.parametrize("env_id", CATALOGUE)
+
+
+def observations(env_id, count, device):
+    seen, _ = gym.make_vec(env_id, count).reset(seed=0)
+    return {key: torch.as_tensor(array).float().to(device) for key, array in seen.items()}
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, training):
+    """Meta tensors hold no data, so anything that would wait for a GPU raises on them."""
+    network = Policy.shipped(CATALOGUE[env_id].config).network.to("meta").train(training)
+    calls = []
+
+    class Counting(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            calls[-1] += 1
+            return function(*args, **(kwargs or {}))
+
+    for count in (2, 16):
+        batch = observations(env_id, count, "meta")
+        calls.append(0)
+        with Counting():
+            logits, values = network(batch)
+        assert (len(logits), values.shape, logits.device.type) == (count, (count, 1), "meta")
+    assert calls[0] == calls[1]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_gpu_gives_the_same_logits_with_no_sync(env_id):
+    name, batch = CATALOGUE[env_id].config, observations(env_id, 64, "cuda")
+    on_cpu, on_gpu = (Policy.shipped(name, device).network.eval() for device in ("cpu", "cuda"))
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        logits = on_gpu(batch)[0]
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    expected = on_cpu(observations(env_id, 64, "cpu"))[0]
+    torch.testing.assert_close(logits.cpu(), expected, atol=1e-3, rtol=1e-3)
