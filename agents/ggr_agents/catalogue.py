@@ -10,7 +10,8 @@ class Agents(NamedTuple):
     search: str
     """The classical method, `(dynamics, problems, queries)`. It plays the problems in a batch and
     returns their total rewards. Before that it may try `queries` episodes on each."""
-    needs_hints: bool = True
+    raw_network: str | None = None
+    """The network for `hints=False`, if there is one."""
 
 
 CATALOGUE = {
@@ -18,6 +19,7 @@ CATALOGUE = {
         "rule-search",
         "ggr_agents.networks.pointer:RulePointer",
         "ggr_agents.discovery.enumeration:play_best",
+        raw_network="ggr_agents.networks.pointer:RawRulePointer",
     ),
     "GGRQuotient-v0": Agents(
         "quotient",
@@ -33,6 +35,6 @@ CATALOGUE = {
         "premise-selection",
         "ggr_agents.networks.messages:Messages",
         "ggr_agents.proving.selectors:play_proofs",
-        needs_hints=False,
+        raw_network="ggr_agents.networks.messages:Messages",
     ),
 }

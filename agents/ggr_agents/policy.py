@@ -39,7 +39,7 @@ class Policy:
         """From a run folder or a weights file."""
         file = Path(path) / WEIGHTS_FILE if Path(path).is_dir() else Path(path)
         stored = storage.load(file)
-        network = build_network(stored.config.env, stored.config.network)
+        network = build_network(stored.config)
         try:
             network.load_state_dict(stored.tensors)
         except RuntimeError:

@@ -27,7 +27,7 @@ class Trained(NamedTuple):
 
 
 def can_enter(agent: str, task: Task) -> bool:
-    return agent != "policy" or task.track == "main" or not CATALOGUE[task.env].needs_hints
+    return agent != "policy" or task.track == "main" or bool(CATALOGUE[task.env].raw_network)
 
 
 def train_agent(agent: str, make_env: MakeEnv, seed: int, device: Device) -> Trained:

@@ -66,6 +66,7 @@ def train_policy(make_env: MakeEnv, seed: int, steps: int, device: Device) -> Tr
         "ppo.batch_size=256",
     ]
     config = load_config(CATALOGUE[make_env.rules.env].config, overrides)
+    config = config.model_copy(update={"env_args": make_env.rules.env_args})
     model, network = new_model(config, make_env(config.ppo.envs))
     model.learn(steps)
     policy = Policy(network, config)

@@ -51,6 +51,35 @@ class RulePointer(Pointer):
         return torch.cat([hints, verbs], dim=-1), observation["status"]
 
 
+class RawRulePointer(Pointer):
+    """For `hints=False`. It compares each action with the focus, and knows no other example."""
+
+    reads = ("inputs", "outputs", "status", "actions")
+
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(VERBS + 4, STATUS + 2, width)
+
+    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        verbs, operands = observation["actions"].unbind(-1)
+        text, output = observation["inputs"][:, 0], observation["outputs"][:, 0]
+        status = observation["status"]
+        unread, written = status[:, :1], status[:, 2:3]
+        upcoming = (output * (torch.arange(output.shape[1], device=text.device) == written)).sum(
+            1, True
+        )
+        relations = [
+            operands < 0,
+            operands == unread,
+            operands == upcoming,
+            (upcoming == 0).expand_as(verbs),
+        ]
+        kinds = verbs[..., None] == torch.arange(VERBS, device=text.device)
+        lengths = [(string > 0).sum(1, True) for string in (text, output)]
+        return torch.cat([kinds, torch.stack(relations, -1)], -1).float(), torch.cat(
+            [status, *lengths], 1
+        )
+
+
 class MergePointer(Pointer):
     def __init__(self, width: int = 32) -> None:
         super().__init__(merges.HINTS, merges.STATUS, width)

@@ -59,7 +59,7 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
     device, ppo = choose_device(config.device), config.ppo
     torch.set_num_threads(config.threads)
     torch.manual_seed(config.seed)
-    network = build_network(config.env, config.network)
+    network = build_network(config)
     envs = SB3VecEnv(batch)
     envs.keep_only(keys_read(network, envs.dynamics.observation))
     model = MaskablePPO(
@@ -82,7 +82,7 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
 
 def reinitialise(model: MaskablePPO, network: nn.Module, config: Config) -> None:
     """Fresh weights and a fresh optimiser, with the steps spent so far still counted."""
-    network.load_state_dict(build_network(config.env, config.network).state_dict())
+    network.load_state_dict(build_network(config).state_dict())
     model.policy.optimizer.state.clear()
 
 
