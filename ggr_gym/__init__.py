@@ -5,8 +5,11 @@ Importing this package registers the environments.
 
 from ggr_gym.envs.registry import register_environments
 from ggr_gym.errors import GGRError, InputError, WorkLimitError
-from ggr_gym.rules.error import Err, err_beta, grammar_errors
+from ggr_gym.rules.audit import check
+from ggr_gym.rules.augmentation import augment
+from ggr_gym.rules.error import Err, err_beta
 from ggr_gym.rules.grammar import Grammar
+from ggr_gym.rules.instances import instances
 from ggr_gym.rules.rule import Rule
 from ggr_gym.transduction import Transduction
 
@@ -19,8 +22,10 @@ __all__ = [
     "Rule",
     "Transduction",
     "WorkLimitError",
+    "augment",
+    "check",
     "err_beta",
-    "grammar_errors",
+    "instances",
 ]
 
 register_environments()

@@ -92,7 +92,7 @@ class Transduction:
         columns: tuple[int, int] | None = None,
     ) -> Transduction:
         """Read a pairs file. `columns` picks a table's input and output, counting from 1."""
-        pairs = read_pairs(path, tokens, columns)
+        pairs, _, tokens = read_pairs(path, tokens, columns)
         return cls._from_numbered(pairs, alphabet, tokens, f"{path}, lines")
 
     @classmethod

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
 
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, read_text
+from ggr_gym.formats import inflection
 from ggr_gym.formats.tables import Headings, two_columns
 from ggr_gym.text import Tokenization, Tokens, as_tokens, split
 
@@ -19,10 +21,12 @@ _HEADINGS = Headings(
     ("output", "outputs", "out", "target", "tgt", "action", "actions", "label", "answer"),
 )
 _MARKED = re.compile(r"\s*IN\s*:(.*?)(?:(?<!\S)OUT\s*:(.*))?", re.IGNORECASE | re.DOTALL)
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*["\[{])')
 _TWINS = {".src": ".tgt", ".tgt": ".src"}
 
 _Field = str | list[str]
 _Record = tuple[int, _Field, _Field | None]
+_Lines = list[tuple[int, str]]
 
 
 class Pair(NamedTuple):
@@ -31,12 +35,30 @@ class Pair(NamedTuple):
     line: int
 
 
+class Form(NamedTuple):
+    """How a file lays out its pairs."""
+
+    kind: Literal["marked", "json", "table", "twins", "inflection"]
+    delimiter: str = "\t"
+    header: tuple[str, ...] = ()
+    """Its names for the input and the output, if it has any."""
+
+
+class PairsFile(NamedTuple):
+    pairs: list[Pair]
+    form: Form
+    tokens: Tokenization
+    """As asked, except that an inflection table is always read by character."""
+
+
 def read_pairs(
     path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
-) -> list[Pair]:
-    """Read `IN: … OUT: …` lines, JSON Lines, a TSV or CSV table, or `.src`/`.tgt` twins."""
+) -> PairsFile:
+    """Read `IN: … OUT: …` lines, JSON Lines, a table, or `.src`/`.tgt` twins."""
+    form, records = _records(Path(path), columns)
+    tokens = "characters" if form.kind == "inflection" else tokens
     pairs = []
-    for line, text, output in _records(Path(path), columns):
+    for line, text, output in records:
         if output is None or output == "":
             raise InputError(
                 f"{path}, line {line}: no output; write the pair as 'IN: input OUT: output' or "
@@ -51,15 +73,25 @@ def read_pairs(
         pairs.append(pair)
     if not pairs:
         raise InputError(f"{path} holds no pairs; write one a line, as 'IN: input OUT: output'")
-    return pairs
+    return PairsFile(pairs, form, tokens)
 
 
-def read_inputs(path: PathLike, tokens: Tokenization = "words") -> list[Tokens]:
-    """An input for each line. Of a pair, marked `IN:` or cut by a tab, only the input is read."""
+def read_inputs(
+    path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
+) -> list[Tokens]:
+    """An input for each line. Of a pair, only the input is read.
+
+    A JSON Lines or CSV file, known by its suffix, gives an input for each record.
+    """
+    if columns or Path(path).suffix.lower() in (".jsonl", ".json", ".csv"):
+        return [as_tokens(text, tokens) for _, text, _ in _records(Path(path), columns)[1]]
     inputs = []
-    for line in _lines(read_text(path)):
-        marked = _MARKED.fullmatch(line)
-        inputs.append(split(marked.group(1) if marked else line.strip().split("\t")[0], tokens))
+    for line in _lines(read_text(source_files(path)[0])):
+        marked, cells = _MARKED.fullmatch(line), line.strip().split("\t")
+        if tokens == "characters" and inflection.has_tags(cells):
+            inputs.append(tuple(inflection.tagged_input(cells)))
+        else:
+            inputs.append(split(marked.group(1) if marked else cells[0], tokens))
     return inputs
 
 
@@ -73,21 +105,24 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _records(path: Path, columns: tuple[int, int] | None) -> Iterator[_Record]:
+def _records(path: Path, columns: tuple[int, int] | None) -> tuple[Form, Iterator[_Record]]:
     if path.suffix in _TWINS:
-        return _twin_records(*source_files(path))
+        return Form("twins"), _twin_records(*source_files(path))
     text = read_text(path)
     lines = [(number, line) for number, line in enumerate(_lines(text), 1) if line.strip()]
-    sample = [line for _, line in lines[:20]]
-    if 2 * sum(bool(_MARKED.fullmatch(line)) for line in sample) >= len(sample):
-        return _marked_records(lines, path)
-    if all(re.match(r'\s*(\{\s*"|\[\s*["\[])', line) for line in sample[:1]):
-        return _json_records(lines, path)
-    rows = two_columns(text, str(path), _HEADINGS, columns)
-    return ((line, cells[0], cells[1] if len(cells) > 1 else None) for line, cells in rows)
+    sample = [line for _, line in lines[:20] if not line.lstrip().startswith("#")]
+    if 2 * sum(bool(_MARKED.fullmatch(line)) for line in sample) >= len(sample) > 0:
+        return Form("marked"), _marked_records(lines, path)
+    if _JSON.match("".join(sample[:3])):
+        return _json_records(text, lines, path)
+    if not columns and inflection.is_inflection(sample):
+        return Form("inflection"), _inflection_records(lines, path)
+    rows, delimiter, header = two_columns(text, str(path), _HEADINGS, columns)
+    records = ((line, cells[0], cells[1] if len(cells) > 1 else None) for line, cells in rows)
+    return Form("table", delimiter, header), records
 
 
-def _marked_records(lines: list[tuple[int, str]], path: Path) -> Iterator[_Record]:
+def _marked_records(lines: _Lines, path: Path) -> Iterator[_Record]:
     for number, line in lines:
         if marked := _MARKED.fullmatch(line):
             yield number, marked.group(1).strip(), (marked.group(2) or "").strip()
@@ -98,27 +133,57 @@ def _marked_records(lines: list[tuple[int, str]], path: Path) -> Iterator[_Recor
             )
 
 
-def _json_records(lines: list[tuple[int, str]], path: Path) -> Iterator[_Record]:
+def _inflection_records(lines: _Lines, path: Path) -> Iterator[_Record]:
     for number, line in lines:
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if isinstance(record, dict) and (found := _HEADINGS.find(list(record))):
-            record = [list(record.values())[index] for index in found]
-        if not (isinstance(record, list) and len(record) == 2 and all(map(_is_field, record))):
-            raise InputError(
-                f'{path}, line {number}: expected one JSON object, {{"input": …, "output": …}}, '
-                "with text or a list of tokens for each"
-            )
-        text, output = (field.strip() if isinstance(field, str) else field for field in record)
-        yield number, text, output
+        cells = line.strip().split("\t")
+        if len(cells) == 3 and cells[2].strip().lower() not in ("tags", "tag", "features", "msd"):
+            yield number, inflection.tagged_input(cells), cells[1].strip()
+        elif len(cells) != 3 and not line.lstrip().startswith("#"):
+            raise InputError(f"{path}, line {number}: expected a lemma, a form and tags, with tabs")
+
+
+def _json_records(text: str, lines: _Lines, path: Path) -> tuple[Form, Iterator[_Record]]:
+    """A line for each record, or one array of objects, whose items are then numbered."""
+    whole = _json(text) if text.lstrip().startswith("[") else None
+    if isinstance(whole, list) and all(isinstance(item, dict) for item in whole):
+        values = list(enumerate(whole, 1))
+    else:
+        values = [(n, _json(line)) for n, line in lines if not line.lstrip().startswith("#")]
+    names = list(values[0][1]) if isinstance(values[0][1], dict) else []
+    header = tuple(names[index] for index in _HEADINGS.find(names) or ())
+    return Form("json", header=header), (_json_record(*value, path) for value in values)
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _json_record(number: int, record: Any, path: Path) -> _Record:
+    if isinstance(record, dict) and (found := _HEADINGS.find(list(record))):
+        record = [list(record.values())[index] for index in found]
+    if not (isinstance(record, list) and len(record) == 2 and all(map(_is_field, record))):
+        raise InputError(
+            f'{path}, line {number}: expected one JSON object, {{"input": …, "output": …}}, '
+            "with text or a list of tokens for each"
+        )
+    text, output = map(_cleaned, record)
+    return number, text, output
 
 
 def _is_field(value: object) -> bool:
     return isinstance(value, str) or (
         isinstance(value, list) and all(isinstance(token, str) for token in value)
     )
+
+
+def _cleaned(field: _Field) -> _Field:
+    """JSON's escapes hide decomposed accents from `read_text`."""
+    if isinstance(field, str):
+        return normalize("NFC", field).strip()
+    return [normalize("NFC", token) for token in field]
 
 
 def _twin_records(source: Path, target: Path) -> Iterator[_Record]:

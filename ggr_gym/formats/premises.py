@@ -81,7 +81,7 @@ def _implication(subject: str, predicate: str, place: str) -> Written:
 
 
 def _from_table(text: str, source: str, columns: tuple[int, int] | None) -> Iterator[Written]:
-    for line, cells in two_columns(text, source, _HEADINGS, columns):
+    for line, cells in two_columns(text, source, _HEADINGS, columns).rows:
         subject, predicate, *_ = *cells, ""
         yield _implication(subject, predicate, f"{source}, line {line}")
 

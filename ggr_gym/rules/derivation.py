@@ -1,7 +1,7 @@
 """Rules in order, used as a production system."""
 
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ggr_gym.errors import WorkLimitError
@@ -13,6 +13,8 @@ from ggr_gym.text import Tokens, join
 MAX_OUTPUT = 1_000_000
 """Tokens in the output of one call."""
 _MAX_REMEMBERED = 20_000_000
+FACT = -1
+"""In place of a rule's number."""
 
 
 class Derivation(NamedTuple):
@@ -27,10 +29,13 @@ _Attempt = Generator[Tokens, Derivation | None, Derivation | None]
 
 
 class Deriver:
-    """Derives inputs under fixed rules, and remembers the phrases that they share."""
+    """Derives inputs under fixed rules, and remembers the phrases that they share.
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self.rules = rules
+    A phrase among the `facts` has that output, whatever the rules say.
+    """
+
+    def __init__(self, rules: Sequence[Rule], facts: Mapping[Tokens, Tokens] | None = None) -> None:
+        self.rules, self._facts = rules, facts or {}
         self._matchers = [matcher(rule) for rule in rules]
         self._known: dict[Tokens, Derivation | None] = {}
         self._remembered = 0
@@ -82,6 +87,8 @@ class Deriver:
         return (index for index in sorted(filed) if self._matchers[index].literals <= present)
 
     def _attempt(self, text: Tokens, work: Work) -> _Attempt:
+        if text in self._facts:
+            return Derivation(FACT, (), self._facts[text])
         for index in self.candidates(text):
             outputs: dict[Tokens, Tokens] = {}
             search = self._matchers[index].search(text, work)

@@ -13,8 +13,6 @@ from ggr_gym.compiled import Array
 from ggr_gym.errors import InputError, require_count, require_positive
 from ggr_gym.rules import tally as sums
 from ggr_gym.rules.assignments import Assignments
-from ggr_gym.rules.derivation import Deriver
-from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.matching import matcher
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Assignment, substitute
@@ -95,8 +93,10 @@ def err_beta(
         max_length = DEFAULT_MAX_LENGTH if max_length is None else max_length
         require_count("max_length", max_length, 0, LONGEST_MAX_LENGTH)
         require_count("samples", samples, 2)
-        counter = _Counter(transduction, rule, max_length, distance)
-        err = _of_function(counter, beta, max_assignments, samples, random.Random(seed))
+        counter = Summation(transduction, rule, max_length, distance, is_function=True)
+        err = _of_function(
+            counter, transduction.alphabet, beta, max_assignments, samples, random.Random(seed)
+        )
         if transduction.growth and not distance:
             return replace(err, tail_bound=tail_bound(rule, beta, max_length, transduction.growth))
         return err
@@ -107,51 +107,32 @@ def err_beta(
     if distance is None:
         tally = try_rule(transduction.table, rule)[0].tally
     else:
-        counter = _Counter(transduction, rule, transduction.table.longest, distance)
+        counter = Summation(transduction.pairs.get, rule, transduction.table.longest, distance)
         for text in transduction.pairs:
             for assignment in matcher(rule).every(text):
                 counter.add(assignment)
         tally = counter.tally
-    return _summary(tally[: max_length + 1], beta, transduction)
+    return _summary(tally[: max_length + 1], beta, len(transduction.alphabet))
 
 
-def grammar_errors(data: Oracle, grammar: Grammar, beta: float = 1.0) -> list[Err]:
-    """The error of each rule on the inputs that earlier rules leave to it.
-
-    A rule claims an input at its first split whose calls are all in the data or derivable. An
-    input that no rule claims counts as unknown for the first rule whose pattern fits it.
-    """
-    require_positive("beta", beta)
-    pairs, derive = data.pairs, Deriver(grammar.rules)
-    counters = [_Counter(data, rule, data.table.longest) for rule in grammar]
-    matchers = [matcher(rule) for rule in grammar]
-
-    def claim(text: Tokens) -> None:
-        def succeeds(call: Tokens) -> bool:
-            allowed = len(call) <= len(text) and call != text
-            return allowed and (call in pairs or derive(call) is not None)
-
-        for accepts in (succeeds, lambda _: True):
-            for index in derive.candidates(text):
-                if (assignment := matchers[index].first(text, accepts)) is not None:
-                    counters[index].add(assignment)
-                    return
-
-    for text in pairs:
-        claim(text)
-    return [_summary(counter.tally, beta, data) for counter in counters]
-
-
-class _Counter:
-    """Tallies a rule's assignments one at a time."""
+class Summation:
+    """Tallies a rule's assignments one at a time. For a function, a missing call is a violation."""
 
     def __init__(
-        self, oracle: Oracle, rule: Rule, max_length: int, distance: Distance | None = None
+        self,
+        transduce: Callable[[Tokens], Tokens | None],
+        rule: Rule,
+        max_length: int,
+        distance: Distance | None = None,
+        is_function: bool = False,
     ) -> None:
-        self.oracle, self.rule, self.max_length = oracle, rule, max_length
+        self._transduce, self._is_function = transduce, is_function
+        self.rule, self.max_length = rule, max_length
         self._distance = distance or Levenshtein.distance
-        self._transduce = oracle if oracle.is_function else oracle.pairs.get
         self.tally = sums.new_tally(max_length)
+
+    def err(self, beta: float, alphabet_size: int) -> Err:
+        return _summary(self.tally, beta, alphabet_size)
 
     def add(self, assignment: Assignment) -> float:
         """Returns the assignment's distance, 0 if it is no instance."""
@@ -162,7 +143,7 @@ class _Counter:
         built = self.rule.right_side(assignment, self._transduce)
         if built is not None:
             distance = self._distance(target, built)
-        elif self.oracle.is_function:
+        elif self._is_function:
             distance = max(1, len(target))
             row[sums.UNDEFINED] += 1
         else:
@@ -175,9 +156,13 @@ class _Counter:
 
 
 def _of_function(
-    counter: _Counter, beta: float, max_assignments: int, samples: int, rng: random.Random
+    counter: Summation,
+    alphabet: Tokens,
+    beta: float,
+    max_assignments: int,
+    samples: int,
+    rng: random.Random,
 ) -> Err:
-    alphabet = counter.oracle.alphabet
     space = Assignments(counter.rule.variables, alphabet, counter.max_length)
     exact = estimate = variance = 0.0
     for length in range(counter.max_length + 1):
@@ -192,12 +177,12 @@ def _of_function(
             drawn = [counter.add(each) for each in space.sample(length, samples, rng)]
             estimate += weight * statistics.fmean(drawn)
             variance += weight**2 * statistics.variance(drawn) / samples
-    summary = _summary(counter.tally, beta, counter.oracle)
+    summary = counter.err(beta, len(alphabet))
     return replace(summary, value=exact + estimate, exact=exact, standard_error=variance**0.5)
 
 
-def _summary(tally: Array, beta: float, oracle: Oracle) -> Err:
-    value = float(sums.paper_error(tally, beta, max(1, len(oracle.alphabet))))
+def _summary(tally: Array, beta: float, alphabet_size: int) -> Err:
+    value = float(sums.paper_error(tally, beta, max(1, alphabet_size)))
     per_length = sum(
         math.exp(-beta * length) * row[sums.DISTANCE] / row[sums.INSTANCES]
         for length, row in enumerate(tally.tolist())

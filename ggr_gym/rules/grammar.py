@@ -56,7 +56,9 @@ class Grammar:
         for number, line in enumerate(text.split("\n"), start=1):
             reader = syntax.LineReader(line, f"{source}, line {number}")
             keyword = reader.next
-            if keyword.text == "format":
+            if published := syntax.read_interpretation(line, f"{source}, line {number}"):
+                rules.append(Rule(*published))
+            elif keyword.text == "format":
                 _read_setting(reader, [str(FORMAT)], "a later format needs a later ggr-gym")
             elif keyword.text == "tokens":
                 choice = _read_setting(reader, TOKENIZATIONS, "it says how text is split")

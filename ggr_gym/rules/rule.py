@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ggr_gym.errors import InputError
 from ggr_gym.rules import syntax
-from ggr_gym.rules.symbols import Assignment, Call, Item, Symbol, Variable, substitute, variables_in
+from ggr_gym.rules.symbols import Assignment, Call, Item, Symbol, Variable, evaluate, variables_in
 from ggr_gym.text import Tokens
 
 
@@ -36,7 +36,7 @@ class Rule:
         return cls(*syntax.read_rule(syntax.LineReader(text, "rule"), known))
 
     def __str__(self) -> str:
-        return syntax.write_rule(self.pattern, self.output)
+        return syntax.write_equation([Call(self.pattern)], self.output)
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"
@@ -77,14 +77,4 @@ class Rule:
         self, assignment: Assignment, transduce: Callable[[Tokens], Tokens | None]
     ) -> Tokens | None:
         """B̂ for an assignment, or None if `transduce` has no value for one of the calls."""
-        output: list[str] = []
-        for item in self.output:
-            if isinstance(item, str):
-                output.append(item)
-            elif isinstance(item, Variable):
-                output += assignment[item.name]
-            elif (value := transduce(substitute(item.argument, assignment))) is not None:
-                output += value
-            else:
-                return None
-        return tuple(output)
+        return evaluate(self.output, assignment, transduce)

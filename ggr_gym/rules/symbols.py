@@ -1,6 +1,6 @@
 """What rules are made of: tokens, variables and calls."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -76,3 +76,20 @@ def substitute(symbols: Iterable[Symbol], assignment: Assignment) -> Tokens:
 def variable_name(index: int) -> str:
     """The name that generated rules give to their variable number `index`."""
     return "xyzuvw"[index] if index < 6 else f"x{index + 1}"
+
+
+def evaluate(
+    items: Iterable[Item], assignment: Assignment, transduce: Callable[[Tokens], Tokens | None]
+) -> Tokens | None:
+    """One side of a rule under an assignment, or None if `transduce` lacks one of its calls."""
+    output: list[str] = []
+    for item in items:
+        if isinstance(item, str):
+            output.append(item)
+        elif isinstance(item, Variable):
+            output += assignment[item.name]
+        elif (value := transduce(substitute(item.argument, assignment))) is not None:
+            output += value
+        else:
+            return None
+    return tuple(output)

@@ -3,11 +3,11 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, NoReturn, cast
 
 from ggr_gym.errors import InputError
-from ggr_gym.rules.symbols import WORD, Call, Item, Symbol, TokenClass, Variable
+from ggr_gym.rules.symbols import WORD, Call, Item, Symbol, TokenClass, Variable, variables_in
 
 _BARE = r'[^\s()"$\#=]+'
 _NAME = r"\w[\w-]*"
@@ -66,42 +66,87 @@ class LineReader:
         return lexeme.text
 
 
+class _Sides:
+    """Reads the items of an equation, and keeps each variable to one class."""
+
+    def __init__(self, reader: LineReader, classes: Mapping[str, TokenClass]) -> None:
+        self._reader, self._classes = reader, classes
+        self._variables: dict[str, Variable] = {}
+        self.may_declare = True
+
+    def items(self, until: str) -> tuple[Item, ...]:
+        found: list[Item] = []
+        while self._reader.next.kind not in (until, "end"):
+            found.append(self.call() if self._reader.next.kind == "open" else self._symbol())
+        return tuple(found)
+
+    def call(self) -> Call:
+        reader, argument = self._reader, []
+        reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
+        while reader.next.kind not in ("close", "end", "equals", "open"):
+            argument.append(self._symbol())
+        if reader.next.kind == "open":
+            reader.fail("calls do not nest; close the last T( with ) first")
+        reader.take("close", "expected ) to close T(")
+        return Call(tuple(argument))
+
+    def _symbol(self) -> Symbol:
+        reader = self._reader
+        if reader.next.kind != "variable":
+            return reader.token()
+        lexeme = reader.take()
+        variable = _read_variable(reader, lexeme, self._classes)
+        if not self.may_declare and variable.name not in self._variables:
+            reader.fail(f"${variable.name} must also occur in the pattern, left of =", lexeme)
+        declared = self._variables.setdefault(variable.name, variable)
+        if ":" in lexeme.text and variable != declared:
+            reader.fail(f"give ${variable.name} its class once, where it first occurs", lexeme)
+        return declared
+
+
 def read_rule(
     reader: LineReader, classes: Mapping[str, TokenClass]
 ) -> tuple[tuple[Symbol, ...], tuple[Item, ...]]:
     """The pattern and the right side of `T(pattern) = right side`."""
-    variables: dict[str, Variable] = {}
-
-    def symbol(may_declare: bool) -> Symbol:
-        if reader.next.kind != "variable":
-            return reader.token()
-        lexeme = reader.take()
-        variable = _read_variable(reader, lexeme, classes)
-        if may_declare:
-            variables.setdefault(variable.name, variable)
-        elif variable.name not in variables:
-            reader.fail(f"${variable.name} must also occur in the pattern, left of =", lexeme)
-        if ":" in lexeme.text and variable != variables[variable.name]:
-            reader.fail(f"give ${variable.name} its class once, where it first occurs", lexeme)
-        return variables[variable.name]
-
-    def argument(may_declare: bool) -> Iterator[Symbol]:
-        while reader.next.kind not in ("close", "end", "equals", "open"):
-            yield symbol(may_declare)
-        if reader.next.kind == "open":
-            reader.fail("calls do not nest; close the last T( with ) first")
-        reader.take("close", "expected ) to close T(")
-
-    reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
-    pattern = tuple(argument(may_declare=True))
+    sides = _Sides(reader, classes)
+    pattern = sides.call().argument
     reader.take("equals", "expected = after the pattern")
+    sides.may_declare = False
+    return pattern, sides.items(until="end")
+
+
+def read_equation(
+    reader: LineReader, classes: Mapping[str, TokenClass]
+) -> tuple[tuple[Item, ...], tuple[Item, ...]]:
+    """The two sides of a generalized transduction rule."""
+    sides = _Sides(reader, classes)
+    left = sides.items(until="equals")
+    if not any(isinstance(item, Call) for item in left):
+        reader.fail("the left side needs a call, such as T($x)")
+    reader.take("equals", "expected = between the two sides")
+    return left, sides.items(until="end")
+
+
+def read_interpretation(
+    line: str, place: str
+) -> tuple[tuple[Symbol, ...], tuple[Item, ...]] | None:
+    """A rule as Lake and Baroni (2023) print it, `x1 after u1 -> [u1] [x1]`; None for any other."""
+    left, arrow, right = line.replace("→", "->").partition("->")
+    if not arrow or re.search(r'[()"$#=]', left):
+        return None
+
+    def symbol(word: str) -> Symbol:
+        is_variable = re.fullmatch(r"[xu]\d+", word)
+        return Variable(word, WORD, "+" if word[0] == "x" else "") if is_variable else word
+
+    pattern = tuple(map(symbol, left.split()))
     output: list[Item] = []
-    while reader.next.kind != "end":
-        if reader.next.kind == "open":
-            reader.take()
-            output.append(Call(tuple(argument(may_declare=False))))
-        else:
-            output.append(symbol(may_declare=False))
+    for called, word in re.findall(r"\[([^\[\]]*)\]|(\S+)", right.partition("#")[0]):
+        output.append(word or Call(tuple(map(symbol, called.split()))))
+    if any("[" in item or "]" in item for item in output if isinstance(item, str)):
+        raise InputError(f"{place}: a bracket is not closed; write each call as [x1]")
+    if unbound := set(variables_in(output)) - set(pattern):
+        raise InputError(f"{place}: {unbound.pop().name} must also occur left of ->")
     return pattern, tuple(output)
 
 
@@ -157,7 +202,7 @@ def write_class(token_class: TokenClass) -> str:
     return f"class {token_class.name} = {' '.join(members)}"
 
 
-def write_rule(pattern: Iterable[Symbol], output: Iterable[Item]) -> str:
+def write_equation(left: Iterable[Item], right: Iterable[Item]) -> str:
     declared: set[Variable] = set()
 
     def write(item: Item) -> str:
@@ -170,4 +215,4 @@ def write_rule(pattern: Iterable[Symbol], output: Iterable[Item]) -> str:
         declared.add(item)
         return f"${item.name}:{item.token_class.name}{item.repeat}"
 
-    return " ".join([write(Call(tuple(pattern))), "=", *map(write, output)])
+    return " ".join([*map(write, left), "=", *map(write, right)])

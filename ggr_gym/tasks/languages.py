@@ -8,6 +8,8 @@ from ggr_gym.files import PathLike
 from ggr_gym.formats.machines import is_machine_file, read_machine
 from ggr_gym.tasks import scan
 from ggr_gym.tasks.miniscan import miniscan
+from ggr_gym.tasks.montague import montague
+from ggr_gym.tasks.pcfg_set import pcfg_set
 from ggr_gym.tasks.task import Language, require_path
 from ggr_gym.text import Tokenization
 from ggr_gym.transducers.machine import Transducer
@@ -20,6 +22,8 @@ LANGUAGES: dict[str, Callable[[], Language]] = {
     "scan-turn-left": scan.turn_left,
     "scan-around-right": scan.around_right,
     "miniscan": miniscan,
+    "montague": montague,
+    "pcfg-set": pcfg_set,
 }
 
 

@@ -118,7 +118,7 @@ def read_task(task: Task, names: Sequence[str]) -> Transducer | list[Trace]:
     require_path(task, names, "a Transducer or Transduction")
     if is_machine_file(task):
         return read_machine(task)
-    return [(pair.input, pair.output) for pair in read_pairs(task)]
+    return [(pair.input, pair.output) for pair in read_pairs(task).pairs]
 
 
 def divide(traces: Sequence[Trace], split: Split) -> list[Trace]:

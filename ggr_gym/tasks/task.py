@@ -24,7 +24,8 @@ class Language:
 
     train: Transduction
     test: Transduction
-    grammar: Grammar
+    grammar: Grammar | None
+    """None if no grammar can give them."""
 
     @classmethod
     def derive(cls, grammar: Grammar, train: Iterable[Tokens], test: Iterable[Tokens]) -> Language:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from ggr_gym import InputError, Rule, Transduction, err_beta, grammar_errors
+from ggr_gym import InputError, Rule, Transduction, check, err_beta
 from ggr_gym.rules.levenshtein import levenshtein
 from ggr_gym.rules.symbols import substitute
 from ggr_gym.tasks import language, random_language
@@ -99,7 +99,7 @@ def test_compiled_levenshtein_agrees_with_rapidfuzz(head, body, other_head, othe
 @pytest.mark.parametrize("task", ["scan-length", "miniscan", *range(20)])
 def test_a_generating_grammar_has_no_error(task):
     each = language(task) if isinstance(task, str) else random_language(task)
-    errors = grammar_errors(each.train, each.grammar)
+    errors = [finding.err for finding in check(each.grammar, each.train)]
     assert [err.value for err in errors] == [0] * len(errors)
     assert sum(err.instances + err.unknown for err in errors) == len(each.train.pairs)
 

@@ -2,7 +2,7 @@ import pytest
 
 from ggr_gym import Transduction
 from ggr_gym.rules.symbols import Variable
-from ggr_gym.tasks import language, random_language, scan
+from ggr_gym.tasks import language, pcfg_set, random_language, scan
 
 
 @pytest.mark.parametrize(
@@ -54,3 +54,28 @@ def test_noise_corrupts_its_share_of_training_outputs_only():
     noisy = random_language(3, noise=0.1)
     assert noisy.grammar.accuracy(noisy.train.pairs) == pytest.approx(0.9, abs=0.005)
     assert noisy.grammar.accuracy(noisy.test.pairs) == 1
+
+
+@pytest.mark.parametrize("part", ["dev", "test", "productivity", "systematicity"])
+def test_the_interpreter_reproduces_pcfg_set(public_data, part):
+    pairs = Transduction.from_file(public_data(f"pcfgset/{part}.src")).pairs
+    assert {text: pcfg_set.interpret(text) for text in pairs} == pairs
+
+
+@pytest.mark.parametrize("text", ["copy", "append A1", "A1 , B1", "A1 copy B1", "append , A1"])
+def test_the_interpreter_refuses_a_malformed_input(text):
+    assert pcfg_set.interpret(tuple(text.split())) is None
+
+
+def test_cogs_is_read_without_its_third_column(public_data):
+    data = Transduction.from_file(public_data("cogs/train.tsv"))
+    assert " ".join(data("Emma rolled a teacher .")) == "roll ( agent = Emma , theme = teacher )"
+
+
+@pytest.mark.parametrize("name", ["english", "spanish", "turkish"])
+def test_an_inflection_table_is_read_by_character(public_data, name):
+    path = public_data(f"inflection/{name}-train-medium")
+    data = Transduction.from_file(path)
+    assert data.tokens == "characters"
+    for lemma, form, tags in (line.split("\t") for line in path.read_text().splitlines()):
+        assert data((*lemma, tags)) == tuple(form)

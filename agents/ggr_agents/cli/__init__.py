@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from ggr_agents.cli import agents, benchmark, grammars, logic, machines
+from ggr_agents.cli import agents, benchmark, grammars, logic, machines, uses
 from ggr_agents.cli.console import warn
 from ggr_gym import GGRError
 
@@ -19,6 +19,8 @@ app = typer.Typer(
 _COMMANDS: list[Callable[..., None]] = [
     grammars.discover,
     grammars.apply,
+    uses.check,
+    uses.augment,
     machines.quotient,
     logic.prove,
     agents.train,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
-from ggr_gym import Err, Grammar, Transduction, grammar_errors
+from ggr_gym import Err, Grammar, Transduction, check
 from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
 from ggr_gym.formats.pairs import read_inputs, source_files
@@ -40,12 +40,12 @@ def discover(
     data = training_data(pairs, tokens=tokens, columns=columns)
     held_out = language(pairs).test if pairs in LANGUAGES else None
     if test:
-        held_out = Transduction.from_file(test, tokens=tokens, columns=columns)
+        held_out = Transduction.from_file(test, tokens=data.tokens, columns=columns)
 
     found = discovery.discover(data, agent, seed=seed, budget=budget)
     if out:
         found.grammar.save(out)
-    errors = grammar_errors(data, found.grammar, beta)
+    errors = [finding.err for finding in check(found.grammar, data, beta=beta)]
     test_accuracy = found.grammar.accuracy(held_out.pairs) if held_out else None
     if as_json:
         say_json(
@@ -55,7 +55,7 @@ def discover(
                 "err": [err.value for err in errors],
                 "train_accuracy": found.train_accuracy,
                 "test_accuracy": test_accuracy,
-                "uncovered": [join(text, tokens) for text in found.uncovered],
+                "uncovered": [join(text, data.tokens) for text in found.uncovered],
                 "rules_scored": found.rules_scored,
                 "seconds": found.seconds,
             }

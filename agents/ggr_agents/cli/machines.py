@@ -44,7 +44,7 @@ def quotient(
         given = machines.read_machine(source, machine)
         found = reduce(given, agent or "search", max_error=max_error, beta=beta, seed=seed)
     else:
-        pairs = read_pairs(source, tokens, columns)
+        pairs, _, tokens = read_pairs(source, tokens, columns)
         traces = [(pair.input, pair.output) for pair in pairs]
         first = {pair.input: pair for pair in reversed(pairs)}
         if rivals := [pair for pair in pairs if pair.output != first[pair.input].output]:

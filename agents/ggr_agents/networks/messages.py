@@ -19,9 +19,9 @@ _SHARPNESS = 3.0  # lets single weights reach decisive logits in few updates
 class Messages(nn.Module):
     """A signal spreads from each term of the hypothesis, and a premise scores where the two meet.
 
-    What each kind of premise lets through is learned, by direction and by kind of hypothesis. The
-    network sees no name and no position, so it is equivariant. Silence sends nothing and states
-    only grow, up to 1, so more rounds carry a signal further. `rounds` bounds a proof's length.
+    What each kind of premise lets through, in each direction, is learned. The network sees no name
+    and no position, so it is equivariant. Silence sends nothing and states only grow, up to 1, so
+    more rounds carry a signal further. `rounds` bounds a proof's length.
     """
 
     reads = ("premises", "hypothesis", "constants")
@@ -30,9 +30,8 @@ class Messages(nn.Module):
         super().__init__()
         self.width, self.rounds = width, rounds
         self.seeds = nn.Parameter(torch.rand(2, len(KINDS), width))
-        noise = 0.3 * torch.randn(2, 1, width, _RELATIONS * width) / width**0.5
+        noise = 0.3 * torch.randn(2, width, _RELATIONS * width) / width**0.5
         self.passes = nn.Parameter(torch.eye(width).repeat(1, _RELATIONS) + noise)
-        self.passes_by_kind = nn.Parameter(torch.zeros(2, len(KINDS), width, _RELATIONS * width))
         self.gates = nn.Parameter(torch.full((2, _PLACES, 1), 1.35))
         self.meeting = nn.Parameter(torch.full((width,), 8 / width))
         self.preference = nn.Parameter(torch.zeros(_PLACES))
@@ -63,11 +62,9 @@ class Messages(nn.Module):
         route = sender * _RELATIONS + relation.clamp(min=0)
 
         asked = observation["hypothesis"][:, 0].long() - 1
-        passes = (self.passes + self.passes_by_kind / 2)[:, asked]
 
         def send(states: Tensor) -> Tensor:
-            messages = states.view(2, batch, count, -1) @ passes
-            messages = messages.view(2, -1, self.width).index_select(1, route)
+            messages = (states @ self.passes).view(2, -1, self.width).index_select(1, route)
             return nn.functional.hardtanh(messages * gates - _FLOOR, 0, 1)
 
         seeds = self.seeds[:, asked, None].clamp(0, 1)

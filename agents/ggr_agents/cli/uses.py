@@ -1,0 +1,167 @@
+"""Commands that put a grammar to work: auditing data or a model, and making more data."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import ggr_gym
+from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
+from ggr_agents.user_code import import_function
+from ggr_gym import Grammar, InputError, Transduction
+from ggr_gym.errors import require_positive
+from ggr_gym.files import check_output, read_text, write_whole
+from ggr_gym.formats.pair_writer import write_pairs, written_files
+from ggr_gym.formats.pairs import read_inputs, read_pairs, source_files
+from ggr_gym.rules.audit import DEFAULT_MAX_QUERIES, queries
+from ggr_gym.text import Tokenization, join
+
+if TYPE_CHECKING:
+    from ggr_gym.rules.audit import Finding, Model
+
+Rules = Annotated[Path, typer.Argument(help="A .ggr file.")]
+Pairs = Annotated[Path, typer.Argument(help="A pairs file.")]
+
+
+def check(
+    rules: Rules,
+    pairs: Pairs,
+    model: Annotated[
+        str | None, typer.Option(help="module:function, from a list of strings to another.")
+    ] = None,
+    beta: Annotated[float, typer.Option(help="β of Err_β.")] = 1.0,
+    independent: Annotated[
+        bool, typer.Option("--independent", help="Judge each rule alone, on all that it fits.")
+    ] = False,
+    max_queries: Annotated[
+        int, typer.Option(min=1, help="The most inputs to ask a model.")
+    ] = DEFAULT_MAX_QUERIES,
+    write_queries: Annotated[
+        Path | None, typer.Option(help="Only write those inputs, for a model elsewhere.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(help="That model's outputs, a line for each query.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write a report to this file.")] = None,
+    columns: Columns = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say how far PAIRS, or a model, is from each rule, with the worst counterexamples."""
+    require_positive("--beta", beta)
+    if sum(each is not None for each in (model, write_queries, predictions)) > 1:
+        raise InputError("give only one of --model, --write-queries and --predictions")
+    for out in filter(None, [html, write_queries]):
+        check_output(out, [rules, predictions, *source_files(pairs)])
+    grammar = Grammar.load(rules)
+    data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
+    options: dict[str, Any] = {"independent": independent, "max_queries": max_queries}
+    if write_queries:
+        asked = queries(grammar, data, **options)
+        write_whole(write_queries, "".join(f"{line}\n" for line in asked))
+        warn(f"wrote {len(asked):,} queries; pass their outputs with --predictions")
+        return
+
+    audited = _stored(predictions) if predictions else None
+    if model:
+        audited = _quiet(import_function(model))
+    findings = ggr_gym.check(grammar, data, audited, beta, **options)
+    report = [_as_record(finding, grammar.tokens) for finding in findings]
+    if html:
+        from ggr_agents.templating import templates
+
+        subject = str(model or predictions or pairs)
+        write_whole(
+            html,
+            templates()
+            .get_template("check.html")
+            .render(report=report, subject=subject, beta=beta),
+        )
+    if as_json:
+        say_json(report)
+    else:
+        _print_report(report)
+
+
+def _quiet(model: "Model") -> "Model":
+    def call(inputs: list[str]) -> Sequence[str]:
+        with redirect_stdout(sys.stderr):  # what a model prints is no result
+            outputs = model(inputs)
+        if isinstance(outputs, str) or not isinstance(outputs, Iterable):
+            raise InputError(f"the model returned {outputs!r:.60}; return a list of strings")
+        return outputs
+
+    return call
+
+
+def _stored(path: Path) -> "Model":
+    """A line is an output, or the query, a tab and its output."""
+    lines = read_text(path).removesuffix("\n").split("\n")
+
+    def recall(inputs: list[str]) -> list[str]:
+        if len(lines) != len(inputs):
+            raise InputError(
+                f"{path} has {len(lines):,} lines for {len(inputs):,} queries; give one for each "
+                "line that --write-queries wrote, with the same rules, pairs and options"
+            )
+        return [line.removeprefix(f"{text}\t") for text, line in zip(inputs, lines, strict=True)]
+
+    return recall
+
+
+def _as_record(finding: "Finding", tokens: Tokenization) -> dict[str, Any]:
+    return {
+        "rule": str(finding.rule),
+        "err": finding.err.value,
+        "relative_err": finding.err.relative,
+        "instances": finding.err.instances,
+        "unknown": finding.err.unknown,
+        "counterexamples": [
+            {
+                key: value if key == "distance" else join(value, tokens)
+                for key, value in each._asdict().items()
+            }
+            for each in finding.counterexamples
+        ],
+    }
+
+
+def _print_report(report: list[dict[str, Any]]) -> None:
+    for record in report:
+        say(record["rule"])
+        counts = f"{record['instances']:,} instances, {record['unknown']:,} unknown"
+        errors = f"Err_β {record['err']:.3g}, relative {record['relative_err']:.3f}"
+        say(f"  {errors if record['instances'] else 'untested'}; {counts}")
+        for each in record["counterexamples"][:3]:
+            say("    {input}\n      gives     {output}\n      expected  {expected}".format(**each))
+
+
+def augment(
+    rules: Rules,
+    pairs: Pairs,
+    count: Annotated[int, typer.Option(min=1, help="How many new pairs.")],
+    out: Annotated[Path, typer.Option(help="Where to write them, in the form of PAIRS.")],
+    exclude: Annotated[Path | None, typer.Option(help="Pairs, or inputs, to leave out.")] = None,
+    seed: Seed = 0,
+    columns: Columns = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make new pairs by using the rules as productions."""
+    grammar = Grammar.load(rules)
+    data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
+    form = read_pairs(pairs, grammar.tokens, columns).form
+    for file in written_files(out, form):
+        check_output(
+            file, [rules, *source_files(pairs), *(source_files(exclude) if exclude else [])]
+        )
+    excluded = read_inputs(exclude, grammar.tokens, columns) if exclude else []
+    new = ggr_gym.augment(grammar, data, count, exclude=excluded, seed=seed)
+    write_pairs(out, new, form, grammar.tokens)
+    if len(new) < count:
+        warn(f"warning: the rules gave only {len(new):,} new pairs like those of {pairs}")
+    if as_json:
+        say_json({"pairs": len(new), "files": list(map(str, written_files(out, form)))})
+    else:
+        say(f"wrote {len(new):,} new pairs to {out}")

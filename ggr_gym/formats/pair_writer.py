@@ -1,0 +1,75 @@
+"""Writing pairs in the form of a file that was read."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ggr_gym.errors import InputError
+from ggr_gym.files import PathLike, write_whole
+from ggr_gym.formats.pairs import Form, source_files
+from ggr_gym.text import Tokenization, Tokens, join, split
+
+
+def written_files(path: PathLike, form: Form) -> list[Path]:
+    if form.kind != "twins":
+        return [Path(path)]
+    return source_files(path if len(source_files(path)) == 2 else f"{path}.src")
+
+
+def write_pairs(
+    path: PathLike, pairs: Mapping[Tokens, Tokens], form: Form, tokens: Tokenization = "words"
+) -> None:
+    """A table gets two columns, under its header if it had one. Twins go to `.src` and `.tgt`."""
+
+    def spell(string: Tokens) -> str:
+        text = join(string, tokens)
+        if not string or split(text, tokens) != string or "\n" in text or "\t" in text:
+            raise InputError(f"only JSON Lines can hold {list(string)}; convert the pairs to that")
+        return text
+
+    def field(string: Tokens) -> str | Tokens:
+        text = join(string, tokens)
+        return text if string and split(text, tokens) == string else string
+
+    rows = ([spell(text), spell(output)] for text, output in pairs.items())
+    match form.kind:
+        case "twins":
+            contents = [_lines(map(spell, side)) for side in (pairs.keys(), pairs.values())]
+        case "marked":
+            contents = [_lines(f"IN: {text} OUT: {output}" for text, output in rows)]
+        case "json":
+            fields = (list(map(field, pair)) for pair in pairs.items())
+            records = (dict(zip(form.header, f, strict=True)) if form.header else f for f in fields)
+            contents = [_lines(json.dumps(record, ensure_ascii=False) for record in records)]
+        case "inflection":
+            contents = [_lines(f"{spell(t[:-1])}\t{spell(o)}\t{t[-1]}" for t, o in pairs.items())]
+        case _:
+            contents = [_table([*filter(None, [form.header]), *rows], form.delimiter)]
+    for file, content in zip(written_files(path, form), contents, strict=True):
+        write_whole(file, content)
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _table(rows: Iterable[Sequence[str]], delimiter: str) -> str:
+    # A leading space, which readers trim, keeps a spreadsheet from taking text for a formula.
+    guarded = [[" " * cell.startswith(tuple("=+-@")) + cell for cell in row] for row in rows]
+    if delimiter == "\t":
+        quoted = [
+            '"' + c.replace('"', '""') + '"' if c[0] == c[-1] == '"' else c
+            for r in guarded
+            for c in r
+        ]
+        return _lines(map("\t".join, zip(quoted[::2], quoted[1::2], strict=True)))
+    is_ambiguous = any(mark in cell for row in guarded for cell in row for mark in ",;|")
+    with io.StringIO() as text:
+        quoting: Any = csv.QUOTE_ALL if is_ambiguous else csv.QUOTE_MINIMAL
+        csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(
+            guarded
+        )
+        return text.getvalue()

@@ -1,0 +1,121 @@
+"""How far some data, or a model, is from each rule of a grammar."""
+
+import heapq
+import random
+from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ggr_gym.errors import InputError, require_count
+from ggr_gym.rules.error import Err, Oracle, Summation
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.rules.instances import Instance, instances
+from ggr_gym.rules.rule import Rule
+from ggr_gym.text import Tokens, as_tokens, join
+
+Model = Callable[[list[str]], Sequence[str]]
+DEFAULT_MAX_QUERIES = 5_000
+_COUNTEREXAMPLES = 5
+
+
+class Counterexample(NamedTuple):
+    input: Tokens
+    output: Tokens
+    """What the data, or the model, gives."""
+    expected: Tokens
+    """What the rule makes of their outputs for its calls."""
+    distance: int
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    err: Err
+    counterexamples: list[Counterexample]
+    """Those that add most to Err_β."""
+
+
+def check(
+    grammar: Grammar,
+    data: Oracle,
+    model: Model | None = None,
+    beta: float = 1.0,
+    *,
+    independent: bool = False,
+    max_queries: int = DEFAULT_MAX_QUERIES,
+) -> list[Finding]:
+    """Judge each rule on the inputs that earlier rules leave to it, or on all if `independent`.
+
+    With a model, the data only supplies the assignments. The model is called once, on `queries`.
+    """
+    groups = _by_rule(grammar, data, beta, independent)
+    outputs = data.pairs
+    if model is not None:
+        groups, asked = _affordable(groups, max_queries)
+        answers = list(model([join(text, grammar.tokens) for text in asked]))
+        if len(answers) != len(asked):
+            raise InputError(
+                f"the model gave {len(answers):,} outputs for {len(asked):,} inputs; "
+                "it must give one for each, in order"
+            )
+        outputs = {t: as_tokens(a, grammar.tokens) for t, a in zip(asked, answers, strict=True)}
+    findings = {rule: _judge(rule, group, outputs, data, beta) for rule, group in groups.items()}
+    return [findings[rule] for rule in grammar]
+
+
+def queries(
+    grammar: Grammar,
+    data: Oracle,
+    *,
+    independent: bool = False,
+    max_queries: int = DEFAULT_MAX_QUERIES,
+) -> list[str]:
+    """What `check` would ask a model, in order."""
+    asked = _affordable(_by_rule(grammar, data, 1.0, independent), max_queries)[1]
+    return [join(text, grammar.tokens) for text in asked]
+
+
+_Groups = dict[Rule, list[Instance]]
+
+
+def _by_rule(grammar: Grammar, data: Oracle, beta: float, independent: bool) -> _Groups:
+    groups: _Groups = {rule: [] for rule in grammar}
+    for rules in list(groups) if independent else [grammar]:
+        for instance in instances(data, rules, beta):
+            groups[instance.rule].append(instance)
+    return groups
+
+
+def _affordable(groups: _Groups, max_queries: int) -> tuple[_Groups, list[Tokens]]:
+    """Rules take turns, so a rare one gets its share. Each takes its instances in random order."""
+    require_count("--max-queries", max_queries)
+    rng = random.Random(0)
+    ordered = (sorted(group, key=lambda instance: instance.input) for group in groups.values())
+    asked: dict[Tokens, None] = {}
+    kept: _Groups = {rule: [] for rule in groups}
+    for turn in zip_longest(*(rng.sample(group, len(group)) for group in ordered)):
+        for instance in filter(None, turn):
+            needed = {text: None for text in [instance.input, *instance.calls] if text not in asked}
+            if len(asked) + len(needed) <= max_queries:
+                asked.update(needed)
+                kept[instance.rule].append(instance)
+    return kept, list(asked)
+
+
+def _judge(
+    rule: Rule,
+    group: Sequence[Instance],
+    outputs: Mapping[Tokens, Tokens],
+    data: Oracle,
+    beta: float,
+) -> Finding:
+    longest = max((len(instance.input) for instance in group), default=0)
+    total = Summation(outputs.get, rule, longest)
+    wrong = [(each, distance) for each in group if (distance := total.add(each.assignment))]
+    worst = heapq.nlargest(_COUNTEREXAMPLES, wrong, key=lambda pair: pair[0].weight * pair[1])
+    counterexamples = [
+        Counterexample(
+            each.input, outputs[each.input], each.right_side(outputs.get) or (), int(distance)
+        )
+        for each, distance in worst
+    ]
+    return Finding(rule, total.err(beta, len(data.alphabet)), counterexamples)

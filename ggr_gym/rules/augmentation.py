@@ -1,0 +1,124 @@
+"""New pairs from a grammar's rules, shaped like the pairs that it explains."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from ggr_gym.errors import InputError, WorkLimitError, require_count
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.rules.instances import Claimant, Data
+from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.symbols import Assignment, substitute
+from ggr_gym.text import Tokens, as_tokens
+
+_Place = tuple[Rule, str] | None
+"""A variable of a rule, or None for the whole input."""
+
+_PATIENCE = 20_000  # draws in a row that give nothing new
+_CONVINCING_ABSENCE = 3
+
+
+def augment(
+    grammar: Grammar,
+    data: Data,
+    count: int,
+    *,
+    exclude: Iterable[str | Iterable[str]] = (),
+    seed: int = 0,
+) -> dict[Tokens, Tokens]:
+    """Up to `count` pairs whose inputs are neither in the data nor excluded, and no longer.
+
+    Each variable is filled as the data fills it. Outputs come from the grammar, and from the data
+    for any phrase that it holds.
+    """
+    require_count("count", count)
+    places, rng = _Places(grammar, data.pairs), random.Random(seed)
+    tried = {*data.pairs, *(as_tokens(text, grammar.tokens) for text in exclude)}
+    longest, idle = max(map(len, data.pairs)), 0
+    new: dict[Tokens, Tokens] = {}
+    while len(new) < count and (idle := idle + 1) <= _PATIENCE:
+        text = places.draw(rng, longest)
+        if text and text not in tried:
+            tried.add(text)
+            if (output := places.output(text)) is not None:
+                new[text], idle = output, 0
+    return new
+
+
+class _Places:
+    """What the data puts in each place: phrases built by a rule, and atoms that no rule divides."""
+
+    def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
+        self._claimant = Claimant(grammar, pairs)
+        self._fillers: dict[_Place, list[Rule | Tokens]] = defaultdict(list)
+        self._uses: dict[Tokens, Counter[_Place]] = defaultdict(Counter)
+        self._peers = cache(self._find_peers)
+        divide = cache(self._divide)
+        pending: list[tuple[_Place, Tokens]] = [
+            (None, t) for t in pairs if self._agrees(t, pairs[t])
+        ]
+        for place, phrase in pending:
+            if divided := divide(phrase):
+                rule, assignment = divided
+                pending += [((rule, name), value) for name, value in assignment.items()]
+                self._fillers[place].append(rule)
+            else:
+                self._fillers[place].append(phrase)
+                self._uses[phrase][place] += 1
+        if not any(isinstance(filler, Rule) for filler in self._fillers[None]):
+            raise InputError("no rule with a variable explains any pair; `ggr check` shows why")
+
+    def draw(self, rng: random.Random, longest: int) -> Tokens | None:
+        """An input, or None if it grew too long."""
+        fills = 4 * longest
+
+        def fill(place: _Place) -> Tokens:
+            nonlocal fills
+            if (fills := fills - 1) < 0:
+                raise OverflowError
+            filler = rng.choice(self._fillers[place])
+            if not isinstance(filler, Rule):
+                return rng.choice([filler, *self._peers(place, filler)])
+            values = {v.name: fill((filler, v.name)) for v in filler.variables}
+            return substitute(filler.pattern, values)
+
+        try:
+            text = fill(None)
+        except (OverflowError, RecursionError):
+            return None
+        return text if len(text) <= longest else None
+
+    def output(self, text: Tokens) -> Tokens | None:
+        try:
+            return self._claimant.derive(text)
+        except WorkLimitError:
+            return None
+
+    def _agrees(self, text: Tokens, output: Tokens) -> bool:
+        claim = self._claimant(text)
+        return claim is None or claim[0].right_side(claim[1], self._claimant.derive) == output
+
+    def _divide(self, phrase: Tokens) -> tuple[Rule, Assignment] | None:
+        claim = self._claimant(phrase)
+        is_divided = (
+            claim and claim[1] and all(len(value) < len(phrase) for value in claim[1].values())
+        )
+        return claim if is_divided else None
+
+    def _find_peers(self, place: _Place, atom: Tokens) -> list[Tokens]:
+        """Atoms that may stand here although they were never seen here.
+
+        A peer has the atom's length, and was seen only in places where the atom was too. Either it
+        was seen in most of those, or it is too rare for its absence here to mean anything.
+        """
+        own = self._uses[atom]
+        share = own[place] / own.total()
+        return [
+            other
+            for other, uses in self._uses.items()
+            if len(other) == len(atom)
+            and place not in uses
+            and uses.keys() <= own.keys()
+            and (2 * len(uses) > len(own) or uses.total() * share < _CONVINCING_ABSENCE)
+        ]
