@@ -31,9 +31,7 @@ ONE_CORPUS = [
 def trained(seeds: int, settings: Sequence[str] = ()) -> Iterator[Selector]:
     for seed in range(seeds):
         with tempfile.TemporaryDirectory() as run:
-            results = train(
-                load_config("premise-selection-quick", [*settings, f"seed={seed}"]), run
-            )
+            results = train(load_config("premise-selection", [*settings, f"seed={seed}"]), run)
             print(
                 f"<!-- seed {seed}: {results['seconds']:.0f} s, restarts {results['restarts']} -->"
             )

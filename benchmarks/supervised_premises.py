@@ -1,6 +1,7 @@
 """Boritchev's supervised MLP and RNN on a corpus like the paper's, beside its figures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -62,16 +63,13 @@ def first_experiments(seeds: int) -> None:
     row(*(percent(measures.localism(s, test) for s in each) for each in trained))
 
 
-def unseen_lengths(seeds: int) -> None:
+def unseen_lengths(seeds: int, longer: bool) -> None:
     header("Trained on", *COMPARED)
-    for published, divide, label in [
-        (SHORTER, protocols.unseen_shorter, "{}–10"),
-        (LONGER, protocols.unseen_longer, "0–{}"),
-    ]:
-        for cut, (of_mlp, of_rnn) in published.items():
-            train, test = divide(protocols.paper_questions(), cut)
-            mlp, rnn = (accuracy(each, test) for each in both(train, seeds))
-            row(label.format(cut), mlp, of_mlp, rnn, of_rnn)
+    divide = protocols.unseen_longer if longer else protocols.unseen_shorter
+    for cut, (of_mlp, of_rnn) in (LONGER if longer else SHORTER).items():
+        train, test = divide(protocols.paper_questions(), cut)
+        mlp, rnn = (accuracy(each, test) for each in both(train, seeds))
+        row(f"0–{cut}" if longer else f"{cut}–10", mlp, of_mlp, rnn, of_rnn)
 
 
 def open_questions(seeds: int) -> None:
@@ -95,11 +93,16 @@ def open_questions(seeds: int) -> None:
     report("The same, tested on a fifth", trained, protocols.permute(test, seed=0))
 
 
-PARTS = {"first": first_experiments, "lengths": unseen_lengths, "open": open_questions}
+PARTS: dict[str, Callable[[int], None]] = {
+    "first": first_experiments,
+    "longer": partial(unseen_lengths, longer=True),
+    "shorter": partial(unseen_lengths, longer=False),
+    "open": open_questions,
+}
 
 
 def main(part: str, seeds: int = 3) -> None:
-    """PART is first, lengths or open."""
+    """PART is first, longer, shorter or open."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # vanishing gradients otherwise double the time
     PARTS[part](seeds)

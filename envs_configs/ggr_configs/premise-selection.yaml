@@ -2,21 +2,21 @@
 env: GGRPremiseSelection-v0
 env_args:
   task: mixed
-  questions: 40000
+  questions: 20000
   lengths: [1, 5]
   constants: 9
   extra_premises: 8
   invalid: 0.4
   hints: false
-steps: 400000
-seed: 1  # of the seeds tried, the best on large generated syllogisms
+steps: 150000
 ppo:
   envs: 256
   rollout_steps: 8
   epochs: 1
-  learning_rate: 0.02
+  learning_rate: 0.04
 validation:
-  every: 50000
+  every: 25000
 # Always refusing, and never refusing, are both hard to leave.
 collapse:
-  floors: {proved: 0.3, refused: 0.15}
+  floors: {proved: 0.3, refused: 0.2}
+  after: 50000

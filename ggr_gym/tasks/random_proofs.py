@@ -24,6 +24,7 @@ _INFERENCES = [
 ]
 _KIND_OF = {"F": ALL, "B": ALL, "E": NO, "I": SOME, "O": SOME_NOT}
 _REVERSED_SHARE = 0.3
+_DETOUR_SHARE = 0.6
 _IMPLICATIONS_IN_A_MIX = 0.25
 
 
@@ -86,7 +87,9 @@ def _draw(
         is_turned = step == "B" or (step in "EI" and rng.random() < 0.5)
         premises.append(premise.converse() if is_turned else premise)
     hypothesis = Formula(kind, names[0], names[length])
-    if not is_valid:
+    if not is_valid and not plain and rng.random() < _DETOUR_SHARE:
+        _add_detour(rng, premises)
+    elif not is_valid:
         hypothesis = _spoil(rng, premises, hypothesis, kinds)
 
     branches = [(name, rng.choice(names[:n])) for n, name in enumerate(names) if n > length]
@@ -107,6 +110,15 @@ def _draw_walk(rng: random.Random, length: int) -> tuple[int, str]:
     cuts = [0, *sorted(rng.randint(0, spare) for _ in chains[1:]), spare]
     sizes = {index: end - start for index, (start, end) in zip(chains, pairwise(cuts), strict=True)}
     return kind, "".join(part * sizes.get(index, 1) for index, part in enumerate(parts))
+
+
+def _add_detour(rng: random.Random, premises: list[Formula]) -> None:
+    """Turn a stretch of the `all` premises round, and at times change one premise's kind."""
+    start, end = sorted(rng.sample(range(len(premises) + 1), 2))
+    premises[start:end] = [p.converse() if p.kind == ALL else p for p in premises[start:end]]
+    if rng.random() < 0.3:
+        index = rng.randrange(len(premises))
+        premises[index] = premises[index]._replace(kind=rng.choice(KINDS))
 
 
 def _spoil(

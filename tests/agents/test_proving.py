@@ -97,3 +97,12 @@ def test_the_grouped_first_layer_trains_as_a_plain_one_does():
             (network(*arguments) - 1).square().sum().backward()
             optimiser.step()
     torch.testing.assert_close(grouped(data, rows), plain(inputs), atol=1e-3, rtol=0)
+
+
+def test_the_rnn_has_the_gradients_of_a_plain_one():
+    data, rows = supervised.Encoded(CHAIN + permute(CHAIN, 1), "binary"), torch.arange(40)
+    network = supervised.RNN(data, width=8)
+    formulas = torch.cat([data.premises[data.base_of], data.hypotheses[:, None]], 1)
+    outputs = network(data, rows), network.last(network.layers(formulas)[0][:, -1])
+    ours, plain = (torch.autograd.grad(o.square().sum(), network.parameters()) for o in outputs)
+    torch.testing.assert_close(ours, plain, atol=1e-4, rtol=1e-4)

@@ -5,8 +5,9 @@ trained on binary cross-entropy with Adamax at 0.001, in batches of 20.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -66,7 +67,7 @@ class MLP(nn.Module):
 
 
 class RNN(nn.Module):
-    """Two tanh layers that read one formula at a time."""
+    """Two tanh layers that read one formula at a time. Each knowledge base is read once."""
 
     def __init__(self, training: Encoded, width: int = 200) -> None:
         super().__init__()
@@ -74,11 +75,38 @@ class RNN(nn.Module):
         self.last = nn.Linear(width, training.premises.shape[1])
 
     def forward(self, data: Encoded, rows: Tensor) -> Tensor:
-        after_premises = self.layers(data.premises)[1][:, data.base_of[rows]]
+        states, finals = data.premises.transpose(0, 1), []
+        weights: Any = self.layers.all_weights
+        for of_input, of_state, input_bias, state_bias in weights:
+            drive = states @ of_input.T + input_bias + state_bias
+            states = _Recurrence.apply(drive, of_state)  # type: ignore[no-untyped-call]
+            finals.append(states[-1, data.base_of[rows]])
         logits: Tensor = self.last(
-            self.layers(data.hypotheses[rows, None], after_premises)[0][:, 0]
+            self.layers(data.hypotheses[rows, None], torch.stack(finals))[0][:, 0]
         )
         return logits
+
+
+class _Recurrence(torch.autograd.Function):
+    """hₜ = tanh(driveₜ + W hₜ₋₁). Autograd, a step at a time, would take most of the training."""
+
+    @staticmethod
+    def forward(context: Any, drive: Tensor, weight: Tensor) -> Tensor:
+        states, matrix = drive.detach().numpy().copy(), weight.detach().numpy().T
+        previous = np.zeros_like(states[0])
+        for state in states:
+            previous = np.tanh(state + previous @ matrix, out=state)
+        context.arrays = states, matrix.T
+        return torch.from_numpy(states)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        (states, matrix), errors = context.arrays, gradient.numpy().copy()
+        later = np.zeros_like(errors[0])
+        for error, slope in zip(errors[::-1], 1 - states[::-1] ** 2, strict=True):
+            later = np.multiply(error + later @ matrix, slope, out=error)
+        drive, before = torch.from_numpy(errors), torch.from_numpy(states[:-1])
+        return drive, drive[1:].flatten(0, 1).T @ before.flatten(0, 1)
 
 
 def fit(
