@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install
+.PHONY: run test lint wheel clean install
 
 # Train a rule-search policy from nothing, then let it recover SCAN's grammar.
 run: $(INSTALLED)
@@ -16,6 +16,13 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+wheel: $(INSTALLED)
+	.ci/wheel
+
+# Forget compiled kernels.
+clean:
+	find ggr_gym agents -name '*.nb[ic]' -delete
 
 install: $(INSTALLED)
 

@@ -111,7 +111,7 @@ def published(data: Path, per_type: int) -> None:
         (queries := Path(folder) / "queries.txt").write_text("\n".join(pairs))
         run = run_ggr("prove", file, "--queries", queries, "--json")
     print(f"\n1,000 queries: {spread([run.seconds])} s, {run.megabytes:.0f} MB")
-    sample = [Question(base, Formula.parse(pair)) for pair in pairs[:100]]
+    sample = [Question(base, Formula.parse(pair)) for pair in pairs[:60]]
     header("Implications", "Hypotheses", *agents)
     for name, group in [
         ("valid", [q for q in sample if q.proof]),

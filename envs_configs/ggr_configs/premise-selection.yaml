@@ -8,12 +8,13 @@ env_args:
   extra_premises: 8
   invalid: 0.4
   hints: false
-steps: 150000
+steps: 250000
 ppo:
   envs: 256
   rollout_steps: 8
   epochs: 1
-  learning_rate: 0.04
+  learning_rate: 0.025
+  entropy: 0.03
 validation:
   every: 25000
 # Always refusing, and never refusing, are both hard to leave.

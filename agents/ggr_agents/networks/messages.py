@@ -11,6 +11,7 @@ _MARKS = 4  # a constant is untouched, an open end, the open predicate, or passe
 _PLACES = 2 * _MARKS**2  # whether a premise is picked, and the marks of its two constants
 _GAIN = 1.03  # so that a nearly certain message does not fade along a long chain
 _SHARPNESS = 3.0  # lets single weights reach decisive logits in few updates
+_HASTE = 0.2  # of rival walks, take a short one: in a dense graph the others run to hundreds
 _TINY = 1e-4
 
 
@@ -25,7 +26,7 @@ class Messages(nn.Module):
 
     reads = ("premises", "hypothesis", "constants")
 
-    def __init__(self, width: int = 5, rounds: int = 32) -> None:
+    def __init__(self, width: int = 8, rounds: int = 32) -> None:
         super().__init__()
         self.width, self.rounds = width, rounds
         stays = torch.eye(width, width + 1)  # the last column drops the signal
@@ -67,11 +68,15 @@ class Messages(nn.Module):
             messages = (states.view(2, batch, count, -1) @ passes).view(-1, self.width)
             return (messages.index_select(0, routes).view(2, -1, self.width) * gates).clamp(max=1)
 
+        ages = states.detach().clone()  # the earlier a signal arrives, the longer it is there
         for _ in range(min(self.rounds, count - 2)):
             states = states.scatter_reduce(1, targets, send(states), "amax")
+            ages += states.detach()
         met = (send(states)[0] * states[1].index_select(0, head)).sum(-1)
 
         scores = 2 * (met + _TINY).log() + _SHARPNESS * self.preference[place]
+        age = ages.sum(-1) / (states.detach().sum(-1) + _TINY)
+        scores = scores + _HASTE * (age[0].take(tail) + age[1].take(head))
         picks = scores.view(batch, 2, -1).amax(1)
         favourite = picks.masked_fill(kind == 0, -1 / _TINY).amax(1)
         chance, has_begun = met.view(batch, -1).amax(1), picked.amax(1)

@@ -36,6 +36,7 @@ tasks:
     development: true  # the hints were designed with SCAN in view
     env: GGRRuleSearch-v0
     env_args: {task: scan-length}
+    steps: 32768  # each reward reads 17,000 examples
     metric: rule_quality
     queries: 16
   traces:
