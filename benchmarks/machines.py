@@ -19,7 +19,7 @@ from ggr_agents.merging.gradient import play_fitted
 from ggr_gym.envs.dynamics import Actor
 from ggr_gym.envs.quotient.dynamics import Quotient
 from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges
-from ggr_gym.formats.machines import read_machine, write_machine
+from ggr_gym.formats.machines import read_machine
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import random_traces, unfold
 from ggr_gym.text import Tokens
@@ -162,7 +162,8 @@ def edges(data: Path, seeds: int) -> None:
 
 LARGE = """
 import random
-from ggr_gym.transducers import Transducer
+from ggr_gym.formats.machines import write_machine
+from ggr_gym.transducers import Transducer, minimise
 rng, n = random.Random(0), 100_000
 if {is_chain}:
     arcs = [(s, "a", "yx"[s < n - 1], min(s + 1, n - 1)) for s in range(n)]
@@ -177,11 +178,10 @@ def minimisation(data: Path, seeds: int) -> None:
     header("100,000 states", "`minimise`: seconds", "MB", "`ggr quotient`: seconds", "MB")
     for name, is_chain in [("Random, 3 inputs", False), ("One chain", True)]:
         script = LARGE.format(is_chain=is_chain)
-        alone = run_python("-c", f"{script}\nimport ggr_gym.transducers as t; t.minimise(machine)")
-        made: dict[str, Transducer] = {}
-        exec(script, made)
+        alone = run_python("-c", f"{script}\nminimise(machine)")
         with tempfile.TemporaryDirectory() as folder:
-            write_machine(made["machine"], file := Path(folder) / "large.dot")
+            file = Path(folder) / "large.dot"
+            run_python("-c", f"{script}\nwrite_machine(machine, {str(file)!r})")
             whole = run_ggr("quotient", file, "--out", Path(folder) / "small.dot", "--json")
         row(name, *(x for r in (alone, whole) for x in (spread([r.seconds]), f"{r.megabytes:.0f}")))
 

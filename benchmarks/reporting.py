@@ -21,7 +21,10 @@ class Finished(NamedTuple):
 
 
 def run_python(*arguments: object) -> Finished:
-    """Run a fresh interpreter, and measure its wall time and peak memory."""
+    """Run a fresh interpreter, and measure its wall time and peak memory.
+
+    Linux starts the peak at this process's own size, so it is an upper bound.
+    """
     started = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

@@ -79,6 +79,8 @@ def _unescape(text: str) -> str:
         number = re.fullmatch(r"&#(\d{1,6});", entity.group())
         return chr(int(number[1])) if number else html.unescape(entity.group())
 
+    if "&" not in text and "\\" not in text:
+        return text
     return _ENTITY.sub(decode, text.replace("\\\\", "&#92;"))
 
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from ggr_gym.bulk import without_collection
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.files import PathLike, read_text, write_whole
 from ggr_gym.formats.att import format_att, parse_att
@@ -34,6 +35,7 @@ def is_machine_file(path: PathLike) -> bool:
     )
 
 
+@without_collection()
 def read_machines(path: PathLike) -> list[Transducer]:
     text = read_text(path)
     if text.count("\n") > MAX_LINES:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 
+from ggr_gym.bulk import without_collection
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.equivalence import shared_prefix
@@ -12,13 +13,20 @@ MAX_PUSHED = 50_000_000
 """Tokens that pushing may hold at once."""
 
 
+@without_collection()
 def minimise(machine: Transducer) -> Transducer:
     """After Mohri, "Minimization algorithms for sequential transducers" (2000).
 
     States keep their names, and outputs stay in place unless moving them saves a state.
     """
     normal = normalise(machine)
-    classes = equivalent_states(normal)
+    return joined(normal, equivalent_states(normal))
+
+
+def joined(normal: Transducer, classes: list[list[State]]) -> Transducer:
+    """The machine with the first state of each class of equivalent ones."""
+    if len(classes) == len(normal.states):
+        return normal
     name = {state: members[0] for members in classes for state in members}
     arcs = (
         Arc(arc.source, arc.input, arc.output, name[arc.target])

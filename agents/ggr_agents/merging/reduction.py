@@ -11,6 +11,7 @@ import numpy as np
 from ggr_agents.actors import load_actor
 from ggr_agents.merging.baselines import play_classical
 from ggr_gym import InputError, Transduction, WorkLimitError
+from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.quotient.dynamics import Quotient
@@ -22,7 +23,7 @@ from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
 from ggr_gym.transducers.machine import State, Transducer, read_by
-from ggr_gym.transducers.minimisation import equivalent_states, minimise, normalise
+from ggr_gym.transducers.minimisation import equivalent_states, joined, normalise
 from ggr_gym.transducers.ostia import onward_tree, ostia
 from ggr_gym.transducers.weighted import NOWHERE, Trace
 
@@ -72,12 +73,14 @@ def reduce(
     return _of_traces(list(source), agent, math.inf if max_error is None else max_error, seed)
 
 
+@without_collection()
 def _of_machine(
     source: Transducer, agent: PathLike, max_error: float, beta: float, seed: int
 ) -> Reduction:
     normal, size = normalise(source), len(source.states)
     if agent == "search" and not max_error:
-        return Reduction(minimise(normal), size, _groups(equivalent_states(normal)), 0.0, [])
+        classes = equivalent_states(normal)
+        return Reduction(joined(normal, classes), size, _groups(classes), 0.0, [])
     budget = max_error
     while True:
         machine, classes, _, vetoes = _play(Merging.of_machine(normal, budget, beta), agent, seed)

@@ -29,9 +29,10 @@ class Messages(nn.Module):
     def __init__(self, width: int = 8, rounds: int = 32) -> None:
         super().__init__()
         self.width, self.rounds = width, rounds
+        # Staying starts likely. A signal that moved on at every step would run out of channels.
         stays = torch.eye(width, width + 1)  # the last column drops the signal
         self.odds = nn.Parameter(
-            0.3 * torch.randn(len(KINDS), _RELATIONS, width, width + 1) + 0.3 * stays
+            0.3 * torch.randn(len(KINDS), _RELATIONS, width, width + 1) + 0.8 * stays
         )
         self.endings = nn.Parameter(torch.zeros(len(KINDS), width))
         self.gates = nn.Parameter(torch.ones(_PLACES))
