@@ -7,6 +7,8 @@ import pytest
 from ggr_gym import InputError
 from ggr_gym.envs.premise_selection.dynamics import PremiseSelection
 from ggr_gym.envs.premise_selection.moves import FIRST_PICK, REFUSE, SUBMIT
+from ggr_gym.logic import Formula, KnowledgeBase
+from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.random_proofs import random_questions
 
 
@@ -24,14 +26,21 @@ def test_every_set_of_picks_earns_what_the_checker_says(early_stop):
         assert dynamics.metrics["proof_length"][0] == question.length
 
 
-def test_a_useless_premise_ends_the_episode_but_is_not_masked(write):
-    path = write("kb.txt", "a -> b\nb -> c\nc -> d\nd -> e\n")
-    env = gym.make("GGRPremiseSelection-v0", task=path, render_mode="ansi").unwrapped
-    problem = [str(q.hypothesis) for q in env.dynamics.questions].index("all a are c")
-    assert env.reset(options={"problem": problem})[1]["action_mask"].tolist() == [1, 0, 1, 1, 1, 1]
+def test_a_useless_premise_ends_the_episode_but_is_not_masked():
+    base = KnowledgeBase(["a -> b", "b -> c", "c -> d", "d -> e"])
+    task = [Question(base, Formula.parse("a -> c"))]
+    env = gym.make("GGRPremiseSelection-v0", task=task, render_mode="ansi").unwrapped
+    assert env.reset()[1]["action_mask"].tolist() == [1, 0, 1, 1, 1, 1]
     assert env.step(FIRST_PICK + 1)[1:3] == (0, False)
     assert env.render().startswith("prove a -> c\n[ ] a -> b\n[x] b -> c")
     assert env.step(FIRST_PICK + 3)[1:3] == (0, True)
+
+
+def test_a_users_file_is_a_task_whose_splits_share_no_hypothesis(write):
+    path = write("kb.txt", "a -> b\nb -> c\nc -> d\nd -> e\n")
+    splits = [PremiseSelection(1, path, split) for split in ("train", "validation", "test")]
+    hypotheses = [question.hypothesis for each in splits for question in each.questions]
+    assert len(hypotheses) == len(set(hypotheses)) == 20
 
 
 def test_the_papers_protocols_are_tasks():

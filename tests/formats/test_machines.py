@@ -101,6 +101,7 @@ def test_dot_dialects():
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*deprecated")  # pydot's own use of pyparsing
 def test_pydot_reads_the_same_edges_from_what_is_written():
     text = format_dot(
         Transducer([(n, token, [token], n + 1) for n, token in enumerate(AWKWARD)], 0)
