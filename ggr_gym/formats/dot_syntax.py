@@ -1,6 +1,6 @@
 """Graphviz's DOT language, read as far as nodes, edges and their attributes.
 
-pydot parses about a thousand lines a second, and machines run to a hundred thousand.
+It is written here so that errors name their line, and large machines load in seconds.
 """
 
 import re
