@@ -57,8 +57,8 @@ def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]
         for name, values in dynamics.metrics.items():
             columns[name] += values[: len(batch)].tolist()
     scores = {"episodes": len(problems), **{k: float(np.mean(v)) for k, v in columns.items()}}
-    if name := dynamics.grouped_by or "":
-        groups, success = np.array(columns[name]), np.array(columns["is_success"])
+    if metric := dynamics.grouped_by:
+        groups, success = np.array(columns[metric]), np.array(columns["is_success"])
         for group in np.unique(groups):
-            scores[f"is_success/{name}={group}"] = float(success[groups == group].mean())
+            scores[f"is_success/{metric}={group}"] = float(success[groups == group].mean())
     return scores

@@ -32,7 +32,7 @@ class Rule:
     @classmethod
     def parse(cls, text: str, classes: Mapping[str, Iterable[str]] | None = None) -> Rule:
         """Read one rule in `.ggr` syntax. `classes` gives the tokens of each class it names."""
-        known = {name: syntax.declare_class(name, each) for name, each in (classes or {}).items()}
+        known = syntax.declare_classes(classes)
         return cls(*syntax.read_rule(syntax.LineReader(text, "rule"), known))
 
     def __str__(self) -> str:

@@ -216,3 +216,7 @@ def write_equation(left: Iterable[Item], right: Iterable[Item]) -> str:
         return f"${item.name}:{item.token_class.name}{item.repeat}"
 
     return " ".join([*map(write, left), "=", *map(write, right)])
+
+
+def declare_classes(classes: Mapping[str, Iterable[str]] | None) -> dict[str, TokenClass]:
+    return {name: declare_class(name, members) for name, members in (classes or {}).items()}

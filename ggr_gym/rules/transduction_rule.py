@@ -35,7 +35,7 @@ class TransductionRule:
     def parse(
         cls, text: str, classes: Mapping[str, Iterable[str]] | None = None
     ) -> TransductionRule:
-        known = {name: syntax.declare_class(name, each) for name, each in (classes or {}).items()}
+        known = syntax.declare_classes(classes)
         return cls(*syntax.read_equation(syntax.LineReader(text, "rule"), known))
 
     def __str__(self) -> str:

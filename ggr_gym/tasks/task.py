@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ggr_gym.errors import InputError, suggest
 from ggr_gym.rules.grammar import Grammar
@@ -53,3 +53,8 @@ def choices(name: str, value: Number | Sequence[Number], least: float, most: flo
         what = "a whole number" if kind is Integral else "a number"
         raise InputError(f"{name} must be {what} from {least} to {most}, or a list, not {value!r}")
     return values
+
+
+def hashable(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A generator's arguments with tuples for a config's lists, so that its pool can be cached."""
+    return {key: tuple(v) if isinstance(v, list) else v for key, v in arguments.items()}

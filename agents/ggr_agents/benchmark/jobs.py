@@ -41,7 +41,8 @@ def run_job(job: Job) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         make_env = MakeEnv(rules, folder)
         if job.agent == "classical":
-            rollout, search = _classical(job.task, 1), _classical(job.task, rules.queries)
+            rollout = _classical(job.task, 1)
+            search = _classical(job.task, rules.queries) if rules.queries > 1 else rollout
         else:
             trained = train_agent(job.agent, make_env, job.seed, job.device)
             (rollout, search), settings = (

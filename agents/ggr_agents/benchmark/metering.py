@@ -25,9 +25,8 @@ class MakeEnv:
         """One environment, or a Gymnasium `VectorEnv` of `num_envs`."""
         require_choice("split for training", split, ["train", "validation"])
         arguments: dict[str, Any] = {**self.rules.env_args, "split": split}
-        env_id = f"ggr_gym:{self.rules.env}"
         env: Any = (
-            gymnasium.make(env_id, **arguments)
+            gymnasium.make(self.rules.env, **arguments)
             if num_envs is None
             else gymnasium.make_vec(self.rules.env, num_envs, **arguments)
         )

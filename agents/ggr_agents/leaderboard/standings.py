@@ -50,7 +50,8 @@ class Standings:
         self.agents = sorted({agent for _, agent in runs})
         played = {name for name, _ in runs}
         self.tasks = {name: task for name, task in suite().tasks.items() if name in played}
-        self.ranks = {task.track: self._ranks(task.track) for task in self.tasks.values()}
+        tracks = dict.fromkeys(task.track for task in self.tasks.values())
+        self.ranks = {track: self._ranks(track) for track in tracks}
 
     def of_task(self, task: str) -> dict[str, Entry]:
         return {a: self.entries[task, a] for a in self.agents if (task, a) in self.entries}

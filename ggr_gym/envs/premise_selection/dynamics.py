@@ -41,7 +41,7 @@ class PremiseSelection(Dynamics):
             task,
             split,
             questions=questions,
-            lengths=tuple(lengths) if isinstance(lengths, list) else lengths,
+            lengths=lengths,
             constants=constants,
             extra_premises=extra_premises,
             invalid=invalid,

@@ -15,7 +15,7 @@ from ggr_gym.logic.prover import require_consistent
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks import protocols
 from ggr_gym.tasks.random_proofs import LOGICS, random_questions
-from ggr_gym.tasks.task import SPLITS, Split, require_path
+from ggr_gym.tasks.task import SPLITS, Split, hashable, require_path
 
 Task = str | PathLike | KnowledgeBase | Sequence[Question]
 
@@ -33,7 +33,8 @@ def load(task: Task, split: Split, **generator: Any) -> Source:
     require_choice("split", split, SPLITS)
     if isinstance(task, str) and task in LOGICS:
         constants, extra = generator["constants"], generator["extra_premises"]
-        return Source(_generated(task, split, **generator), constants - 1 + extra, constants)
+        generated = _generated(task, split, **hashable(generator))
+        return Source(generated, constants - 1 + extra, constants)
     if isinstance(task, list | tuple):
         questions = task
     else:

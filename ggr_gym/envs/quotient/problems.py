@@ -13,7 +13,7 @@ from ggr_gym.envs.folding import NONE, Shape
 from ggr_gym.errors import require_choice, require_count, require_positive
 from ggr_gym.tasks import merging
 from ggr_gym.tasks.merging import FAMILIES, Merging
-from ggr_gym.tasks.task import SPLITS, Split, choices
+from ggr_gym.tasks.task import SPLITS, Split, choices, hashable
 from ggr_gym.transducers.machine import Transducer
 
 Task = merging.Task | Sequence[Merging]
@@ -29,8 +29,7 @@ def load(
     require_positive("beta", beta)
     budgets = () if max_error is None else tuple(choices("max_error", max_error, 0.0, math.inf))
     if isinstance(task, str) and task in _NAMES:
-        frozen = {key: tuple(v) if isinstance(v, list) else v for key, v in generator.items()}
-        return _generated(task, split, beta, budgets or _LOSSY_BUDGETS, **frozen)
+        return _generated(task, split, beta, budgets or _LOSSY_BUDGETS, **hashable(generator))
     if isinstance(task, list | tuple):
         problems = list(task)
     elif isinstance(source := merging.read_task(task, _NAMES), Transducer):  # type: ignore[arg-type]

@@ -18,7 +18,7 @@ from ggr_gym.errors import require_count
 from ggr_gym.rules.encoding import RuleCode, decode, flip, membership
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import WORD
-from ggr_gym.rules.syntax import declare_class
+from ggr_gym.rules.syntax import declare_classes
 from ggr_gym.rules.trial import new_trial
 from ggr_gym.tasks.task import Split
 
@@ -52,7 +52,7 @@ class RuleSearch(Dynamics):
         )
         for name, value, most in zip(Sizes._fields, sizes, LARGEST, strict=True):
             require_count(name, value, 0 if name == "pairs" else 1, most)
-        self.classes = [WORD, *(declare_class(*item) for item in (classes or {}).items())]
+        self.classes = [WORD, *declare_classes(classes).values()]
         source = problems.load(task, split, grammars, noise)
         self.table = source.table
         self.pool = source.pool(sizes, split)

@@ -47,7 +47,7 @@ class TransducerEdges(Dynamics):
             max_length=max_length,
             noise=noise,
         )
-        self.samples, self.shape, self.beta = source.samples, source.shape, beta
+        self.samples, self.shape = source.samples, source.shape
         actions, most = source.states * self.shape.labels, max(source.states, *self.shape[1:])
         boxes: dict[str, Box] = {
             "inputs": Box(NONE, most, source.shown.shape[2:], np.int16),

@@ -10,7 +10,7 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.folding import NONE, Shape
 from ggr_gym.errors import InputError, require_choice, require_count, require_positive
 from ggr_gym.tasks import merging
-from ggr_gym.tasks.task import SPLITS, Split
+from ggr_gym.tasks.task import SPLITS, Split, hashable
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.weighted import Trace, Weighted, prefix_tree
 
@@ -35,9 +35,8 @@ def load(task: merging.Task, split: Split, beta: float, machines: int, **argumen
     require_choice("split", split, SPLITS)
     require_positive("beta", beta)
     require_count("machines", machines)
-    frozen = {key: tuple(v) if isinstance(v, list) else v for key, v in arguments.items()}
     if task == "random":
-        return _generated(split, beta, machines, **frozen)
+        return _generated(split, beta, machines, **hashable(arguments))
     draw = merging.Generator(split, **arguments)
     given, states = merging.read_task(task, ["random"]), max(draw.states)
     if isinstance(given, Transducer):
