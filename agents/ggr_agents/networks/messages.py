@@ -36,6 +36,7 @@ class Messages(nn.Module):
         )
         self.endings = nn.Parameter(torch.zeros(len(KINDS), width))
         self.gates = nn.Parameter(torch.ones(_PLACES))
+        self.first_gates = nn.Parameter(torch.full((2, _MARKS), 1.3))
         self.preference = nn.Parameter(torch.zeros(_PLACES))
         self.summarise = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, 2))
 
@@ -51,10 +52,10 @@ class Messages(nn.Module):
         tail = (torch.cat([subject, predicate], 1) + offset).flatten()
         head = (torch.cat([predicate, subject], 1) + offset).flatten()
         relation = torch.cat([2 * kind - 2, 2 * kind - 1], 1).flatten()
-        place = (picked.repeat(1, 2).flatten() * _MARKS + marks.take(tail)) * _MARKS + marks.take(
-            head
-        )
-        gates = (_GAIN * torch.sigmoid(_SHARPNESS * self.gates)[place] * (relation >= 0))[:, None]
+        place = picked.repeat(1, 2).flatten() * _MARKS + marks.take(tail)
+        place, has_begun = place * _MARKS + marks.take(head), picked.amax(1)
+        stage = has_begun[:, None].expand(-1, 2 * kind.shape[1]).flatten()
+        gates = (self._gates()[stage, place] * (relation >= 0))[:, None]
 
         # One signal follows the arcs from the subject, and the other goes back from the predicate.
         routes = torch.cat([tail, head + batch * count]) * _RELATIONS + relation.clamp(
@@ -80,12 +81,22 @@ class Messages(nn.Module):
         scores = scores + _HASTE * (age[0].take(tail) + age[1].take(head))
         picks = scores.view(batch, 2, -1).amax(1)
         favourite = picks.masked_fill(kind == 0, -1 / _TINY).amax(1)
-        chance, has_begun = met.view(batch, -1).amax(1), picked.amax(1)
+        chance = met.view(batch, -1).amax(1)
         facts = [chance, (ends == 1).any(1), (ends > 2).any(1), has_begun]
         submit, value = self.summarise(torch.stack(facts, -1)).unbind(-1)
         doubt = ((1 - chance).clamp(min=0) + 0.02).log() - (chance + 0.02).log()
         endings = torch.stack([doubt - 8 * has_begun, _SHARPNESS * submit], -1)
         return torch.cat([favourite[:, None] + endings, picks], 1), value[:, None]
+
+    def _gates(self) -> Tensor:
+        """By place, before the first pick and after it.
+
+        The first ones judge a premise's two ends apart. A premise that links the hypothesis's own
+        terms then passes even if training had no proof of one step.
+        """
+        leaving, entering = torch.sigmoid(_SHARPNESS * self.first_gates)
+        first = leaving.outer(entering).flatten().repeat(2)
+        return _GAIN * torch.stack([first, torch.sigmoid(_SHARPNESS * self.gates)])
 
     def _passes(self) -> Tensor:
         """By direction of travel and kind of hypothesis: from a channel, to (relation, channel)."""
