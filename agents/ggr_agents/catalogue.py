@@ -21,6 +21,12 @@ CATALOGUE = {
         "ggr_agents.discovery.enumeration:play_best",
         raw_network="ggr_agents.networks.pointer:RawRulePointer",
     ),
+    "GGRGrammarInduction-v0": Agents(
+        "grammar-induction",
+        "ggr_agents.networks.pointer:RulePointer",
+        "ggr_agents.discovery.greedy:play_grammars",
+        raw_network="ggr_agents.networks.pointer:RawRulePointer",
+    ),
     "GGRQuotient-v0": Agents(
         "quotient",
         "ggr_agents.networks.pointer:MergePointer",

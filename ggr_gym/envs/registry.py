@@ -12,6 +12,7 @@ from ggr_gym.errors import require_choice, require_count
 DEFAULT_ENV = "GGRRuleSearch-v0"
 ENVIRONMENTS = {
     "GGRRuleSearch-v0": "ggr_gym.envs.rule_search.dynamics:RuleSearch",
+    "GGRGrammarInduction-v0": "ggr_gym.envs.grammar_induction.dynamics:GrammarInduction",
     "GGRQuotient-v0": "ggr_gym.envs.quotient.dynamics:Quotient",
     "GGRTransducerEdges-v0": "ggr_gym.envs.transducer_edges.dynamics:TransducerEdges",
     "GGRPremiseSelection-v0": "ggr_gym.envs.premise_selection.dynamics:PremiseSelection",

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ggr_gym.errors import WorkLimitError
-from ggr_gym.rules.matching import Work, matcher
+from ggr_gym.rules.matching import MAX_WORK, Work, matcher
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Assignment, Variable, substitute
 from ggr_gym.text import Tokens, join
@@ -34,6 +34,8 @@ class Deriver:
     A phrase among the `facts` has that output, whatever the rules say.
     """
 
+    max_work = MAX_WORK
+
     def __init__(self, rules: Sequence[Rule], facts: Mapping[Tokens, Tokens] | None = None) -> None:
         self.rules, self._facts = rules, facts or {}
         self._matchers = [matcher(rule) for rule in rules]
@@ -50,13 +52,13 @@ class Deriver:
         return None if derivation is None else derivation.output
 
     def derive(self, text: Tokens) -> Derivation | None:
-        """Raises WorkLimitError past `MAX_WORK` steps or `MAX_OUTPUT` tokens."""
+        """Raises WorkLimitError past `max_work` steps or `MAX_OUTPUT` tokens."""
         if text in self._known:
             return self._known[text]
         if self._remembered > _MAX_REMEMBERED:
             self._known.clear()
             self._remembered = 0
-        work = Work(text)
+        work = Work(text, self.max_work)
         # An explicit stack, because phrases can nest deeper than Python's calls may.
         in_progress = {text: self._attempt(text, work)}
         result = None

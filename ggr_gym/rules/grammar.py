@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
-from ggr_gym.errors import InputError, require_choice
+from ggr_gym.errors import InputError, WorkLimitError, require_choice
 from ggr_gym.files import PathLike, read_text, write_whole
 from ggr_gym.rules import syntax
 from ggr_gym.rules.derivation import Deriver
@@ -99,11 +100,14 @@ class Grammar:
         return [derive(as_tokens(text, self.tokens)) for text in inputs]
 
     def accuracy(self, pairs: Mapping[Tokens, Tokens]) -> float:
-        """The fraction of the pairs whose output is derived exactly."""
+        """The fraction of the pairs whose output is derived exactly, within the work limit."""
         if not pairs:
             raise InputError("accuracy needs at least one pair")
-        derived = zip(self.apply(pairs), pairs.values(), strict=True)
-        return sum(ours == theirs for ours, theirs in derived) / len(pairs)
+        derive, right = Deriver(self.rules), 0
+        for text, output in pairs.items():
+            with suppress(WorkLimitError):
+                right += derive(as_tokens(text, self.tokens)) == output
+        return right / len(pairs)
 
 
 def _read_setting(reader: syntax.LineReader, choices: Iterable[str], why: str) -> int:

@@ -21,15 +21,15 @@ Search = Generator[Tokens, bool, Assignment | None]
 class Work:
     """The steps left for one input."""
 
-    def __init__(self, text: Tokens) -> None:
-        self._text = text
-        self._left: float = MAX_WORK
+    def __init__(self, text: Tokens, steps: int = MAX_WORK) -> None:
+        self._text, self._steps = text, steps
+        self._left: float = steps
 
     def spend(self, tokens: int) -> None:
         self._left -= 1 + tokens / TOKENS_PER_STEP
         if self._left < 0:
             raise WorkLimitError(
-                f"gave up on {join(self._text)[:60]!r} after {MAX_WORK:,} steps; "
+                f"gave up on {join(self._text)[:60]!r} after {self._steps:,} steps; "
                 "shorten the input, or anchor the rules' variables with tokens or classes"
             )
 

@@ -30,6 +30,9 @@ class Variable:
     token_class: TokenClass = WORD
     repeat: Literal["", "+", "*"] = "+"
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # a class may have thousands of members
+
     @property
     def shortest(self) -> int:
         return 0 if self.repeat == "*" else 1

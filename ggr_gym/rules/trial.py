@@ -102,7 +102,7 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
                 if spans_left < 0:
                     return GAVE_UP
                 if depth < len(rule.pattern):
-                    if _next_span(rule, depth, text, trial.cuts):
+                    if next_span(rule, depth, text, trial.cuts):
                         depth += 1
                         trial.cuts[depth + 1] = MISSING
                         continue
@@ -133,7 +133,7 @@ def has_unknown_call(nodes: Array, root: int, output: Array) -> bool:
 
 
 @jitable
-def _next_span(rule: RuleCode, depth: int, text: Array, cuts: Array) -> bool:
+def next_span(rule: RuleCode, depth: int, text: Array, cuts: Array) -> bool:
     """Move symbol `depth` of the pattern to its next shorter span, if it has one."""
     code, start, previous = rule.pattern[depth], cuts[depth], cuts[depth + 1]
     if code >= 0:

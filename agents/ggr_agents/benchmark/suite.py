@@ -28,6 +28,7 @@ METRICS: dict[str, Callable[[Outcomes], SupportsFloat]] = {
     "success": lambda o: np.mean(o["is_success"]),
     "rule_quality": lambda o: np.mean(o["is_success"] * (1 - o["relative_err"])),
     "error_removed": lambda o: np.mean(np.maximum(0, 1 - o["relative_err"])),
+    "held_out_accuracy": lambda o: np.mean(o["held_out_accuracy"]),
     "compression": lambda o: np.mean(o["compression"]),
     "both_answers": _both_answers,
 }

@@ -1,5 +1,6 @@
 """Commands about grammars."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
 
 _SHOWN_UNCOVERED = 10
+_QUIET_SECONDS = 10
 
 
 def discover(
@@ -24,7 +26,10 @@ def discover(
     out: Annotated[Path | None, typer.Option(help="Write the grammar to this .ggr file.")] = None,
     agent: Agent = "search",
     seed: Seed = 0,
-    budget: Annotated[int, typer.Option(min=1, help="The most rules to score.")] = 8192,
+    budget: Annotated[int, typer.Option(min=1, help="The most rules to score.")] = 30_000,
+    time_limit: Annotated[
+        float | None, typer.Option(help="Seconds, after which the best grammar so far is taken.")
+    ] = None,
     beta: Annotated[float, typer.Option(help="β of the errors that are printed.")] = 1.0,
     tokens: Annotated[Tokenization, typer.Option(help="How text is split.")] = "words",
     columns: Columns = None,
@@ -42,7 +47,9 @@ def discover(
     if test:
         held_out = Transduction.from_file(test, tokens=data.tokens, columns=columns)
 
-    found = discovery.discover(data, agent, seed=seed, budget=budget)
+    found = discovery.discover(
+        data, agent, seed=seed, budget=budget, time_limit=time_limit, report=_print_progress
+    )
     if out:
         found.grammar.save(out)
     errors = [finding.err for finding in check(found.grammar, data, beta=beta)]
@@ -56,6 +63,11 @@ def discover(
                 "train_accuracy": found.train_accuracy,
                 "test_accuracy": test_accuracy,
                 "uncovered": [join(text, data.tokens) for text in found.uncovered],
+                "exceptions": {
+                    join(text, data.tokens): join(output, data.tokens)
+                    for text, output in found.exceptions.items()
+                },
+                "proposed_by": _proposers(found, agent),
                 "rules_scored": found.rules_scored,
                 "seconds": found.seconds,
             }
@@ -65,6 +77,18 @@ def discover(
         _print_scores(found, len(data.pairs), agent)
         if held_out:
             say(f"# held-out accuracy {test_accuracy:.2%} on {len(held_out.pairs):,} pairs")
+
+
+def _print_progress(found: "Discovery") -> None:
+    if found.seconds > _QUIET_SECONDS:
+        share = f"{found.train_accuracy:.2%} of the pairs"
+        warn(f"after {found.seconds:.0f} s, {len(found.grammar):,} rules give {share}")
+
+
+def _proposers(found: "Discovery", agent: str) -> Counter[str]:
+    counts = Counter({agent: found.rules_by_agent})
+    counts["search"] += len(found.grammar) - found.rules_by_agent
+    return counts
 
 
 def _print_grammar(grammar: Grammar, errors: list[Err]) -> None:
@@ -78,10 +102,16 @@ def _print_grammar(grammar: Grammar, errors: list[Err]) -> None:
 
 
 def _print_scores(found: "Discovery", pairs: int, agent: str) -> None:
-    say(f"\n# {agent} scored {found.rules_scored:,} rules in {found.seconds:.1f} s")
+    shares = ", ".join(f"{name} {count:,}" for name, count in _proposers(found, agent).items())
+    say(f"\n# rules proposed by {shares}; {found.rules_scored:,} scored in {found.seconds:.1f} s")
     say(f"# training accuracy {found.train_accuracy:.2%} on {pairs:,} pairs")
     for text in found.uncovered[:_SHOWN_UNCOVERED]:
-        say(f"#   not covered: {join(text, found.grammar.tokens)}")
+        written = join(text, found.grammar.tokens)
+        if text in found.exceptions:
+            expected = join(found.exceptions[text], found.grammar.tokens)
+            say(f"#   exception: {written}; the rules give {expected}")
+        else:
+            say(f"#   not covered: {written}")
     if (more := len(found.uncovered) - _SHOWN_UNCOVERED) > 0:
         say(f"#   and {more:,} more, which --json lists")
 

@@ -3,18 +3,30 @@
 It draws on the same evidence as the hints, and each rule that it has scored is an episode.
 """
 
-import heapq
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import combinations, islice, pairwise
+from operator import itemgetter
 
 import numpy as np
 
+from ggr_agents.discovery.candidates import copying_cost
 from ggr_gym.compiled import Array
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.plans import Planner
+from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import WORD, Assignment, Call, Item, Symbol, Variable, variable_name
+from ggr_gym.rules.symbols import (
+    WORD,
+    Assignment,
+    Call,
+    Item,
+    Symbol,
+    Variable,
+    variable_name,
+    variables_in,
+)
 from ggr_gym.text import Tokens
 
 _PIECES = 32
@@ -34,12 +46,13 @@ class Enumeration:
         self._dynamics = dynamics
         self._plans: dict[int, Iterator[list[int]]] = {}
 
-    def __call__(self, problems: Sequence[int]) -> tuple[Sequence[int], Array]:
+    def __call__(self, problems: Sequence[int]) -> Sequence[int]:
         for problem in problems:
             self._plans.setdefault(problem, plans(self._dynamics, problem))
         chosen = [(p, plan) for p in problems if (plan := next(self._plans[p], None))]
         played = [problem for problem, _ in chosen]
-        return played, self._dynamics.replay(played, [plan for _, plan in chosen])
+        self._dynamics.replay(played, [plan for _, plan in chosen])
+        return played
 
 
 def play_best(dynamics: RuleSearch, problems: Array, queries: int = 16) -> Array:
@@ -51,7 +64,7 @@ def play_best(dynamics: RuleSearch, problems: Array, queries: int = 16) -> Array
     return dynamics.replay(problems, best)
 
 
-def plans(dynamics: RuleSearch, problem: int) -> Iterator[list[int]]:
+def plans(dynamics: RuleWriting, problem: int) -> Iterator[list[int]]:
     text, output = dynamics.table.pairs[dynamics.pool.foci[problem]]
     focus = _Focus(text, output, _known(dynamics, dynamics.pool.task_of[problem]))
     planner = Planner(dynamics, problem)
@@ -61,27 +74,31 @@ def plans(dynamics: RuleSearch, problem: int) -> Iterator[list[int]]:
 
 
 @lru_cache(maxsize=1)
-def _known(dynamics: RuleSearch, task: int) -> dict[Tokens, Tokens]:
+def _known(dynamics: RuleWriting, task: int) -> dict[Tokens, Tokens]:
     rows = dynamics.table.tasks[task]
     return dict(dynamics.table.pairs[rows.first : rows.last])
 
 
-def _spans(string: Tokens) -> set[Tokens]:
-    return {string[i:j] for j in range(len(string) + 1) for i in range(j)}
+def _spans(string: Tokens) -> dict[Tokens, list[int]]:
+    """Each span, with the places at which it starts."""
+    places = defaultdict(list)
+    for start, end in combinations(range(len(string) + 1), 2):
+        places[string[start:end]].append(start)
+    return dict(places)
 
 
 class _Focus:
     def __init__(self, text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens]) -> None:
         self.text, self.output, self.known = text, output, known
         self._finishes: dict[tuple[int, int, int], bool] = {}
-        in_output = _spans(output)
-        fitting = (t for t, o in known.items() if 1 < len(t) < len(text) and o in in_output)
+        self.places = _spans(output)
+        fitting = (t for t, o in known.items() if 1 < len(t) < len(text) and o in self.places)
         self.pieces = list(islice(fitting, _PIECES))
         in_pieces = {(token,) for piece in self.pieces for token in piece}
         self.abstractable = {
             span
             for span in _spans(text)
-            if span in in_output or span in in_pieces or (span in known and span != text)
+            if span in self.places or span in in_pieces or (span in known and span != text)
         }
 
     def rules(self, max_variables: int) -> Iterator[tuple[Rule, Assignment]]:
@@ -89,12 +106,16 @@ class _Focus:
         patterns = (p for n in lengths for p in self._patterns(0, n, 0, max_variables))
         found = []
         for pattern, assignment in islice(patterns, _PATTERNS):
-            for cost, right in self._right_sides(pattern, assignment):
-                rule = Rule(pattern, right)
-                cost += len(pattern) + _ONE_WORD_COST * sum(not v.repeat for v in rule.variables)
-                cost += _IDLE_VARIABLE_COST * (len(rule.variables) - len(rule.used_variables))
-                found.append((cost, -len(rule.variables), rule, assignment))
-        return ((rule, each) for _, _, rule, each in sorted(found, key=lambda entry: entry[:2]))
+            values = {s: assignment[s.name] for s in pattern if isinstance(s, Variable)}
+            price = len(pattern) + _ONE_WORD_COST * sum(not variable.repeat for variable in values)
+            for cost, right in self._right_sides(len(pattern), values):
+                if _has_needless_split(pattern, right):
+                    continue
+                idle = len(values) - len(variables_in(right))
+                rank = cost + price + _IDLE_VARIABLE_COST * idle + copying_cost(right), -len(values)
+                found.append((rank, pattern, right, assignment))
+        found.sort(key=itemgetter(0))
+        return ((Rule(pattern, right), assignment) for _, pattern, right, assignment in found)
 
     def _patterns(self, start: int, symbols: int, number: int, most: int) -> Iterator[_Pattern]:
         """The patterns of exactly this many symbols for `text[start:]`."""
@@ -127,38 +148,57 @@ class _Focus:
             )
         return self._finishes[key]
 
-    def _right_sides(self, pattern: tuple[Symbol, ...], assignment: Assignment) -> list[_RightSide]:
-        """The cheapest ways to write the focus's output."""
-        values = {s: assignment[s.name] for s in pattern if isinstance(s, Variable)}
+    def _right_sides(self, symbols: int, values: Mapping[Variable, Tokens]) -> list[_RightSide]:
+        """The cheapest ways to write the focus's output, after a pattern of this many symbols."""
         items: list[tuple[Item, Tokens, float]] = [(v, value, 1) for v, value in values.items()]
-        calls = {Call((v,)): value for v, value in values.items() if value in self.known}
-        calls.update((Call(_spell(piece, values)), piece) for piece in self.pieces)
-        for call, text in calls.items():
-            if len(call.argument) < len(pattern) and self.known[text]:
-                constants = sum(isinstance(symbol, str) for symbol in call.argument)
-                items.append(
-                    (call, self.known[text], len(call.argument) + _LITERAL_COST * constants)
-                )
+        arguments: dict[tuple[Symbol, ...], Tokens] = {(v,): value for v, value in values.items()}
+        longest_first = sorted(values.items(), key=lambda each: -len(each[1]))
+        for piece in self.pieces:
+            if argument := _spell(piece, longest_first, symbols - 1):
+                arguments[argument] = piece
+        for argument, text in arguments.items():
+            if len(argument) < symbols and (output := self.known.get(text)):
+                constants = sum(isinstance(symbol, str) for symbol in argument)
+                items.append((Call(argument), output, len(argument) + _LITERAL_COST * constants))
 
+        starting: list[list[tuple[Item, int, float]]] = [[] for _ in self.output]
+        for item, tokens, price in items:
+            for start in self.places.get(tokens, ()):
+                starting[start].append((item, start + len(tokens), price))
         best: list[list[_RightSide]] = [[] for _ in self.output] + [[(0.0, ())]]
         for start in reversed(range(len(self.output))):
-            literal = self.output[start], self.output[start : start + 1], 1 + _LITERAL_COST
+            steps = [*starting[start], (self.output[start], start + 1, 1 + _LITERAL_COST)]
             options = [
                 (price + cost, (item, *rest))
-                for item, tokens, price in [*items, literal]
-                if self.output[start : start + len(tokens)] == tokens
-                for cost, rest in best[start + len(tokens)]
+                for item, end, price in steps
+                for cost, rest in best[end]
             ]
-            best[start] = heapq.nsmallest(_RIGHT_SIDES, options, key=lambda option: option[0])
+            best[start] = sorted(options, key=itemgetter(0))[:_RIGHT_SIDES]
         return best[0]
 
 
-def _spell(text: Tokens, values: Mapping[Variable, Tokens]) -> tuple[Symbol, ...]:
-    """The text, with the longest variable that fits at each place."""
+def _has_needless_split(pattern: tuple[Symbol, ...], right: tuple[Item, ...]) -> bool:
+    """Whether two variables stand side by side wherever either stands, so that one would do."""
+    twins = [pair for pair in pairwise(pattern) if not any(isinstance(s, str) for s in pair)]
+    if not twins:
+        return False
+    strings = [right, *(item.argument for item in right if isinstance(item, Call))]
+    neighbours = {pair for string in strings for pair in pairwise([None, *string, None])}
+    return any(all((a == one) == (b == two) for a, b in neighbours) for one, two in twins)
+
+
+def _spell(
+    text: Tokens, values: Sequence[tuple[Variable, Tokens]], most: int
+) -> tuple[Symbol, ...]:
+    """The text, with the first variable that fits at each place. Empty if that is too long."""
     symbols: list[Symbol] = []
-    while text:
-        fitting = [v for v, value in values.items() if text[: len(value)] == value]
-        variable = max(fitting, key=lambda v: len(values[v]), default=None)
-        symbols.append(variable or text[0])
-        text = text[len(values[variable]) if variable else 1 :]
-    return tuple(symbols)
+    while text and len(symbols) < most:
+        symbol: Symbol = text[0]
+        length = 1
+        for variable, value in values:
+            if text[: len(value)] == value:
+                symbol, length = variable, len(value)
+                break
+        symbols.append(symbol)
+        text = text[length:]
+    return () if text else tuple(symbols)

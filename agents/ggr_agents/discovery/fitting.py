@@ -1,20 +1,44 @@
 """Choosing a grammar from candidates, and checking the choice by derivation.
 
-A candidate's verdicts come from the data alone. Derivation knows more: it also answers calls that
-the data lacks, so a rule may fire where the data was silent. Each such surprise becomes a verdict,
-and the rules are ordered again.
+A candidate's verdicts come from the table alone. Derivation knows more: it also answers calls that
+the table lacks, so a rule may fire where the table was silent. Each such surprise becomes a
+verdict, and the rules are ordered again.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from ggr_agents.discovery.ordering import Candidate, decision_list, description_length
+import numpy as np
+
+from ggr_agents.discovery.candidates import Candidate, description_length
+from ggr_agents.discovery.ordering import decision_list
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.derivation import Derivation, Deriver
 from ggr_gym.rules.rule import Rule
 from ggr_gym.text import Tokens
 
+Pairs = Sequence[tuple[Tokens, Tokens]]
 _REORDERINGS = 4
+_DERIVED_WEIGHT = 0.25  # a derived output only repeats what the rules say
+
+
+class Lenient(Deriver):
+    """A runaway candidate is only a wrong one."""
+
+    max_work = 20_000
+
+    def derive(self, text: Tokens) -> Derivation | None:
+        try:
+            return super().derive(text)
+        except WorkLimitError:
+            return None
+
+
+@lru_cache(maxsize=3)
+def deriver(rules: tuple[Rule, ...]) -> Lenient:
+    """One for all who ask, since it remembers what it has derived."""
+    return Lenient(rules)
 
 
 class Check(NamedTuple):
@@ -22,82 +46,72 @@ class Check(NamedTuple):
 
     rules: tuple[Rule, ...]
     solved: list[list[int]]  # for each rule, the examples that it gets right
+    blamed: list[list[int]]  # and the mistakes that are its own
     mistakes: list[int]
-    blamed: list[int]  # for each rule, the bits of the mistakes that are its own
+    missed: set[Tokens]  # examples that other examples call, and fail by
+    cost: float
+    """The symbols that it takes to write the rules, and each example not seen to be right."""
 
-    @property
-    def cost(self) -> tuple[int, float]:
-        return -sum(map(len, self.solved)), sum(map(description_length, self.rules))
+
+def check(rules: tuple[Rule, ...], pairs: Pairs, max_mistakes: int | None = None) -> Check:
+    found = Check(rules, [[] for _ in rules], [[] for _ in rules], [], set(), 0)
+    derive, known = deriver(rules), dict(pairs)
+    cost = sum(map(description_length, rules)) + sum(map(_spelled_out, pairs))
+    for example, (text, output) in enumerate(pairs):
+        derivation = derive.derive(text)
+        if derivation and derivation.output == output:
+            found.solved[derivation.rule].append(example)
+            cost -= _spelled_out((text, output))
+            continue
+        found.mistakes.append(example)
+        if derivation:
+            missed = [c for c in derivation.calls if c in known and derive(c) != known[c]]
+            found.missed.update(missed)
+            if not missed:
+                found.blamed[derivation.rule].append(example)
+        if len(found.mistakes) == max_mistakes:
+            break
+    return found._replace(cost=cost)
+
+
+def _spelled_out(pair: tuple[Tokens, Tokens]) -> int:
+    return len(pair[0]) + len(pair[1]) + 1
 
 
 class Fitter:
-    def __init__(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> None:
-        self._pairs, self.known = pairs, dict(pairs)
+    """Keeps the candidates for one table, and what derivation has shown about them."""
+
+    def __init__(self, pairs: Pairs, derived: Container[Tokens]) -> None:
+        self.candidates: dict[Rule, Candidate] = {}
+        self._pairs = pairs
+        shares = [_DERIVED_WEIGHT if text in derived else 1.0 for text, _ in pairs]
+        self._weights = np.multiply(shares, list(map(_spelled_out, pairs)))
+        self._numbers = {text: example for example, (text, _) in enumerate(pairs)}
+        self._needed = np.zeros(len(pairs), dtype=np.bool_)
         self._checks: dict[tuple[tuple[Rule, ...], int], Check] = {}
 
-    def fit(self, candidates: Iterable[Candidate], max_mistakes: int) -> Check:
+    def fit(self, max_mistakes: int) -> Check:
         """The best decision list. Checking one stops at `max_mistakes`."""
-        by_rule = {candidate.rule: candidate for candidate in candidates}
-        checks = []
+        candidates, checks = dict(self.candidates), []
         for _ in range(_REORDERINGS):
-            chosen = decision_list(by_rule.values())
-            checks.append(self.check(tuple(each.rule for each in chosen), max_mistakes))
-            surprised = False
+            chosen = decision_list(candidates.values(), self._weights, self._needed)
+            checks.append(self._check(tuple(each.rule for each in chosen), max_mistakes))
+            missed = [self._numbers[text] for text in checks[-1].missed]
+            surprised = not self._needed[missed].all()
+            self._needed[missed] = True
+            self._weights[missed] = [2 * _spelled_out(self._pairs[example]) for example in missed]
             for each, blamed in zip(chosen, checks[-1].blamed, strict=True):
-                surprised |= bool(blamed & ~each.wrong)
-                corrected = each._replace(right=each.right & ~blamed, wrong=each.wrong | blamed)
-                by_rule[each.rule] = corrected
+                if blamed and len(wrong := np.union1d(each.wrong, blamed)) > len(each.wrong):
+                    right, surprised = np.setdiff1d(each.right, blamed), True
+                    candidates[each.rule] = Candidate(each.rule, right, wrong.astype(np.int32))
             if not surprised:
                 break
-        return min(checks, key=lambda check: check.cost)
+        return min(checks, key=lambda each: each.cost)
 
-    def check(self, rules: tuple[Rule, ...], max_mistakes: int) -> Check:
+    def _check(self, rules: tuple[Rule, ...], max_mistakes: int) -> Check:
         key = rules, max_mistakes
         if key not in self._checks:
             if len(self._checks) > 2 * _REORDERINGS:
                 del self._checks[next(iter(self._checks))]
-            self._checks[key] = self._check(rules, max_mistakes)
+            self._checks[key] = check(rules, self._pairs, max_mistakes)
         return self._checks[key]
-
-    def complete(self, check: Check) -> Check:
-        """The same rules, checked on every example."""
-        seen = len(check.mistakes) + sum(map(len, check.solved))
-        return check if seen == len(self._pairs) else self.check(check.rules, len(self._pairs))
-
-    def simplify(self, check: Check) -> Check:
-        """Drop each rule that derivation can do without."""
-        for rule in sorted(check.rules, key=lambda rule: -rule.size):
-            others = tuple(other for other in check.rules if other != rule)
-            derive = Deriver(others)
-            own = (self._pairs[example] for example in check.solved[check.rules.index(rule)])
-            if all(_output(derive, text) == output for text, output in own):
-                check = min(check, self.check(others, len(self._pairs)), key=lambda c: c.cost)
-        return check
-
-    def _check(self, rules: tuple[Rule, ...], max_mistakes: int) -> Check:
-        check = Check(rules, [[] for _ in rules], [], [0] * len(rules))
-        derive = Deriver(rules)
-        for example, (text, output) in enumerate(self._pairs):
-            derivation = _derive(derive, text)
-            if derivation and derivation.output == output:
-                check.solved[derivation.rule].append(example)
-                continue
-            check.mistakes.append(example)
-            known = [c for c in derivation.calls if c in self.known] if derivation else []
-            if derivation and all(_output(derive, call) == self.known[call] for call in known):
-                check.blamed[derivation.rule] |= 1 << example
-            if len(check.mistakes) == max_mistakes:
-                break
-        return check
-
-
-def _derive(derive: Deriver, text: Tokens) -> Derivation | None:
-    try:
-        return derive.derive(text)
-    except WorkLimitError:  # a runaway candidate is only a wrong one
-        return None
-
-
-def _output(derive: Deriver, text: Tokens) -> Tokens | None:
-    derivation = _derive(derive, text)
-    return derivation.output if derivation else None

@@ -1,33 +1,29 @@
-"""The discovery loop: take examples that the grammar gets wrong, and ask for rules about them."""
+"""The discovery loop: search for rules, infer what they imply, and search again with that."""
 
+import math
 import random
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ggr_agents.actors import load_actor
 from ggr_agents.discovery.enumeration import Enumeration
-from ggr_agents.discovery.fitting import Check, Fitter
-from ggr_agents.discovery.ordering import Candidate, judge
-from ggr_agents.discovery.word_classes import name_classes, narrowings
-from ggr_gym import Grammar, InputError, Rule, Transduction
-from ggr_gym.compiled import Array
-from ggr_gym.envs.rule_search.actions import LARGEST
+from ggr_agents.discovery.fitting import Check, Pairs, check, deriver
+from ggr_agents.discovery.guessing import guess
+from ggr_agents.discovery.inference import Inferred, infer
+from ggr_agents.discovery.refining import with_plain_names
+from ggr_agents.discovery.rounds import Ledger, Proposer, Rounds
+from ggr_agents.discovery.simplifying import simplify
+from ggr_agents.discovery.widening import widen
+from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
-from ggr_gym.errors import require_count
+from ggr_gym.errors import require_count, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.text import Tokens
 
-DEFAULT_BUDGET = 8192
-_FOCI_PER_ROUND = 4
-_RULES_PER_FOCUS = 16
-_TRIES_PER_FOCUS = 3
-_MISTAKES_PER_CHECK = 48
-_IDLE_ROUNDS = 4  # without a gain, once no mistake is left to try
-
-Proposer = Callable[[Sequence[int]], tuple[Sequence[int], Array]]
-"""Plays episodes on up to these problems. Returns the problems played, and their rewards."""
+_FIRST_EPOCH = 512  # rules to score before the first inference. Each epoch doubles that.
+_IDLE_EPOCHS = 2
+_NOTABLE = 0.005  # the share of the cost that an epoch must save, or count as idle
 
 
 @dataclass(frozen=True)
@@ -36,114 +32,102 @@ class Discovery:
     train_accuracy: float
     uncovered: list[Tokens]
     """The training inputs that the grammar gets wrong, or cannot derive."""
+    exceptions: dict[Tokens, Tokens]
+    """Those of them that contradict a rule which mostly holds, with the grammar's output."""
+    rules_by_agent: int
+    """Rules that stand as the agent built them. Search narrowed or widened the others."""
     rules_scored: int
     seconds: float
 
 
 def discover(
-    data: Transduction, agent: PathLike = "search", *, seed: int = 0, budget: int = DEFAULT_BUDGET
+    data: Transduction,
+    agent: PathLike = "search",
+    *,
+    seed: int = 0,
+    budget: int = 30_000,
+    time_limit: float | None = None,
+    report: Callable[[Discovery], None] | None = None,
 ) -> Discovery:
-    """Find a grammar for the data. Every rule in it is one that `agent` built in an episode,
-    at most with a variable narrowed to the class of words for which it holds.
+    """Find a grammar for the data. `agent` is `policy`, `search`, `random` or a run's folder.
 
-    `agent` is `policy`, `search`, `random` or a run's folder. It may score `budget` rules.
+    The search ends when it stops paying, has scored `budget` rules, or has run for `time_limit`
+    seconds. `report` is given each better grammar on the way.
     """
     require_count("budget", budget)
     require_count("seed", seed, 0)
+    if time_limit is not None:
+        require_positive("the time limit", time_limit)
     if not data.pairs:
         raise InputError("there are no pairs to learn from; give at least one")
     started = time.perf_counter()
-    dynamics = _environment(data)
-    search = _Search(dynamics, _proposer(agent, dynamics, seed), random.Random(seed))
-    check = search.run(budget)
-    return Discovery(
-        Grammar(name_classes(check.rules), data.tokens),
-        train_accuracy=1 - len(check.mistakes) / len(data.pairs),
-        uncovered=[dynamics.table.pairs[example][0] for example in check.mistakes],
-        rules_scored=search.scored,
-        seconds=time.perf_counter() - started,
-    )
+    ledger = Ledger(budget, started + (time_limit or math.inf), random.Random(seed))
+    pairs = sorted(data.pairs.items(), key=lambda pair: len(pair[0]))
+
+    def outcome(found: Check) -> Discovery:
+        return Discovery(
+            Grammar(with_plain_names(found.rules), data.tokens),
+            train_accuracy=1 - len(found.mistakes) / len(pairs),
+            uncovered=[pairs[example][0] for example in found.mistakes],
+            exceptions=dict(_exceptions(found, pairs)),
+            rules_by_agent=sum(ledger.proposed.get(rule, False) for rule in found.rules),
+            rules_scored=ledger.scored,
+            seconds=time.perf_counter() - started,
+        )
+
+    try:
+        for best in _improvements(dict(pairs), _proposer(agent, seed), ledger):
+            if report:
+                report(outcome(best))
+        if not ledger.is_late() and (rules := widen(best.rules, data.table)) != best.rules:
+            wider = check(simplify(rules, pairs, ledger.is_late), pairs)
+            best = min(wider, best, key=lambda each: len(each.mistakes))
+        return outcome(best)
+    finally:
+        deriver.cache_clear()
 
 
-def _environment(data: Transduction) -> RuleSearch:
-    """Rule search over every example, with spaces as large as the data needs."""
-    inputs, outputs = data.pairs.keys(), data.pairs.values()
-    longest_output = max(map(len, outputs))
-    needed = {
-        "max_input": max(map(len, inputs)),
-        "max_output": longest_output,
-        "max_symbols": min(max(longest_output, 20), 48),
-        "max_words": max(min(len(data.alphabet), 48), *(len(set(text)) for text in inputs)),
-        "max_literals": max(len(set(output)) for output in outputs),
-    }
-    sizes = {name: max(1, min(size, getattr(LARGEST, name))) for name, size in needed.items()}
-    size = _FOCI_PER_ROUND * _RULES_PER_FOCUS
-    return RuleSearch(size, data, split=None, max_variables=5, pairs=0, **sizes)  # type: ignore[arg-type]
-
-
-def _proposer(agent: PathLike, dynamics: RuleSearch, seed: int) -> Proposer:
+def _proposer(agent: PathLike, seed: int) -> Callable[[RuleSearch], Proposer]:
     if agent == "search":
-        return Enumeration(dynamics)
+        return Enumeration
     actor = load_actor(agent, "GGRRuleSearch-v0", seed, sample=True)
-    return lambda problems: (problems, dynamics.play(problems, actor))
+
+    def on(dynamics: RuleSearch) -> Proposer:
+        def propose(problems: Sequence[int]) -> Sequence[int]:
+            dynamics.play(problems, actor)
+            return problems
+
+        return propose
+
+    return on
 
 
-class _Search:
-    def __init__(self, dynamics: RuleSearch, propose: Proposer, rng: random.Random) -> None:
-        self.dynamics, self.propose, self.rng = dynamics, propose, rng
-        self.problem_of = {int(focus): problem for problem, focus in enumerate(dynamics.pool.foci)}
-        self.fitter = Fitter(dynamics.table.pairs)
-        self.candidates: dict[Rule, Candidate] = {}
-        self.tries: Counter[int] = Counter()
-        self.scored = 0
-
-    def run(self, budget: int) -> Check:
-        best = check = self.fitter.fit([], _MISTAKES_PER_CHECK)
-        horizon, idle = _MISTAKES_PER_CHECK, 0
-        while self.scored < budget and idle < _IDLE_ROUNDS:
-            foci = self._open(check.mistakes)
-            if len(foci) < _FOCI_PER_ROUND and len(check.mistakes) == horizon:
-                horizon *= 2  # look past the mistakes that have had all their tries
-            elif not foci:
-                foci, idle = list(self._weakest(check)), idle + 1
-            self._ask(foci[:_FOCI_PER_ROUND], budget)
-            check = self.fitter.fit(self.candidates.values(), horizon)
-            if check.cost < best.cost:
-                best, idle = check, 0
-        finalists = map(self.fitter.complete, (best, check))
-        return self.fitter.simplify(min(finalists, key=lambda each: each.cost))
-
-    def _open(self, examples: Sequence[int]) -> list[int]:
-        """Those that can still be a focus: the least tried first, and then the shortest."""
-        usable = [e for e in examples if e in self.problem_of and self.tries[e] < _TRIES_PER_FOCUS]
-        return sorted(usable, key=self.tries.__getitem__)
-
-    def _weakest(self, check: Check) -> Iterator[int]:
-        """Examples of the rules that explain least, which a wider rule might replace."""
-        compound = [
-            (sum(self.tries[example] for example in solved) + len(solved) ** 0.5, solved)
-            for rule, solved in zip(check.rules, check.solved, strict=True)
-            if len(rule.pattern) > 1
-        ]
-        for _, solved in sorted(compound):
-            if usable := self._open(solved):
-                yield self.rng.choice(usable[:8])
-
-    def _ask(self, foci: Sequence[int], budget: int) -> None:
-        self.tries.update(foci)
-        problems = [self.problem_of[focus] for _ in range(_RULES_PER_FOCUS) for focus in foci]
-        played, rewards = self.propose(problems[: budget - self.scored])
-        self.scored += len(played)
-        for row in range(len(played)):
-            if self.dynamics.metrics["confirmed"][row]:
-                self._consider(self.dynamics.rule(row), rewards[row], budget)
-
-    def _consider(self, rule: Rule, reward: float, budget: int) -> None:
-        if rule in self.candidates:
+def _improvements(
+    data: Mapping[Tokens, Tokens], proposer: Callable[[RuleSearch], Proposer], ledger: Ledger
+) -> Iterator[Check]:
+    """Ever better grammars. They are found with inferred phrases, and judged on the data alone."""
+    pairs, known, inferred = list(data.items()), {**guess(data), **data}, Inferred({}, {}, [])
+    rounds, size, idle = Rounds(known, {}, proposer, ledger), _FIRST_EPOCH, 0
+    yield (best := check((), pairs))
+    while True:
+        rules = rounds.run(size, inferred.promising).rules
+        found = check(simplify(rules, pairs, ledger.is_late), pairs)
+        idle = idle + 1 if found.cost > (1 - _NOTABLE) * best.cost else 0
+        if found.cost < best.cost:
+            yield (best := found)
+        if ledger.is_spent() or idle == _IDLE_EPOCHS:
             return
-        table = self.dynamics.table
-        candidate = self.candidates[rule] = judge(table, rule, reward)
-        for narrowed in narrowings(candidate, table.pairs, self.fitter.known):
-            if narrowed not in self.candidates and self.scored < budget:
-                self.candidates[narrowed] = judge(table, narrowed, reward)
-                self.scored += 1
+        before, inferred = inferred, infer(check(rules, list(known.items())), known, ledger.tries)
+        is_news = inferred.solved != before.solved or (not idle and inferred != before)
+        if rounds.is_stalled and not is_news:
+            return
+        if inferred != before:
+            rounds = Rounds({**known, **inferred.solved}, inferred.derived, proposer, ledger)
+        size *= 2
+
+
+def _exceptions(found: Check, pairs: Pairs) -> Iterator[tuple[Tokens, Tokens]]:
+    derive = deriver(found.rules)
+    for rule, solved, blamed in zip(found.rules, found.solved, found.blamed, strict=True):
+        for example in blamed if len(solved) > len(blamed) or not rule.variables else ():
+            yield pairs[example][0], derive(pairs[example][0]) or ()

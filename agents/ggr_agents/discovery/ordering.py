@@ -1,76 +1,103 @@
-"""Putting candidate rules in order, as a decision list. Sets of examples are bits of an int."""
+"""Putting candidate rules in order, as a decision list."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from ggr_agents.discovery.candidates import Candidate, bits
+from ggr_agents.discovery.insertion import NOBODY, best_place
 from ggr_gym.compiled import Array
-from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import variables_in
-from ggr_gym.rules.table import Table
-from ggr_gym.rules.trial import RIGHT, WRONG, try_rule
+
+# What a wrong answer costs, beside the 1 that a right one earns. Clean rules are placed first.
+_STRICT, _LENIENT = 1.0, 0.05
+_BEYOND_DOUBT = 24  # right examples, after which one against a rule is more likely a slip
 
 
-class Candidate(NamedTuple):
-    """A rule, with the examples that it would get right and wrong if it came first."""
+def decision_list(
+    candidates: Iterable[Candidate], weights: Array, needed: Array
+) -> list[Candidate]:
+    """Insert the rule that gains most, where it gains most, while rules gain more than their size.
 
-    rule: Rule
-    preference: tuple[float, ...]  # the least wins, where the data cannot tell rules apart
-    right: int
-    wrong: int
-
-
-def judge(table: Table, rule: Rule, reward: float) -> Candidate:
-    verdicts = try_rule(table, rule)[0].verdicts
-    preference = (description_length(rule), sum(not v.repeat for v in rule.variables), -reward)
-    return Candidate(rule, preference, _bits(verdicts == RIGHT), _bits(verdicts == WRONG))
-
-
-def _bits(flags: Array) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
-
-
-def members(bits: int) -> Iterator[int]:
-    """The examples in a set, from the first on."""
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
+    A right example gains its weight. No rule is kept for one example against a rule that is beyond
+    doubt, unless the example is `needed`.
+    """
+    distinct: dict[tuple[int, int], Candidate] = {}
+    for candidate in sorted(candidates, key=lambda each: each.preference):
+        distinct.setdefault((candidate.right_bits, candidate.wrong_bits), candidate)
+    smallest_first = list(distinct.values())
+    chosen: list[Candidate] = []
+    for penalty in _STRICT, _LENIENT:
+        grown = _List(chosen, weights, penalty)
+        grown.extend(smallest_first)
+        chosen = grown.pruned(needed)
+    # Once its exceptions are in place, a small rule may do the work of a larger one.
+    spares = list(dict.fromkeys(_List(chosen, weights, _LENIENT).stand_ins(smallest_first)))
+    chosen = _List(chosen + spares, weights, _LENIENT).pruned(needed, len(chosen))
+    return _List(chosen, weights, _LENIENT).pruned(needed)
 
 
-def decision_list(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Next comes the rule that errs least on the examples left, and among those the widest."""
-    chosen = []
-    left, unclaimed = list(candidates), -1
+class _List:
+    def __init__(self, rules: Iterable[Candidate], weights: Array, penalty: float) -> None:
+        self.rules: list[Candidate] = []
+        self.weights, self.penalty = weights, penalty
+        self.owners = np.full(len(weights), NOBODY)  # the place of the first rule that fits
+        self.worth = np.zeros(len(weights))
+        for place, candidate in enumerate(rules):
+            self.rules.append(candidate)
+            self._claim(candidate, place)
 
-    def rank(candidate: Candidate) -> tuple[float, int, tuple[float, ...]]:
-        right = (candidate.right & unclaimed).bit_count()
-        wrong = (candidate.wrong & unclaimed).bit_count()
-        return wrong / (right + wrong), -right, candidate.preference
+    def extend(self, candidates: Sequence[Candidate]) -> None:
+        """Gains are per symbol. A known one bounds the next, until a rule takes a wrong example."""
+        ideal = np.array([self.weights[each.right].sum() / each.size for each in candidates])
+        erring = [(n, each.wrong_bits) for n, each in enumerate(candidates) if each.wrong_bits]
+        bounds, scratch = ideal.copy(), np.zeros(len(self.rules) + len(candidates) + 1)
+        while len(bounds) and bounds[number := int(bounds.argmax())] > 1:
+            candidate, gains = candidates[number], scratch[: len(self.rules) + 1]
+            state = self.weights, self.penalty, self.owners, self.worth
+            place, gain = best_place(candidate.right, candidate.wrong, *state, gains)
+            bounds[number] = min(gain / candidate.size, ideal[number])
+            if bounds[number] > 1 and bounds.argmax() == number:
+                self.rules.insert(place, candidate)
+                self.owners[(self.owners >= place) & (self.owners != NOBODY)] += 1
+                self._claim(candidate, place)
+                taken, ideal[number] = bits(self._owned(candidate.right, place)), 0
+                relieved = [number, *(n for n, wrong in erring if wrong & taken)]
+                bounds[relieved] = ideal[relieved]
 
-    while left := [candidate for candidate in left if candidate.right & unclaimed]:
-        chosen.append(min(left, key=rank))
-        unclaimed &= ~(chosen[-1].right | chosen[-1].wrong)
-    return _pruned(chosen)
+    def stand_ins(self, smallest_first: Sequence[Candidate]) -> Iterator[Candidate]:
+        """For each rule, the smallest other that gets its examples right and adds no error."""
+        unclaimed = bits(np.flatnonzero(self.owners == NOBODY))
+        for place, rule in enumerate(self.rules):
+            own = bits(self._owned(rule.right, place))
+            for other in smallest_first:
+                if other.size >= rule.size:
+                    break
+                if other.right_bits & own == own and not other.wrong_bits & unclaimed:
+                    yield other
+                    break
 
+    def pruned(self, needed: Array, first_spare: int = NOBODY) -> list[Candidate]:
+        """Without the rules whose examples the later ones serve as well. Spares are kept."""
+        later = np.zeros(len(self.weights))
+        is_slip = np.zeros(len(self.weights), dtype=np.bool_)
+        kept = []
+        for place, candidate in reversed(list(enumerate(self.rules))):
+            right, wrong = self._owned(candidate.right, place), self._owned(candidate.wrong, place)
+            owned = np.concatenate([right, wrong])
+            loss = self.worth[owned] - later[owned]
+            saved = owned[loss > 0]
+            is_exception = len(saved) == 1 and is_slip[saved[0]] and not needed[saved[0]]
+            if place >= first_spare or (loss.sum() > candidate.size and not is_exception):
+                kept.append(candidate)
+                later[candidate.right] = self.weights[candidate.right]
+                later[candidate.wrong] = -self.penalty * self.weights[candidate.wrong]
+                is_slip[candidate.wrong] = len(right) >= _BEYOND_DOUBT + 4 * len(wrong)
+        return kept[::-1]
 
-def description_length(rule: Rule) -> float:
-    """A rule's symbols, plus a charge for each class, idle variable and constant call."""
-    listed = sum(len(variable.token_class.members or ()) for variable in rule.variables)
-    idle = len(rule.variables) - len(rule.used_variables)
-    constant = sum(not variables_in([call]) for call in rule.calls)
-    return rule.size + listed + 2 * idle + constant / 2
+    def _owned(self, examples: Array, place: int) -> Array:
+        return np.asarray(examples[self.owners[examples] == place])
 
-
-def _pruned(chosen: Sequence[Candidate]) -> list[Candidate]:
-    """Drop the rules whose examples the later ones would get right as well."""
-    unclaimed = [-1]
-    for candidate in chosen:
-        unclaimed.append(unclaimed[-1] & ~(candidate.right | candidate.wrong))
-    kept: list[Candidate] = []
-    right_later = 0
-    for candidate, left in zip(reversed(chosen), reversed(unclaimed[:-1]), strict=True):
-        if candidate.right & left & ~right_later:
-            kept.append(candidate)
-            right_later = candidate.right | right_later & ~candidate.wrong
-    return kept[::-1]
+    def _claim(self, candidate: Candidate, place: int) -> None:
+        for examples, worth in (candidate.right, 1), (candidate.wrong, -self.penalty):
+            taken = examples[self.owners[examples] > place]
+            self.owners[taken], self.worth[taken] = place, worth * self.weights[taken]

@@ -1,50 +1,108 @@
-"""Word classes: narrowing a variable to the words for which its rule holds."""
+"""Narrowing a rule to the inputs for which it holds: by word classes, and by context."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
-from ggr_agents.discovery.ordering import Candidate, members
+from ggr_agents.discovery.candidates import SHARED, Candidate
+from ggr_agents.discovery.fitting import Pairs
 from ggr_gym.rules.matching import matcher
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import TokenClass, Variable
+from ggr_gym.rules.symbols import WORD, Call, Item, Symbol, TokenClass, Variable, variable_name
 from ggr_gym.text import Tokens
 
-_EXAMPLES = 200
+_EXAMPLES = 100  # right ones, and as many wrong ones
+_Votes = Sequence[tuple[Tokens, float]]
+"""A variable's value in each example, with a weight that is negative if the rule fails there."""
 
 
-def narrowings(
-    candidate: Candidate, pairs: Sequence[tuple[Tokens, Tokens]], known: Mapping[Tokens, Tokens]
-) -> Iterator[Rule]:
-    """For each variable whose words divide into right and wrong ones, the rule for the right."""
-    rule = candidate.rule
-    if not candidate.wrong or candidate.right.bit_count() < 2:
-        return
-    # Short examples outvote long ones, on which even a true rule loses to looser operators.
-    votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for example in islice(members(candidate.right | candidate.wrong), _EXAMPLES):
-        text = pairs[example][0]
-        vote = math.exp(-2 * len(text)) * (1 if candidate.right >> example & 1 else -1)
-        for name, value in (matcher(rule).first(text, known.__contains__) or {}).items():
-            if len(value) == 1:
-                votes[name][value[0]] += vote
-    for variable in rule.variables:
-        words = tuple(sorted(word for word, vote in votes[variable.name].items() if vote > 0))
-        if 0 < len(words) < len(votes[variable.name]):
-            yield rule.renamed({variable: Variable(variable.name, TokenClass("words", words), "")})
+class Refiner:
+    def __init__(self, pairs: Pairs, examples: Mapping[Tokens, Tokens]) -> None:
+        self._pairs, self._known = pairs, dict(pairs)
+        read, written = set().union(*examples), set().union(*examples.values())
+        self._shared = TokenClass(SHARED, tuple(sorted(read & written)))
+
+    def __call__(self, candidate: Candidate) -> Iterator[Rule]:
+        rule = candidate.rule
+        if not len(candidate.wrong):
+            return
+        votes = self._votes(candidate)
+        copied = [variable for variable in rule.variables if variable in rule.output]
+        values = (value for variable in copied for value, _ in votes[variable.name])
+        if not set().union(*values) <= set(self._shared.members or ()):
+            open_ones = (v for v in rule.variables if v.token_class == WORD and v in copied)
+            yield rule.renamed({v: replace(v, token_class=self._shared) for v in open_ones})
+        for variable in rule.variables:
+            own = votes[variable.name]
+            if len(candidate.right) > 1:
+                alone = [(value, vote) for value, vote in own if len(value) == 1]
+                if words := _winners(alone, 0):
+                    yield rule.renamed({variable: Variable(variable.name, words, "")})
+            if variable in copied and variable.repeat:
+                yield from _in_context(rule, variable, own)
+
+    def _votes(self, candidate: Candidate) -> Mapping[str, _Votes]:
+        votes: dict[str, list[tuple[Tokens, float]]] = defaultdict(list)
+        first = matcher(candidate.rule).first
+        for examples, sign in (candidate.right, 1), (candidate.wrong, -1):
+            for example in examples[:_EXAMPLES]:
+                text = self._pairs[example][0]
+                # Short examples outvote long ones, on which a true rule loses to looser operators.
+                weight = math.exp(-2 * len(text)) if candidate.rule.calls else 1
+                for name, value in (first(text, self._known.__contains__) or {}).items():
+                    votes[name].append((value, sign * weight))
+        return votes
 
 
-def name_classes(rules: Sequence[Rule]) -> list[Rule]:
-    """Call the classes `class1`, `class2` and so on, in order of use."""
-    names: dict[TokenClass, TokenClass] = {}
+def _winners(votes: _Votes, position: int) -> TokenClass | None:
+    """The tokens at this position for which the rule holds, if there are others too."""
+    totals: dict[str, float] = defaultdict(float)
+    for value, vote in votes:
+        if -len(value) <= position < len(value):
+            totals[value[position]] += vote
+    words = tuple(sorted(word for word, total in totals.items() if total > 0))
+    # A class with a member for each example only lists the examples.
+    is_general = len(words) == 1 or sum(vote > 0 for _, vote in votes) >= 1.3 * len(words)
+    return TokenClass("words", words) if is_general and 0 < len(words) < len(totals) else None
+
+
+def _in_context(rule: Rule, variable: Variable, votes: _Votes) -> Iterator[Rule]:
+    """The rule for values whose last token, or last but one, is of a class."""
+    names = (variable_name(len(rule.variables) + n) for n in range(2))
+    edge, beyond = (Variable(name, WORD, "") for name in names)
+    for position, skipped in (-1, ()), (-2, (beyond,)):
+        if words := _winners(votes, position):
+            token, *others = words.members or ()
+            context = replace(edge, token_class=words) if others else token
+            yield _expanded(rule, variable, (variable, context, *skipped))
+
+
+def _expanded(rule: Rule, variable: Variable, parts: tuple[Symbol, ...]) -> Rule:
+    def expand(symbols: Sequence[Symbol]) -> tuple[Symbol, ...]:
+        return tuple(part for s in symbols for part in (parts if s == variable else [s]))
+
+    output: list[Item] = []
+    for item in rule.output:
+        output += [Call(expand(item.argument))] if isinstance(item, Call) else expand([item])
+    return _in_order(Rule(expand(rule.pattern), tuple(output)))
+
+
+def _in_order(rule: Rule) -> Rule:
+    return rule.renamed(
+        {v: replace(v, name=variable_name(n)) for n, v in enumerate(rule.variables)}
+    )
+
+
+def with_plain_names(rules: Sequence[Rule]) -> list[Rule]:
+    """Variables are x, y and so on, and classes `class1`, `class2` and so on, in order of use."""
+    names: dict[Tokens, TokenClass] = {}
 
     def named(variable: Variable) -> Variable:
-        old = variable.token_class
-        if old.members is None:
+        members = variable.token_class.members
+        if members is None:
             return variable
-        new = names.setdefault(old, replace(old, name=f"class{len(names) + 1}"))
+        new = names.setdefault(members, TokenClass(f"class{len(names) + 1}", members))
         return replace(variable, token_class=new)
 
-    return [rule.renamed({v: named(v) for v in rule.variables}) for rule in rules]
+    return [_in_order(rule.renamed({v: named(v) for v in rule.variables})) for rule in rules]

@@ -39,6 +39,24 @@ tasks:
     steps: 32768  # each reward reads 17,000 examples
     metric: rule_quality
     queries: 16
+  grammars:
+    about: Build a random grammar from 200 sampled pairs, for longer held-out phrases.
+    tier: hard
+    env: GGRGrammarInduction-v0
+    env_args: {grammars: 100, sub_phrases: false, attempts: 12}
+    test_args: {attempts: 24}
+    metric: held_out_accuracy
+    episodes: 40
+    queries: 4
+  montague:
+    about: Build the grammar from English to logical form, for an object never seen as one.
+    tier: hard
+    env: GGRGrammarInduction-v0
+    env_args: {task: montague, examples: 100, attempts: 20, max_input: 20, max_literals: 12}
+    steps: 32768
+    metric: held_out_accuracy
+    episodes: 16
+    queries: 4
   traces:
     about: Learn a machine from 40 noisy traces, for held-out traces twice as long.
     tier: hard
@@ -75,6 +93,15 @@ tasks:
     env_args: {machines: 500, states: 12, inputs: 3, outputs: 2}
     metric: success
     queries: 16
+  pcfg-set:
+    about: Build a grammar of string operations, for deeper nesting.
+    tier: open
+    env: GGRGrammarInduction-v0
+    env_args: {task: pcfg-set, attempts: 20}
+    steps: 32768
+    metric: held_out_accuracy
+    episodes: 16
+    queries: 4
 
   rules-raw:
     about: As rules, with no hints.
@@ -83,6 +110,15 @@ tasks:
     env_args: {grammars: 100, hints: false}
     metric: rule_quality
     queries: 16
+  grammars-raw:
+    about: Lower a random grammar's training error, with no hints.
+    tier: open
+    env: GGRGrammarInduction-v0
+    env_args: {grammars: 100, attempts: 12, hints: false}
+    steps: 49152
+    metric: error_removed
+    episodes: 40
+    queries: 4
   lossy-raw:
     about: As lossy, with no hints.
     tier: hard

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compiled import Array
+from ggr_gym.errors import require_count
 
 # These read the focus's input from left to right, and make the pattern.
 KEEP, WORD, PHRASE = 0, 1, 2
@@ -23,6 +24,11 @@ class Sizes(NamedTuple):
     max_words: int
     max_literals: int
     pairs: int
+
+    def checked(self) -> "Sizes":
+        for name, value, most in zip(self._fields, self, LARGEST, strict=True):
+            require_count(name, value, 0 if name == "pairs" else 1, most)
+        return self
 
 
 LARGEST = Sizes(

@@ -6,16 +6,16 @@ import numpy as np
 
 from ggr_gym.envs.rule_search import moves
 from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE, WORD, WRITE
-from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.state import new_episodes
+from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Assignment, Call, Symbol, TokenClass, Variable
 
 
 class Planner:
-    """Plans for one problem."""
+    """Plans for one focus of the pool."""
 
-    def __init__(self, dynamics: RuleSearch, problem: int) -> None:
+    def __init__(self, dynamics: RuleWriting, problem: int) -> None:
         sizes, table = dynamics.sizes, dynamics.table
         episodes = new_episodes(1, sizes, equal_length=False)
         moves.start(table.examples, dynamics.pool, episodes, np.array([0]), np.array([problem]))

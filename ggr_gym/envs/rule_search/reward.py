@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ggr_gym.compiled import Array, jitable, kernel
 from ggr_gym.envs.rule_search.actions import Sizes
+from ggr_gym.envs.rule_search.state import code_of
 from ggr_gym.errors import require_choice, require_positive
-from ggr_gym.rules.encoding import RuleCode
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.table import Examples
 from ggr_gym.rules.tally import paper_error, relative_error
@@ -68,12 +68,7 @@ def score(
             continue
         episode.unscored = False
         task = tasks[episode.task]
-        rule = RuleCode(
-            episode.codes[: episode.pattern_end],
-            episode.codes[episode.pattern_end : episode.rule_end],
-            episode.variables[: episode.variable_count],
-            members,
-        )
+        rule = code_of(episode, members)
         if episode.forfeited or has_unknown_call(examples.nodes, task.root, rule.output):
             trial.tally.fill(0)
             confirmed = GAVE_UP if episode.forfeited else 0

@@ -1,8 +1,10 @@
 """A rule-search episode as one record, sized for the largest arguments."""
 
+from typing import Any
+
 from ggr_gym.compiled import Array, Record, jitable, records
 from ggr_gym.envs.rule_search.actions import LARGEST, Sizes
-from ggr_gym.rules.encoding import flip
+from ggr_gym.rules.encoding import RuleCode, flip
 
 EMPTY = -1
 """A slot with no symbol in it."""
@@ -25,9 +27,7 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         target_length=int,  # of its output
         # Progress.
         read=int,  # tokens of the input that the pattern covers
-        pattern_end=int,  # `codes[:pattern_end]` is the pattern
-        rule_end=int,  # `codes[pattern_end:rule_end]` is the right side
-        variable_count=int,
+        **rule_fields(),
         symbols=int,  # on the right side
         call_symbols=int,  # in the open call
         call_tokens=int,  # in that call's input, for the focus
@@ -38,12 +38,10 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         changed=bool,  # the mask and the hints are out of date
         unscored=bool,  # the episode has ended, and awaits its reward
         forfeited=bool,  # it ended on a masked action
-        variables=("i4", (LARGEST.max_variables, 4)),  # as in `RuleCode`
         pieces=("i4", MAX_PIECES),  # short examples whose output occurs in the focus's output
         candidates=("i4", MAX_PIECES),  # the pieces that the open call could still become
         text=("i4", LARGEST.max_input + slots),  # the input, then each slot's token
         target=("i4", LARGEST.max_output),
-        codes=("i4", LARGEST.max_input + 3 * LARGEST.max_symbols),
         call_slots=("i2", LARGEST.max_input),  # the symbols of the open call
         slots=("i4", slots),  # the code of each slot's symbol
         value_start=(int, slots),  # where the tokens that it stands for lie in `text`
@@ -57,6 +55,27 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
     episodes["slot_count"] = sizes.max_variables + sizes.max_words + sizes.max_literals
     episodes["equal_length"] = equal_length
     return episodes
+
+
+def rule_fields() -> dict[str, Any]:
+    """`codes[:pattern_end]` is the pattern, and `codes[pattern_end:rule_end]` the right side."""
+    return {
+        "pattern_end": int,
+        "rule_end": int,
+        "variable_count": int,
+        "variables": ("i4", (LARGEST.max_variables, 4)),
+        "codes": ("i4", LARGEST.max_input + 3 * LARGEST.max_symbols),
+    }
+
+
+@jitable
+def code_of(written: Record, members: Array) -> RuleCode:
+    return RuleCode(
+        written.codes[: written.pattern_end],
+        written.codes[written.pattern_end : written.rule_end],
+        written.variables[: written.variable_count],
+        members,
+    )
 
 
 @jitable

@@ -1,0 +1,1 @@
+"""GGRGrammarInduction-v0: an episode builds a grammar, rule after rule."""

@@ -1,0 +1,221 @@
+"""Adding a finished rule to its grammar, what that earns, and which focus comes next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.envs.grammar_induction.derivation import FAILED, Memo, derive, forget, new_memo
+from ggr_gym.envs.rule_search.actions import Sizes
+from ggr_gym.envs.rule_search.state import rule_fields
+from ggr_gym.rules.levenshtein import levenshtein
+from ggr_gym.rules.table import MISSING, Examples, Table, input_of, output_of
+
+MAX_ATTEMPTS = 256
+POINTS = 100
+"""For removing all error. On a scale of 1, a word's reward drowns in a critic's noise."""
+SYMBOL_PRICE = 0.01
+ERROR, ATTEMPTS_LEFT = range(2)
+_EDIT_COST = 3  # at 1, a constant guess for every input removes a third of the error
+_TOLERANCE = 1e-9
+
+
+class Grammars(NamedTuple):
+    """A row for each episode."""
+
+    states: Array
+    rules: Array  # as they were added
+    order: Array  # as derivation tries them
+    tries: Array  # for each example, the times that it has been the focus
+    is_right: Array
+
+
+class Judge(NamedTuple):
+    """What is needed to find a grammar's error."""
+
+    examples: Examples
+    tasks: Array
+    members: Array
+    memo: Memo
+    positions: Array  # scratch space for `levenshtein`
+    carries: Array
+    is_right: Array  # for each example, under the grammar last judged
+
+
+def new_grammars(size: int, attempts: int, examples: int) -> Grammars:
+    states = records(
+        size,
+        task=int,
+        attempts=int,
+        rules=int,
+        entries=int,  # the rules without variables
+        relative_err=float,
+        train_accuracy=float,
+        held_out_accuracy=float,
+        is_success=bool,
+    )
+    rules = records(size * attempts, bits=int, **rule_fields())  # bits as in `Examples`
+    order, tries = np.zeros((size, attempts), np.int64), np.zeros((size, examples), np.int16)
+    return Grammars(states, rules.reshape(size, attempts), order, tries, tries.astype(np.bool_))
+
+
+def new_judge(table: Table, members: Array, examples: int) -> Judge:
+    positions = np.zeros(len(table.vocabulary) + 1, dtype=np.uint64)
+    scratch = positions, np.zeros(table.longest, np.int8), np.zeros(examples, np.bool_)
+    return Judge(table.examples, table.tasks, members, new_memo(table.longest), *scratch)
+
+
+def forfeit(attempts: int, sizes: Sizes) -> float:
+    """For a masked action: 1 less than the worst that an episode can earn."""
+    return -1 - SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
+
+
+@kernel
+def start(grammars: Grammars, rows: Array, problems: Array) -> None:
+    for index, row in enumerate(rows):
+        state = grammars.states[row]
+        state.task, state.attempts = problems[index], grammars.order.shape[1]
+        state.rules, state.entries, state.relative_err = 0, 0, 1.0
+        grammars.tries[row].fill(0)
+        grammars.is_right[row].fill(False)
+
+
+@kernel
+def add_rules(
+    judge: Judge, grammars: Grammars, episodes: Array, forfeited: float, rewards: Array, rows: Array
+) -> int:
+    """Put the rows that have finished a rule first in `rows`, and return their count."""
+    count = 0
+    for row in range(len(episodes)):
+        written, state = episodes[row], grammars.states[row]
+        if written.unscored:
+            written.unscored, rows[count], count = False, row, count + 1
+            if written.forfeited:
+                rewards[row], state.attempts = forfeited, 0
+            else:
+                fall = _insert(judge, grammars, row, written)
+                rewards[row] = POINTS * fall - SYMBOL_PRICE * (
+                    written.pattern_end + written.symbols
+                )
+                state.attempts -= 1
+    return count
+
+
+@kernel
+def choose_foci(
+    judge: Judge, grammars: Grammars, place_of: Array, rows: Array, foci: Array, progress: Array
+) -> int:
+    """The next focus is the least tried mistake, and of those the shortest.
+
+    Moves the rows that go on, and their foci, to the front. Returns their count.
+    """
+    count = 0
+    for row in rows:
+        state, tries, is_right = grammars.states[row], grammars.tries[row], grammars.is_right[row]
+        task, focus = judge.tasks[state.task], MISSING
+        for number in range(task.last - task.first if state.attempts else 0):
+            is_open = not is_right[number] and place_of[task.first + number] != MISSING
+            if is_open and (focus == MISSING or tries[number] < tries[focus]):
+                focus = number
+        progress[row, ERROR] = state.relative_err
+        progress[row, ATTEMPTS_LEFT] = state.attempts / grammars.order.shape[1]
+        if focus == MISSING:
+            _conclude(judge, grammars, row)
+        else:
+            tries[focus] += 1
+            rows[count], foci[count], count = row, place_of[task.first + focus], count + 1
+    return count
+
+
+@jitable
+def _conclude(judge: Judge, grammars: Grammars, row: int) -> None:
+    state = grammars.states[row]
+    task, unseen = judge.tasks[state.task], judge.tasks[state.task + len(judge.tasks) // 2]
+    _error(
+        judge,
+        grammars.rules[row],
+        grammars.order[row, : state.rules],
+        unseen.first,
+        unseen.last,
+        np.inf,
+    )
+    state.held_out_accuracy = _share(judge.is_right, unseen.last - unseen.first)
+    state.train_accuracy = _share(grammars.is_right[row], task.last - task.first)
+    state.is_success = state.train_accuracy == 1
+
+
+@jitable
+def _share(flags: Array, count: int) -> float:
+    total = 0
+    for number in range(count):
+        total += flags[number]
+    return total / max(1, count)
+
+
+@jitable
+def _insert(judge: Judge, grammars: Grammars, row: int, written: Record) -> float:
+    """Put a rule at the last place that leaves the least error, if that falls. Returns the fall."""
+    state, rules = grammars.states[row], grammars.rules[row]
+    order, task = grammars.order[row, : state.rules + 1], judge.tasks[state.task]
+    _store(written, rules[state.rules])
+    order[-1] = state.rules
+    _move(order, len(order) - 1, 0)
+    count, before = task.last - task.first, state.relative_err
+    place, best, bound = 0, MISSING, before * count - _TOLERANCE
+    derives_focus = not _error(judge, rules, order, written.focus, written.focus + 1, 1.0)
+    # Rules without variables stay in front, where they are exceptions to all the others.
+    first, last = (state.entries, len(order)) if written.variable_count else (0, 1)
+    for target in range(first, last if derives_focus else first):
+        _move(order, place, target)
+        place, error = target, _error(judge, rules, order, task.first, task.last, bound)
+        if error <= bound:
+            best, bound, state.relative_err = place, error + _TOLERANCE, error / count
+            for number in range(count):
+                grammars.is_right[row, number] = judge.is_right[number]
+    _move(order, place, len(order) - 1 if best == MISSING else best)
+    if best != MISSING:
+        state.rules += 1
+        state.entries += not written.variable_count
+    return float(before - state.relative_err)
+
+
+@kernel  # not inlined, since three copies of derivation take long to compile
+def _error(judge: Judge, rules: Array, order: Array, first: int, last: int, bound: float) -> float:
+    """The sum of the examples' errors, each from 0 to 1. Stops once that passes `bound`."""
+    tokens, total = judge.examples.tokens, 0.0
+    forget(judge.memo)
+    for example in range(first, last):
+        row = judge.examples.rows[example]
+        target = output_of(tokens, row)
+        start, size = derive(judge.memo, rules, order, judge.members, input_of(tokens, row))
+        most = max(1, len(target))
+        distance = most
+        if size != FAILED and size <= 2 * most:
+            output = judge.memo.arena[start : start + size]
+            edits = levenshtein(output, target, judge.positions, judge.carries)
+            distance = min(most, _EDIT_COST * edits)
+        judge.is_right[example - first] = distance == 0
+        total += distance / most
+        if total > bound:
+            break
+    return total
+
+
+@jitable
+def _store(written: Record, rule: Record) -> None:
+    rule.pattern_end, rule.rule_end = written.pattern_end, written.rule_end
+    rule.variable_count, rule.bits = written.variable_count, 0
+    for position in range(written.rule_end):
+        code = rule.codes[position] = written.codes[position]
+        if code >= 0 and position < written.pattern_end:
+            rule.bits |= 1 << (code & 63)
+    for number in range(written.variable_count):
+        for column in range(4):
+            rule.variables[number, column] = written.variables[number, column]
+
+
+@jitable
+def _move(order: Array, source: int, target: int) -> None:
+    step = 1 if source < target else -1
+    for place in range(source, target, step):
+        order[place], order[place + step] = order[place + step], order[place]
