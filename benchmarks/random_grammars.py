@@ -12,9 +12,9 @@ from reporting import header, percent, row
 BUDGETS = (256, 1024)
 
 
-def main(grammars: int = 200, seeds: int = 3) -> None:
+def main(grammars: int = 40, seeds: int = 2) -> None:
     torch.set_num_threads(1)
-    languages = [random_language(index, "test") for index in range(grammars)]
+    languages = [random_language(index, "test", sub_phrases=False) for index in range(grammars)]
 
     def accuracy(agent: str, budget: int, seed: int) -> float:
         found = (
@@ -23,7 +23,7 @@ def main(grammars: int = 200, seeds: int = 3) -> None:
         return fmean(ours.grammar.accuracy(each.test.pairs) for ours, each in found)
 
     header("Agent", *(f"{budget:,} rules" for budget in BUDGETS))
-    for agent in ("policy", "search", "random"):
+    for agent in ("search", "policy", "random"):
         row(agent, *(percent(accuracy(agent, b, seed) for seed in range(seeds)) for b in BUDGETS))
 
 

@@ -31,6 +31,7 @@ CATALOGUE = {
         "quotient",
         "ggr_agents.networks.pointer:MergePointer",
         "ggr_agents.merging.baselines:play_classical",
+        raw_network="ggr_agents.networks.pointer:RawMergePointer",
     ),
     "GGRTransducerEdges-v0": Agents(
         "transducer-edges",

@@ -57,7 +57,7 @@ def random_language(
     drawn = _phrases(syntax, derive, rng, test_examples, _TEST_LIMITS)
     test = dict(islice((pair for pair in drawn if pair[0] not in train), test_examples))
     if noise:
-        _corrupt(train, noise, rng)
+        corrupt(train, noise, rng)
     return Language(Transduction.from_pairs(train), Transduction.from_pairs(test), grammar)
 
 
@@ -76,7 +76,8 @@ def _phrases(
                 yield phrase, output
 
 
-def _corrupt(pairs: dict[Tokens, Tokens], share: float, rng: random.Random) -> None:
+def corrupt(pairs: dict[Tokens, Tokens], share: float, rng: random.Random) -> None:
+    """Give this share of the outputs one wrong edit each."""
     tokens = sorted({token for output in pairs.values() for token in output})
     for text in rng.sample(list(pairs), round(share * len(pairs))):
         right = pairs[text]

@@ -85,6 +85,32 @@ class MergePointer(Pointer):
         super().__init__(merges.HINTS, merges.STATUS, width)
 
 
+class RawMergePointer(Pointer):
+    """For `hints=False`. It compares each state's outputs with the frontier's, a few steps deep."""
+
+    reads = ("edges", "weights", "candidates", "status")
+    _DEPTH = 3
+
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(2 + 2 * self._DEPTH, merges.STATUS, width)
+
+    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        arcs, status = observation["edges"].long().unflatten(-1, (-1, 2)), observation["status"]
+        states = observation["candidates"][..., :1].long()
+        rows = torch.arange(len(states), device=states.device)[:, None, None]
+        is_keep = torch.arange(states.shape[1], device=states.device)[:, None] == 0
+        columns = [is_keep.expand_as(states).float(), (states >= 0).float()]
+        left = (status[:, 2] * status[:, 3])[:, None, None] + 1e-4
+        for _ in range(self._DEPTH):
+            reached = states.clamp(min=0)
+            targets, outputs = arcs[rows, reached].flatten(2, 3).unbind(-1)
+            differs = (outputs != outputs[:, :1]).float()
+            at_stake = observation["weights"][rows, reached[:, :1]].flatten(2) * differs
+            columns += [differs.mean(-1, True), (at_stake.sum(-1, True) / left).tanh()]
+            states = targets
+        return torch.cat(columns, -1), status
+
+
 class EdgePointer(Pointer):
     def __init__(self, width: int = 32) -> None:
         super().__init__(edges.HINTS, 2, width)
