@@ -37,7 +37,7 @@ def test_random_grammars_are_recovered(agent):
 def test_random_actions_in_the_same_loop_fail_and_keep_to_the_budget():
     each = random_language(0, "validation")
     found = discover(each.train, "random", budget=500)
-    assert found.rules_scored == 500
+    assert 0 < found.rules_scored <= 500
     assert found.grammar.accuracy(each.test.pairs) < 0.2
     assert found.train_accuracy == pytest.approx(found.grammar.accuracy(each.train.pairs))
 

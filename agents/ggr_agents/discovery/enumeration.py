@@ -3,7 +3,6 @@
 It draws on the same evidence as the hints, and each rule that it has scored is an episode.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations, islice, pairwise
@@ -66,9 +65,9 @@ def play_best(dynamics: RuleSearch, problems: Array, queries: int = 16) -> Array
 
 def plans(dynamics: RuleWriting, problem: int) -> Iterator[list[int]]:
     text, output = dynamics.table.pairs[dynamics.pool.foci[problem]]
-    focus = _Focus(text, output, _known(dynamics, dynamics.pool.task_of[problem]))
+    known = _known(dynamics, dynamics.pool.task_of[problem])
     planner = Planner(dynamics, problem)
-    for rule, assignment in focus.rules(dynamics.sizes.max_variables):
+    for rule, assignment in _Focus(text, output, known).rules(dynamics.sizes.max_variables):
         if plan := planner.plan(rule, assignment):
             yield plan
 
@@ -79,26 +78,31 @@ def _known(dynamics: RuleWriting, task: int) -> dict[Tokens, Tokens]:
     return dict(dynamics.table.pairs[rows.first : rows.last])
 
 
-def _spans(string: Tokens) -> dict[Tokens, list[int]]:
-    """Each span, with the places at which it starts."""
-    places = defaultdict(list)
-    for start, end in combinations(range(len(string) + 1), 2):
-        places[string[start:end]].append(start)
-    return dict(places)
+class _Places(dict[Tokens, list[int]]):
+    """Where each span starts in a string, found when it is first asked for."""
+
+    def __init__(self, string: Tokens) -> None:
+        self._string = string
+        self[()] = list(range(len(string)))
+
+    def __missing__(self, span: Tokens) -> list[int]:
+        starts = self[span[:1] if len(span) > 1 else ()]
+        self[span] = [at for at in starts if self._string[at : at + len(span)] == span]
+        return self[span]
 
 
 class _Focus:
     def __init__(self, text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens]) -> None:
         self.text, self.output, self.known = text, output, known
         self._finishes: dict[tuple[int, int, int], bool] = {}
-        self.places = _spans(output)
-        fitting = (t for t, o in known.items() if 1 < len(t) < len(text) and o in self.places)
+        self.places = _Places(output)
+        fitting = (t for t, o in known.items() if 1 < len(t) < len(text) and o and self.places[o])
         self.pieces = list(islice(fitting, _PIECES))
         in_pieces = {(token,) for piece in self.pieces for token in piece}
         self.abstractable = {
             span
-            for span in _spans(text)
-            if span in self.places or span in in_pieces or (span in known and span != text)
+            for span in (text[start:end] for start, end in combinations(range(len(text) + 1), 2))
+            if self.places[span] or span in in_pieces or (span in known and span != text)
         }
 
     def rules(self, max_variables: int) -> Iterator[tuple[Rule, Assignment]]:
@@ -163,7 +167,7 @@ class _Focus:
 
         starting: list[list[tuple[Item, int, float]]] = [[] for _ in self.output]
         for item, tokens, price in items:
-            for start in self.places.get(tokens, ()):
+            for start in self.places[tokens]:
                 starting[start].append((item, start + len(tokens), price))
         best: list[list[_RightSide]] = [[] for _ in self.output] + [[(0.0, ())]]
         for start in reversed(range(len(self.output))):

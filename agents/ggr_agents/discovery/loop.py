@@ -128,6 +128,9 @@ def _improvements(
 
 def _exceptions(found: Check, pairs: Pairs) -> Iterator[tuple[Tokens, Tokens]]:
     derive = deriver(found.rules)
-    for rule, solved, blamed in zip(found.rules, found.solved, found.blamed, strict=True):
-        for example in blamed if len(solved) > len(blamed) or not rule.variables else ():
-            yield pairs[example][0], derive(pairs[example][0]) or ()
+    for example in found.mistakes:
+        if derivation := derive.derive(pairs[example][0]):
+            rule = derivation.rule
+            mostly_holds = len(found.solved[rule]) > len(found.blamed[rule])
+            if mostly_holds or not found.rules[rule].variables:
+                yield pairs[example][0], derivation.output

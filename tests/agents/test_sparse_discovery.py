@@ -1,0 +1,98 @@
+import random
+
+import pytest
+
+from ggr_agents.discovery import discover
+from ggr_agents.discovery.guessing import guess
+from ggr_agents.discovery.widening import widen
+from ggr_gym import Grammar, Transduction
+from ggr_gym.tasks import language, random_language, scan
+from ggr_gym.tasks.random_grammars import corrupt
+
+
+def commands(count, seed, shortest=1):
+    long_enough = [pair for pair in scan.commands().items() if len(pair[0]) >= shortest]
+    return dict(sorted(random.Random(seed).sample(long_enough, count), key=lambda p: len(p[0])))
+
+
+def test_guessed_phrases_are_right():
+    guessed = guess(commands(250, 0, shortest=5))
+    assert len(guessed) > 80
+    assert all(scan.commands()[text] == output for text, output in guessed.items())
+
+
+def test_a_token_inside_a_clause_is_not_taken_to_join_two():
+    pairs = language("scan-turn-left").train.pairs
+    guessed = guess(dict(sorted(pairs.items(), key=lambda pair: len(pair[0]))))
+    assert guessed.keys() <= scan.commands().keys()
+
+
+@pytest.mark.parametrize("agent", ["search", "policy"])
+def test_scan_is_recovered_from_long_commands_alone(agent):
+    found = discover(Transduction.from_pairs(commands(250, 1, shortest=5)), agent)
+    assert found.grammar.accuracy(commands(2000, 2)) == 1
+    assert 0 < found.rules_by_agent <= len(found.grammar) < 25
+
+
+def test_a_rule_prefers_a_variable_to_the_only_word_seen_there():
+    pairs = commands(3000, 3)
+    seen = {text: output for text, output in pairs.items() if "around right" not in " ".join(text)}
+    assert discover(Transduction.from_pairs(seen)).grammar.accuracy(pairs) == 1
+
+
+def test_wrong_labels_are_listed_as_exceptions_with_their_right_outputs():
+    clean = {**commands(2000, 4), **{t: o for t, o in scan.commands().items() if len(t) < 3}}
+    noisy = dict(clean)
+    corrupt(noisy, 0.05, random.Random(0))
+    noisy["walk", "twice"] = ("I_RUN",)
+    found = discover(Transduction.from_pairs(noisy))
+    assert found.exceptions == {text: clean[text] for text in clean if clean[text] != noisy[text]}
+
+
+def test_random_grammars_need_no_sub_phrases():
+    languages = [random_language(i, "validation", sub_phrases=False) for i in range(5)]
+    assert all(discover(e.train).grammar.accuracy(e.test.pairs) > 0.9 for e in languages)
+
+
+def test_the_six_operations_of_pcfg_set_that_rules_can_express():
+    found = discover(language("pcfg-set").train, budget=3000)
+    assert set(map(str, found.grammar)) >= {
+        "T(copy $x) = T($x)",
+        "T(repeat $x) = T($x) T($x)",
+        "T(append $x , $y) = T($x) T($y)",
+        "T(prepend $x , $y) = T($y) T($x)",
+        "T(remove_first $x , $y) = T($y)",
+        "T(remove_second $x , $y) = T($x)",
+    }
+
+
+def test_suffix_rules_with_a_class_of_letters(ggr, write):
+    def table(plain, hissing):
+        forms = [(v, f"{v}s") for v in plain.split()] + [(v, f"{v}es") for v in hissing.split()]
+        return "".join(f"{lemma}\t{form}\tV;3;SG\n" for lemma, form in forms)
+
+    train = write(
+        "train", table("walk run sit look open tell hum jog", "fix mix pass kiss miss box")
+    )
+    test = write("test", table("swim dig", "relax hiss"))
+    assert ggr("discover", train, "--test", test, "--json").json["test_accuracy"] == 1
+
+
+def test_tokens_that_swap_in_three_rules_become_a_class_in_a_fourth():
+    rules = Grammar.parse("\n".join(f"T($x e r {tag}) = $x {tag.lower()}" for tag in "ABCD")).rules
+    pairs = {f"m {v} r {tag}": f"m {tag.lower()}" for v in "ei" for tag in "ABC"}
+    table = Transduction.from_pairs({**pairs, "m e r D": "m d", "m a r D": "m"}).table
+    wider = Grammar(widen(rules, table))
+    assert (wider("p i r D"), wider("p a r D")) == (("p", "d"), None)
+
+
+def test_a_time_limit_gives_the_best_grammar_so_far():
+    reports = []
+    found = discover(language("pcfg-set").train, time_limit=1e-9, report=reports.append)
+    assert (found.rules_scored, len(found.grammar), len(reports)) == (0, 0, 1)
+
+
+def test_the_output_says_who_proposed_the_rules(ggr):
+    found = ggr("discover", "miniscan", "--agent", "policy", "--json").json
+    assert list(found["proposed_by"]) == ["policy", "search"]
+    assert sum(found["proposed_by"].values()) == len(found["rules"])
