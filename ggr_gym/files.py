@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import secrets
 import unicodedata
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from ggr_gym.errors import InputError
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 * 2**20
+_FENCED = re.compile(r"(\n*)```[\w-]* *\n(.*\n)```\s*", re.DOTALL)
 
 
 def read_text(path: PathLike) -> str:
@@ -27,6 +29,8 @@ def read_text(path: PathLike) -> str:
     if text is None or "\0" in text:
         raise InputError(f"{path}: not a text file; save it as UTF-8 text")
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    if fenced := _FENCED.fullmatch(text):  # pasted from Markdown; lines keep their numbers
+        text = fenced[1] + "\n" + fenced[2]
     return unicodedata.normalize("NFC", text)
 
 

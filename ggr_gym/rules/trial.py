@@ -108,6 +108,8 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
                         continue
                 elif trial.cuts[depth] == len(text):
                     outcome = _count_instance(examples, task, example, rule, trial)
+                    length = examples.rows[example].end - examples.rows[example].middle
+                    spans_left -= length // 64 * length // 4  # what a long edit distance costs
                     verdict = verdict or outcome
                     is_confirmed |= outcome == RIGHT
                 depth -= 1

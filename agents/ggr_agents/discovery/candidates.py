@@ -14,7 +14,7 @@ from ggr_gym.rules.table import Table
 from ggr_gym.rules.trial import RIGHT, WRONG, try_rule
 
 SHARED = "shared"
-"""The class of the tokens that both inputs and outputs have. The data lists it, so no rule pays."""
+"""The class of the tokens that both inputs and outputs have. The data lists it, so it costs 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +59,17 @@ def bits(examples: Array) -> int:
 
 def description_length(rule: Rule) -> float:
     """A rule's symbols, plus a charge for what tends to fit by chance."""
-    classes = {variable.token_class for variable in rule.variables}
-    listed = sum(1 if each.name == SHARED else len(each.members or ()) for each in classes)
+    listed = listed_words(rule) + any(v.token_class.name == SHARED for v in rule.variables)
     idle = len(rule.variables) - len(rule.used_variables)
     constant = sum(not variables_in([call]) for call in rule.calls)
     anchors = sum(kind is str for kind, _ in groupby(map(type, rule.pattern)))
     scattered = 3 * max(0, anchors - 1) * (not rule.calls)
     return rule.size + listed + 2 * idle + constant / 2 + scattered + copying_cost(rule.output)
+
+
+def listed_words(rule: Rule) -> int:
+    classes = {variable.token_class for variable in rule.variables}
+    return sum(len(each.members or ()) for each in classes if each.name != SHARED)
 
 
 def copying_cost(right: Sequence[Item]) -> float:

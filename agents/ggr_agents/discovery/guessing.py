@@ -62,7 +62,7 @@ def _joined(known: Mapping[Tokens, Tokens]) -> dict[Tokens, Tokens]:
     """
     cuts: dict[str, list[tuple[Tokens, int]]] = defaultdict(list)
     for text, output in islice(known.items(), _EXAMPLES):
-        for at in range(1, len(text) - 1) if max(len(text), len(output)) <= _MAX_LENGTH else ():
+        for at in range(1, len(text) - 1) if len(output) <= _MAX_LENGTH else ():
             if text.count(text[at]) == 1:
                 cuts[text[at]].append((text, at))
     values: dict[Tokens, Tokens] = {}

@@ -16,9 +16,12 @@ from ggr_agents.discovery.rounds import Ledger, Proposer, Rounds
 from ggr_agents.discovery.simplifying import simplify
 from ggr_agents.discovery.widening import widen
 from ggr_gym import Grammar, InputError, Transduction
+from ggr_gym.envs.rule_search.actions import LARGEST
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
+from ggr_gym.envs.rule_search.problems import fits
 from ggr_gym.errors import require_count, require_positive
 from ggr_gym.files import PathLike
+from ggr_gym.rules.table import Table
 from ggr_gym.text import Tokens
 
 _FIRST_EPOCH = 512  # rules to score before the first inference. Each epoch doubles that.
@@ -58,11 +61,15 @@ def discover(
     require_count("seed", seed, 0)
     if time_limit is not None:
         require_positive("the time limit", time_limit)
-    if not data.pairs:
-        raise InputError("there are no pairs to learn from; give at least one")
+    pairs = sorted(data.pairs.items(), key=lambda pair: len(pair[0]))
+    usable = {text: output for text, output in pairs if fits(text, output, LARGEST)}
+    if not usable:
+        raise InputError(
+            f"there are no pairs to learn from; give some with 1 to {LARGEST.max_input} input "
+            f"tokens and up to {LARGEST.max_output} output tokens"
+        )
     started = time.perf_counter()
     ledger = Ledger(budget, started + (time_limit or math.inf), random.Random(seed))
-    pairs = sorted(data.pairs.items(), key=lambda pair: len(pair[0]))
 
     def outcome(found: Check) -> Discovery:
         return Discovery(
@@ -76,10 +83,10 @@ def discover(
         )
 
     try:
-        for best in _improvements(dict(pairs), _proposer(agent, seed), ledger):
+        for best in _improvements(pairs, usable, _proposer(agent, seed), ledger):
             if report:
                 report(outcome(best))
-        if not ledger.is_late() and (rules := widen(best.rules, data.table)) != best.rules:
+        if not ledger.is_late() and (rules := widen(best.rules, Table([usable]))) != best.rules:
             wider = check(simplify(rules, pairs, ledger.is_late), pairs)
             best = min(wider, best, key=lambda each: len(each.mistakes))
         return outcome(best)
@@ -103,10 +110,13 @@ def _proposer(agent: PathLike, seed: int) -> Callable[[RuleSearch], Proposer]:
 
 
 def _improvements(
-    data: Mapping[Tokens, Tokens], proposer: Callable[[RuleSearch], Proposer], ledger: Ledger
+    pairs: Pairs,
+    usable: Mapping[Tokens, Tokens],
+    proposer: Callable[[RuleSearch], Proposer],
+    ledger: Ledger,
 ) -> Iterator[Check]:
     """Ever better grammars. They are found with inferred phrases, and judged on the data alone."""
-    pairs, known, inferred = list(data.items()), {**guess(data), **data}, Inferred({}, {}, [])
+    known, inferred = {**guess(usable), **usable}, Inferred({}, {}, [])
     rounds, size, idle = Rounds(known, {}, proposer, ledger), _FIRST_EPOCH, 0
     yield (best := check((), pairs))
     while True:

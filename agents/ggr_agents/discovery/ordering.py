@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ggr_agents.discovery.candidates import Candidate, bits
+from ggr_agents.discovery.candidates import Candidate, bits, listed_words
 from ggr_agents.discovery.insertion import NOBODY, best_place
 from ggr_gym.compiled import Array
 
@@ -26,9 +26,11 @@ def decision_list(
         distinct.setdefault((candidate.right_bits, candidate.wrong_bits), candidate)
     smallest_first = list(distinct.values())
     chosen: list[Candidate] = []
-    for penalty in _STRICT, _LENIENT:
+    # A list of the letters seen is clean too, and would keep the general rule from its place.
+    unlisted = [each for each in smallest_first if each.rule.calls or not listed_words(each.rule)]
+    for penalty, allowed in (_STRICT, unlisted), (_LENIENT, smallest_first):
         grown = _List(chosen, weights, penalty)
-        grown.extend(smallest_first)
+        grown.extend(allowed)
         chosen = grown.pruned(needed)
     # Once its exceptions are in place, a small rule may do the work of a larger one.
     spares = list(dict.fromkeys(_List(chosen, weights, _LENIENT).stand_ins(smallest_first)))

@@ -55,7 +55,7 @@ class Source:
             seen = dict.fromkeys(t for e in examples for t in self.table.pairs[e][0])
             kept = [ids[token] for token in seen][: len(row)]
             row[: len(kept)] = kept
-            foci = [example for example in examples if _fits(*self.table.pairs[example], sizes)]
+            foci = [example for example in examples if fits(*self.table.pairs[example], sizes)]
             if split and len(words) == 1:
                 foci = [e for i, e in enumerate(foci) if _SPLIT_CYCLE[i % 10] == split]
             if split:
@@ -77,7 +77,7 @@ class Source:
             yield from same_length[:: -(-len(same_length) // most)]
 
 
-def _fits(text: Tokens, output: Tokens, sizes: Sizes) -> bool:
+def fits(text: Tokens, output: Tokens, sizes: Sizes) -> bool:
     return (
         0 < len(text) <= sizes.max_input
         and len(output) <= sizes.max_output
