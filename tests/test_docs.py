@@ -1,7 +1,10 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+
+from ggr_gym.tasks import language
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,6 +20,39 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     names = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), names)
+
+
+def commands(page):
+    lines = re.findall(r"^ggr (.*)", page.read_text(), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+@pytest.mark.parametrize("page", [*filter(commands, PAGES)], ids=lambda page: page.name)
+def test_the_commands_run(page, ggr, write, tmp_path):
+    """Each is given small files under the names that it uses, and little to do."""
+    miniscan = language("miniscan")
+    for name, data in (
+        ("train.txt", miniscan.train),
+        ("pairs.tsv", miniscan.train),
+        ("test.txt", miniscan.test),
+    ):
+        write(name, "".join(f"{' '.join(i)}\t{' '.join(o)}\n" for i, o in data.pairs.items()))
+    write("found.ggr", str(miniscan.grammar))
+    write("inputs.txt", "dax fep\n")
+    write("traces.tsv", "a\tx\na a\tx x\n")
+    write("server.dot", 'digraph { __start0 -> p; p -> q [label="a/x"]; q -> p [label="a/x"] }')
+    write("mine.py", "def translate(inputs):\n    return inputs\n")
+    (tmp_path / "results").mkdir()
+    briefly = {"train": ["--steps", 256], "benchmark": ["--seeds", 1, "--workers", 1]}
+    for command in commands(page):
+        if "--predictions" in command:
+            write("outputs.txt", (tmp_path / "queries.txt").read_text())
+        if command[:2] == ["leaderboard", "results"]:
+            write(
+                "results/mine.json", next((tmp_path / "runs" / "mine").glob("*.json")).read_text()
+            )
+        outcome = ggr(*command, *briefly.get(command[0], []))
+        assert outcome.code == 0, outcome.err
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -39,11 +39,10 @@ class Tables(NamedTuple):
 
 
 def pool(tables: Sequence[Weighted]) -> Tables:
-    problems = records(len(tables), first=int, last=int, states=int, columns=int, baseline=float)
+    problems = records(len(tables), first=int, last=int, states=int, baseline=float)
     problems["last"] = np.cumsum([len(table.votes) for table in tables])
     problems["first"][1:] = problems["last"][:-1]
     problems["states"] = [len(table.states) for table in tables]
-    problems["columns"] = [len(table.columns) for table in tables]
     problems["baseline"] = [table.one_state_error() or 1.0 for table in tables]
     return Tables(np.concatenate([table.votes for table in tables]), problems)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 
+from ggr_gym.bulk import without_collection
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import require_choice, require_count
 
@@ -29,6 +30,7 @@ def register_environments() -> None:
         )
 
 
+@without_collection()
 def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     """A batch of `size` episodes of an environment, with no Gymnasium view around it."""
     require_choice("environment", env_id, ENVIRONMENTS)

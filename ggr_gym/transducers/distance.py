@@ -17,7 +17,7 @@ from ggr_gym.text import Tokens
 from ggr_gym.transducers.equivalence import counterexample
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.operations import require_small
-from ggr_gym.transducers.weighted import column_weights, step, visits, weigh
+from ggr_gym.transducers.weighted import step, step_weight, visits, weigh
 
 DEFAULT_BETA = 0.1
 """Inputs of about 1/β tokens then count. At β = 1, deep states are all but invisible."""
@@ -31,11 +31,11 @@ def machine_err(reference: Transducer, other: Transducer, beta: float = DEFAULT_
     """
     require_positive("beta", beta)
     alphabet = _alphabet(reference, other)
-    per_step, per_ending = column_weights(len(alphabet), beta)
+    per_step = step_weight(len(alphabet), beta)
     pairs = [(reference.start, other.start)]
     number, targets, costs = {pairs[0]: 0}, [], []
     for ours, theirs in pairs:
-        row, cost = [], per_ending * (reference.halting.get(ours) != other.halting.get(theirs))
+        row, cost = [], float(reference.halting.get(ours) != other.halting.get(theirs))
         for token in alphabet:
             (output, one), (echo, another) = (
                 step(reference, ours, token),

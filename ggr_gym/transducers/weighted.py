@@ -71,9 +71,9 @@ def step(machine: Transducer, state: State, token: str) -> tuple[Label, State]:
     return (arc.output, arc.target) if arc else (None, NOWHERE)
 
 
-def column_weights(inputs: int, beta: float) -> tuple[float, float]:
-    """What one visit to a state weighs, over all inputs that go on by one given token, or end."""
-    return 1 / (max(1, inputs) * math.expm1(beta)), 1.0
+def step_weight(inputs: int, beta: float) -> float:
+    """What one visit to a state weighs, over all inputs that go on by one given token."""
+    return 1 / (max(1, inputs) * math.expm1(beta))
 
 
 def visits(targets: Array, beta: float) -> Array:
@@ -101,14 +101,14 @@ def weigh(machine: Transducer, beta: float) -> Weighted:
     number = {state: index for index, state in enumerate(states)}
     steps = [[step(machine, state, token) for token in alphabet] for state in states]
     targets = np.array([[number[target] for _, target in row] for row in steps], dtype=np.int64)
-    per_step, per_ending = column_weights(len(alphabet), beta)
+    per_step = step_weight(len(alphabet), beta)
     is_mealy = alphabet and all(machine.halting.get(state) == () for state in states)
     votes: list[tuple[int, str | None, int, Label, float]] = []
     for index, weight in enumerate(visits(targets, beta).tolist()):
         for token, (output, target) in zip(alphabet, steps[index], strict=True):
             votes.append((index, token, number[target], output, weight * per_step))
         if not is_mealy:
-            votes.append((index, None, -1, machine.halting.get(states[index]), weight * per_ending))
+            votes.append((index, None, -1, machine.halting.get(states[index]), weight))
     return _table(states, votes)._replace(initial=machine.initial)
 
 
