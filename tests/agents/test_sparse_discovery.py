@@ -34,10 +34,11 @@ def test_scan_is_recovered_from_long_commands_alone(agent):
     assert 0 < found.rules_by_agent <= len(found.grammar) < 25
 
 
-def test_a_rule_prefers_a_variable_to_the_only_word_seen_there():
+@pytest.mark.parametrize("agent", ["search", "policy"])
+def test_a_rule_prefers_a_variable_to_the_only_word_seen_there(agent):
     pairs = commands(3000, 3)
     seen = {text: output for text, output in pairs.items() if "around right" not in " ".join(text)}
-    assert discover(Transduction.from_pairs(seen)).grammar.accuracy(pairs) == 1
+    assert discover(Transduction.from_pairs(seen), agent).grammar.accuracy(pairs) == 1
 
 
 def test_wrong_labels_are_listed_as_exceptions_with_their_right_outputs():

@@ -38,7 +38,7 @@ class Discovery:
     exceptions: dict[Tokens, Tokens]
     """Those of them that contradict a rule which mostly holds, with the grammar's output."""
     rules_by_agent: int
-    """Rules that stand as the agent built them. Search narrowed or widened the others."""
+    """Rules that stand as the agent built them. Search rewrote the others."""
     rules_scored: int
     seconds: float
 

@@ -1,9 +1,10 @@
-"""Narrowing a rule to the inputs for which it holds: by word classes, and by context."""
+"""Neighbours of a rule: with a variable for a token, or narrowed to classes or a context."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from ggr_agents.discovery.candidates import SHARED, Candidate
 from ggr_agents.discovery.fitting import Pairs
@@ -25,6 +26,7 @@ class Refiner:
 
     def __call__(self, candidate: Candidate) -> Iterator[Rule]:
         rule = candidate.rule
+        yield from _abstracted(rule)
         if not len(candidate.wrong):
             return
         votes = self._votes(candidate)
@@ -55,6 +57,28 @@ class Refiner:
         return votes
 
 
+def foldings(rules: Sequence[Rule]) -> Iterator[Rule]:
+    """Where a rule spells out the right side of a shorter one, the rule that calls it instead."""
+    calling = [rule for rule in rules if rule.calls]
+    unary = [rule for rule in calling if len(rule.variables) == 1 and len(rule.output) > 1]
+    for rule, other in product(calling, unary):
+        for variable in rule.variables if len(other.pattern) < len(rule.pattern) else ():
+            callee, output = other.renamed({other.variables[0]: variable}), list(rule.output)
+            for start in range(len(output)):
+                if tuple(output[start : (end := start + len(callee.output))]) == callee.output:
+                    output[start:end] = [Call(callee.pattern)]
+            if len(output) < len(rule.output):
+                yield Rule(rule.pattern, tuple(output))
+
+
+def _abstracted(rule: Rule) -> Iterator[Rule]:
+    """For each token that the pattern hands on to a call, the rule with a variable in its place."""
+    handed_on = {s for call in rule.calls for s in call.argument if isinstance(s, str)}
+    anchors = [symbol for symbol in rule.pattern if isinstance(symbol, str)]
+    for token in (each for each in anchors if each in handed_on and len(anchors) > 1):
+        yield _expanded(rule, token, (Variable(variable_name(len(rule.variables))),))
+
+
 def _winners(votes: _Votes, position: int) -> TokenClass | None:
     """The tokens at this position for which the rule holds, if there are others too."""
     totals: dict[str, float] = defaultdict(float)
@@ -78,9 +102,9 @@ def _in_context(rule: Rule, variable: Variable, votes: _Votes) -> Iterator[Rule]
             yield _expanded(rule, variable, (variable, context, *skipped))
 
 
-def _expanded(rule: Rule, variable: Variable, parts: tuple[Symbol, ...]) -> Rule:
+def _expanded(rule: Rule, old: Symbol, parts: tuple[Symbol, ...]) -> Rule:
     def expand(symbols: Sequence[Symbol]) -> tuple[Symbol, ...]:
-        return tuple(part for s in symbols for part in (parts if s == variable else [s]))
+        return tuple(part for s in symbols for part in (parts if s == old else [s]))
 
     output: list[Item] = []
     for item in rule.output:

@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ggr_agents.discovery.candidates import judge
 from ggr_agents.discovery.fitting import Check, Fitter
-from ggr_agents.discovery.refining import Refiner
+from ggr_agents.discovery.refining import Refiner, foldings
 from ggr_gym import Rule, Transduction
 from ggr_gym.envs.rule_search.actions import LARGEST
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
@@ -86,6 +86,7 @@ class Rounds:
             if fresh < wanted and len(check.mistakes) == self._horizon:
                 self._horizon *= 2  # look past the mistakes that have had their turn
             self._ask(list(islice(chain(foci, self._weakest(check)), wanted)))
+            self._consider_all(foldings(check.rules), 1)
             check, idle = self._fitter.fit(self._horizon), idle + 1
             if check.cost < best.cost:
                 best, idle = check, 0
@@ -129,12 +130,14 @@ class Rounds:
         if rule in self._fitter.candidates or not self._add(rule):
             return
         self._ledger.proposed[rule] = not refinements
-        for narrower in (
-            self._refine(self._fitter.candidates[rule]) if refinements < _REFINEMENTS else ()
-        ):
-            if narrower not in self._fitter.candidates and not self._ledger.is_spent():
+        if refinements < _REFINEMENTS:
+            self._consider_all(self._refine(self._fitter.candidates[rule]), refinements + 1)
+
+    def _consider_all(self, neighbours: Iterable[Rule], refinements: int) -> None:
+        for rule in neighbours:
+            if rule not in self._fitter.candidates and not self._ledger.is_spent():
                 self._ledger.scored += 1
-                self._consider(narrower, refinements + 1)
+                self._consider(rule, refinements)
 
     def _add(self, rule: Rule) -> bool:
         try:
