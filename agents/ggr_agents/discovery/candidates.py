@@ -33,7 +33,9 @@ class Candidate:
     def preference(self) -> tuple[float, ...]:
         """The least wins, where the data cannot tell rules apart: the shortest, then the widest."""
         variables = self.rule.variables
-        return self.size, sum(not variable.repeat for variable in variables), -len(variables)
+        narrow = sum(not variable.repeat for variable in variables)
+        tokens = sum(isinstance(s, str) for call in self.rule.calls for s in call.argument)
+        return self.size, narrow, -len(variables), tokens
 
     @cached_property
     def right_bits(self) -> int:

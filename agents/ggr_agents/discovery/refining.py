@@ -10,7 +10,16 @@ from ggr_agents.discovery.candidates import SHARED, Candidate
 from ggr_agents.discovery.fitting import Pairs
 from ggr_gym.rules.matching import matcher
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import WORD, Call, Item, Symbol, TokenClass, Variable, variable_name
+from ggr_gym.rules.symbols import (
+    WORD,
+    Call,
+    Item,
+    Symbol,
+    TokenClass,
+    Variable,
+    variable_name,
+    variables_in,
+)
 from ggr_gym.text import Tokens
 
 _EXAMPLES = 100  # right ones, and as many wrong ones
@@ -72,11 +81,15 @@ def foldings(rules: Sequence[Rule]) -> Iterator[Rule]:
 
 
 def _abstracted(rule: Rule) -> Iterator[Rule]:
-    """For each token that the pattern hands on to a call, the rule with a variable in its place."""
-    handed_on = {s for call in rule.calls for s in call.argument if isinstance(s, str)}
+    """For each token in a call, the rule with a variable in its place: new, or one that it has."""
+    new = Variable(variable_name(len(rule.variables)))
     anchors = [symbol for symbol in rule.pattern if isinstance(symbol, str)]
-    for token in (each for each in anchors if each in handed_on and len(anchors) > 1):
-        yield _expanded(rule, token, (Variable(variable_name(len(rule.variables))),))
+    arguments = (call.argument for call in rule.calls if variables_in([call]))
+    for token in dict.fromkeys(s for each in arguments for s in each if isinstance(s, str)):
+        if token not in anchors:
+            yield from (_expanded(rule, token, (variable,)) for variable in rule.variables)
+        elif len(anchors) > 1:
+            yield _expanded(rule, token, (new,))
 
 
 def _winners(votes: _Votes, position: int) -> TokenClass | None:

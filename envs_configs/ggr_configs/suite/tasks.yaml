@@ -88,7 +88,7 @@ tasks:
     metric: success
   large-edges:
     about: Fit a machine of 12 states to 30 traces, with no error.
-    tier: open
+    tier: hard
     env: GGRTransducerEdges-v0
     env_args: {machines: 500, states: 12, inputs: 3, outputs: 2}
     metric: success
