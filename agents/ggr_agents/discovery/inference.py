@@ -11,8 +11,8 @@ from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Assignment, evaluate, substitute
 from ggr_gym.text import Tokens
 
-_READ_CLOSELY = 500
-_UNEXPLAINED = 1500
+_READ_CLOSELY = 500  # examples that the rules explain
+_UNEXPLAINED = 1500  # and that they do not
 _MAX_SEARCHED_LENGTH = 40
 _MAX_SPLITS = 8
 _PASSES = 3
@@ -40,6 +40,7 @@ def infer(found: Check, known: Mapping[Tokens, Tokens], tried: Container[Tokens]
     solved: dict[Tokens, Tokens] = {}
     for _ in range(_PASSES):
         poll = _Poll(list(support), widest_first, {**known, **solved})
+        # Solved phrases are asked first, and their outputs replace the labels.
         for text, output in {**solved, **known, **solved}.items():
             poll.ask(text, output, text in tried)
         before, solved = solved, dict(poll.winners(known))

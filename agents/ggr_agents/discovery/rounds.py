@@ -38,7 +38,7 @@ class Ledger:
     rng: random.Random
     scored: int = 0
     proposed: dict[Rule, bool] = field(default_factory=dict)
-    """The rules still in the running, and whether the agent itself built each."""
+    """Every rule tried, and whether the agent itself built each."""
     tries: Counter[Tokens] = field(default_factory=Counter)
 
     def is_late(self) -> bool:
@@ -49,6 +49,8 @@ class Ledger:
 
 
 class Rounds:
+    """Only `examples` can be foci. The `derived` phrases are there to be called."""
+
     def __init__(
         self,
         examples: Mapping[Tokens, Tokens],
