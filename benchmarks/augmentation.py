@@ -84,7 +84,7 @@ def fit(pairs: Mapping[Tokens, Tokens], seed: int, updates: int) -> Seq2Seq:
     return network
 
 
-def main(seeds: int = 3, count: int = 3000, updates: int = 6000) -> None:
+def main(seeds: int = 3, count: int = 3000, updates: int = 3000) -> None:
     torch.set_num_threads(1)
     train, test = language("scan-jump").train, language("scan-jump").test.pairs
     scored = random.Random(0).sample(list(test), len(test) // 2)

@@ -12,7 +12,7 @@ from reporting import header, percent, row
 BUDGETS = (256, 1024)
 
 
-def main(grammars: int = 40, seeds: int = 2) -> None:
+def main(grammars: int = 30, seeds: int = 2) -> None:
     torch.set_num_threads(1)
     languages = [random_language(index, "test", sub_phrases=False) for index in range(grammars)]
 

@@ -7,11 +7,9 @@ import numpy as np
 import typer
 
 from ggr_agents.config import load_config
-from ggr_agents.discovery import discover
 from ggr_agents.policy import Policy
 from ggr_agents.training import train
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
-from ggr_gym.tasks import language
 from reporting import header, percent, row, spread
 
 EPISODES = 1000
@@ -24,17 +22,15 @@ def measure(reward: str, seed: int, steps: int) -> tuple[float, ...]:
         dynamics = RuleSearch(EPISODES, split="test", reward="err")
         problems = np.random.default_rng(0).choice(dynamics.problem_count, EPISODES, replace=False)
         errors = -dynamics.play(problems, Policy.load(run).actor())
-        scan = language("scan-length")
         return (
             errors.mean(),
             fmean(bool(dynamics.rule(row).variables) for row in range(EPISODES)),
             (dynamics.metrics["confirmed"] > 1).mean(),
-            discover(scan.train, run, budget=1024).grammar.accuracy(scan.test.pairs),
         )
 
 
 def main(seeds: int = 3, steps: int = 200_000) -> None:
-    header("Reward", "Mean Err_β", "Has a variable", "Confirms 2+ inputs", "SCAN length")
+    header("Reward", "Mean Err_β", "Has a variable", "Confirms 2+ inputs")
     for reward in ("err", "relative"):
         errors, *shares = zip(*(measure(reward, seed, steps) for seed in range(seeds)), strict=True)
         row(f"`{reward}`", spread(errors, 4), *map(percent, shares))

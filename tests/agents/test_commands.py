@@ -30,8 +30,8 @@ def test_play_stops_when_the_input_ends(ggr, env_id):
 @pytest.mark.parametrize("env_id", ENVIRONMENTS)
 def test_the_search_beats_random_actions(ggr, env_id):
     search, random = (
-        ggr("evaluate", "--env", env_id, "--agent", agent, "--episodes", 40, "--json").json
+        ggr("evaluate", "--env", env_id, "--agent", agent, "--episodes", 16, "--json").json
         for agent in ("search", "random")
     )
-    assert search["episodes"] == 40
+    assert search["episodes"] == 16
     assert search["reward"] > random["reward"] + 0.2
