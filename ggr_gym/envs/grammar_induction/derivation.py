@@ -79,13 +79,13 @@ def _find(memo: Memo, text: Array) -> int:
     """The slot of a phrase, which is added if it is new."""
     usage, slot, bits = memo.usage[0], 0, 0
     for token in text:
-        slot, bits = (slot + token + 1) * 2654435761 % 4294967291, bits | 1 << (token & 63)
-    slot %= _SLOTS
+        slot, bits = (slot + token + 1) * 1597334677 & 0x7FFFFFFF, bits | 1 << (token & 63)
+    slot = slot * _SLOTS >> 31
     while memo.phrases[slot].stamp == usage.stamp:
         other = memo.phrases[slot]
         if other.length == len(text) and same(memo.arena, other.start, text, 0, len(text)):
             return slot
-        slot = (slot + 1) % _SLOTS
+        slot = (slot + 1) & (_SLOTS - 1)
     phrase = memo.phrases[slot]
     phrase.stamp, phrase.start, phrase.length = usage.stamp, usage.tokens, len(text)
     phrase.bits, phrase.place, phrase.size = bits, 0, _NEW
@@ -103,7 +103,10 @@ def _attempt(memo: Memo, rules: Array, order: Array, members: Array, phrase: Rec
     phrase.size = _IN_PROGRESS
     while phrase.place < len(order):
         stored = rules[order[phrase.place]]
-        rule, depth = code_of(stored, members), -1 if stored.bits & ~phrase.bits else 0
+        if stored.bits & ~phrase.bits:
+            phrase.place += 1
+            continue
+        rule, depth = code_of(stored, members), 0
         cuts[1] = MISSING
         while depth >= 0 and memo.usage[0].work <= MAX_WORK:
             memo.usage[0].work += 1

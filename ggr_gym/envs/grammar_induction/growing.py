@@ -190,7 +190,7 @@ def _error(judge: Judge, rules: Array, order: Array, first: int, last: int, boun
         start, size = derive(judge.memo, rules, order, judge.members, input_of(tokens, row))
         most = max(1, len(target))
         distance = most
-        if size != FAILED and size <= 2 * most:
+        if size != FAILED and _EDIT_COST * abs(size - len(target)) < most:
             output = judge.memo.arena[start : start + size]
             edits = levenshtein(output, target, judge.positions, judge.carries)
             distance = min(most, _EDIT_COST * edits)
