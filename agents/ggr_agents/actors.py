@@ -1,7 +1,7 @@
 """What `--agent` names. Torch is imported only for a network."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from ggr_agents.policy import Policy
 
 AGENTS = ("policy", "search", "random")
+
+
+class Trained(NamedTuple):
+    act: Actor
+    explore: Actor
+    """Plays the episodes of a search after the first."""
+    settings: dict[str, Any]
 
 
 def random_actor(rng: np.random.Generator) -> Actor:

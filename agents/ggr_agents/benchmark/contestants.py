@@ -2,11 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ggr_agents.actors import random_actor
+from ggr_agents.actors import Trained, random_actor
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
 from ggr_agents.catalogue import CATALOGUE
@@ -17,13 +17,6 @@ from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.errors import InputError
 
 BUILT_IN = ("random", "classical", "policy", "maskable-ppo", "ppo", "dqn")
-
-
-class Trained(NamedTuple):
-    act: Actor
-    explore: Actor
-    """Plays the episodes of a search after the first."""
-    settings: dict[str, Any]
 
 
 def can_enter(agent: str, task: Task) -> bool:

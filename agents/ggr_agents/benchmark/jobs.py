@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_agents.benchmark.contestants import Trained, train_agent
+from ggr_agents.actors import Trained
+from ggr_agents.benchmark.contestants import train_agent
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import held_out, score, suite

@@ -7,7 +7,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
-from ggr_agents.benchmark.contestants import Trained
+from ggr_agents.actors import Trained
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.catalogue import CATALOGUE
 from ggr_agents.config import Device, load_config
