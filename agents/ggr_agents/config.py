@@ -119,6 +119,9 @@ def parse_settings(overrides: Iterable[str]) -> dict[str, Any]:
 class _Loader(yaml.SafeLoader):
     """YAML keeps the last of two equal keys without a word. This refuses them."""
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text.replace(":\N{NO-BREAK SPACE}", ": "))  # as pasted from a web page
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = [key.value for key, _ in node.value]
         for index, (key, _) in enumerate(node.value):
@@ -130,7 +133,7 @@ class _Loader(yaml.SafeLoader):
 
 def _parse(text: str, source: str) -> Any:
     try:
-        return yaml.load(text.replace(":\N{NO-BREAK SPACE}", ": "), _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -169,7 +172,7 @@ def _explain(error: Any, text: str, source: str, places: dict[tuple[str, ...], s
 
 
 def _line_of(path: tuple[str, ...], text: str) -> str:
-    node, line = yaml.compose(text, yaml.SafeLoader), ""
+    node, line = yaml.compose(text, _Loader), ""
     for name in path:
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
             if key.value == name:

@@ -120,3 +120,8 @@ def test_weights_trained_on_a_gpu_load_on_either_device(name, tmp_path):
     on_cpu, on_gpu = (Policy.load(tmp_path, device).network for device in ("cpu", "cuda"))
     for one, other in zip(on_cpu.parameters(), on_gpu.parameters(), strict=True):
         assert one.equal(other.cpu())
+
+
+def test_a_mistake_after_a_no_break_space_is_found_on_its_line(ggr, write):
+    config = write("config.yaml", "steps:\N{NO-BREAK SPACE}100\nseed: many\n")
+    assert "config.yaml, line 2: seed is 'many'" in ggr("train", config).refusal
