@@ -8,7 +8,16 @@ from functools import cached_property
 
 from ggr_gym.errors import InputError
 from ggr_gym.rules import syntax
-from ggr_gym.rules.symbols import Assignment, Call, Item, Symbol, Variable, evaluate, variables_in
+from ggr_gym.rules.symbols import (
+    Assignment,
+    Call,
+    Item,
+    Symbol,
+    Variable,
+    evaluate,
+    rewrite,
+    variables_in,
+)
 from ggr_gym.text import Tokens
 
 
@@ -63,15 +72,8 @@ class Rule:
 
     def renamed(self, replacements: Mapping[Variable, Variable]) -> Rule:
         """The rule with other variables in place of these."""
-
-        def swap(symbol: Symbol) -> Symbol:
-            return symbol if isinstance(symbol, str) else replacements.get(symbol, symbol)
-
-        output = (
-            Call(tuple(map(swap, item.argument))) if isinstance(item, Call) else swap(item)
-            for item in self.output
-        )
-        return Rule(tuple(map(swap, self.pattern)), tuple(output))
+        parts: dict[Symbol, tuple[Symbol, ...]] = {old: (new,) for old, new in replacements.items()}
+        return Rule(rewrite(self.pattern, parts), rewrite(self.output, parts))
 
     def right_side(
         self, assignment: Assignment, transduce: Callable[[Tokens], Tokens | None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from ggr_gym.text import Tokens
 
@@ -55,6 +55,7 @@ class Call:
 
 
 Item = Symbol | Call
+_I = TypeVar("_I", Symbol, Item)
 
 
 def variables_in(symbols: Iterable[Item]) -> tuple[Variable, ...]:
@@ -74,6 +75,17 @@ def substitute(symbols: Iterable[Symbol], assignment: Assignment) -> Tokens:
         else:
             string += assignment[symbol.name]
     return tuple(string)
+
+
+def rewrite(items: Iterable[_I], parts: Mapping[Symbol, tuple[Symbol, ...]]) -> tuple[_I, ...]:
+    """The items with each symbol's `parts` in its place, inside calls too."""
+    written: list[Any] = []
+    for item in items:
+        if isinstance(item, Call):
+            written.append(Call(rewrite(item.argument, parts)))
+        else:
+            written += parts.get(item, (item,))
+    return tuple(written)
 
 
 def variable_name(index: int) -> str:

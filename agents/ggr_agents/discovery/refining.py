@@ -13,10 +13,10 @@ from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import (
     WORD,
     Call,
-    Item,
     Symbol,
     TokenClass,
     Variable,
+    rewrite,
     variable_name,
     variables_in,
 )
@@ -116,13 +116,7 @@ def _in_context(rule: Rule, variable: Variable, votes: _Votes) -> Iterator[Rule]
 
 
 def _expanded(rule: Rule, old: Symbol, parts: tuple[Symbol, ...]) -> Rule:
-    def expand(symbols: Sequence[Symbol]) -> tuple[Symbol, ...]:
-        return tuple(part for s in symbols for part in (parts if s == old else [s]))
-
-    output: list[Item] = []
-    for item in rule.output:
-        output += [Call(expand(item.argument))] if isinstance(item, Call) else expand([item])
-    return _in_order(Rule(expand(rule.pattern), tuple(output)))
+    return _in_order(Rule(rewrite(rule.pattern, {old: parts}), rewrite(rule.output, {old: parts})))
 
 
 def _in_order(rule: Rule) -> Rule:

@@ -31,7 +31,8 @@ def load(
     is_published = split == "test" and isinstance(task, str) and task in LANGUAGES
     unseen = language(str(task)).test.pairs if is_published else None
     streams = (random.Random(f"sample {split} {index}") for index in range(grammars))
-    return _source([_sampled(pairs, unseen, examples, rng) for rng in streams])
+    by_length = [list(group) for _, group in groupby(sorted(pairs, key=len), len)]
+    return _source([_sampled(pairs, by_length, unseen, examples, rng) for rng in streams])
 
 
 @lru_cache(maxsize=4)
@@ -58,18 +59,18 @@ def _source(problems: list[_Problem]) -> Source:
 
 def _sampled(
     pairs: Mapping[Tokens, Tokens],
+    by_length: list[list[Tokens]],
     unseen: Mapping[Tokens, Tokens] | None,
     count: int,
     rng: random.Random,
 ) -> _Problem:
-    train = {text: pairs[text] for text in islice(_by_turns(pairs, rng), count)}
+    train = {text: pairs[text] for text in islice(_by_turns(by_length, rng), count)}
     others = [pair for pair in (unseen or pairs).items() if pair[0] not in train]
     held_out = rng.sample(others, min(_HELD_OUT, len(others)))
     return Transduction.from_pairs(train), Transduction.from_pairs(held_out)
 
 
-def _by_turns(pairs: Mapping[Tokens, Tokens], rng: random.Random) -> Iterator[Tokens]:
+def _by_turns(by_length: list[list[Tokens]], rng: random.Random) -> Iterator[Tokens]:
     """Each length takes its turn, since short examples are few and teach the most."""
-    lengths = (list(group) for _, group in groupby(sorted(pairs, key=len), len))
-    for turn in zip_longest(*(rng.sample(group, len(group)) for group in lengths)):
+    for turn in zip_longest(*(rng.sample(group, len(group)) for group in by_length)):
         yield from (text for text in turn if text is not None)
