@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ggr_gym import Rule, Transduction, err_beta
 from ggr_gym.compiled import Array
-from ggr_gym.envs.registry import ENVIRONMENTS
+from ggr_gym.envs.registry import ENVIRONMENTS, env_ids
 from ggr_gym.tasks import scan
 from reporting import header, row, run_python
 
@@ -78,7 +78,7 @@ def stepping() -> None:
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     minigrid = single("minigrid:MiniGrid-Empty-8x8-v0")
     header("Environment", "One: steps/s", "× MiniGrid", f"{BATCH} batched: steps/s", "× MiniGrid")
-    for env_id in ENVIRONMENTS:
+    for env_id in env_ids():
         figures = (compare(view(env_id), minigrid) for view in (single, batched))
         row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
 

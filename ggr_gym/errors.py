@@ -23,6 +23,11 @@ def require_positive(name: str, value: float) -> None:
         raise InputError(f"{name} must be a finite number above 0, not {value!r}")
 
 
+def require_share(name: str, value: float, of_what: str) -> None:
+    if not (isinstance(value, Real) and 0 <= value <= 1):
+        raise InputError(f"{name} is a share of {of_what}, from 0 to 1, not {value!r}")
+
+
 def require_count(name: str, value: int, least: int = 1, most: float = math.inf) -> None:
     if isinstance(value, bool) or not (isinstance(value, Integral) and least <= value <= most):
         allowed = f"at least {least}" if most == math.inf else f"from {least} to {most}"

@@ -1,20 +1,23 @@
 """What `--agent` names. Torch is imported only for a network."""
 
+import importlib
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ggr_agents.catalogue import CATALOGUE
+from ggr_agents.catalogue import agents_of
 from ggr_gym.compiled import Array
-from ggr_gym.envs.dynamics import Actor, Seen
-from ggr_gym.errors import InputError, suggest
+from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
+from ggr_gym.envs.registry import rung_of
+from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike
 
 if TYPE_CHECKING:
     from ggr_agents.policy import Policy
 
-AGENTS = ("policy", "search", "random")
+AGENTS = ("policy", "search", "random", "scripted")
 
 
 class Trained(NamedTuple):
@@ -31,13 +34,52 @@ def random_actor(rng: np.random.Generator) -> Actor:
     return act
 
 
-def load_actor(agent: PathLike, env_id: str, seed: int, *, sample: bool) -> Actor:
-    """`random`, `policy`, or the path of a run. A network samples, or takes its best action."""
-    rng = np.random.default_rng(seed)
+def expert_actor(dynamics: Dynamics) -> Actor:
+    """For `dynamics.play`. It is no agent, since it reads more than the observation."""
+    return lambda observation, mask: dynamics.expert_actions()[~dynamics.done]
+
+
+def load_agent(env_id: str, agent: PathLike = "policy", seed: int = 0) -> Callable[..., Any]:
+    """An agent for an environment, as a function `act(observation, mask)`.
+
+    `agent` is `policy`, `scripted`, `search`, `random`, or the path of a run. The function reads
+    nothing but its arguments. It gives one action for one observation, and an array for a batch.
+
+    >>> import gymnasium
+    >>> observation, info = gymnasium.make("GGRQuotient-Medium-v0").reset(seed=0)
+    >>> load_agent("GGRQuotient-Medium-v0", "scripted")(observation, info["action_mask"]) in (0, 1)
+    True
+    """
+    require_count("seed", seed, 0)
+    actor = load_actor(agent, env_id, seed, sample=False)
+
+    def act(observation: Seen, mask: Array) -> int | Array:
+        if np.ndim(mask) == 2:
+            return actor(observation, np.asarray(mask))
+        batch = {key: np.asarray(array)[None] for key, array in observation.items()}
+        return int(actor(batch, np.asarray(mask)[None])[0])
+
+    return act
+
+
+def load_actor(
+    agent: PathLike,
+    env_id: str,
+    seed: int,
+    *,
+    sample: bool,
+    arguments: Mapping[str, Any] | None = None,
+) -> Actor:
+    """A network samples, or takes its best action. A script may know the `arguments`."""
+    rng, (family, defaults) = np.random.default_rng(seed), rung_of(env_id)
     if agent == "random":
         return random_actor(rng)
+    if agent in ("scripted", "search"):
+        baselines = importlib.import_module(str(agents_of(env_id).baselines))
+        actor: Actor = getattr(baselines, agent)({**defaults, **(arguments or {})})
+        return actor
     policy = load_policy(agent, env_id)
-    if policy.config.env != env_id:
+    if rung_of(policy.config.env).family != family:
         raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {env_id}")
     return policy.actor(rng if sample else None)
 
@@ -48,4 +90,4 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
         raise InputError(f"{agent}: no such run or agent; check the path, or {choices}")
     from ggr_agents.policy import Policy
 
-    return Policy.shipped(CATALOGUE[env_id].config) if agent == "policy" else Policy.load(agent)
+    return Policy.shipped(agents_of(env_id).config) if agent == "policy" else Policy.load(agent)

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from ggr_gym.envs.registry import ENVIRONMENTS
+from ggr_gym.envs.registry import env_ids
 from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 
@@ -45,6 +45,14 @@ class PPO(Section):
     clip: PositiveFloat = 0.2
 
 
+class Imitation(Section):
+    steps: NonNegativeInt = 0
+    envs: PositiveInt = 256
+    batch_size: PositiveInt = 256
+    learning_rate: PositiveFloat = 0.003
+    own_actions: Share = 0.0
+
+
 class Validation(Section):
     every: PositiveInt = 100_000
     episodes: PositiveInt = 512
@@ -66,13 +74,14 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     device: Device = "auto"
     threads: PositiveInt = 1
+    imitation: Imitation = Imitation()
     ppo: PPO = PPO()
     validation: Validation = Validation()
     collapse: Collapse = Collapse()
 
     @model_validator(mode="after")
     def _check_environment(self) -> Self:
-        require_choice("env", self.env, ENVIRONMENTS)
+        require_choice("env", self.env, env_ids())
         if "split" in self.env_args:
             raise InputError("training chooses the splits itself; remove env_args.split")
         return self

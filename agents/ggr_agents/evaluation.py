@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ggr_agents.actors import AGENTS, load_actor, load_policy
+from ggr_agents.actors import AGENTS, expert_actor, load_actor, load_policy
 from ggr_agents.catalogue import CATALOGUE
 from ggr_gym.compiled import Array
+from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import DEFAULT_ENV, make_dynamics
 from ggr_gym.errors import require_count
@@ -28,28 +29,34 @@ def evaluate(
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
 ) -> dict[str, float]:
-    """The mean reward and metrics of `policy`, `search`, `random` or a run, one rollout each.
+    """The mean reward and metrics of an agent, the `expert` or a run, one rollout each.
 
     A run is scored on the environment and arguments that it trained with, unless others are given.
     """
     require_count("episodes", episodes)
     require_count("seed", seed, 0)
     arguments = {"split": split, **(env_args or {})}
-    if agent not in AGENTS:
+    if agent not in (*AGENTS, "expert"):
         config = load_policy(agent, env or DEFAULT_ENV).config
         env, arguments = env or config.env, {**config.env_args, **arguments}
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
-    if agent == "search":
+    if agent == "search" and env in CATALOGUE:
         search = pkgutil.resolve_name(CATALOGUE[env].search)
         return measure(dynamics, lambda problems: search(dynamics, problems), episodes)
-    actor = load_actor(agent, env, seed, sample=False)
+    if agent == "expert":
+        actor = expert_actor(dynamics)
+    else:
+        actor = load_actor(agent, env, seed, sample=False, arguments=arguments)
     return measure(dynamics, lambda problems: dynamics.play(problems, actor), episodes)
 
 
 def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]:
     """Means over up to `episodes` distinct problems, the same ones for every agent."""
-    problems = np.random.default_rng(0).permutation(dynamics.problem_count)[:episodes]
+    if dynamics.problem_count == ENDLESS:  # one from each run, so that no two share their data
+        problems = np.arange(episodes) * dynamics.run_length
+    else:
+        problems = np.random.default_rng(0).permutation(dynamics.problem_count)[:episodes]
     columns: dict[str, list[float]] = defaultdict(list)
     for start in range(0, len(problems), dynamics.size):
         batch = problems[start : start + dynamics.size]

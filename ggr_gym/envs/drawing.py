@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 _COLUMNS = 96
 _INK, _ACCENT, _NODE, _MARKED_NODE = "#6b7280", "#d9480f", "#e5e7eb", "#ffd8a8"
 _MOST_LABELS = 60
+_LETTER_WIDTH = 0.01
+LINE_HEIGHT = 0.045
+PLAIN, RIGHT, WRONG = _NODE, "#b2f2bb", "#ffc9c9"
 
 
 def new_axes() -> Axes:
@@ -55,10 +58,20 @@ class Arrow(NamedTuple):
     target: str
     label: str
     is_marked: bool = False
+    has_head: bool = True
 
 
 def draw_graph(title: str, arrows: Sequence[Arrow], marked: Collection[str] = ()) -> Array:
     """A directed graph, with some of its arrows and nodes picked out."""
+    axes = new_axes()
+    axes.set(xlim=(-1.15, 1.15), ylim=(-1.2, 1.4))
+    write(axes, title)
+    add_graph(axes, arrows, marked)
+    return pixels(axes)
+
+
+def add_graph(axes: Axes, arrows: Sequence[Arrow], marked: Collection[str]) -> None:
+    """The graph fills the square from −1 to 1."""
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph([arrow[:2] for arrow in arrows])
@@ -67,10 +80,6 @@ def draw_graph(title: str, arrows: Sequence[Arrow], marked: Collection[str] = ()
     apart = 1 + max((n for row in hops.values() for n in row.values()), default=0)
     distances = {a: {b: float(hops[a].get(b, apart)) for b in graph} for a in graph}
     place = nx.kamada_kawai_layout(graph, distances)
-
-    axes = new_axes()
-    axes.set(xlim=(-1.15, 1.15), ylim=(-1.2, 1.4))
-    write(axes, title)
     size = 10 if len(graph) <= 20 else 6
 
     def label(point: Array, text: str, box: str, fill: str, size: float) -> None:
@@ -90,7 +99,7 @@ def draw_graph(title: str, arrows: Sequence[Arrow], marked: Collection[str] = ()
             bend, gap = -3, 0
         is_marked = any(arrow.is_marked for arrow in bundle)
         style = {
-            "arrowstyle": "-|>",
+            "arrowstyle": "-|>" if bundle[0].has_head else "-",
             "color": _ACCENT if is_marked else _INK,
             "linewidth": 2.5 if is_marked else 1,
             "connectionstyle": f"arc3,rad={bend}",
@@ -104,4 +113,21 @@ def draw_graph(title: str, arrows: Sequence[Arrow], marked: Collection[str] = ()
     for node in graph:
         fill = _MARKED_NODE if node in marked else _NODE
         label(np.array(place[node]), node, "round,pad=0.35", fill, size)
-    return pixels(axes)
+
+
+class Cell(NamedTuple):
+    text: str
+    fill: str = "none"
+
+
+def add_cells(
+    axes: Axes, left: float, top: float, cells: Sequence[Cell], right: float = 0.99
+) -> None:
+    """A line of tokens, each on its own colour. Places are shares of the picture."""
+    wanted = sum(len(cell.text) + 1 for cell in cells) * _LETTER_WIDTH
+    shrink = min(1, (right - left) / max(wanted, 1e-9))
+    for text, fill in cells:
+        frame = {"boxstyle": "square,pad=0.25", "facecolor": fill, "edgecolor": "none"}
+        style = {"family": "monospace", "size": 9.5 * shrink, "bbox": frame}
+        axes.text(left, top, text, style, transform=axes.transAxes, va="top", parse_math=False)
+        left += (len(text) + 1) * _LETTER_WIDTH * shrink

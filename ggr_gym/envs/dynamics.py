@@ -2,16 +2,33 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
-from ggr_gym.compiled import Array
+from ggr_gym.compiled import Array, kernel
 from ggr_gym.envs.drawing import draw_text
+from ggr_gym.errors import GGRError
 
 Observation = dict[str, Array]
 Seen = Mapping[str, Array]
+_NEVER_SCALED = ("hints", "status")
+_USUAL_WEIGHT = 32  # scales the weights of a machine, which have no bound
+
+
+class Conventions(NamedTuple):
+    """The arguments that every environment takes, and that mean the same in each."""
+
+    forgiving: bool = False
+    """A masked action plays the first legal one, where otherwise it forfeits the episode."""
+    scaled: bool = False
+    """The raw problem is shown as small floats, which do not saturate a stock network."""
+    scored: bool = False
+    """The metrics include `score`."""
+    first_problem: int = 0
+    num_problems: int | None = None
+    """A reset draws from this many problems, starting at `first_problem`. None is all the rest."""
 
 
 class Dynamics(ABC):
@@ -27,6 +44,9 @@ class Dynamics(ABC):
     done: Array
     grouped_by: str | None = None
     """The metric, if any, for each of whose values success should be reported apart."""
+    run_length = 1
+    """Problems come in runs of this many that share their data. Resets stay in a run that long."""
+    conventions = Conventions()
 
     def __init__(
         self, size: int, problem_count: int, boxes: dict[str, spaces.Box], actions: int
@@ -41,6 +61,13 @@ class Dynamics(ABC):
         self.done = np.ones(size, dtype=np.bool_)
         self.played: list[list[int]] = []
         """The actions of each episode of the last `play`."""
+        self._scales: dict[str, np.float32] = {}
+        self._state_bytes: list[Array] = []
+        self._metric_views: dict[str, Array] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy of a view would be a view no more, so these are made again when needed.
+        return {**vars(self), "_state_bytes": [], "_metric_views": {}}
 
     @property
     @abstractmethod
@@ -67,6 +94,66 @@ class Dynamics(ABC):
         """The episode so far, as an RGB picture."""
         return draw_text(self.show(row))
 
+    @property
+    def drawn_problems(self) -> range:
+        """The problems that a reset draws from."""
+        first, count = self.conventions.first_problem, self.conventions.num_problems
+        return range(first, first + count if count else self.problem_count)
+
+    def expert_actions(self) -> Array:
+        """A good legal action for every row. It may depend on what the observation hides."""
+        raise GGRError(f"{type(self).__name__} has no expert; give it a method expert_actions")
+
+    def episode_arrays(self) -> list[Array]:
+        """What a step may change besides the observation, mask, reward and end, by row."""
+        raise GGRError(f"{type(self).__name__} has no snapshots; give it a method episode_arrays")
+
+    def adopt(self, conventions: Conventions) -> None:
+        self.conventions, self._metric_views = conventions, {}
+        for key in self.observation if conventions.scaled else ():
+            box: Any = self.observation_space[key]
+            if key not in _NEVER_SCALED:
+                largest = max(box.high.max(), -box.low.min())
+                is_open = largest == np.finfo(np.float32).max
+                scale = self._scales[key] = np.float32(1 / (_USUAL_WEIGHT if is_open else largest))
+                low, high = (bound.astype(np.float32) * scale for bound in (box.low, box.high))
+                self.observation_space[key] = spaces.Box(low, high)
+
+    def seen(self, key: str, rows: Array | slice | int) -> Array:
+        """A copy of some rows of the observation, as an agent gets them."""
+        values: Array = self.observation[key][rows]
+        if key in self._scales:
+            return np.multiply(values, self._scales[key], dtype=np.float32)
+        return values if isinstance(rows, np.ndarray) else values.copy()
+
+    def advance(self, actions: Array) -> None:
+        """`step`, under the conventions. It may overwrite `actions`."""
+        if self.conventions.forgiving:
+            _forgive(self.mask, actions)
+        self.step(actions)
+
+    def save_row(self, row: int) -> tuple[Any, ...]:
+        return tuple([array[row].tobytes() for array in self._bytes()])
+
+    def restore_row(self, row: int, saved: tuple[Any, ...]) -> None:
+        """Undo whatever has happened since `save_row`. The row must be on the same problem."""
+        for array, content in zip(self._bytes(), saved, strict=True):
+            array[row].data[:] = content
+
+    def _metrics_in(self, episodes: Array, *names: str) -> dict[str, Array]:
+        """Metrics that are fields of records, with `score` where the conventions ask for it."""
+        if not self._metric_views:
+            wanted = *names, *["score"] * self.conventions.scored
+            self._metric_views = {name: np.asarray(episodes[name]) for name in wanted}
+        return self._metric_views
+
+    def _bytes(self) -> list[Array]:
+        if not self._state_bytes:
+            shared = *self.observation.values(), self.mask, self.reward, self.done
+            arrays = (array for array in (*shared, *self.episode_arrays()) if array.size)
+            self._state_bytes = [array.reshape(self.size, -1).view(np.uint8) for array in arrays]
+        return self._state_bytes
+
     def play(self, problems: Sequence[int] | Array, actor: "Actor") -> Array:
         """Play a problem in each of the first rows to its end. Returns each one's total reward."""
         count = len(problems)
@@ -76,10 +163,10 @@ class Dynamics(ABC):
         while not self.done.all():
             rows = np.flatnonzero(~self.done)
             actions = np.zeros(self.size, dtype=np.int64)
-            actions[rows] = actor(_Rows(self.observation, rows), self.mask[rows])
+            actions[rows] = actor(_Rows(self, rows), self.mask[rows])
             for row, action in zip(rows.tolist(), actions[rows].tolist(), strict=True):
                 self.played[row].append(action)
-            self.step(actions)
+            self.advance(actions)
             total += self.reward
         return total[:count]
 
@@ -96,18 +183,28 @@ class Dynamics(ABC):
 class _Rows(Seen):
     """Some rows of a batch's observation. An array is copied only if it is read."""
 
-    def __init__(self, observation: Observation, rows: Array) -> None:
-        self._observation, self._rows = observation, rows
+    def __init__(self, dynamics: Dynamics, rows: Array) -> None:
+        self._dynamics, self._rows = dynamics, rows
 
     def __getitem__(self, key: str) -> Array:
-        return np.asarray(self._observation[key][self._rows])
+        return self._dynamics.seen(key, self._rows)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._observation)
+        return iter(self._dynamics.observation)
 
     def __len__(self) -> int:
-        return len(self._observation)
+        return len(self._dynamics.observation)
 
 
 Actor = Callable[[Seen, Array], Array]
 """Chooses an action for each row of a batch, from its observations and its masks."""
+
+
+@kernel
+def _forgive(masks: Array, actions: Array) -> None:
+    for row in range(len(actions)):
+        if 0 <= actions[row] < masks.shape[1] and not masks[row, actions[row]]:
+            action = 0
+            while action < masks.shape[1] and not masks[row, action]:
+                action += 1
+            actions[row] = action

@@ -1,13 +1,25 @@
-"""A batch of episodes that restart by themselves, on problems drawn from seeded streams."""
+"""A batch of episodes, on problems drawn from seeded streams."""
 
+import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from ggr_gym.compiled import Array, kernel
+from ggr_gym.envs.chance import next_bits
 from ggr_gym.envs.dynamics import Dynamics, Observation
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import GGRError, InputError, require_choice, require_count
+
+ANY = -1
+"""In place of a problem: draw one."""
+Seeds = int | Sequence[int | None] | None
+_EVERY_ROW = slice(None)
+
+
+class NotStartedError(GGRError, ResetNeeded):
+    """An episode was used before its reset."""
 
 
 class Ended(NamedTuple):
@@ -16,87 +28,205 @@ class Ended(NamedTuple):
     rows: Array
     observation: Observation
     metrics: dict[str, Array]
+    mask: Array
+    problems: Array
+    is_truncated: Array
+
+
+class Snapshot(NamedTuple):
+    """What `get_state` returns. It can be pickled, and restored any number of times."""
+
+    origin: str
+    row: int
+    problem: int
+    stream: int
+    run_left: int
+    steps: int
+    saved: tuple[Any, ...]
 
 
 class Episodes:
     """What the single, vector and SB3 views share. Nothing that it returns is used again."""
 
-    def __init__(self, dynamics: Dynamics) -> None:
-        self.dynamics = dynamics
+    def __init__(self, dynamics: Dynamics, max_steps: int | None = None, origin: str = "") -> None:
+        """`origin` names the environment, so that another's snapshots can be refused."""
+        if max_steps is not None:
+            require_count("max_episode_steps", max_steps)
+        self.dynamics, self._max_steps, self._origin = dynamics, max_steps, origin
         self.keys = list(dynamics.observation)
         self.listener: Callable[[Array, Array], None] | None = None
         """Is told the rewards and the ends of every step."""
-        self.problems = np.zeros(dynamics.size, dtype=np.int64)
+        self.problems = np.full(dynamics.size, ANY, dtype=np.int64)
+        self.truncated = np.zeros(dynamics.size, dtype=np.bool_)
+        """The rows whose last step reached `max_steps`."""
+        self._next = self.problems.copy()
+        self._steps, self._run_left = np.zeros((2, dynamics.size), dtype=np.int64)
         self._all_rows = np.arange(dynamics.size)
         self._streams = _streams(None, dynamics.size)
+        self._drawn = (
+            dynamics.drawn_problems.start,
+            len(dynamics.drawn_problems),
+            dynamics.run_length,
+        )
+        self._has_started = False
 
-    def reset(
-        self, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> None:
-        """Row 0 under a seed is the single environment under that seed. A list seeds each row."""
-        size = self.dynamics.size
-        if isinstance(seed, Sequence):
-            if len(seed) != size:
-                raise InputError(f"give one seed, or {size} of them, not {len(seed)}")
-            self._streams = np.concatenate([_streams(each, 1) for each in seed])
-        elif seed is not None:
-            self._streams = _streams(seed, size)
+    def reset(self, seed: Seeds = None, options: dict[str, Any] | None = None) -> Array:
+        """Returns the rows that were reset: all, or those of `options["reset_mask"]`.
+
+        Row 0 under a seed is the single environment under that seed. A list seeds each row, and a
+        None in it leaves that row's stream as it is.
+        """
         for option in options or ():
-            require_choice("reset option", option, ["problem"])
-        if options:
-            chosen = np.ravel(options["problem"]).tolist()
-            if len(chosen) not in (1, size):
-                raise InputError(f"give one problem, or {size} of them, not {len(chosen)}")
-            for problem in chosen:
-                require_count("problem", problem, 0, self.dynamics.problem_count - 1)
-            self.problems[:] = chosen
-            self.dynamics.start(self._all_rows, self.problems)
-        else:
-            self._restart(self._all_rows)
+            require_choice("reset option", option, ["problem", "reset_mask"])
+        rows = self._all_rows
+        if options and "reset_mask" in options:
+            chosen = np.asarray(options["reset_mask"])
+            if chosen.dtype != np.bool_ or chosen.shape != rows.shape or not chosen.any():
+                raise InputError(f"reset_mask must be {len(rows)} booleans, not all of them False")
+            rows = rows[chosen]
+        if options and "problem" in options:
+            self._next[rows] = self._checked_problems(options["problem"], 0)[rows]
+        if seed is not None:
+            self._seed(seed, rows)
+        self.restart(rows)
+        return rows
+
+    def reseed(self, generator: np.random.Generator) -> None:
+        self._streams[:] = generator.integers(2**64, size=len(self._streams), dtype=np.uint64)
+        self._run_left[:] = 0
+
+    def set_next(self, problems: Any) -> None:
+        self._next[:] = self._checked_problems(problems, ANY)
+
+    def restart(self, rows: Array) -> None:
+        chosen = np.empty(len(rows), dtype=np.int64)
+        _choose(self._streams, self._run_left, self._next, self._drawn, rows, self.problems, chosen)
+        if self._max_steps:
+            self._steps[rows] = 0
+        self.dynamics.start(rows, chosen)
 
     def advance(self, actions: Array) -> None:
-        """Step every row, and leave those that end as they are."""
-        self.dynamics.step(actions)
+        """Step every row, and leave those that end as they are. It may overwrite `actions`."""
+        if not self._has_started:
+            self.require_started()
+        self.dynamics.advance(actions)
+        if self._max_steps:
+            self._steps += 1
+            self.truncated = self._steps == self._max_steps
         if self.listener:
             self.listener(self.dynamics.reward, self.dynamics.done)
 
     def step(self, actions: Any) -> tuple[Array, Array, Ended]:
-        """Step every row and restart those that end. Returns rewards, ends, and what ended."""
+        """Step every row and restart those that end. Returns rewards, terminations, what ended."""
         dynamics = self.dynamics
-        actions = np.array(actions, dtype=np.int64).ravel()
-        if len(actions) != dynamics.size:
-            raise InputError(f"give {dynamics.size} actions, one for each row, not {len(actions)}")
-        self.advance(actions)
+        self.advance(self.checked_actions(actions))
         reward, done = dynamics.reward.copy(), dynamics.done.copy()
-        rows = np.flatnonzero(done)
+        rows = (done | self.truncated).nonzero()[0]
         ended = Ended(
             rows,
-            {key: dynamics.observation[key][rows] for key in self.keys},
+            self.observe(rows),
             {key: array[rows] for key, array in dynamics.metrics.items()},
+            dynamics.mask[rows],
+            self.problems[rows],
+            self.truncated[rows],
         )
         if len(rows):
-            self._restart(rows)
+            self.restart(rows)
         return reward, done, ended
 
-    def observe(self) -> Observation:
-        return {key: self.dynamics.observation[key].copy() for key in self.keys}
+    def observe(self, rows: Array | slice | int = _EVERY_ROW) -> Observation:
+        seen = self.dynamics.seen
+        return {key: seen(key, rows) for key in self.keys}
 
-    def _restart(self, rows: Array) -> None:
-        _draw(self._streams, rows, self.dynamics.problem_count, self.problems)
-        self.dynamics.start(rows, self.problems[rows])
+    def expert_actions(self) -> Array:
+        self.require_started()
+        return self.dynamics.expert_actions()
+
+    def get_state(self, row: int) -> Snapshot:
+        self.require_started()
+        numbers = self.problems, self._streams, self._run_left, self._steps
+        problem, stream, run_left, steps = [array.item(row) for array in numbers]
+        saved = self.dynamics.save_row(row)
+        return Snapshot(self._origin, row, problem, stream, run_left, steps, saved)
+
+    def set_state(self, row: int, state: Snapshot) -> None:
+        if not isinstance(state, Snapshot):
+            raise InputError(f"set_state takes what get_state gave, not {reprlib.repr(state)}")
+        if (state.origin, state.row) != (self._origin, row):
+            raise InputError(
+                f"that state is of row {state.row} of {state.origin}, and this is row {row} of "
+                f"{self._origin}; restore a state where it was taken, or in a like environment"
+            )
+        if self.problems[row] != state.problem:
+            self.dynamics.start(np.array([row]), np.array([state.problem]))
+        self.problems[row], self._streams[row] = state.problem, state.stream
+        self._run_left[row], self._steps[row] = state.run_left, state.steps
+        self.dynamics.restore_row(row, state.saved)
+
+    def require_started(self) -> None:
+        self._has_started = self._has_started or ANY not in self.problems
+        if not self._has_started:
+            raise NotStartedError("no episode has begun; call reset() first")
+
+    def checked_actions(self, actions: Any) -> Array:
+        """A new int64 array. A fraction or a text would otherwise be cast to some other action."""
+        given, size = np.asarray(actions).ravel(), self.dynamics.size
+        if len(given) != size:
+            raise InputError(f"give {size} actions, one for each row, not {len(given)}")
+        kind = given.dtype.kind
+        if kind not in "iub" and not (
+            kind == "f" and np.isfinite(given).all() and not any(given % 1)
+        ):
+            raise InputError(f"an action is a whole number, not {reprlib.repr(actions)}")
+        return given.astype(np.int64)
+
+    def _checked_problems(self, problems: Any, least: int) -> Array:
+        chosen, size = np.ravel(problems).tolist(), self.dynamics.size
+        if len(chosen) not in (1, size):
+            raise InputError(f"give one problem, or {size} of them, not {len(chosen)}")
+        for problem in chosen:
+            require_count("problem", problem, least, self.dynamics.problem_count - 1)
+        return np.broadcast_to(chosen, size)
+
+    def _seed(self, seed: int | Sequence[int | None], rows: Array) -> None:
+        size = self.dynamics.size
+        if isinstance(seed, Sequence | np.ndarray):
+            if len(seed) != size:
+                raise InputError(f"give one seed, or {size} of them, not {len(seed)}")
+            for row in rows.tolist():
+                if seed[row] is not None:
+                    self._streams[row], self._run_left[row] = _streams(seed[row], 1)[0], 0
+        else:
+            self._streams[rows], self._run_left[rows] = _streams(seed, size)[rows], 0
 
 
 def _streams(seed: int | None, count: int) -> Array:
+    if seed is not None:
+        require_count("a seed", seed, 0)
     # Hashed, not seed + row: otherwise runs with seeds 0 and 1 would share all rows but one.
     return np.random.SeedSequence(seed).generate_state(count, dtype=np.uint64)
 
 
 @kernel
-def _draw(streams: Array, rows: Array, count: int, problems: Array) -> None:
-    """Advance each row's SplitMix64 generator (Steele, Lea and Flood, 2014)."""
-    for row in rows:
-        streams[row] += np.uint64(0x9E3779B97F4A7C15)
-        bits = streams[row]
-        bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        problems[row] = (bits ^ (bits >> np.uint64(31))) % np.uint64(count)
+def _choose(
+    streams: Array,
+    run_left: Array,
+    asked: Array,
+    drawn: tuple[int, int, int],
+    rows: Array,
+    problems: Array,
+    chosen: Array,
+) -> None:
+    """Each row's next problem: the one asked for, another of the same run, or any."""
+    first, count, run = drawn
+    for index, row in enumerate(rows):
+        if asked[row] != ANY:
+            problems[row], asked[row], run_left[row] = asked[row], ANY, 0
+        else:
+            low, high = first, first + count
+            if run_left[row]:
+                start = problems[row] - problems[row] % run
+                low, high = max(low, start), min(high, start + run)
+            problems[row] = low + np.int64(next_bits(streams, row) % np.uint64(high - low))
+            run_left[row] = (run_left[row] or run) - 1
+        chosen[index] = problems[row]

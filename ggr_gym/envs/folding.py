@@ -17,6 +17,7 @@ from ggr_gym.transducers.weighted import Weighted
 NONE = -1
 # The columns that `show_evidence` fills.
 IS_CLEAN, AGREEMENTS, SURPRISE, CONFLICTS, COST, WORST, COST_SHARE, EVIDENCE = range(8)
+CONFLICT_SURPRISE = 4.0  # about −log of the chance that noise made a conflict
 MAX_VOTES = 100_000_000
 
 
@@ -29,6 +30,9 @@ class Shape(NamedTuple):
     def of(cls, tables: Sequence[Weighted]) -> "Shape":
         sizes = [(len(t.states), len(t.columns), max(map(len, t.labels))) for t in tables]
         return cls(*np.max(sizes, axis=0).tolist())
+
+    def covering(self, other: "Shape") -> "Shape":
+        return Shape(*map(max, self, other))
 
 
 class Tables(NamedTuple):
@@ -60,6 +64,11 @@ class Machines(NamedTuple):
     undo: Array
     joined: Array
     outcome: Array  # one record, about the last fold
+
+
+def row_arrays(machines: Machines) -> list[Array]:
+    """What folding changes."""
+    return [machines.nodes, machines.arcs, machines.votes]
 
 
 def new_machines(size: int, shape: Shape) -> Machines:

@@ -19,6 +19,10 @@ def show(title: str, machine: Transducer, marked: Collection[State]) -> str:
 
 
 def draw(title: str, machine: Transducer, marked: Collection[State]) -> Array:
+    return draw_graph(title, *graph(machine, marked))
+
+
+def graph(machine: Transducer, marked: Collection[State]) -> tuple[list[Arrow], list[str]]:
     shown = _shown(machine, marked)
     arrows = [
         Arrow(str(arc.source), str(arc.target), _label(arc))
@@ -26,7 +30,7 @@ def draw(title: str, machine: Transducer, marked: Collection[State]) -> Array:
         for arc in machine.leaving[state]
         if arc.target in shown
     ]
-    return draw_graph(title, arrows, [str(state) for state in marked or [machine.start]])
+    return arrows, [str(state) for state in marked or [machine.start]]
 
 
 def _shown(machine: Transducer, marked: Collection[State]) -> list[State]:

@@ -5,10 +5,13 @@ import pkgutil
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from ggr_gym.bulk import without_collection
-from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.errors import require_choice, require_count
+from ggr_gym.envs.dynamics import Conventions, Dynamics
+from ggr_gym.envs.ladder import RUNGS, Rung
+from ggr_gym.envs.own_generator import Generated, is_generator
+from ggr_gym.errors import InputError, require_choice, require_count
 
 DEFAULT_ENV = "GGRRuleSearch-v0"
 ENVIRONMENTS = {
@@ -18,10 +21,21 @@ ENVIRONMENTS = {
     "GGRTransducerEdges-v0": "ggr_gym.envs.transducer_edges.dynamics:TransducerEdges",
     "GGRPremiseSelection-v0": "ggr_gym.envs.premise_selection.dynamics:PremiseSelection",
 }
+"""Each family's own id, and its `Dynamics`. `RUNGS` has the other ids."""
+
+
+def env_ids() -> list[str]:
+    return [*ENVIRONMENTS, *RUNGS]
+
+
+def rung_of(env_id: str) -> Rung:
+    """An id's family, and the arguments that it gives to that family's `Dynamics`."""
+    require_choice("environment", env_id, env_ids())
+    return RUNGS.get(env_id) or Rung(env_id, {})
 
 
 def register_environments() -> None:
-    for env_id in ENVIRONMENTS:
+    for env_id in env_ids():
         gymnasium.register(
             env_id,
             entry_point="ggr_gym.envs.views:SingleEnv",
@@ -33,11 +47,31 @@ def register_environments() -> None:
 @without_collection()
 def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     """A batch of `size` episodes of an environment, with no Gymnasium view around it."""
-    require_choice("environment", env_id, ENVIRONMENTS)
+    family, defaults = rung_of(env_id)
     require_count("the number of environments", size)
-    dynamics_class = pkgutil.resolve_name(ENVIRONMENTS[env_id])
-    known = list(inspect.signature(dynamics_class).parameters)[1:]
+    dynamics_class = pkgutil.resolve_name(ENVIRONMENTS[family])
+    known = [*list(inspect.signature(dynamics_class).parameters)[1:], *Conventions._fields]
     for name in arguments:
         require_choice(f"argument of {env_id}", name, known)
-    dynamics: Dynamics = dynamics_class(size, **arguments)
+    arguments = {**defaults, **arguments}
+    conventions = Conventions(
+        **{k: arguments.pop(k) for k in Conventions._fields if k in arguments}
+    )
+    dynamics: Dynamics
+    if is_generator(arguments.get("task")):
+        dynamics = Generated(size, dynamics_class, arguments, conventions.scored)
+    else:
+        dynamics = dynamics_class(size, **arguments)
+    dynamics.adopt(_checked(conventions, dynamics.problem_count))
     return dynamics
+
+
+def _checked(conventions: Conventions, problem_count: int) -> Conventions:
+    for name in ("forgiving", "scaled", "scored"):
+        if not isinstance(value := getattr(conventions, name), bool | np.bool_):
+            raise InputError(f"{name} must be True or False, not {value!r}")
+    first, count = conventions.first_problem, conventions.num_problems
+    require_count("first_problem", first, 0, problem_count - 1)
+    if count is not None:
+        require_count("num_problems", count, 1, problem_count - first)
+    return conventions._replace(first_problem=int(first), num_problems=count and int(count))

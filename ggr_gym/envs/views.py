@@ -11,121 +11,221 @@ from gymnasium.vector.utils import batch_space
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
-from ggr_gym.envs.episodes import Episodes
+from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds, Snapshot
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.errors import require_choice
+from ggr_gym.errors import InputError, require_choice
 
 RENDER_MODES = ["ansi", "rgb_array"]
 Info = dict[str, Any]
 
 
-class SingleEnv(gymnasium.Env[Observation, int]):
-    """One episode at a time."""
+class _View:
+    """What one environment and a batch have in common."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+    dynamics: Dynamics
+    episodes: Episodes
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
 
-    def __init__(self, env_id: str, render_mode: str | None = None, **arguments: Any) -> None:
-        self.render_mode = _checked(render_mode)
-        self.dynamics = make_dynamics(env_id, 1, **arguments)
-        self.observation_space = self.dynamics.observation_space  # type: ignore[assignment]
-        self.action_space = self.dynamics.action_space
-        self.episodes = Episodes(self.dynamics)
-        self._action = np.zeros(1, dtype=np.int64)
+    def _open(
+        self,
+        env_id: str,
+        size: int,
+        render_mode: str | None,
+        arguments: dict[str, Any],
+        max_steps: int | None = None,
+    ) -> None:
+        if render_mode is not None:
+            require_choice("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = render_mode
+        self.dynamics = make_dynamics(env_id, size, **arguments)
+        plain = {k: v for k, v in sorted(arguments.items()) if isinstance(v, str | int | float)}
+        self.episodes = Episodes(self.dynamics, max_steps, f"{env_id} {plain}")
 
     @property
     def problem_count(self) -> int:
         """`reset(options={"problem": i})` takes 0 ≤ i < problem_count."""
         return self.dynamics.problem_count
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Assigning a generator fixes the problems of later resets, as a seed does."""
+        generator: np.random.Generator = super().np_random  # type: ignore[misc]
+        return generator
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = generator, -1
+        self.episodes.reseed(generator)
+
+    def render_row(self, row: int) -> str | Array | None:
+        if self.render_mode is None:
+            return None
+        self.episodes.require_started()
+        return self.dynamics.show(row) if self.render_mode == "ansi" else self.dynamics.draw(row)
+
+
+class SingleEnv(_View, gymnasium.Env[Observation, int]):
+    """One episode at a time."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, env_id: str, render_mode: str | None = None, **arguments: Any) -> None:
+        self._open(env_id, 1, render_mode, arguments)
+        self.observation_space = self.dynamics.observation_space  # type: ignore[assignment]
+        self.action_space = self.dynamics.action_space
+        self._action = np.zeros(1, dtype=np.int64)
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
         self.episodes.reset(seed, options)
-        info = {"action_mask": self.dynamics.mask[0].copy()}
-        return self._observe(), {**info, "problem": int(self.episodes.problems[0])}
+        return self.episodes.observe(0), self._info()
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, Info]:
-        dynamics = self.dynamics
-        self._action[:] = action
-        self.episodes.advance(self._action)
-        done = bool(dynamics.done[0])
-        info: Info = {"action_mask": dynamics.mask[0].copy()}
+        dynamics, episodes = self.dynamics, self.episodes
+        is_whole = isinstance(action, int | np.integer)
+        self._action[0] = action if is_whole else episodes.checked_actions(action)[0]
+        episodes.advance(self._action)
+        done, info = dynamics.done.item(), self._info()
         if done:
-            info.update((key, array[0].item()) for key, array in dynamics.metrics.items())
-        return self._observe(), float(dynamics.reward[0]), done, False, info
+            for key, array in dynamics.metrics.items():
+                info[key] = array.item()
+        return episodes.observe(0), dynamics.reward.item(), done, False, info
 
     def action_masks(self) -> Array:
         return np.array(self.dynamics.mask[0], dtype=np.bool_)
 
+    def expert_action(self) -> int:
+        """A good legal action. The expert may read what the observation hides."""
+        return int(self.episodes.expert_actions()[0])
+
+    def get_state(self) -> Snapshot:
+        """The episode as it stands, and the stream that later resets draw from."""
+        return self.episodes.get_state(0)
+
+    def set_state(self, state: Snapshot) -> None:
+        """Go back to a state of this environment, or of one made with the same arguments."""
+        self.episodes.set_state(0, state)
+
     def render(self) -> Any:
-        return _render(self.dynamics, 0, self.render_mode)
+        return self.render_row(0)
 
-    def _observe(self) -> Observation:
-        return {key: array[0].copy() for key, array in self.dynamics.observation.items()}
+    def _info(self) -> Info:
+        mask = self.dynamics.mask[0].copy()
+        return {"action_mask": mask, "problem": self.episodes.problems.item()}
 
 
-class BatchEnv(VectorEnv[Observation, Array, Array]):
-    """Many episodes in one process. An episode that ends restarts in the same step."""
+class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
+    """Many episodes in one process. By default an episode restarts in the step that ends it."""
 
     metadata = {**SingleEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
 
     def __init__(
-        self, env_id: str, num_envs: int, render_mode: str | None = None, **arguments: Any
+        self,
+        env_id: str,
+        num_envs: int,
+        render_mode: str | None = None,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        max_episode_steps: int | None = None,
+        **arguments: Any,
     ) -> None:
-        self.render_mode = _checked(render_mode)
+        if not isinstance(autoreset_mode, AutoresetMode):
+            require_choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._open(env_id, num_envs, render_mode, arguments, max_episode_steps)
         self.num_envs = num_envs
-        self.dynamics = make_dynamics(env_id, num_envs, **arguments)
         self.single_observation_space = self.dynamics.observation_space
         self.single_action_space = self.dynamics.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self.episodes = Episodes(self.dynamics)
+        self._is_waiting = np.zeros(num_envs, dtype=np.bool_)  # ended, and not yet restarted
 
     def reset(
-        self,
-        *,
-        seed: int | Sequence[int | None] | None = None,
-        options: dict[str, Any] | None = None,
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        super().reset(seed=None if isinstance(seed, Sequence) else seed)
-        self.episodes.reset(seed, options)
-        return self.episodes.observe(), self._info()
+        rows = self.episodes.reset(seed, options)
+        super().reset(seed=seed if isinstance(seed, int) else None)
+        self._is_waiting[rows] = False
+        values = {"action_mask": self.dynamics.mask[rows], "problem": self.episodes.problems[rows]}
+        return self.episodes.observe(), self._spread(rows, values)
 
     def step(self, actions: Array) -> tuple[Observation, Array, Array, Array, Info]:
-        reward, done, ended = self.episodes.step(actions)
-        info = self._info()
-        if len(ended.rows):
-            last = np.full(self.num_envs, None, dtype=object)
-            keys, columns = ended.observation.keys(), ended.observation.values()
-            rows = zip(*columns, strict=True)
-            last[ended.rows] = list(map(dict, map(zip, repeat(keys), rows)))
-            metrics: Info = {}
-            for key, values in ended.metrics.items():
-                metrics[key], metrics[f"_{key}"] = np.zeros(len(done), values.dtype), done.copy()
-                metrics[key][ended.rows] = values
-            info.update(final_obs=last, _final_obs=done.copy())
-            info.update(final_info=metrics, _final_info=done.copy())
-        return self.episodes.observe(), reward, done, np.zeros_like(done), info
+        is_same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        reward, done, info = (self._step_and_restart if is_same_step else self._step)(actions)
+        everywhere = np.ones(self.num_envs, dtype=np.bool_)
+        info.update(action_mask=self.dynamics.mask.copy(), _action_mask=everywhere)
+        info.update(problem=self.episodes.problems.copy(), _problem=everywhere.copy())
+        return self.episodes.observe(), reward, done, self.episodes.truncated.copy(), info
 
     def action_masks(self) -> Array:
         return self.dynamics.mask.astype(np.bool_)
 
+    def expert_action(self) -> Array:
+        """A good legal action for each row. The expert may read what the observation hides."""
+        return self.episodes.expert_actions()
+
+    def set_next_problems(self, problems: int | Sequence[int] | Array) -> None:
+        """Name the problem that each row plays when it next restarts. −1 leaves it to chance."""
+        self.episodes.set_next(problems)
+
+    def get_state(self) -> list[tuple[Snapshot, bool]]:
+        """Every row's episode as it stands, and the streams that later resets draw from."""
+        states = map(self.episodes.get_state, range(self.num_envs))
+        return list(zip(states, self._is_waiting.tolist(), strict=True))
+
+    def set_state(self, state: list[tuple[Snapshot, bool]]) -> None:
+        if not (isinstance(state, list) and len(state) == self.num_envs):
+            raise InputError(f"set_state takes what get_state gave in a batch of {self.num_envs}")
+        for row, (snapshot, is_waiting) in enumerate(state):
+            self.episodes.set_state(row, snapshot)
+            self._is_waiting[row] = is_waiting
+
     def render(self) -> Any:
-        return tuple(_render(self.dynamics, row, self.render_mode) for row in range(self.num_envs))
+        return tuple(map(self.render_row, range(self.num_envs)))
 
-    def _info(self) -> Info:
-        everywhere = np.ones(self.num_envs, dtype=np.bool_)
-        return {"action_mask": self.dynamics.mask.copy(), "_action_mask": everywhere}
+    def _step_and_restart(self, actions: Array) -> tuple[Array, Array, Info]:
+        reward, done, ended = self.episodes.step(actions)
+        if not len(ended.rows):
+            return reward, done, {}
+        last = np.full(self.num_envs, None, dtype=object)
+        keys, columns = ended.observation.keys(), ended.observation.values()
+        last[ended.rows] = list(map(dict, map(zip, repeat(keys), zip(*columns, strict=True))))
+        final = self._spread(ended.rows, {"action_mask": ended.mask, "problem": ended.problems})
+        rows, metrics = ended.rows, ended.metrics
+        if ended.is_truncated.any():  # an episode that was cut short has no metrics
+            rows, metrics = rows[done[rows]], {k: v[done[rows]] for k, v in metrics.items()}
+        final.update(self._spread(rows, metrics))
+        has_ended = final["_problem"]
+        info = {"final_obs": last, "_final_obs": has_ended.copy()}
+        return reward, done, {**info, "final_info": final, "_final_info": has_ended.copy()}
 
+    def _step(self, actions: Array) -> tuple[Array, Array, Info]:
+        dynamics, episodes = self.dynamics, self.episodes
+        actions, waiting = episodes.checked_actions(actions), self._is_waiting.nonzero()[0]
+        if len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED:
+            raise NotStartedError(
+                f"row {waiting[0]} has ended and autoreset is disabled; call "
+                "reset(options={'reset_mask': terminated | truncated}) first"
+            )
+        dynamics.done[waiting] = True  # so that a truncated row ignores its action too
+        episodes.advance(actions)
+        if len(waiting):
+            episodes.restart(waiting)
+        self._is_waiting = dynamics.done | episodes.truncated
+        rows = dynamics.done.nonzero()[0]
+        info = self._spread(rows, {key: array[rows] for key, array in dynamics.metrics.items()})
+        return dynamics.reward.copy(), dynamics.done.copy(), info
 
-def _checked(render_mode: str | None) -> str | None:
-    if render_mode is not None:
-        require_choice("render_mode", render_mode, RENDER_MODES)
-    return render_mode
-
-
-def _render(dynamics: Dynamics, row: int, mode: str | None) -> str | Array | None:
-    if mode is None:
-        return None
-    return dynamics.show(row) if mode == "ansi" else dynamics.draw(row)
+    def _spread(self, rows: Array, values: dict[str, Array]) -> Info:
+        """Gymnasium's form for what only some rows report: zeros elsewhere, and a mask."""
+        info: Info = {}
+        reports = np.zeros(self.num_envs, dtype=np.bool_)
+        reports[rows] = True
+        for key, array in values.items() if len(rows) else ():
+            info[key] = np.zeros((self.num_envs, *array.shape[1:]), array.dtype)
+            info[key][rows], info[f"_{key}"] = array, reports.copy()
+        return info

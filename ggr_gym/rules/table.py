@@ -38,6 +38,7 @@ class Table:
         self.longest = max(map(len, strings), default=0)
 
         counts = [len(task) for task in tasks]
+        self.most_examples = max(counts, default=0)
         self.tasks = records(len(tasks), root=int, first=int, last=int)
         self.tasks["root"], self.tasks["last"] = range(len(tasks)), np.cumsum(counts)
         self.tasks["first"] = self.tasks["last"] - counts
@@ -47,12 +48,24 @@ class Table:
         bits = np.zeros(len(strings), dtype=np.int64)
         owners = np.repeat(np.arange(len(strings)), np.diff(bounds))
         np.bitwise_or.at(bits, owners, 1 << (tokens.astype(np.int64) & 63))
-        rows = records(
-            len(self.pairs), start=int, middle=int, end=int, input_bits=int, output_bits=int
-        )
+        rows = new_rows(len(self.pairs))
         rows["start"], rows["middle"], rows["end"] = bounds[:-1:2], bounds[1::2], bounds[2::2]
         rows["input_bits"], rows["output_bits"] = bits[::2], bits[1::2]
         self.examples = Examples(tokens, rows, _trie(counts, tokens, rows))
+
+    def shares_tokens(self) -> Array:
+        """For each task, whether some token stands in both an input and an output."""
+        sides = (zip(*self.pairs[task.first : task.last], strict=True) for task in self.tasks)
+        alphabets = ([set().union(*side) for side in each] or [set(), set()] for each in sides)
+        return np.array([bool(inputs & outputs) for inputs, outputs in alphabets])
+
+
+def new_rows(count: int) -> Array:
+    return records(count, start=int, middle=int, end=int, input_bits=int, output_bits=int)
+
+
+def new_nodes(count: int) -> Array:
+    return records(count, token="i4", example="i4", children="i4", children_end="i4")
 
 
 def _input_length(pair: tuple[Tokens, Tokens]) -> int:
@@ -74,7 +87,7 @@ def _trie(counts: list[int], tokens: Array, rows: Array) -> Array:
         reached[active] = total + rank
         total += len(distinct)
         levels.append(distinct)
-    nodes = records(total, token="i4", example="i4", children="i4", children_end="i4")
+    nodes = new_nodes(total)
     parents, nodes["token"][roots:] = np.divmod(np.concatenate(levels), width)
     bounds = roots + np.searchsorted(parents, np.arange(total + 1))
     nodes["children"], nodes["children_end"], nodes["example"] = bounds[:-1], bounds[1:], MISSING

@@ -56,7 +56,7 @@ def new_trial(table: Table, pattern_length: int, output_length: int) -> Trial:
     """Space for rules of up to these many codes."""
     return Trial(
         new_tally(table.longest),
-        np.zeros(max(table.tasks["last"] - table.tasks["first"]), dtype=np.int8),
+        np.zeros(table.most_examples, dtype=np.int8),
         np.zeros(pattern_length + 2, dtype=np.int64),
         np.zeros(output_length * max(1, table.longest), dtype=np.int32),
         np.zeros(len(table.vocabulary) + 1, dtype=np.uint64),

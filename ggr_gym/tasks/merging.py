@@ -37,6 +37,8 @@ class Merging:
     """The states of the smallest exact machine, if that is the aim."""
     held_out: Sequence[Trace] = ()
     """If given, the error is measured on these and not on the table."""
+    source: Transducer | None = None
+    """The machine that gave the traces, where it is known. Only the expert reads it."""
 
     @classmethod
     def of_machine(cls, machine: Transducer, max_error: float, beta: float) -> "Merging":
@@ -101,7 +103,8 @@ class Generator:
             held_out = random_traces(
                 machine, min(_HELD_OUT_TRACES, *self.counts), 2 * self.max_length, self.rng
             )
-            return Merging(prefix_tree(self.traces(machine)), is_sample=True, held_out=held_out)
+            tree = prefix_tree(self.traces(machine))
+            return Merging(tree, is_sample=True, held_out=held_out, source=machine)
         unfolded = unfold(machine, copies, self.rng)
         if family == "unfolded":
             return Merging(weigh(unfolded, beta), max_error=0.0, optimum=len(machine.states))

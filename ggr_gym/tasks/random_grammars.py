@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from itertools import islice
 
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import require_choice, require_count, require_share
 from ggr_gym.rules.derivation import Deriver
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.tasks.operators import Syntax, draw_syntax
@@ -39,8 +39,7 @@ def random_language(
     require_choice("split", split, SPLITS)
     require_count("examples", examples)
     require_count("test_examples", test_examples, 0)
-    if not 0 <= noise <= 1:
-        raise InputError(f"noise is a share of the examples, from 0 to 1, not {noise!r}")
+    require_share("noise", noise, "the examples")
     rng = random.Random(f"grammar {split} {index}")
     syntax = draw_syntax(rng)
     grammar = Grammar(syntax.rules)

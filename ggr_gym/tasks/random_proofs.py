@@ -1,10 +1,10 @@
 """Random questions: a proof of a chosen length, planted among other premises."""
 
 import random
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import InputError, require_choice, require_count, require_share
 from ggr_gym.logic.formulas import ALL, KINDS, NO, SOME, SOME_NOT, Formula, KnowledgeBase
 from ggr_gym.logic.prover import find_clash
 from ggr_gym.logic.questions import Question
@@ -13,7 +13,7 @@ from ggr_gym.tasks.task import SPLITS, Split
 LOGICS = ("implications", "syllogisms", "mixed")
 
 # The seven inferences as walks (see `ggr_gym.logic.inferences`). F and B stand for whole chains.
-_INFERENCES = [
+INFERENCES = [
     (SOME_NOT, "BOB"),
     (ALL, "F"),
     (SOME_NOT, "BFEB"),
@@ -48,20 +48,24 @@ def random_questions(
     [4, 4, 4]
     """
     require_count("the number of questions", count)
+    series = question_series(split, logic, lengths, constants, invalid, extra_premises)
+    return list(islice(series, count))
+
+
+def question_series(
+    split: Split,
+    logic: str,
+    lengths: Sequence[int],
+    constants: int,
+    invalid: float,
+    extra_premises: int,
+) -> Iterator[Question]:
     require_choice("split", split, SPLITS)
     require_choice("logic", logic, LOGICS)
-    if not (isinstance(lengths, Sequence) and len(lengths) == 2):
-        raise InputError(f"lengths is (shortest, longest), such as (1, 5), not {lengths!r}")
-    require_count("the shortest length", lengths[0])
-    require_count("the longest length", lengths[1], lengths[0])
-    require_count("constants", constants, lengths[1] + 1, 1000)
-    require_count("extra_premises", extra_premises, 0, constants)
-    if not 0 <= invalid <= 1:
-        raise InputError(f"invalid is a share of the questions, from 0 to 1, not {invalid!r}")
+    check_sizes(lengths, constants, extra_premises, invalid)
 
     rng = random.Random(f"questions {split}")
-    questions = []
-    for _ in range(count):
+    while True:
         length, is_valid = rng.randint(*lengths), rng.random() >= invalid
         plain = (
             rng.random() < _IMPLICATIONS_IN_A_MIX if logic == "mixed" else logic == "implications"
@@ -71,8 +75,19 @@ def random_questions(
             question = _draw(rng, plain, length, is_valid, constants, extra)
             if question.length == length * is_valid and not find_clash(question.base):
                 break
-        questions.append(question)
-    return questions
+        yield question
+
+
+def check_sizes(
+    lengths: Sequence[int], constants: int, extra_premises: int, invalid: float
+) -> None:
+    if not (isinstance(lengths, Sequence) and len(lengths) == 2):
+        raise InputError(f"lengths is (shortest, longest), such as (1, 5), not {lengths!r}")
+    require_count("the shortest length", lengths[0])
+    require_count("the longest length", lengths[1], lengths[0])
+    require_count("constants", constants, lengths[1] + 1, 1000)
+    require_count("extra_premises", extra_premises, 0, constants)
+    require_share("invalid", invalid, "the questions")
 
 
 def _draw(
@@ -101,9 +116,7 @@ def _draw(
 
 def _draw_walk(rng: random.Random, length: int) -> tuple[int, str]:
     """A hypothesis's kind, and a letter for each premise of its proof."""
-    fitting = [
-        (k, parts) for k, parts in _INFERENCES if sum(p not in "FB" for p in parts) <= length
-    ]
+    fitting = [(k, parts) for k, parts in INFERENCES if sum(p not in "FB" for p in parts) <= length]
     kind, parts = rng.choice(fitting)
     chains = [index for index, part in enumerate(parts) if part in "FB"]
     spare = length - len(parts) + len(chains)

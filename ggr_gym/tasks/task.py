@@ -45,6 +45,15 @@ def require_path(task: object, names: Collection[str], or_object: str) -> None:
         raise InputError(f"{task}: no such file or built-in task; check the path, or {others}")
 
 
+def require_items(task: Sequence[object], kinds: type | tuple[type, ...], what: str) -> None:
+    """For a task that is a list of problems."""
+    if not task:
+        raise InputError(f"the task is an empty list; give at least one {what}")
+    for index, item in enumerate(task):
+        if not isinstance(item, kinds):
+            raise InputError(f"item {index} of the task is a {type(item).__name__}; give a {what}")
+
+
 def choices(name: str, value: Number | Sequence[Number], least: float, most: float) -> list[Number]:
     """An argument that is one number, or several for each problem to draw from."""
     values = list(value) if isinstance(value, Sequence) else [value]
@@ -57,4 +66,10 @@ def choices(name: str, value: Number | Sequence[Number], least: float, most: flo
 
 def hashable(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """A generator's arguments with tuples for a config's lists, so that its pool can be cached."""
-    return {key: tuple(v) if isinstance(v, list) else v for key, v in arguments.items()}
+    given = {key: tuple(v) if isinstance(v, list) else v for key, v in arguments.items()}
+    for name, value in given.items():
+        if not all(
+            isinstance(v, Real) for v in (value if isinstance(value, Sequence) else [value])
+        ):
+            raise InputError(f"{name} must be a number or a list of numbers, not {value!r}")
+    return given

@@ -20,10 +20,11 @@ def training_bar(steps: int) -> Iterator[Callable[[dict[str, Any]], None]]:
         def advance(results: dict[str, Any]) -> None:
             nonlocal logged
             latest = results["validation"][-1]
-            scores = (
-                f"reward {latest['reward']:.3f}  success {latest['is_success']:.0%}  "
-                f"{results['steps_per_second']:,.0f} steps/s"
-            )
+            outcome = f"success {latest['is_success']:.0%}"
+            if "score" in latest:
+                outcome = f"score {latest['score']:.3f}"
+            speed = f"{results['steps_per_second']:,.0f} steps/s"
+            scores = f"reward {latest['reward']:.3f}  {outcome}  {speed}"
             bar.update(task, completed=results["steps"], scores=scores)
             if bar.disable and latest != logged:
                 console.print(f"{latest['steps']:,} of {steps:,} steps  {scores}")

@@ -6,16 +6,19 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ggr_agents.actors import load_actor
+import numpy as np
+
+from ggr_agents.actors import load_policy, random_actor
 from ggr_agents.discovery.enumeration import Enumeration
 from ggr_agents.discovery.fitting import Check, Pairs, check, deriver
 from ggr_agents.discovery.guessing import guess
 from ggr_agents.discovery.inference import Inferred, infer
 from ggr_agents.discovery.refining import with_plain_names
-from ggr_agents.discovery.rounds import Ledger, Proposer, Rounds
+from ggr_agents.discovery.rounds import Ledger, Method, Proposer, Rounds
 from ggr_agents.discovery.simplifying import simplify
 from ggr_agents.discovery.widening import widen
 from ggr_gym import Grammar, InputError, Transduction
+from ggr_gym.envs.registry import DEFAULT_ENV, rung_of
 from ggr_gym.envs.rule_search.actions import LARGEST
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.problems import fits
@@ -26,6 +29,7 @@ from ggr_gym.text import Tokens
 
 _FIRST_EPOCH = 512  # rules to score before the first inference. Each epoch doubles that.
 _IDLE_EPOCHS = 2
+_VIEW = ("cursor", "hints", "pairs", "max_variables")
 _NOTABLE = 0.005  # the share of the cost that an epoch must save, or count as idle
 
 
@@ -94,10 +98,23 @@ def discover(
         deriver.cache_clear()
 
 
-def _proposer(agent: PathLike, seed: int) -> Callable[[RuleSearch], Proposer]:
+def _proposer(agent: PathLike, seed: int) -> Method:
     if agent == "search":
-        return Enumeration
-    actor = load_actor(agent, "GGRRuleSearch-v0", seed, sample=True)
+        return Method(Enumeration, {})
+    rng, arguments = np.random.default_rng(seed), {}
+    if agent == "random":
+        actor = random_actor(rng)
+    else:
+        policy = load_policy(agent, DEFAULT_ENV)
+        family, defaults = rung_of(policy.config.env)
+        trained = {**defaults, **policy.config.env_args}
+        if family != DEFAULT_ENV:
+            raise InputError(
+                f"{agent} was trained on {policy.config.env}; use a run of {DEFAULT_ENV}"
+            )
+        actor = policy.actor(rng)
+        if trained.get("cursor"):  # it must see the data as it did in training
+            arguments = {name: trained[name] for name in _VIEW if name in trained}
 
     def on(dynamics: RuleSearch) -> Proposer:
         def propose(problems: Sequence[int]) -> Sequence[int]:
@@ -106,13 +123,13 @@ def _proposer(agent: PathLike, seed: int) -> Callable[[RuleSearch], Proposer]:
 
         return propose
 
-    return on
+    return Method(on, arguments)
 
 
 def _improvements(
     pairs: Pairs,
     usable: Mapping[Tokens, Tokens],
-    proposer: Callable[[RuleSearch], Proposer],
+    proposer: Method,
     ledger: Ledger,
 ) -> Iterator[Check]:
     """Ever better grammars. They are found with inferred phrases, and judged on the data alone."""

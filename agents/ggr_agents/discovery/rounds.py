@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,13 @@ _REFINEMENTS = 2
 
 Proposer = Callable[[Sequence[int]], Sequence[int]]
 """Plays episodes on up to these problems, and returns the problems played."""
+
+
+class Method(NamedTuple):
+    """How to make a proposer, and the arguments that it needs of its environment."""
+
+    on: Callable[[RuleSearch], Proposer]
+    arguments: dict[str, Any]
 
 
 @dataclass
@@ -55,11 +63,13 @@ class Rounds:
         self,
         examples: Mapping[Tokens, Tokens],
         derived: Mapping[Tokens, Tokens],
-        proposer: Callable[[RuleSearch], Proposer],
+        proposer: Method,
         ledger: Ledger,
     ) -> None:
-        self._dynamics = _environment(Transduction.from_pairs({**derived, **examples}))
-        self._propose, self._ledger = proposer(self._dynamics), ledger
+        self._dynamics = _environment(
+            Transduction.from_pairs({**derived, **examples}), proposer.arguments
+        )
+        self._propose, self._ledger = proposer.on(self._dynamics), ledger
         self._table = table = self._dynamics.table
         foci = enumerate(self._dynamics.pool.foci.tolist())
         self._problem_of = {focus: n for n, focus in foci if table.pairs[focus][0] in examples}
@@ -149,7 +159,7 @@ class Rounds:
         return True
 
 
-def _environment(data: Transduction) -> RuleSearch:
+def _environment(data: Transduction, arguments: dict[str, Any]) -> RuleSearch:
     """Rule search over every example, with spaces as large as the data needs."""
     inputs, outputs = data.pairs.keys(), data.pairs.values()
     longest_output = max(map(len, outputs))
@@ -162,4 +172,6 @@ def _environment(data: Transduction) -> RuleSearch:
     }
     sizes = {name: max(1, min(size, getattr(LARGEST, name))) for name, size in needed.items()}
     size = _FOCI_PER_BATCH * _RULES_PER_FOCUS
-    return RuleSearch(size, data, split=None, max_variables=5, pairs=0, **sizes)  # type: ignore[arg-type]
+    return RuleSearch(
+        size, data, split=None, **{"max_variables": 5, "pairs": 0, **sizes, **arguments}
+    )

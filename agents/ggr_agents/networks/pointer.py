@@ -3,7 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from ggr_gym.envs.premise_selection.evidence import PATH_HINTS
 from ggr_gym.envs.quotient import observing as merges
+from ggr_gym.envs.rule_search import cursor
 from ggr_gym.envs.rule_search.actions import VERBS
 from ggr_gym.envs.rule_search.hints import HINTS
 from ggr_gym.envs.rule_search.observing import STATUS
@@ -117,3 +119,30 @@ class EdgePointer(Pointer):
 
     def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         return observation["hints"], observation["status"][:, :2]  # the rest only names the edge
+
+
+class _PlacedPointer(Pointer):
+    """For hints alone. The first few actions mean something each, and the others are alike."""
+
+    reads: tuple[str, ...] = ("hints",)
+    _PLACES = 5
+
+    def __init__(self, hints: int, width: int) -> None:
+        super().__init__(hints + self._PLACES, 0, width)
+
+    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        hints = observation["hints"]
+        places = torch.eye(hints.shape[1], self._PLACES, device=hints.device)
+        return torch.cat([hints, places.expand(len(hints), -1, -1)], -1), hints[:, 0, :0]
+
+
+class CursorPointer(_PlacedPointer):
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(cursor.HINTS, width)
+
+
+class PathPointer(_PlacedPointer):
+    _PLACES = 2
+
+    def __init__(self, width: int = 32) -> None:
+        super().__init__(PATH_HINTS, width)

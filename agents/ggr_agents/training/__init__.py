@@ -1,6 +1,7 @@
-"""Training with MaskablePPO."""
+"""Training by imitation and with MaskablePPO."""
 
+from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.train import train
 from ggr_agents.training.vec_env import SB3VecEnv
 
-__all__ = ["SB3VecEnv", "train"]
+__all__ = ["GGRPolicy", "SB3VecEnv", "train"]

@@ -5,54 +5,21 @@ from typing import Any
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
-from torch import Tensor, nn
+from torch import nn
 
 from ggr_agents import storage
 from ggr_agents.config import Config
 from ggr_agents.networks import build_network, keys_read
 from ggr_agents.policy import choose_device
+from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.files import PathLike
 
-
-class _Heads(nn.Module):
-    """Stands where SB3 expects its actor and critic."""
-
-    def __init__(self, network: nn.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, observation: dict[str, Tensor]) -> Any:
-        return self.network(observation)
-
-    def forward_actor(self, observation: dict[str, Tensor]) -> Any:
-        return self.network(observation)[0]
-
-    def forward_critic(self, observation: dict[str, Tensor]) -> Any:
-        return self.network(observation)[1]
-
-
-class NetworkPolicy(MaskableMultiInputActorCriticPolicy):
-    """An SB3 policy whose logits and value come straight from `network`."""
-
-    def __init__(self, *args: Any, network: nn.Module, **kwargs: Any) -> None:
-        self._heads = [_Heads(network)]  # in a list, since no module can be attached this early
-        super().__init__(*args, **kwargs)
-
-    def make_features_extractor(self) -> Any:
-        passthrough: Any = nn.Identity()
-        passthrough.features_dim = 1
-        return passthrough
-
-    def _build(self, lr_schedule: Schedule) -> None:
-        self.mlp_extractor = self._heads[0]  # type: ignore[assignment]
-        self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, foreach=True)
+NetworkPolicy = GGRPolicy
 
 
 def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
@@ -63,9 +30,9 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
     envs = SB3VecEnv(batch)
     envs.keep_only(keys_read(network, envs.dynamics.observation))
     model = MaskablePPO(
-        NetworkPolicy,
+        GGRPolicy,
         VecMonitor(envs),
-        learning_rate=LinearSchedule(ppo.learning_rate, ppo.learning_rate / 20, end_fraction=1),
+        learning_rate=_schedule(config),
         n_steps=ppo.rollout_steps,
         batch_size=ppo.batch_size,
         n_epochs=ppo.epochs,
@@ -73,11 +40,18 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
         gae_lambda=ppo.gae_lambda,
         ent_coef=ppo.entropy,
         clip_range=ppo.clip,
-        policy_kwargs={"network": network},
+        policy_kwargs={"network": network, "optimizer_kwargs": {"eps": 1e-5, "foreach": True}},
         seed=config.seed,
         device=device,
     )
     return model, network
+
+
+def _schedule(config: Config) -> Schedule:
+    """The learning rate falls to a twentieth over the steps that imitation leaves."""
+    rate, share = config.ppo.learning_rate, max(1e-9, 1 - config.imitation.steps / config.steps)
+    falling = LinearSchedule(rate, rate / 20, end_fraction=1)
+    return lambda remaining: falling(min(1, remaining / share))
 
 
 def reinitialise(model: MaskablePPO, network: nn.Module, config: Config) -> None:

@@ -11,6 +11,7 @@ from stable_baselines3.common.logger import configure
 from ggr_agents.config import Config
 from ggr_agents.evaluation import BATCH, measure
 from ggr_agents.policy import Policy
+from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import new_model, reinitialise, restore_checkpoint, save_checkpoint
 from ggr_agents.training.run_folder import RunFolder
 from ggr_gym.envs.registry import make_dynamics
@@ -38,9 +39,8 @@ def train(
     checkpoint = folder.load_checkpoint(config) if resume else None
     if not resume:
         folder.check_free(overwrite)
-    model, network = new_model(
-        config, BatchEnv(config.env, config.ppo.envs, None, **config.env_args)
-    )
+    arguments: dict[str, Any] = config.env_args
+    model, network = new_model(config, BatchEnv(config.env, config.ppo.envs, None, **arguments))
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)
     recorder.validate()  # the first full use of the config: a bad one fails before any write
     if checkpoint:
@@ -53,6 +53,10 @@ def train(
     logger = configure(str(folder.tensorboard), ["tensorboard"])
     model.set_logger(logger)
     try:
+        if model.num_timesteps < min(config.steps, config.imitation.steps):
+            for _ in imitate(model, recorder.policy):
+                recorder.on_rollout_start()
+            recorder.on_training_end()
         if (remaining := config.steps - model.num_timesteps) > 0:
             model.learn(remaining, recorder, reset_num_timesteps=False)
     finally:

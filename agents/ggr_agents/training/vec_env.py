@@ -13,21 +13,24 @@ from stable_baselines3.common.vec_env.base_vec_env import (
 )
 
 from ggr_gym.compiled import Array
-from ggr_gym.envs.views import BatchEnv
+from ggr_gym.envs.dynamics import Observation
+from ggr_gym.envs.episodes import Seeds, Snapshot
+from ggr_gym.envs.views import BatchEnv, Info
 from ggr_gym.errors import InputError
 
 
 class SB3VecEnv(VecEnv):
     """Takes what `gym.make_vec` gives, and steps all its episodes in one compiled call."""
 
-    render_mode = None
-
     def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> None:
         if not isinstance(envs, BatchEnv):
             raise InputError("SB3VecEnv takes gym.make_vec(id, n) of a ggr-gym id, with no wrapper")
-        self.dynamics, self._episodes = envs.dynamics, envs.episodes
-        self._seed: int | None = None
+        self.batch, self.dynamics, self._episodes = envs, envs.dynamics, envs.episodes
+        self._rows = [_Row(self, row) for row in range(envs.num_envs)]
+        self._seed: Seeds = None
+        self.render_mode = envs.render_mode
         super().__init__(envs.num_envs, self.dynamics.observation_space, self.dynamics.action_space)
+        self.metadata = {key: envs.metadata[key] for key in ("render_modes", "render_fps")}
 
     def keep_only(self, keys: Sequence[str]) -> None:
         """Leave the other keys out of every observation. Call it before making a model."""
@@ -35,17 +38,20 @@ class SB3VecEnv(VecEnv):
         spaces = self.dynamics.observation_space
         self.observation_space = gymnasium.spaces.Dict({key: spaces[key] for key in keys})
 
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+    def seed(self, seed: Seeds = None) -> Sequence[int | None]:
+        """For the next reset: one seed for the batch, or a list with one for each row."""
         self._seed = seed
-        return [seed] * self.num_envs
+        return list(seed) if isinstance(seed, Sequence) else [seed] * self.num_envs
 
     def reset(self) -> VecEnvObs:
-        chosen = (
-            {"problem": [each["problem"] for each in self._options]} if self._options[0] else {}
-        )
-        self._episodes.reset(self._seed, chosen)
+        if any(self._options):
+            for row, options in zip(self._rows, self._options, strict=True):
+                self._episodes.reset(self._seed, {**options, "reset_mask": row.flag()})
+        else:
+            self._episodes.reset(self._seed)
         self._seed = None
         self._reset_options()
+        self.reset_infos = self._infos()
         return self._episodes.observe()
 
     def step_async(self, actions: Array) -> None:
@@ -53,30 +59,43 @@ class SB3VecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         reward, done, ended = self._episodes.step(self._actions)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for index, row in enumerate(ended.rows):
+        infos = self._infos()
+        metrics = {name: values.tolist() for name, values in ended.metrics.items()}
+        for index, row in enumerate(ended.rows.tolist()):
+            self.reset_infos[row] = infos[row]
             infos[row] = {
+                "action_mask": ended.mask[index],
+                "problem": ended.problems.item(index),
                 "terminal_observation": {k: v[index] for k, v in ended.observation.items()},
-                "TimeLimit.truncated": False,
-                **{name: values[index].item() for name, values in ended.metrics.items()},
+                **{name: values[index] for name, values in metrics.items() if done[row]},
             }
-        return self._episodes.observe(), reward.astype(np.float32), done, infos
+        is_cut = self._episodes.truncated & ~done
+        for info, flag in zip(infos, is_cut.tolist(), strict=True):
+            info["TimeLimit.truncated"] = flag
+        return self._episodes.observe(), reward.astype(np.float32), done | is_cut, infos
 
     def action_masks(self) -> Array:
-        return self.dynamics.mask.astype(np.bool_)
+        return self.batch.action_masks()
+
+    def get_images(self) -> Sequence[Array | None]:
+        return (
+            list(self.batch.render()) if self.render_mode == "rgb_array" else [None] * self.num_envs
+        )
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Call a method that answers for the whole batch, and return the rows asked for."""
-        answers = getattr(self, method_name)(*args, **kwargs)
-        return [answers[row] for row in self._get_indices(indices)]
+        if method_name in ("action_masks", "expert_action"):  # asked at every step, so done at once
+            answers = getattr(self.batch, method_name)(*args, **kwargs)
+            return [answers[row] for row in self._get_indices(indices)]
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self._rows[row], attr_name) for row in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
+        for row in self._get_indices(indices):
+            setattr(self._rows[row], attr_name, value)
 
     def env_is_wrapped(
         self,
@@ -87,3 +106,38 @@ class SB3VecEnv(VecEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def _infos(self) -> list[Info]:
+        rows = zip(self.dynamics.mask.copy(), self._episodes.problems.tolist(), strict=True)
+        return [{"action_mask": mask, "problem": problem} for mask, problem in rows]
+
+
+class _Row:
+    """One row of the batch, with the methods and attributes of a single environment."""
+
+    def __init__(self, owner: SB3VecEnv, row: int) -> None:
+        self._owner, self._row, self._episodes = owner, row, owner.batch.episodes
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # as while unpickling, before there is an owner
+            raise AttributeError(name)
+        return getattr(self._owner if hasattr(self._owner, name) else self._owner.batch, name)
+
+    def flag(self) -> Array:
+        return np.asarray(np.arange(self._owner.num_envs) == self._row)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, Info]:
+        seeds = [seed] * self._owner.num_envs
+        self._episodes.reset(seeds, {**(options or {}), "reset_mask": self.flag()})
+        return self._episodes.observe(self._row), self._owner._infos()[self._row]
+
+    def render(self) -> str | Array | None:
+        return self._owner.batch.render_row(self._row)
+
+    def get_state(self) -> Snapshot:
+        return self._episodes.get_state(self._row)
+
+    def set_state(self, state: Snapshot) -> None:
+        self._episodes.set_state(self._row, state)

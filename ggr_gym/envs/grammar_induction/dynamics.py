@@ -1,22 +1,25 @@
 """Grammar induction: its arguments and spaces, around the compiled moves."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array
+from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.grammar_induction import growing, problems
 from ggr_gym.envs.rule_search.actions import Sizes
+from ggr_gym.envs.rule_search.endless import EndlessTable
 from ggr_gym.envs.rule_search.problems import Task
 from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.table import MISSING
+from ggr_gym.rules.table import MISSING, Table
 from ggr_gym.tasks.task import Split
 
 _METRICS = ("is_success", "relative_err", "train_accuracy", "held_out_accuracy", "rules")
-_SHOWN_RULES = 24
+_SHOWN_RULES, _DRAWN_RULES = 24, 13
 
 
 class GrammarInduction(RuleWriting):
@@ -42,40 +45,94 @@ class GrammarInduction(RuleWriting):
         max_words: int = 16,
         max_literals: int = 10,
         pairs: int = 4,
+        cursor: bool = False,
+        withheld: float = 0.0,
+        primitives: int | Sequence[int] = (3, 4, 5),
+        operators: int | Sequence[int] = (2, 3, 4),
+        modifiers: float = 0.4,
+        idioms: float = 0.15,
     ) -> None:
         sizes = Sizes(
             max_input, max_output, max_variables, max_symbols, max_words, max_literals, pairs
         ).checked()
         require_count("attempts", attempts, 1, growing.MAX_ATTEMPTS)
-        source = problems.load(task, split, grammars, examples, sub_phrases, noise)
-        table, pool = source.table, source.pool(sizes, None)
-        if not set(range(grammars)) <= set(pool.task_of.tolist()):
-            raise InputError("a problem has no example that fits; raise max_input and max_output")
+        table: Table
+        if isinstance(task, str) and task == "endless":
+            if not sub_phrases:
+                raise InputError(
+                    "an endless language has all its sub-phrases; hide them with withheld"
+                )
+            table = EndlessTable(
+                size,
+                split,
+                sizes,
+                held_out=True,
+                examples=examples,
+                noise=noise,
+                primitives=primitives,
+                operators=operators,
+                modifiers=modifiers,
+                idioms=idioms,
+            )
+            pool, count = table.pool, ENDLESS
+        else:
+            source = problems.load(task, split, grammars, examples, sub_phrases, noise)
+            table, pool = source.table, source.pool(sizes, None)
+            count = len(table.tasks) // 2
+            if not set(range(count)) <= set(pool.task_of.tolist()):
+                raise InputError(
+                    "a problem has no example that fits; raise max_input and max_output"
+                )
         progress = Box(0, 1, (2,), np.float32)
-        super().__init__(size, grammars, table, pool, sizes, hints, classes, progress=progress)
+        super().__init__(
+            size,
+            count,
+            table,
+            pool,
+            sizes,
+            hints,
+            classes,
+            has_cursor=cursor,
+            withheld=withheld,
+            progress=progress,
+        )
         self._place_of = np.full(len(table.pairs), MISSING)
         self._place_of[pool.foci] = np.arange(len(pool.foci))
-        most = max(table.tasks["last"] - table.tasks["first"])
-        self._grammars = growing.new_grammars(size, attempts, most)
-        self._judge = growing.new_judge(table, self._members, most)
-        self._forfeit = growing.forfeit(attempts, sizes)
+        self._grammars = growing.new_grammars(size, attempts, table.most_examples)
+        self._judge = growing.new_judge(table, self._members, table.most_examples)
+        self._prices = growing.prices(attempts, sizes, cursor)
         self._rows, self._foci = np.zeros((2, size), dtype=np.int64)
 
     @property
     def metrics(self) -> dict[str, Array]:
-        return {name: self._grammars.states[name] for name in _METRICS}
+        return self._metrics_in(self._grammars.states, *_METRICS)
 
     def start(self, rows: Array, problems: Array) -> None:
-        growing.start(self._grammars, rows, problems)
+        if self._endless and self._board:
+            self._endless.deal(self._board, rows, problems)
+        growing.start(self._grammars, rows, rows if self._endless else problems)
         self._go_on(rows.copy())
         self._show_choices()
 
     def step(self, actions: Array) -> None:
         if self._move(actions):
             judged = self._judge, self._grammars, self._episodes
-            count = growing.add_rules(*judged, self._forfeit, self.reward, self._rows)
+            count = growing.add_rules(*judged, self._prices, self.reward, self._rows)
             self._go_on(self._rows[:count])
         self._show_choices()
+
+    def episode_arrays(self) -> list[Array]:
+        states, _, *others = self._grammars
+        return [self._episodes, states, *others]
+
+    def save_row(self, row: int) -> tuple[Any, ...]:
+        """Of the room for rules, only the part in use is saved."""
+        kept = self._grammars.rules[row, : self._grammars.states[row].rules]
+        return *super().save_row(row), kept.tobytes()
+
+    def restore_row(self, row: int, saved: tuple[Any, ...]) -> None:
+        super().restore_row(row, saved[:-1])
+        self._grammars.rules[row].view(np.uint8).data[: len(saved[-1])] = saved[-1]
 
     def grammar(self, row: int = 0) -> Grammar:
         """The rules that an episode has kept so far, in their order."""
@@ -87,9 +144,14 @@ class GrammarInduction(RuleWriting):
         return int(self._place_of[self._episodes[row].focus])
 
     def show(self, row: int) -> str:
+        return "\n".join([super().show(row), "", *self._summary(row, _SHOWN_RULES)])
+
+    def _beside(self, row: int) -> Sequence[str]:
+        return self._summary(row, _DRAWN_RULES)
+
+    def _summary(self, row: int, most: int) -> list[str]:
         state, rules = self._grammars.states[row], list(map(str, self.grammar(row)))
-        summary = f"error {state.relative_err:.3f}, attempts left {state.attempts}"
-        return "\n".join([super().show(row), "", summary, *rules[-_SHOWN_RULES:]])
+        return [f"error {state.relative_err:.3f}, attempts left {state.attempts}", *rules[-most:]]
 
     def _go_on(self, rows: Array) -> None:
         progress = self.observation["progress"]

@@ -14,6 +14,7 @@ from ggr_gym.rules.table import MISSING, Examples, Table, input_of, output_of
 MAX_ATTEMPTS = 256
 POINTS = 100
 """For removing all error. On a scale of 1, a word's reward drowns in a critic's noise."""
+CURSOR_POINTS = 10
 SYMBOL_PRICE = 0.01
 ERROR, ATTEMPTS_LEFT = range(2)
 _EDIT_COST = 3  # at 1, a constant guess for every input removes a third of the error
@@ -28,6 +29,12 @@ class Grammars(NamedTuple):
     order: Array  # as derivation tries them
     tries: Array  # for each example, the times that it has been the focus
     is_right: Array
+
+
+class Prices(NamedTuple):
+    points: float
+    symbol: float
+    forfeit: float
 
 
 class Judge(NamedTuple):
@@ -52,6 +59,7 @@ def new_grammars(size: int, attempts: int, examples: int) -> Grammars:
         relative_err=float,
         train_accuracy=float,
         held_out_accuracy=float,
+        score=float,
         is_success=bool,
     )
     rules = records(size * attempts, bits=int, **rule_fields())  # bits as in `Examples`
@@ -65,9 +73,15 @@ def new_judge(table: Table, members: Array, examples: int) -> Judge:
     return Judge(table.examples, table.tasks, members, new_memo(table.longest), *scratch)
 
 
-def forfeit(attempts: int, sizes: Sizes) -> float:
-    """For a masked action: 1 less than the worst that an episode can earn."""
-    return -1 - SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
+def prices(attempts: int, sizes: Sizes, has_cursor: bool) -> Prices:
+    """A masked action earns 1 less than the worst that an episode can.
+
+    With the cursor no reward is below 0, or a learner would stop trying variables.
+    """
+    if has_cursor:
+        return Prices(float(CURSOR_POINTS), 0.0, 0.0)
+    worst = SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
+    return Prices(float(POINTS), SYMBOL_PRICE, -1 - worst)
 
 
 @kernel
@@ -82,7 +96,7 @@ def start(grammars: Grammars, rows: Array, problems: Array) -> None:
 
 @kernel
 def add_rules(
-    judge: Judge, grammars: Grammars, episodes: Array, forfeited: float, rewards: Array, rows: Array
+    judge: Judge, grammars: Grammars, episodes: Array, prices: Prices, rewards: Array, rows: Array
 ) -> int:
     """Put the rows that have finished a rule first in `rows`, and return their count."""
     count = 0
@@ -91,12 +105,11 @@ def add_rules(
         if written.unscored:
             written.unscored, rows[count], count = False, row, count + 1
             if written.forfeited:
-                rewards[row], state.attempts = forfeited, 0
+                rewards[row], state.attempts = prices.forfeit, 0
             else:
-                fall = _insert(judge, grammars, row, written)
-                rewards[row] = POINTS * fall - SYMBOL_PRICE * (
-                    written.pattern_end + written.symbols
-                )
+                fall = 0.0 if written.failed else _insert(judge, grammars, row, written)
+                size = written.pattern_end + written.symbols
+                rewards[row] = prices.points * fall - prices.symbol * size
                 state.attempts -= 1
     return count
 
@@ -139,7 +152,7 @@ def _conclude(judge: Judge, grammars: Grammars, row: int) -> None:
         unseen.last,
         np.inf,
     )
-    state.held_out_accuracy = _share(judge.is_right, unseen.last - unseen.first)
+    state.score = state.held_out_accuracy = _share(judge.is_right, unseen.last - unseen.first)
     state.train_accuracy = _share(grammars.is_right[row], task.last - task.first)
     state.is_success = state.train_accuracy == 1
 

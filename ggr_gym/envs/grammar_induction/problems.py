@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby, islice, zip_longest
 
-from ggr_gym.envs.rule_search.problems import Source, Task
-from ggr_gym.errors import InputError, require_choice, require_count
-from ggr_gym.tasks import LANGUAGES, language, random_language, training_data
+from ggr_gym.envs.rule_search.problems import Source, Task, listed
+from ggr_gym.errors import InputError, require_choice, require_count, require_share
+from ggr_gym.tasks import LANGUAGES, language, random_language
 from ggr_gym.tasks.task import SPLITS, Split
 from ggr_gym.text import Tokens
 from ggr_gym.transduction import Transduction
@@ -23,16 +23,20 @@ def load(
     require_choice("split", split, SPLITS)
     require_count("grammars", grammars)
     require_count("examples", examples, 1, 100_000)
+    require_share("noise", noise, "the examples")
     if isinstance(task, str) and task == "random":
         return _random_source(split, grammars, examples, sub_phrases, noise)
     if noise or not sub_phrases:
-        raise InputError("noise and sub_phrases apply only to task='random'; leave them out")
-    pairs = training_data(task, also=["random"]).pairs
+        raise InputError("noise and sub_phrases apply only to generated tasks; leave them out")
     is_published = split == "test" and isinstance(task, str) and task in LANGUAGES
     unseen = language(str(task)).test.pairs if is_published else None
-    streams = (random.Random(f"sample {split} {index}") for index in range(grammars))
-    by_length = [list(group) for _, group in groupby(sorted(pairs, key=len), len)]
-    return _source([_sampled(pairs, by_length, unseen, examples, rng) for rng in streams])
+    sampled = []
+    for data in listed(task):  # one task gives `grammars` problems, and each item of a list one
+        count = 1 if isinstance(task, list | tuple) else grammars
+        streams = (random.Random(f"sample {split} {index}") for index in range(count))
+        by_length = [list(group) for _, group in groupby(sorted(data.pairs, key=len), len)]
+        sampled += [_sampled(data.pairs, by_length, unseen, examples, rng) for rng in streams]
+    return _source(sampled)
 
 
 @lru_cache(maxsize=4)

@@ -1,11 +1,24 @@
-"""Starting an episode, and what each action does to it. The observation is most of the state."""
-
-from typing import NamedTuple
+"""Starting an episode, and what each action does to it."""
 
 from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.envs.premise_selection.evidence import HINTS, show_path_hints, show_term_hints
 from ggr_gym.envs.premise_selection.problems import Pool
+from ggr_gym.envs.premise_selection.state import (
+    ABOUT_PATHS,
+    ABOUT_TERMS,
+    FIRST_PICK,
+    IS_PREDICATE,
+    IS_SUBJECT,
+    REFUSE,
+    SUBMIT,
+    TIMES_PICKED,
+    UNREAD,
+    Settings,
+    State,
+)
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
+    KIND,
     PICKED,
     PREDICATE,
     SUBJECT,
@@ -13,37 +26,17 @@ from ggr_gym.envs.premise_selection.walks import (
     shortest_proof,
 )
 
-# The first two actions. Action 2 + i picks premise i.
-REFUSE, SUBMIT, FIRST_PICK = range(3)
-# The columns of a constant.
-IS_SUBJECT, IS_PREDICATE, TIMES_PICKED = range(3)
-HINTS = 6
+__all__ = ["FIRST_PICK", "HINTS", "IS_PREDICATE", "IS_SUBJECT", "REFUSE", "SUBMIT", "State"]
 FORFEIT = -1.0
-
-
-class State(NamedTuple):
-    premises: Array
-    hypothesis: Array
-    constants: Array
-    hints: Array  # with no columns if there are no hints
-    mask: Array
-    reward: Array
-    done: Array
-    episodes: Array
-    useful: Array
-    steps: Array  # scratch space
+_PROGRESS_SHARE = 0.5  # of a proof's reward, paid out pick by pick
 
 
 @kernel
-def start(pool: Pool, state: State, rows: Array, problems: Array) -> None:
+def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: Array) -> None:
     for index in range(len(rows)):
         row, problem = rows[index], pool.problems[problems[index]]
-        premises, hypothesis, episode = (
-            state.premises[row],
-            state.hypothesis[row],
-            state.episodes[row],
-        )
-        count = problem.last - problem.first
+        premises, hypothesis = state.premises[row], state.hypothesis[row]
+        episode, count = state.episodes[row], problem.last - problem.first
         premises.fill(0)
         for column in range(3):
             hypothesis[column] = problem.hypothesis[column]
@@ -56,15 +49,20 @@ def start(pool: Pool, state: State, rows: Array, problems: Array) -> None:
             state.mask[row, action] = action != SUBMIT and action < FIRST_PICK + count
 
         length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
-        mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
+        if settings.early_stop or settings.pays_progress:
+            mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
         episode.problem, episode.premises, episode.picks = problems[index], count, 0
         episode.derivable, episode.proof_length = length < FAR, length if length < FAR else 0
         episode.is_success = episode.proved = episode.refused = state.done[row] = False
-        _show_hints(state, row)
+        episode.score = episode.paid = episode.looks = 0
+        if settings.looks >= 0:
+            _cover(state, row, settings.looks)
+        _show_hints(settings, state, row)
 
 
 @kernel
-def step(state: State, actions: Array, early_stop: bool) -> None:
+def step(settings: Settings, state: State, actions: Array) -> None:
+    first_look = FIRST_PICK + state.premises.shape[1]
     for row in range(len(actions)):
         action, episode = actions[row], state.episodes[row]
         state.reward[row] = 0
@@ -72,9 +70,10 @@ def step(state: State, actions: Array, early_stop: bool) -> None:
             continue
         if not (0 <= action < state.mask.shape[1] and state.mask[row, action]):
             state.reward[row], state.done[row] = FORFEIT, True
+        elif action >= first_look:
+            _look(state, row, action - first_look)
         elif action >= FIRST_PICK:
-            _pick(state, row, action - FIRST_PICK)
-            state.done[row] = early_stop and not state.useful[row, action - FIRST_PICK]
+            _pick(settings, state, row, action - FIRST_PICK)
         else:
             if action == SUBMIT:
                 # The picks are minimal if the smallest proof among them needs them all.
@@ -83,27 +82,52 @@ def step(state: State, actions: Array, early_stop: bool) -> None:
                 episode.proved = needed == episode.picks
             episode.refused = action == REFUSE
             episode.is_success = episode.proved or (episode.refused and not episode.derivable)
-            state.reward[row], state.done[row] = episode.is_success, True
+            episode.score, state.done[row] = episode.is_success, True
+            state.reward[row] = episode.score * (1 - episode.paid)
 
 
 @jitable
-def _pick(state: State, row: int, premise: int) -> None:
-    state.episodes[row].picks += 1
-    state.premises[row, premise, PICKED] = 1
+def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
+    episode, is_useful = state.episodes[row], state.useful[row, premise]
+    episode.picks += 1
+    state.premises[row, premise, PICKED] = state.shown[row, premise, PICKED] = 1
     state.mask[row, FIRST_PICK + premise], state.mask[row, SUBMIT] = False, True
     for term in range(SUBJECT, PREDICATE + 1):
         state.constants[row, state.premises[row, premise, term], TIMES_PICKED] += 1
-    _show_hints(state, row)
+    if settings.pays_progress and is_useful and episode.picks <= episode.proof_length:
+        state.reward[row] = _PROGRESS_SHARE / episode.proof_length
+        episode.paid += state.reward[row]
+    state.done[row] = settings.early_stop and not is_useful
+    _show_hints(settings, state, row)
 
 
 @jitable
-def _show_hints(state: State, row: int) -> None:
-    """Each premise's row repeats what `constants` says of its two terms."""
-    state.hints[row].fill(0)
-    for premise in range(state.episodes[row].premises if state.hints.shape[2] else 0):
-        for side in range(2):
-            term = state.premises[row, premise, SUBJECT + side]
-            for column in range(3):
-                state.hints[row, premise, 3 * side + column] = (
-                    state.constants[row, term, column] > 0
-                )
+def _cover(state: State, row: int, looks: int) -> None:
+    """Show each premise's two terms, in an order that says nothing, and hide its kind."""
+    episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
+    state.status[row, 0] = episode.looks = looks
+    state.shown[row].fill(0)
+    for premise in range(episode.premises):
+        one, other = state.premises[row, premise, SUBJECT], state.premises[row, premise, PREDICATE]
+        shown = state.shown[row, premise]
+        shown[KIND], shown[SUBJECT], shown[PREDICATE] = UNREAD, min(one, other), max(one, other)
+        state.mask[row, first_look + premise] = looks > 0
+
+
+@jitable
+def _look(state: State, row: int, premise: int) -> None:
+    episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
+    for column in range(3):
+        state.shown[row, premise, column] = state.premises[row, premise, column]
+    state.status[row, 0] = episode.looks = episode.looks - 1
+    state.mask[row, first_look + premise] = False
+    if not episode.looks:
+        state.mask[row, first_look:].fill(0)
+
+
+@jitable
+def _show_hints(settings: Settings, state: State, row: int) -> None:
+    if settings.hints == ABOUT_TERMS:
+        show_term_hints(state, row)
+    elif settings.hints == ABOUT_PATHS:
+        show_path_hints(state, row)

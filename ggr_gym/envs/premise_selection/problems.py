@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ggr_gym.compiled import Array, records
-from ggr_gym.errors import InputError, require_choice
+from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.files import PathLike
 from ggr_gym.formats.premises import read_knowledge_base
 from ggr_gym.logic.formulas import Formula, KnowledgeBase
 from ggr_gym.logic.prover import require_consistent
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks import protocols
-from ggr_gym.tasks.random_proofs import LOGICS, random_questions
-from ggr_gym.tasks.task import SPLITS, Split, hashable, require_path
+from ggr_gym.tasks.random_proofs import LOGICS, question_series
+from ggr_gym.tasks.task import SPLITS, Split, hashable, require_items, require_path
 
 Task = str | PathLike | KnowledgeBase | Sequence[Question]
+ENDLESS_TASKS = ("endless-implications", "endless-syllogisms")
+_SPARE_DRAWS = 4  # for each question
 
 
 class Source(NamedTuple):
@@ -32,10 +35,11 @@ def load(task: Task, split: Split, **generator: Any) -> Source:
     """A list of questions is used as it is, whatever the split."""
     require_choice("split", split, SPLITS)
     if isinstance(task, str) and task in LOGICS:
-        constants, extra = generator["constants"], generator["extra_premises"]
         generated = _generated(task, split, **hashable(generator))
+        constants, extra = generator["constants"], generator["extra_premises"]
         return Source(generated, constants - 1 + extra, constants)
     if isinstance(task, list | tuple):
+        require_items(task, Question, "Question")
         questions = task
     else:
         train, test = _protocol(task)
@@ -51,14 +55,29 @@ def load(task: Task, split: Split, **generator: Any) -> Source:
 
 @lru_cache(maxsize=4)
 def _generated(logic: str, split: Split, questions: int, **arguments: Any) -> list[Question]:
-    return random_questions(questions, split, logic=logic, **arguments)
+    """Small questions recur by chance, so later draws replace the test's in the training pool."""
+    require_count("the number of questions", questions)
+    series = question_series(split, logic, **arguments)
+    drawn = list(islice(series, questions))
+    if split != "train":
+        return drawn
+    tested = set(map(_as_observed, _generated(logic, "test", questions, **arguments)))
+    candidates = chain(islice(series, _SPARE_DRAWS * questions + 100), drawn)
+    spares = cycle(each for each in candidates if _as_observed(each) not in tested)
+    return [next(spares, each) if _as_observed(each) in tested else each for each in drawn]
+
+
+def _as_observed(question: Question) -> tuple[tuple[int, int, int], ...]:
+    return tuple(
+        _row(each, question.base) for each in (question.hypothesis, *question.base.premises)
+    )
 
 
 def _protocol(task: Any) -> protocols.Protocol:
     if isinstance(task, str) and task in protocols.PROTOCOLS:
         return protocols.PROTOCOLS[task](protocols.paper_questions())
     if not isinstance(task, KnowledgeBase):
-        require_path(task, [*LOGICS, *protocols.PROTOCOLS], "a KnowledgeBase")
+        require_path(task, [*LOGICS, *ENDLESS_TASKS, *protocols.PROTOCOLS], "a KnowledgeBase")
         task = read_knowledge_base(task)
     require_consistent(task)
     return protocols.stratified(protocols.sampled_questions(task))
@@ -71,19 +90,20 @@ class Pool(NamedTuple):
     problems: Array
 
 
-def encode(questions: Sequence[Question]) -> Pool:
-    def row(formula: Formula, base: KnowledgeBase) -> tuple[int, int, int]:
-        return formula.kind + 1, base.constants[formula.subject], base.constants[formula.predicate]
+def _row(formula: Formula, base: KnowledgeBase) -> tuple[int, int, int]:
+    return formula.kind + 1, base.constants[formula.subject], base.constants[formula.predicate]
 
+
+def encode(questions: Sequence[Question]) -> Pool:
     premises: list[tuple[int, int, int]] = []
     spans = {}
     for base in dict.fromkeys(question.base for question in questions):
         spans[base] = len(premises), len(premises) + len(base.premises)
-        premises += [row(premise, base) for premise in base.premises]
+        premises += [_row(premise, base) for premise in base.premises]
     problems = records(len(questions), first=int, last=int, hypothesis=("i4", 3))
     problems["first"], problems["last"] = np.array([spans[q.base] for q in questions]).T
     try:
-        problems["hypothesis"] = [row(q.hypothesis, q.base) for q in questions]
+        problems["hypothesis"] = [_row(q.hypothesis, q.base) for q in questions]
     except KeyError as error:
         raise InputError(f"a hypothesis is about {error}, which its knowledge base lacks") from None
     return Pool(np.array(premises, dtype=np.int32).reshape(-1, 3), problems)

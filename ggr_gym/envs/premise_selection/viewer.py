@@ -1,27 +1,40 @@
 """A premise-selection episode in words and as a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.drawing import Arrow, draw_graph
-from ggr_gym.logic.formulas import Formula
+from ggr_gym.logic.formulas import Formula, KnowledgeBase
 from ggr_gym.logic.questions import Question
 
 _SHOWN = 100
 _LABELS = ["", "no", "some", "some not"]
 
 
-def show(question: Question, picked: Sequence[Formula]) -> str:
-    spell = question.base.spell
-    lines = [f"[{'x' if p in picked else ' '}] {spell(p)}" for p in _nearest(question, picked)]
-    if hidden := len(question.base.premises) - len(lines):
+def spell(base: KnowledgeBase, premise: Formula, unread: Collection[Formula]) -> str:
+    return " ? ".join(sorted(premise.terms)) if premise in unread else base.spell(premise)
+
+
+def show(
+    question: Question, picked: Sequence[Formula], unread: Collection[Formula] = (), note: str = ""
+) -> str:
+    base, listed = question.base, _nearest(question, picked)
+    lines = [f"[{'x' if p in picked else ' '}] {spell(base, p, unread)}" for p in listed]
+    if hidden := len(base.premises) - len(lines):
         lines.append(f"    and {hidden:,} more premises")
-    return "\n".join([f"prove {spell(question.hypothesis)}", *lines])
+    return "\n".join([f"prove {base.spell(question.hypothesis)}{note}", *lines])
 
 
-def draw(question: Question, picked: Sequence[Formula]) -> Array:
-    arrows = [Arrow(*p.terms, _LABELS[p.kind], p in picked) for p in _nearest(question, picked)]
-    title = f"prove {question.base.spell(question.hypothesis)}"
+def draw(
+    question: Question, picked: Sequence[Formula], unread: Collection[Formula] = (), note: str = ""
+) -> Array:
+    arrows = [
+        Arrow(min(p.terms), max(p.terms), "?", p in picked, has_head=False)
+        if p in unread
+        else Arrow(*p.terms, _LABELS[p.kind], p in picked)
+        for p in _nearest(question, picked)
+    ]
+    title = f"prove {question.base.spell(question.hypothesis)}{note}"
     return draw_graph(title, arrows, marked=question.hypothesis.terms)
 
 

@@ -10,19 +10,17 @@ from ggr_gym.logic.formulas import KINDS
 KIND, SUBJECT, PREDICATE, PICKED = range(4)
 FAR = 2**29
 
-_START = np.array([0, *(inferences.START[kind] for kind in KINDS)])
-_ACCEPTED = np.array(
-    [[p in inferences.ACCEPTED.get(k - 1, ()) for p in range(3)] for k in range(5)]
-)
+START = np.array([0, *(inferences.START[kind] for kind in KINDS)])
+ACCEPTED = np.array([[p in inferences.ACCEPTED.get(k - 1, ()) for p in range(3)] for k in range(5)])
 # A row (column of the term left, phase before, column of the term reached, phase after) for each
-# move. Those of a kind lie at `_MOVES[_FIRST[kind]:_FIRST[kind + 1]]`.
+# move. Those of a kind lie at `MOVES[FIRST_MOVE[kind]:FIRST_MOVE[kind + 1]]`.
 _ROWS = [
     (kind + 1, SUBJECT + direction, before, PREDICATE - direction, after)
     for (kind, direction), phases in inferences.MOVES.items()
     for before, after in phases
 ]
-_MOVES = np.array(_ROWS)[:, 1:].copy()
-_FIRST = np.searchsorted(np.array(_ROWS)[:, 0], range(6))
+MOVES = np.array(_ROWS)[:, 1:].copy()
+FIRST_MOVE = np.searchsorted(np.array(_ROWS)[:, 0], range(6))
 
 
 @jitable
@@ -32,21 +30,21 @@ def shortest_proof(premises: Array, hypothesis: Array, least_picked: int, steps:
     Leaves the steps from the start to each (constant, phase) in `steps`.
     """
     steps.fill(FAR)
-    steps[hypothesis[SUBJECT], _START[hypothesis[KIND]]] = 0
+    steps[hypothesis[SUBJECT], START[hypothesis[KIND]]] = 0
     changed = True
     while changed:
         changed = False
         for index in range(len(premises)):
             if premises[index, PICKED] >= least_picked:
                 kind = premises[index, KIND]
-                for move in range(_FIRST[kind], _FIRST[kind + 1]):
-                    reached = steps[premises[index, _MOVES[move, 0]], _MOVES[move, 1]] + 1
-                    if reached < steps[premises[index, _MOVES[move, 2]], _MOVES[move, 3]]:
-                        steps[premises[index, _MOVES[move, 2]], _MOVES[move, 3]] = reached
+                for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+                    reached = steps[premises[index, MOVES[move, 0]], MOVES[move, 1]] + 1
+                    if reached < steps[premises[index, MOVES[move, 2]], MOVES[move, 3]]:
+                        steps[premises[index, MOVES[move, 2]], MOVES[move, 3]] = reached
                         changed = True
     length = FAR
     for phase in range(3):
-        if _ACCEPTED[hypothesis[KIND], phase]:
+        if ACCEPTED[hypothesis[KIND], phase]:
             length = min(length, steps[hypothesis[PREDICATE], phase])
     return length
 
@@ -59,16 +57,35 @@ def mark_useful(premises: Array, hypothesis: Array, steps: Array, useful: Array)
     """
     useful.fill(False)
     for phase in range(3):
-        if _ACCEPTED[hypothesis[KIND], phase] and steps[hypothesis[PREDICATE], phase] < FAR:
+        if ACCEPTED[hypothesis[KIND], phase] and steps[hypothesis[PREDICATE], phase] < FAR:
             steps[hypothesis[PREDICATE], phase] = -1
     changed = True
     while changed:
         changed = False
         for index in range(len(premises)):
             kind = premises[index, KIND]
-            for move in range(_FIRST[kind], _FIRST[kind + 1]):
-                term, phase = premises[index, _MOVES[move, 0]], _MOVES[move, 1]
-                leads_on = steps[premises[index, _MOVES[move, 2]], _MOVES[move, 3]] < 0
+            for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+                term, phase = premises[index, MOVES[move, 0]], MOVES[move, 1]
+                leads_on = steps[premises[index, MOVES[move, 2]], MOVES[move, 3]] < 0
                 if leads_on and steps[term, phase] < FAR:
                     changed |= steps[term, phase] >= 0
                     steps[term, phase], useful[index] = -1, True
+
+
+@jitable
+def costs_to_goal(premises: Array, hypothesis: Array, costs: Array, ahead: Array) -> None:
+    """Leave in `ahead` the least sum of `costs` that ends a proof from each (constant, phase)."""
+    ahead.fill(FAR)
+    for phase in range(3):
+        if ACCEPTED[hypothesis[KIND], phase]:
+            ahead[hypothesis[PREDICATE], phase] = 0
+    changed = True
+    while changed:
+        changed = False
+        for index in range(len(premises)):
+            kind = premises[index, KIND]
+            for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+                cost = ahead[premises[index, MOVES[move, 2]], MOVES[move, 3]] + costs[index]
+                if cost < ahead[premises[index, MOVES[move, 0]], MOVES[move, 1]]:
+                    ahead[premises[index, MOVES[move, 0]], MOVES[move, 1]] = cost
+                    changed = True

@@ -8,13 +8,16 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array
-from ggr_gym.envs import machine_viewer
+from ggr_gym.envs import folded_view, folding, machine_viewer
+from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.endless_machines import EndlessMachines, shape_of
 from ggr_gym.envs.folding import NONE, Shape, new_machines
-from ggr_gym.envs.quotient import moves, observing, problems
+from ggr_gym.envs.machine_expert import TrueStates
+from ggr_gym.envs.quotient import judging, moves, observing, problems
 from ggr_gym.envs.quotient.state import KEEP, Settings, State, new_episodes
-from ggr_gym.errors import require_choice, require_count, require_positive
-from ggr_gym.tasks.merging import Merging
+from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.tasks.merging import Generator, Merging
 from ggr_gym.tasks.task import Split
 from ggr_gym.transducers.distance import DEFAULT_BETA
 from ggr_gym.transducers.machine import State as Name
@@ -33,6 +36,8 @@ class Quotient(Dynamics):
         split: Split = "train",
         *,
         hints: bool = True,
+        folded: bool = False,
+        reward: str = "progress",
         beta: float = DEFAULT_BETA,
         error_price: float = 2.0,
         max_error: float | Sequence[float] | None = None,
@@ -50,75 +55,126 @@ class Quotient(Dynamics):
         require_positive("error_price", error_price)
         require_choice("order", order, ["visits", "breadth"])
         require_count("max_kept", max_kept)
-        self.problems, shape = problems.load(
-            task,
-            split,
-            beta,
-            max_error,
-            machines=machines,
-            states=states,
-            inputs=inputs,
-            outputs=outputs,
-            copies=copies,
-            traces=traces,
-            max_length=max_length,
-            noise=noise,
-        )
+        require_choice("reward", reward, ["progress", "score"])
+        require_count("copies", copies, 1, 100)
+        drawn: dict[str, Any] = {"states": states, "inputs": inputs, "outputs": outputs}
+        drawn.update(traces=traces, max_length=max_length, noise=noise)
+        self.problems: Sequence[Merging] = ()
+        self._endless = None
+        if isinstance(task, str) and task in problems.ENDLESS_TASKS:
+            if max_error is not None:
+                raise InputError("an endless task has no error budget; leave out max_error")
+            is_sample, draw = task == "endless-traces", Generator(split, **drawn)
+            made = self._endless = EndlessMachines(size, split, draw, copies * (not is_sample), 0)
+            self._pool, shape = problems.endless_pool(made.tables, is_sample), made.shape
+            self._exam = made.new_exam(max_kept) if is_sample else None
+        else:
+            self.problems, shape = problems.load(
+                task, split, beta, max_error, machines=machines, copies=copies, **drawn
+            )
+            self._pool, self._exam = problems.encode(self.problems, beta), None
+            if folded:  # the arguments set the least sizes, so that a user's problems share spaces
+                draw = Generator(split, **drawn)
+                shape = shape.covering(shape_of(draw, copies * (not self.problems[0].is_sample)))
         self.machines = new_machines(size, shape)
-        super().__init__(size, len(self.problems), _boxes(shape, max_kept, hints), 1 + max_kept)
-        self._pool = problems.encode(self.problems, beta)
+        boxes = _boxes(shape, max_kept, hints, folded)
+        super().__init__(size, len(self.problems) or ENDLESS, boxes, 1 + max_kept)
         self._settings = Settings(float(error_price), order == "breadth")
+        self._pays_score, self._true_states = reward == "score", TrueStates(size, shape.states)
         self.episodes = new_episodes(size)
         kept, usual = (np.zeros((size, n), np.int64) for n in (max_kept, shape.columns))
         self._state = State(self.episodes, kept, usual, self.mask, self.reward, self.done)
-        arrays = {"hints": np.zeros((size, 0, observing.HINTS), np.float32), **self.observation}
-        self._shown = observing.Shown(**arrays)
+        self._shown, self._view = (
+            observing.new_shown(self.observation),
+            folded_view.new_view(self.observation),
+        )
 
     @property
     def metrics(self) -> dict[str, Array]:
-        return {name: self.episodes[name] for name in _METRICS}
+        return self._metrics_in(self.episodes, *_METRICS)
 
     def start(self, rows: Array, problems: Array) -> None:
-        moves.start(self._pool, self._settings, self.machines, self._state, rows, problems)
-        observing.show_problem(self._pool, self._shown, rows, problems)
-        observing.show_choices(self._pool, self.machines, self._state, self._shown)
+        slots = self._deal(self._endless, rows, problems) if self._endless else problems
+        moves.start(self._pool, self._settings, self.machines, self._state, rows, slots)
+        if len(self._shown.edges):
+            observing.show_problem(self._pool, self._shown, rows, slots)
+        observing.show_choices(self._pool, self.machines, self._state, self._shown, self._view)
 
     def step(self, actions: Array) -> None:
+        was_running = ~self.done
         moves.step(self._pool, self._settings, self.machines, self._state, actions)
-        observing.show_choices(self._pool, self.machines, self._state, self._shown)
+        if self._endless and self._exam:
+            judging.examine(self._endless.hidden, self._exam, self.machines, self._state)
+        if self._pays_score:
+            np.multiply(self.episodes["score"], was_running, out=self.reward)
+        observing.show_choices(self._pool, self.machines, self._state, self._shown, self._view)
+
+    def expert_actions(self) -> Array:
+        if self._endless:
+            state_at = self._endless.hidden.state_at
+        else:
+            known = self.problems
+            state_at = self._true_states.of(
+                self.episodes["problem"], lambda n: (known[n].table, known[n].source)
+            )
+        actions = np.zeros(self.size, dtype=np.int64)
+        judging.advise(self._pool, self._settings, self.machines, self._state, state_at, actions)
+        return actions
+
+    def episode_arrays(self) -> list[Array]:
+        return [self.episodes, self._state.kept, *folding.row_arrays(self.machines)]
 
     def problem(self, row: int = 0) -> Merging:
-        return self.problems[int(self.episodes[row].problem)]
+        if not self._endless:
+            return self.problems[int(self.episodes[row].problem)]
+        goal = self._pool.goals[row]
+        return Merging(self._endless.table(row), goal.is_sample, goal.max_error, goal.optimum)
 
     def classes(self, row: int = 0) -> list[list[Name]]:
         """The original states, grouped. Each group starts with the one that names it."""
         names = self.problem(row).table.states
         groups: dict[int, list[Name]] = defaultdict(list)
-        for state, root in enumerate(self.observation["classes"][row, : len(names)].tolist()):
+        for state, root in enumerate(self._roots(row).tolist()):
             groups[root].insert(0 if state == root else len(names), names[state])
         return list(groups.values())
 
     def machine(self, row: int = 0) -> Transducer:
         """The machine so far. A finished one fills a tree's gaps as the reward does."""
-        table, classes = self.problem(row).table, self.observation["classes"][row]
+        table, classes = self.problem(row).table, self._roots(row)
         roots = np.flatnonzero(classes == np.arange(len(classes)))
         arcs = self.machines.arcs[row, roots]
-        targets, labels = classes[arcs["target"]], arcs["label"]
+        targets, labels = classes.take(arcs["target"], mode="clip"), arcs["label"]
         if self.done[row] and None not in table.columns:
             targets = np.where(labels == NONE, roots[:, None], targets)
             labels = np.where(labels == NONE, self._state.usual[row], labels)
         return table.machine(roots.tolist(), targets, labels)
 
     def describe(self, row: int, action: int) -> str:
-        names, candidates = self.problem(row).table.states, self.observation["candidates"][row]
-        frontier, chosen = (names[candidates[each, 0]] for each in (KEEP, action))
-        return f"keep {frontier}" if action == KEEP else f"merge {frontier} into {chosen}"
+        names, kept = self.problem(row).table.states, self._state.kept[row]
+        frontier = names[self.episodes[row].frontier]
+        return (
+            f"keep {frontier}"
+            if action == KEEP
+            else f"merge {frontier} into {names[kept[action - 1]]}"
+        )
 
     def show(self, row: int) -> str:
         return machine_viewer.show(self._title(row), self.machine(row), self._frontier(row))
 
     def draw(self, row: int) -> Array:
         return machine_viewer.draw(self._title(row), self.machine(row), self._frontier(row))
+
+    def _deal(self, endless: EndlessMachines, rows: Array, chosen: Array) -> Array:
+        endless.deal(rows, chosen)
+        problems.set_goals(self._pool.goals, endless.hidden.facts, rows)
+        return rows
+
+    def _roots(self, row: int) -> Array:
+        """The state that each original one is now part of."""
+        roots: Array = self.machines.nodes["parent"][row, : self.episodes[row]["size"]]
+        while not np.array_equal(roots[roots], roots):
+            roots = roots[roots]
+        return roots
 
     def _title(self, row: int) -> str:
         episode = self.episodes[row]
@@ -129,7 +185,7 @@ class Quotient(Dynamics):
         return [] if frontier == NONE else [self.problem(row).table.states[frontier]]
 
 
-def _boxes(shape: Shape, max_kept: int, hints: bool) -> dict[str, Box]:
+def _boxes(shape: Shape, max_kept: int, hints: bool, folded: bool) -> dict[str, Box]:
     most, large = max(shape.states, shape.labels), np.finfo(np.float32).max
     whole: Any = np.int16 if most < 2**15 else np.int32
     boxes: dict[str, Box] = {
@@ -137,8 +193,10 @@ def _boxes(shape: Shape, max_kept: int, hints: bool) -> dict[str, Box]:
         "weights": Box(0, large, (shape.states, shape.columns), np.float32),
         "classes": Box(NONE, most, (shape.states,), whole),
         "candidates": Box(NONE, most, (1 + max_kept, 1 + shape.columns), whole),
-        "status": Box(0, large, (observing.STATUS,), np.float32),
     }
+    if folded:
+        boxes = folded_view.boxes(shape, max_kept)
+    boxes["status"] = Box(0, large, (observing.STATUS,), np.float32)
     if hints:
         boxes["hints"] = Box(0, 5, (1 + max_kept, observing.HINTS), np.float32)
     return boxes

@@ -29,7 +29,7 @@ def start(
         episode.budget = goal.max_error * source.baseline
         episode.changed, episode.is_success, state.done[row] = True, False, False
         episode.states, episode.relative_err = source.states, WORST_ERROR
-        episode.compression = episode.accuracy = 0
+        episode.compression = episode.accuracy = episode.score = episode.unscored = 0
         state.kept[row, 0] = machines.nodes[row, 0].slot = 0
         surprise, usual = machines.surprise[row], state.usual[row]
         for column in range(len(usual)):
@@ -86,6 +86,7 @@ def step(pool: Pool, settings: Settings, machines: Machines, state: State, actio
             episode.states, episode.relative_err = episode.classes, error
             episode.compression, episode.accuracy = 0 if is_over else saved, accuracy
             episode.is_success = not is_over and _meets(goal, episode)
+            episode.score, episode.unscored = 0 if is_over else _score(goal, episode), True
 
 
 @jitable
@@ -95,6 +96,14 @@ def _meets(goal: Record, episode: Record) -> bool:
     if goal.optimum:
         return bool(episode.classes <= goal.optimum)
     return bool(episode.compression >= 0.5)
+
+
+@jitable
+def _score(goal: Record, episode: Record) -> float:
+    """For traces, the share of the error removed. For a machine, whether it is the smallest."""
+    if goal.is_sample:
+        return max(0.0, float(1 - episode.relative_err))
+    return float(1.0 * episode.is_success if goal.optimum else episode.compression)
 
 
 @jitable

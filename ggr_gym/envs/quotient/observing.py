@@ -3,24 +3,49 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ggr_gym.compiled import Array, Record, jitable, kernel
-from ggr_gym.envs.folding import EVIDENCE, NONE, Machines, find, show_evidence, try_fold
+from ggr_gym.envs import folded_view
+from ggr_gym.envs.dynamics import Observation
+from ggr_gym.envs.folded_view import Folded
+from ggr_gym.envs.folding import (
+    CONFLICT_SURPRISE,
+    EVIDENCE,
+    NONE,
+    Machines,
+    find,
+    show_evidence,
+    try_fold,
+)
 from ggr_gym.envs.quotient.problems import Pool
 from ggr_gym.envs.quotient.state import KEEP, State
 
 IS_KEEP, AFFORDABLE, PRICE, SAVED, LEAD = range(EVIDENCE, EVIDENCE + 5)
 IS_PARENT, POPULARITY, PRECEDENT, HINTS = range(LEAD + 1, LEAD + 5)
 STATUS = 7
-_CONFLICT_SURPRISE = 4.0  # about −log of the chance that noise made a conflict
 
 
 class Shown(NamedTuple):
+    """The first four have no rows if the observation is the folded view."""
+
     edges: Array
     weights: Array
     classes: Array
     candidates: Array
     status: Array
     hints: Array  # with no rows if there are no hints
+
+
+def new_shown(observation: Observation) -> Shown:
+    absent = {
+        "edges": np.zeros((0, 0, 0), np.int16),
+        "weights": np.zeros((0, 0, 0), np.float32),
+        "classes": np.zeros((0, 0), np.int16),
+        "candidates": np.zeros((0, 0, 0), np.int16),
+        "hints": np.zeros((len(observation["status"]), 0, HINTS), np.float32),
+    }
+    return Shown(*(observation.get(key, absent.get(key)) for key in Shown._fields))  # type: ignore[arg-type]
 
 
 @kernel
@@ -39,26 +64,22 @@ def show_problem(pool: Pool, shown: Shown, rows: Array, problems: Array) -> None
 
 
 @kernel
-def show_choices(pool: Pool, machines: Machines, state: State, shown: Shown) -> None:
+def show_choices(pool: Pool, machines: Machines, state: State, shown: Shown, view: Folded) -> None:
     for row in range(len(state.episodes)):
         episode = state.episodes[row]
         if not episode.changed:
             continue
         episode.changed = False
         nodes, arcs, kept = machines.nodes[row], machines.arcs[row], state.kept[row]
-        mask, candidates = state.mask[row], shown.candidates[row]
-        for each in range(episode.size):
-            shown.classes[row, each] = nodes[each].parent = find(nodes, each)
         is_open = episode.frontier != NONE and not state.done[row]
-        choices = 1 + episode.kept if is_open else 0
-        mask.fill(0)
-        candidates.fill(NONE)
-        for action in range(choices):
-            mask[action] = True
-            each = candidates[action, 0] = kept[action - 1] if action else episode.frontier
-            for column in range(arcs.shape[1]):
-                candidates[action, 1 + column] = arcs[each, column].label
+        mask, choices = state.mask[row], 1 + episode.kept if is_open else 0
+        for action in range(len(mask)):
+            mask[action] = action < choices
         mask[KEEP] = choices < len(mask)
+        if len(view.targets):
+            folded_view.show(machines, row, kept, episode.kept, episode.frontier, view)
+        else:
+            _show_classes(nodes, arcs, kept[: max(0, choices - 1)], episode, shown, row)
         mass = nodes[episode.frontier].mass if is_open else 0.0
         _show_status(pool.goals[episode.problem], episode, mass, shown.status[row])
         shown.hints[row].fill(0)
@@ -66,6 +87,20 @@ def show_choices(pool: Pool, machines: Machines, state: State, shown: Shown) -> 
             shown.hints[row, KEEP, IS_KEEP] = 1
             _show_habits(nodes, arcs, kept, episode, shown.hints[row])
             _show_merges(machines, row, kept, episode, shown.hints[row])
+
+
+@jitable
+def _show_classes(
+    nodes: Array, arcs: Array, offered: Array, episode: Record, shown: Shown, row: int
+) -> None:
+    for each in range(episode.size):
+        shown.classes[row, each] = nodes[each].parent = find(nodes, each)
+    candidates = shown.candidates[row]
+    candidates.fill(NONE)
+    for action in range(1 + len(offered) if len(offered) else 0):
+        each = candidates[action, 0] = offered[action - 1] if action else episode.frontier
+        for column in range(arcs.shape[1]):
+            candidates[action, 1 + column] = arcs[each, column].label
 
 
 @jitable
@@ -88,7 +123,7 @@ def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hin
         show_evidence(outcome, hint)
         hint[AFFORDABLE], hint[SAVED] = 1, math.sqrt(outcome.saved / episode.classes)
         hint[PRICE] = math.sqrt(outcome.cost / left) if outcome.conflicts else 0
-        hint[LEAD] = max(0, 1 + outcome.surprise - _CONFLICT_SURPRISE * outcome.conflicts)
+        hint[LEAD] = max(0, 1 + outcome.surprise - CONFLICT_SURPRISE * outcome.conflicts)
         leading = max(leading, hint[LEAD])
     for slot in range(episode.kept):
         hints[1 + slot, LEAD] /= leading

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, records
+from ggr_gym.compiled import Array, kernel, records
 from ggr_gym.envs import folding
 from ggr_gym.envs.folding import NONE, Shape
 from ggr_gym.errors import require_choice, require_count, require_positive
 from ggr_gym.tasks import merging
 from ggr_gym.tasks.merging import FAMILIES, Merging
-from ggr_gym.tasks.task import SPLITS, Split, choices, hashable
+from ggr_gym.tasks.task import SPLITS, Split, choices, hashable, require_items
 from ggr_gym.transducers.machine import Transducer
+from ggr_gym.transduction import Transduction
 
-Task = merging.Task | Sequence[Merging]
+Task = merging.Task | Sequence[Merging | Transducer | Transduction]
+ENDLESS_TASKS = ("endless-unfolded", "endless-traces")
 _NAMES = ("mixed", *FAMILIES)
 _LOSSY_BUDGETS = (0.05, 0.1, 0.2, 0.4)
 
@@ -24,20 +26,28 @@ _LOSSY_BUDGETS = (0.05, 0.1, 0.2, 0.4)
 def load(
     task: Task, split: Split, beta: float, max_error: Any, **generator: Any
 ) -> tuple[Sequence[Merging], Shape]:
-    """A list of problems is used as it is, whatever the split."""
+    """A list of problems is the same in every split."""
     require_choice("split", split, SPLITS)
     require_positive("beta", beta)
     budgets = () if max_error is None else tuple(choices("max_error", max_error, 0.0, math.inf))
     if isinstance(task, str) and task in _NAMES:
         return _generated(task, split, beta, budgets or _LOSSY_BUDGETS, **hashable(generator))
     if isinstance(task, list | tuple):
-        problems = list(task)
-    elif isinstance(source := merging.read_task(task, _NAMES), Transducer):  # type: ignore[arg-type]
-        problems = [Merging.of_machine(source, budget, beta) for budget in budgets or [0.0]]
-    else:
-        train, held_out = merging.divide(source, "train"), merging.divide(source, split)
-        problems = [Merging.of_traces(train, held_out, b) for b in budgets or [math.inf]]
+        require_items(
+            task, (Merging, Transducer, Transduction), "Merging, Transducer or Transduction"
+        )
+    given = task if isinstance(task, list | tuple) else [task]
+    problems = [problem for each in given for problem in _posed(each, split, beta, budgets)]
     return problems, Shape.of([problem.table for problem in problems])
+
+
+def _posed(task: Any, split: Split, beta: float, budgets: Sequence[float]) -> list[Merging]:
+    if isinstance(task, Merging):
+        return [task]
+    if isinstance(source := merging.read_task(task, [*_NAMES, *ENDLESS_TASKS]), Transducer):
+        return [Merging.of_machine(source, budget, beta) for budget in budgets or [0.0]]
+    train, held_out = merging.divide(source, "train"), merging.divide(source, split)
+    return [Merging.of_traces(train, held_out, budget) for budget in budgets or [math.inf]]
 
 
 @lru_cache(maxsize=4)
@@ -70,16 +80,33 @@ class Pool(NamedTuple):
     steps: Array
 
 
-def encode(problems: Sequence[Merging], beta: float) -> Pool:
-    goals = records(
-        len(problems),
-        first=int,
-        last=int,
-        optimum=int,
-        is_sample=bool,
-        max_error=float,
-        noise=float,
+_STEP = np.dtype([("left", "i4"), ("column", "i4"), ("label", "i4"), ("weight", "f8")])
+
+
+def _new_goals(count: int) -> Array:
+    return records(
+        count, first=int, last=int, optimum=int, is_sample=bool, max_error=float, noise=float
     )
+
+
+def endless_pool(tables: folding.Tables, is_sample: bool) -> Pool:
+    goals = _new_goals(len(tables.problems))
+    goals["is_sample"], goals["max_error"] = is_sample, math.inf if is_sample else 0
+    return Pool(tables, goals, np.zeros(0, _STEP))
+
+
+@kernel
+def set_goals(goals: Array, facts: Array, rows: Array) -> None:
+    """For endless problems that were just dealt to these rows."""
+    for row in rows:
+        goal = goals[row]
+        goal.optimum, goal.noise = (
+            (0, facts[row].noise) if goal.is_sample else (facts[row].states, 0.0)
+        )
+
+
+def encode(problems: Sequence[Merging], beta: float) -> Pool:
+    goals = _new_goals(len(problems))
     rows: list[tuple[int, int, int, float]] = []
     for goal, problem in zip(goals, problems, strict=True):
         table, goal.first = problem.table, len(rows)
@@ -92,5 +119,4 @@ def encode(problems: Sequence[Merging], beta: float) -> Pool:
                 rows.append((len(text) - depth - 1, column, label, math.exp(-beta * depth)))
         goal.last, goal.optimum, goal.is_sample = len(rows), problem.optimum, problem.is_sample
         goal.max_error, goal.noise = problem.max_error, problem.is_sample and table.disagreement()
-    step = np.dtype([("left", "i4"), ("column", "i4"), ("label", "i4"), ("weight", "f8")])
-    return Pool(folding.pool([problem.table for problem in problems]), goals, np.array(rows, step))
+    return Pool(folding.pool([problem.table for problem in problems]), goals, np.array(rows, _STEP))

@@ -38,6 +38,8 @@ def new_episodes(size: int) -> Array:
         held_out_baseline=float,
         worth=float,  # the rewards so far
         changed=bool,  # the observation is out of date
+        unscored=bool,  # the machine is finished, and not yet compared with a hidden one
+        score=float,
         is_success=bool,
         states=int,
         relative_err=float,

@@ -13,15 +13,7 @@ from ggr_gym.rules.table import MISSING, Examples, child, example_at, same
 def study(examples: Examples, tasks: Array, episodes: Array, rows: Array) -> None:
     for row in rows:
         episode = episodes[row]
-        for start in range(episode.length):
-            node = episode.task
-            for end in range(start + 1, episode.length + 1):
-                node = child(examples.nodes, node, episode.text[end - 1])
-                known = example_at(examples.nodes, node)
-                share = -1.0
-                if known != MISSING and known != episode.focus:
-                    share = output_share(episode, examples.tokens, examples.rows[known])
-                episode.shares[start, end] = share
+        study_spans(examples, episode)
         absent = ~examples.rows[episode.focus].output_bits
         for example in range(tasks[episode.task].first, episode.focus):
             piece = examples.rows[example]
@@ -32,6 +24,19 @@ def study(examples: Examples, tasks: Array, episodes: Array, rows: Array) -> Non
             if plausible and output_share(episode, examples.tokens, piece):
                 episode.pieces[episode.piece_count] = example
                 episode.piece_count += 1
+
+
+@jitable
+def study_spans(examples: Examples, episode: Record) -> None:
+    for start in range(episode.length):
+        node = episode.task
+        for end in range(start + 1, episode.length + 1):
+            node = child(examples.nodes, node, episode.text[end - 1])
+            known = example_at(examples.nodes, node)
+            share = -1.0
+            if known != MISSING and known != episode.focus:
+                share = output_share(episode, examples.tokens, examples.rows[known])
+            episode.shares[start, end] = share
 
 
 @jitable

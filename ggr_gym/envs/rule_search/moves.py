@@ -14,28 +14,36 @@ from ggr_gym.rules.table import MISSING, Examples, example_at, walk
 def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems: Array) -> None:
     for index in range(len(rows)):
         episode, problem = episodes[rows[index]], problems[index]
-        episode.task = episode.call_node = pool.task_of[problem]
-        episode.focus = pool.foci[problem]
-        episode.read = episode.pattern_end = episode.rule_end = episode.variable_count = 0
-        episode.symbols = episode.call_symbols = episode.call_tokens = 0
-        episode.written = episode.piece_count = 0
-        episode.changed = True
+        load_focus(examples, episode, pool.task_of[problem], pool.foci[problem])
         for slot in range(episode.slot_count):
             episode.slots[slot] = EMPTY
             episode.in_pattern[slot] = episode.in_output[slot] = False
 
         # The words are the focus's input tokens, then the task's others.
-        focus, words = examples.rows[episode.focus], episode.max_variables
+        words = episode.max_variables
         literals = words + pool.words.shape[1]
-        episode.length, episode.target_length = focus.middle - focus.start, focus.end - focus.middle
         for position in range(episode.length):
-            episode.text[position] = examples.tokens[focus.start + position]
             _offer(episode, words, literals, episode.text[position])
         for word in range(pool.words.shape[1]):
             _offer(episode, words, literals, pool.words[episode.task, word])
         for position in range(episode.target_length):
-            episode.target[position] = examples.tokens[focus.middle + position]
             _offer(episode, literals, episode.slot_count, episode.target[position])
+
+
+@jitable
+def load_focus(examples: Examples, episode: Record, task: int, focus: int) -> None:
+    """Begin an empty rule about an example."""
+    episode.task, episode.call_node, episode.focus = task, task, focus
+    episode.read = episode.pattern_end = episode.rule_end = episode.variable_count = 0
+    episode.symbols = episode.call_symbols = episode.call_tokens = 0
+    episode.written = episode.piece_count = 0
+    episode.failed = episode.may_grow = episode.aimed = episode.calls_pairs = False
+    episode.changed, pair = True, examples.rows[focus]
+    episode.length, episode.target_length = pair.middle - pair.start, pair.end - pair.middle
+    for position in range(episode.length):
+        episode.text[position] = examples.tokens[pair.start + position]
+    for position in range(episode.target_length):
+        episode.target[position] = examples.tokens[pair.middle + position]
 
 
 @jitable
@@ -84,29 +92,37 @@ def step(
 
 
 @jitable
-def _append(episode: Record, code: int) -> None:
+def append(episode: Record, code: int) -> None:
     episode.codes[episode.rule_end] = code
     episode.rule_end += 1
 
 
 @jitable
 def _read(episode: Record, verb: int, index: int) -> None:
-    length = index if verb == PHRASE else 1
     if verb == KEEP:
         slot = episode.max_variables
         while episode.slots[slot] != episode.text[episode.read]:
             slot += 1
+        append(episode, episode.slots[slot])
+        episode.read, episode.pattern_end = episode.read + 1, episode.pattern_end + 1
     else:
         slot = episode.variable_count
-        episode.variable_count += 1
-        episode.slots[slot] = flip(slot)
-        episode.value_start[slot], episode.value_length[slot] = episode.read, length
-        episode.variables[slot, SHORTEST] = 1
-        episode.variables[slot, LONGEST] = 1 if verb == WORD else UNBOUNDED
-        episode.variables[slot, CLASS] = index if verb == WORD else 0
-        episode.variables[slot, POSITION] = episode.pattern_end
-    _append(episode, episode.slots[slot])
+        add_variable(episode, verb, index)
     episode.in_pattern[slot] = True
+
+
+@jitable
+def add_variable(episode: Record, verb: int, index: int) -> None:
+    """Read a PHRASE of `index` tokens, or a WORD of class `index`."""
+    slot, length = episode.variable_count, index if verb == PHRASE else 1
+    episode.slots[slot] = flip(slot)
+    episode.value_start[slot], episode.value_length[slot] = episode.read, length
+    episode.variables[slot, SHORTEST] = 1
+    episode.variables[slot, LONGEST] = 1 if verb == WORD else UNBOUNDED
+    episode.variables[slot, CLASS] = index if verb == WORD else 0
+    episode.variables[slot, POSITION] = episode.pattern_end
+    append(episode, flip(slot))
+    episode.variable_count += 1
     episode.read += length
     episode.pattern_end += 1
 
@@ -115,8 +131,8 @@ def _read(episode: Record, verb: int, index: int) -> None:
 def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
     start, length = episode.value_start[slot], episode.value_length[slot]
     if verb != WRITE and not episode.call_symbols:
-        _append(episode, OPEN)
-    _append(episode, episode.slots[slot])
+        append(episode, OPEN)
+    append(episode, episode.slots[slot])
     episode.in_output[slot] = True
     episode.symbols += 1
     if verb == WRITE:
@@ -128,7 +144,7 @@ def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
             episode.call_symbols += 1
             episode.call_tokens += length
             return
-        _append(episode, CLOSE)
+        append(episode, CLOSE)
         episode.call_symbols, episode.call_tokens, episode.call_node = 0, 0, episode.task
         known = example_at(examples.nodes, node)
         fits = known != MISSING and known != episode.focus

@@ -7,7 +7,7 @@ from ggr_gym.rules.encoding import flip
 from ggr_gym.rules.table import Examples
 
 STATUS = 5
-_STRIDE = 1_000_003  # a prime, which scatters the sampled pairs over the task
+STRIDE = 1_000_003  # a prime, which scatters the sampled pairs over the task
 
 
 @kernel
@@ -31,13 +31,13 @@ def show_problem(
         for token in range(len(names)):
             names[token] = 0
         for line in range(inputs.shape[1]):
-            offset = (episode.focus - task.first + line * _STRIDE) % (task.last - task.first)
+            offset = (episode.focus - task.first + line * STRIDE) % (task.last - task.first)
             pair = examples.rows[task.first + offset]
             start, middle, end = pair.start, pair.middle, pair.end
             if middle - start > inputs.shape[2] or end - middle > outputs.shape[2]:
                 start = middle = end
-            _copy_names(examples.tokens, start, middle, names, inputs[row, line])
-            _copy_names(examples.tokens, middle, end, names, outputs[row, line])
+            copy_names(examples.tokens, start, middle, names, inputs[row, line])
+            copy_names(examples.tokens, middle, end, names, outputs[row, line])
         for action in range(len(actions)):
             verb, operand = actions[action, 0], actions[action, 1]
             if CALL <= verb <= WRITE:
@@ -49,7 +49,7 @@ def show_problem(
 
 
 @jitable
-def _copy_names(tokens: Array, start: int, end: int, names: Array, line: Array) -> None:
+def copy_names(tokens: Array, start: int, end: int, names: Array, line: Array) -> None:
     for position in range(len(line)):
         line[position] = _name(names, tokens[start + position]) if start + position < end else 0
 

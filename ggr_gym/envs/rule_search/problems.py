@@ -9,16 +9,17 @@ import numpy as np
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.rule_search.actions import Sizes
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import InputError, require_choice, require_count, require_share
 from ggr_gym.files import PathLike
 from ggr_gym.rules.table import Table
 from ggr_gym.tasks import random_language, training_data
-from ggr_gym.tasks.task import SPLITS, Split
+from ggr_gym.tasks.task import SPLITS, Split, require_items
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transduction import Transduction
 
-Task = str | PathLike | Transduction | Transducer
+Task = str | PathLike | Transduction | Transducer | Sequence[Transduction | Transducer]
+NAMES = ("random", "endless")
 
 # Short examples are few and teach the most, so no length may crowd out the others.
 _FOCI_PER_LENGTH = 16
@@ -38,7 +39,9 @@ class Pool(NamedTuple):
 class Source:
     """Training data for one or more tasks."""
 
-    def __init__(self, data: Sequence[Transduction]) -> None:
+    def __init__(self, data: Sequence[Transduction], is_divided: bool = False) -> None:
+        """`is_divided` says that even one task belongs to one split as a whole."""
+        self._is_divided = is_divided or len(data) > 1
         self.table = data[0].table if len(data) == 1 else Table([each.pairs for each in data])
         self.alphabet_sizes = [max(1, len(each.alphabet)) for each in data]
 
@@ -56,10 +59,10 @@ class Source:
             kept = [ids[token] for token in seen][: len(row)]
             row[: len(kept)] = kept
             foci = [example for example in examples if fits(*self.table.pairs[example], sizes)]
-            if split and len(words) == 1:
+            if split and not self._is_divided:
                 foci = [e for i, e in enumerate(foci) if _SPLIT_CYCLE[i % 10] == split]
             if split:
-                most = _FOCI_PER_LENGTH if len(words) > 1 else _FOCI_PER_LENGTH_OF_ONE_TASK
+                most = _FOCI_PER_LENGTH if self._is_divided else _FOCI_PER_LENGTH_OF_ONE_TASK
                 foci = list(self._thinned(foci, most))
             problems += [(task, focus) for focus in foci]
         if not problems:
@@ -89,12 +92,21 @@ def fits(text: Tokens, output: Tokens, sizes: Sizes) -> bool:
 def load(task: Task, split: Split | None, grammars: int, noise: float) -> Source:
     if split is not None:
         require_choice("split", split, SPLITS)
+    require_share("noise", noise, "the examples")
     if isinstance(task, str) and task == "random":
         require_count("grammars", grammars, 2)
         return _random_source(split or "train", grammars, noise)
     if noise:
-        raise InputError("noise applies only to task='random'; leave it out")
-    return Source([training_data(task, also=["random"])])
+        raise InputError("noise applies only to generated tasks; leave it out")
+    return Source(listed(task), is_divided=isinstance(task, list | tuple))
+
+
+def listed(task: Task) -> list[Transduction]:
+    """The training data of a user's task, or of each one in a list."""
+    if isinstance(task, list | tuple):
+        require_items(task, (Transduction, Transducer), "Transduction or Transducer")
+        return [training_data(each) for each in task]
+    return [training_data(task, also=NAMES)]  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=4)

@@ -20,6 +20,8 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         max_symbols=int,
         slot_count=int,
         equal_length=int,
+        max_input=int,
+        max_output=int,
         # The problem.
         task=int,  # also the root of its trie
         focus=int,
@@ -38,6 +40,26 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         changed=bool,  # the mask and the hints are out of date
         unscored=bool,  # the episode has ended, and awaits its reward
         forfeited=bool,  # it ended on a masked action
+        # The outcome.
+        is_success=bool,
+        ungraded=bool,  # it has its reward, and awaits its score
+        relative_err=float,
+        confirmed=int,
+        score=float,
+        # The cursor and the expert.
+        failed=bool,  # an item did not continue the output
+        may_grow=bool,
+        may_copy=bool,
+        aimed=bool,  # the expert has chosen its rule
+        calls_pairs=bool,  # that rule has calls of several symbols
+        best=float,  # its quality
+        aim=("i1", LARGEST.max_input),  # its verb for each input token
+        shown_count=int,
+        shown=("i4", LARGEST.pairs),  # the examples shown beside the focus
+        ranks=("i4", LARGEST.pairs),
+        spelled=("i4", LARGEST.pairs),  # the symbols of a call of each, or 0 if that is no call
+        callees=("i4", LARGEST.max_variables),  # the example that each variable's value is
+        # The hints, and the actions that take whole spans.
         pieces=("i4", MAX_PIECES),  # short examples whose output occurs in the focus's output
         candidates=("i4", MAX_PIECES),  # the pieces that the open call could still become
         text=("i4", LARGEST.max_input + slots),  # the input, then each slot's token
@@ -53,6 +75,7 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
     )
     episodes["max_variables"], episodes["max_symbols"] = sizes.max_variables, sizes.max_symbols
     episodes["slot_count"] = sizes.max_variables + sizes.max_words + sizes.max_literals
+    episodes["max_input"], episodes["max_output"] = sizes.max_input, sizes.max_output
     episodes["equal_length"] = equal_length
     return episodes
 

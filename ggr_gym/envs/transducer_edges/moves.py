@@ -8,6 +8,8 @@ import math
 from typing import NamedTuple
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs import folded_view
+from ggr_gym.envs.folded_view import Folded
 from ggr_gym.envs.folding import (
     EVIDENCE,
     NONE,
@@ -37,6 +39,7 @@ class State(NamedTuple):
     mask: Array
     reward: Array
     done: Array
+    folded: Folded
 
 
 @kernel
@@ -56,7 +59,7 @@ def start(
             sizes[problem] - 1,
         )
         episode.charged, episode.relative_err, episode.is_success = 0, WORST_ERROR, False
-        state.done[row] = False
+        episode.score = episode.unscored = state.done[row] = False
         _advance(machines, state, row)
 
 
@@ -85,6 +88,7 @@ def step(tables: Tables, machines: Machines, state: State, actions: Array) -> No
         state.reward[row], episode.charged = episode.charged - charge, charge
         if episode.state == NONE:
             state.done[row], episode.relative_err, episode.is_success = True, error, error == 0
+            episode.score, episode.unscored = max(0, 1 - error), True
 
 
 @jitable
@@ -111,6 +115,11 @@ def _advance(machines: Machines, state: State, row: int) -> float:
         max(0, episode.state),
         episode.column,
     )
+    if len(state.folded.targets):
+        frontier = (
+            NONE if episode.state == NONE else arcs[roots[episode.state], episode.column].target
+        )
+        folded_view.show(machines, row, roots, len(roots), frontier, state.folded)
     state.hints[row].fill(0)
     if episode.state != NONE:
         _show_choices(machines, state, row, episode, heaviest)

@@ -8,11 +8,12 @@ import numpy as np
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.folding import NONE, Shape
-from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.tasks import merging
-from ggr_gym.tasks.task import SPLITS, Split, hashable
+from ggr_gym.tasks.task import SPLITS, Split, hashable, require_items
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.weighted import Trace, Weighted, prefix_tree
+from ggr_gym.transduction import Transduction
 
 
 class Sample(NamedTuple):
@@ -20,7 +21,7 @@ class Sample(NamedTuple):
     tree: Weighted
     states: int
     source: Transducer | None
-    """The machine that gave the traces, where it is known. No episode uses it."""
+    """The machine that gave the traces, where it is known. Only the expert reads it."""
 
 
 class Source(NamedTuple):
@@ -31,22 +32,33 @@ class Source(NamedTuple):
     """Each sample's first traces, as a column and a label for each step."""
 
 
-def load(task: merging.Task, split: Split, beta: float, machines: int, **arguments: Any) -> Source:
+Task = merging.Task | Sequence[Transducer | Transduction]
+
+
+def load(task: Task, split: Split, beta: float, machines: int, **arguments: Any) -> Source:
+    """A machine gives `machines` samples of its traces, or one if it stands in a list."""
     require_choice("split", split, SPLITS)
-    require_positive("beta", beta)
     require_count("machines", machines)
     if task == "random":
         return _generated(split, beta, machines, **hashable(arguments))
     draw = merging.Generator(split, **arguments)
-    given, states = merging.read_task(task, ["random"]), max(draw.states)
-    if isinstance(given, Transducer):
-        samples = [_sample(draw.traces(given), states, beta, given) for _ in range(machines)]
-        outputs = len({arc.output for arc in given.arcs})
-        return _source(samples, draw, Shape(0, len(given.alphabet), outputs))
-    if not merging.are_aligned(given):
-        raise InputError("the edges environment needs one output token for each input token")
-    sample = _sample(merging.divide(given, split), states, beta, None)
-    return _source([sample], draw, Shape.of([prefix_tree(given)]))
+    tasks: Any = [task]
+    if isinstance(task, list | tuple):
+        require_items(task, (Transducer, Transduction), "Transducer or Transduction")
+        tasks, machines = task, 1
+    samples, shape, states = [], Shape(0, 0, 0), max(draw.states)
+    for each in tasks:
+        given = merging.read_task(each, ["random", "endless"])
+        if isinstance(given, Transducer):
+            outputs = {arc.output for arc in given.arcs}
+            samples += [_sample(draw.traces(given), states, beta, given) for _ in range(machines)]
+            shape = shape.covering(Shape(0, len(given.alphabet), len(outputs)))
+        elif merging.are_aligned(given):
+            samples.append(_sample(merging.divide(given, split), states, beta, None))
+            shape = shape.covering(Shape.of([prefix_tree(given)]))
+        else:
+            raise InputError("the edges environment needs one output token for each input token")
+    return _source(samples, draw, shape)
 
 
 @lru_cache(maxsize=4)

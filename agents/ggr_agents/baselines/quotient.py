@@ -1,0 +1,60 @@
+"""State merging by script: partition refinement for a machine, and Bayes's rule for traces."""
+
+from functools import partial
+
+import numpy as np
+
+from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
+from ggr_agents.baselines.machine_search import posterior
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Actor, Observation, Seen
+from ggr_gym.envs.quotient.observing import AFFORDABLE, LEAD
+from ggr_gym.envs.quotient.state import KEEP
+
+BEAM = 128
+
+
+def scripted(arguments: Arguments, width: int = 1) -> Actor:
+    if not reads_raw_problem(arguments, "folded"):
+        return _by_hints
+    return row_by_row(
+        partial(_merge, states=float(np.mean(arguments.get("states", 5))), width=width)
+    )
+
+
+def search(arguments: Arguments) -> Actor:
+    return scripted(arguments, BEAM)
+
+
+def _by_hints(observation: Seen, mask: Array) -> Array:
+    hints = observation["hints"]
+    scores = hints[..., AFFORDABLE] * hints[..., LEAD]
+    scores[:, KEEP] = 1e-6
+    return best_legal(scores, mask)
+
+
+def _merge(seen: Observation, mask: Array, states: float, width: int) -> int:
+    is_sample, noise, room = seen["status"][0], (seen["status"][1] / 5) ** 2, len(seen["kept"])
+    if mask.sum() == 1:
+        return int(mask.argmax())
+    if is_sample:
+        chances = posterior(
+            seen["targets"], seen["votes"], seen["kept"], noise, states, room, width
+        )
+        scores = np.roll(chances, 1)
+    else:
+        classes = _equivalence_classes(seen["targets"], seen["votes"])
+        scores = np.array([0.5, *(classes[:room] == classes[room])])
+    return int(np.where(mask, scores, -1).argmax())
+
+
+def _equivalence_classes(targets: Array, votes: Array) -> Array:
+    """Moore's algorithm: split the states by their outputs, and then by their targets' classes."""
+    outputs = votes.reshape(*targets.shape, -1).argmax(-1)
+    classes = np.zeros(len(targets), np.int64)
+    while True:
+        signatures = np.hstack([outputs, np.where(targets < 0, -1, classes[targets])])
+        finer = np.unique(signatures, axis=0, return_inverse=True)[1]
+        if finer.max() == classes.max():
+            return np.asarray(finer)
+        classes = finer

@@ -1,0 +1,77 @@
+"""Writing rules by script, for rule search and grammar induction alike."""
+
+from functools import partial
+
+import numpy as np
+
+from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
+from ggr_agents.baselines.rule_reading import shortest
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Actor, Observation, Seen
+from ggr_gym.envs.rule_search import actions, cursor, hints
+from ggr_gym.envs.rule_search.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
+
+_FIRST_LETTER = 0x100  # so that no token is spelled as a line break
+
+
+def scripted(arguments: Arguments, consults: bool = False) -> Actor:
+    if reads_raw_problem(arguments, "cursor"):
+        return row_by_row(
+            partial(_write, guesses=bool(arguments.get("withheld")), consults=consults)
+        )
+    return _by_cursor_hints if arguments.get("cursor") else _by_span_hints
+
+
+def search(arguments: Arguments) -> Actor:
+    return scripted(arguments, consults=True)
+
+
+def _by_cursor_hints(observation: Seen, mask: Array) -> Array:
+    """Grow or start a variable wherever a known span fits, and call whatever explains most."""
+    shown = observation["hints"]
+    scores = shown[..., cursor.FITS] + shown[..., cursor.SHARE]
+    scores[:, GROW] *= 4
+    scores[:, [KEEP, WRITE]] = 0.5
+    scores[:, CALL + 2 * observation["spans"].shape[1] :] = 0
+    return best_legal(scores, mask)
+
+
+def _by_span_hints(observation: Seen, mask: Array) -> Array:
+    """The longest span whose output fits becomes a variable, and the longest item is written."""
+    shown, verbs = observation["hints"], observation["actions"][..., 0]
+    fits = shown[..., hints.FITS] * (1 + shown[..., hints.SIZE])
+    general = shown[..., hints.GENERAL] + shown[..., hints.UNUSED] / 2
+    by_verb = {
+        actions.KEEP: 0.5,
+        actions.PHRASE: fits,
+        actions.CALL: fits * (1 + general),
+        actions.WRITE: fits * (0.9 + general),
+        actions.END: 10 * shown[..., hints.FITS] + 0.1,
+    }
+    return best_legal(np.select([verbs == verb for verb in by_verb], list(by_verb.values())), mask)
+
+
+def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int:
+    strings = (
+        [
+            "".join(chr(_FIRST_LETTER + token) for token in row if token)
+            for row in seen[key].tolist()
+        ]
+        for key in ("inputs", "outputs")
+    )
+    pairs, variables = (
+        tuple(pair for pair in zip(*strings, strict=True) if pair[0]),
+        len(seen["spans"]),
+    )
+    rule, (read, written, _) = shortest(pairs, variables, guesses, consults), seen["cursor"]
+    if read < len(pairs[0][0]):
+        inside = (
+            START if read == start else GROW for start, end in rule.spans if start <= read < end
+        )
+        action = next(inside, KEEP)
+    else:
+        action, at = WRITE, 0
+        first = {WRITE: WRITE, CALL: CALL, COPY: CALL + variables, CALL_PAIR: CALL + 2 * variables}
+        for verb, index, output in rule.items:
+            action, at = first[verb] + index if at == written else action, at + len(output)
+    return int(action if mask[action] else mask.argmax())

@@ -1,0 +1,70 @@
+"""Ways to play that take no thought. A score is sound only if none of them earns much of it."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
+from ggr_gym.envs.registry import rung_of
+from ggr_gym.envs.rule_search.items import CALL, KEEP, START, WRITE
+from ggr_gym.text import Tokens
+
+Play = Callable[[Dynamics], Actor]
+
+
+def trivial_plays(env_id: str) -> dict[str, Play]:
+    """For a rung of the ladder. Each gives an actor for `dynamics.play`."""
+    rules: dict[str, Play] = {"memorise": _always(KEEP), "abstract one word": _one_word}
+    plays: dict[str, dict[str, Play]] = {
+        "GGRRuleSearch-v0": rules,
+        "GGRGrammarInduction-v0": rules,
+        "GGRQuotient-v0": {"merge nothing": _always(0), "merge all": _always(1)},
+        "GGRTransducerEdges-v0": {"one state": _one_state},
+        "GGRPremiseSelection-v0": {"refuse": _always(0)},
+    }
+    return plays[rung_of(env_id).family]
+
+
+def _always(action: int) -> Play:
+    """Where that action is masked, a rung plays its first legal one."""
+    return lambda dynamics: lambda observation, mask: np.full(len(mask), action)
+
+
+def _one_state(dynamics: Dynamics) -> Actor:
+    """Every edge is a loop that writes its most common output."""
+
+    def act(observation: Seen, mask: Array) -> Array:
+        inputs = observation["targets"].shape[2]
+        votes = observation["votes"].sum(1).reshape(len(mask), inputs, -1)
+        return np.asarray(
+            votes[np.arange(len(mask)), observation["status"][:, 3].astype(int)].argmax(1)
+        )
+
+    return act
+
+
+def _one_word(dynamics: Any) -> Actor:
+    """The first word that is known alone becomes a variable, and is called wherever it fits."""
+
+    @lru_cache(maxsize=int(dynamics.size))
+    def first_word(row: int, text: Tokens) -> tuple[int, Tokens]:
+        known = dynamics.data(row)
+        words = ((at, known[word,]) for at, word in enumerate(text) if (word,) in known)
+        return next(words, (-1, ())) if len(text) > 1 else (-1, ())
+
+    def choose(row: int) -> int:
+        text, output = dynamics.focus_pair(row)
+        (place, value), (read, written, _) = (
+            first_word(row, text),
+            dynamics.observation["cursor"][row],
+        )
+        if read < len(text):
+            return START if read == place else KEEP
+        return CALL if value and output[written : written + len(value)] == value else WRITE
+
+    return lambda observation, mask: np.array(
+        [*map(choose, np.flatnonzero(~dynamics.done).tolist())]
+    )

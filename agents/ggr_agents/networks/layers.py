@@ -1,0 +1,42 @@
+"""Pieces that the networks which read a raw problem share."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+
+def mlp(*sizes: int) -> nn.Sequential:
+    layers = (layer for a, b in pairwise(sizes) for layer in (nn.ReLU(), nn.Linear(a, b)))
+    return nn.Sequential(*list(layers)[1:])
+
+
+def rows_at(table: Tensor, places: Tensor) -> Tensor:
+    """`table[b, places[b, ...]]` for each b of the batch."""
+    batch, rows = table.shape[:2]
+    offsets = torch.arange(batch, device=table.device).view(-1, *[1] * (places.ndim - 1)) * rows
+    picked = table.flatten(0, 1).index_select(0, (places + offsets).flatten())
+    return picked.view(*places.shape, *table.shape[2:])
+
+
+def stack(*columns: Tensor) -> Tensor:
+    """Features of any shapes that broadcast together, as floats along a new last axis."""
+    return torch.stack(torch.broadcast_tensors(*(column.float() for column in columns)), -1)
+
+
+def join(*parts: Tensor) -> Tensor:
+    """Concatenate along the last axis, and broadcast along the others."""
+    shape = torch.broadcast_shapes(*(part.shape[:-1] for part in parts))
+    return torch.cat([part.expand(*shape, -1) for part in parts], -1)
+
+
+class Update(nn.Module):
+    """A residual step that lets each node's state take in what it was sent."""
+
+    def __init__(self, width: int, received: int) -> None:
+        super().__init__()
+        self.change, self.norm = mlp(width + received, width, width), nn.LayerNorm(width)
+
+    def forward(self, states: Tensor, *received: Tensor) -> Tensor:
+        result: Tensor = self.norm(states + self.change(join(states, *received)))
+        return result

@@ -1,0 +1,99 @@
+"""Policies for the two machine environments that read the folded machine alone."""
+
+import torch
+from torch import Tensor, nn
+
+from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
+from ggr_gym.envs.quotient.observing import STATUS
+
+_ARC_FEATURES = 8
+
+
+class MachineReader(nn.Module):
+    """Gives each kept state the same inputs as the frontier state, and sees what both write.
+
+    It follows the `paths` most travelled input strings from the frontier state, for `horizon`
+    steps. What an agreement or a conflict there is worth is learned. It sees no state's number,
+    and no input's or output's.
+    """
+
+    reads = ("targets", "votes", "kept", "status")
+
+    def __init__(self, status: int, width: int, depth: int, horizon: int, paths: int) -> None:
+        super().__init__()
+        self.horizon, self.paths = horizon, paths
+        self.compare = mlp(_ARC_FEATURES, width, width)
+        self.embed = nn.Linear(2 * width + status + 2, width)
+        self.updates = nn.ModuleList(Update(width, width) for _ in range(depth))
+        self.score, self.conclude = mlp(width, width, 1), mlp(width, width, 2)
+
+    def judge(
+        self, observation: dict[str, Tensor], status: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """A logit for merging into each kept state, one for a new state, and the value."""
+        kept = observation["kept"][..., None]
+        features, is_seen = self._arcs(observation)
+        arcs = self.compare(features).relu_() * is_seen[..., None]
+        counts = join(kept.sum(1), kept.mean(1), status.log1p())[:, None]
+        states = self.embed(join(arcs.sum(2) / self.paths, arcs.max(2).values, counts))
+
+        def rivals() -> Tensor:
+            return torch.max(states - 8 * (1 - kept), 1).values
+
+        for update in self.updates:
+            states = update(states, rivals()[:, None])
+        new, value = self.conclude(rivals()).chunk(2, -1)
+        return self.score(states).squeeze(-1), new, value
+
+    def _arcs(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """Features of each kept state's arcs beside the frontier's, and where the latter exist."""
+        batch, rows, inputs = observation["targets"].shape
+        frontier = observation["kept"].shape[1]
+        # A last, empty row stands for wherever no arc leads.
+        targets = nn.functional.pad(observation["targets"].long(), (0, 0, 0, 1), value=-1) % (
+            rows + 1
+        )
+        votes = nn.functional.pad(observation["votes"], (0, 0, 0, 1)).unflatten(-1, (inputs, -1))
+        starts = at = torch.arange(frontier + 1, device=votes.device).expand(batch, -1)[..., None]
+        levels = []
+        for step in range(self.horizon):
+            seen = rows_at(votes, at).flatten(2, 3)
+            totals, likeliest = seen.sum(-1), seen[:, -1:].argmax(-1, keepdim=True)
+            agreeing = seen.gather(-1, likeliest.expand(*totals.shape, 1)).squeeze(-1)
+            weights = (each.clamp(min=0).log1p() for each in (agreeing, totals - agreeing))
+            sides = (part for each in weights for part in (each[:, -1:], each[:, :-1]))
+            onward = rows_at(targets, at).flatten(2)
+            is_same, is_decided = onward[:, :-1] == onward[:, -1:], onward[:, :-1] <= frontier
+            distance = torch.full_like(is_same, 1 / (1 + step), dtype=torch.float)
+            levels.append(stack(*sides, totals[:, :-1] > 0, is_same, is_decided, distance))
+            busiest = totals[:, -1:].topk(min(self.paths, totals.shape[2])).indices
+            at = onward.gather(2, busiest.expand(-1, frontier + 1, -1))
+            at = torch.where(at == frontier, starts, at)  # as it would be after the merge
+        features = torch.cat(levels, 2)
+        return features, features[..., 0] > 0
+
+
+class MergeReader(MachineReader):
+    def __init__(self, width: int = 32, depth: int = 2, horizon: int = 6, paths: int = 6) -> None:
+        super().__init__(STATUS, width, depth, horizon, paths)
+
+    def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        merges, keep, value = self.judge(observation, observation["status"])
+        return torch.cat([keep, merges], 1), value
+
+
+class EdgeReader(MachineReader):
+    def __init__(self, width: int = 32, depth: int = 2, horizon: int = 6, paths: int = 6) -> None:
+        super().__init__(2, width, depth, horizon, paths)
+        self.write = mlp(2, width, 1)
+
+    def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        status, is_unused = observation["status"], observation["kept"] == 0
+        merges, new, value = self.judge(observation, status[:, :2])
+        # Unused states are all alike, so the first one stands for them.
+        targets = torch.where(is_unused, new - 16 * (is_unused.cumsum(1) - 1), merges)
+        inputs = observation["targets"].shape[2]
+        arcs = observation["votes"].unflatten(-1, (inputs, -1)).flatten(1, 2)
+        votes = rows_at(arcs, (status[:, 2] * inputs + status[:, 3]).long())
+        outputs = self.write(stack(votes.log1p(), votes / (votes.sum(1, True) + 1e-6))).mT
+        return (targets[..., None] + 4 * outputs).flatten(1), value

@@ -1,0 +1,225 @@
+"""A policy that writes a rule with the cursor, from the raw pairs alone.
+
+It has no embedding of any token. All that it knows of two tokens is whether they are the same, and
+how long the run of equal tokens around them is.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
+from ggr_gym.envs.rule_search.cursor import LITERAL, VARIABLE
+
+_MATCH, _OWN, _COMPANY = 7, 4, 5  # the numbers of features below
+
+
+class Reading(NamedTuple):
+    """What the network makes of a focus and its pairs, wherever the cursor is."""
+
+    inputs: Tensor  # a state for each token of the focus's input
+    outputs: Tensor
+    pairs: Tensor
+    in_pairs: Tensor  # for each input token and pair, how the two match
+    out_pairs: Tensor
+    out_runs: Tensor  # for two places in the focus's output, the run of equal tokens from them
+    copy_runs: Tensor  # the same for a place in its input and one in its output
+
+
+def runs(one: Tensor, other: Tensor) -> Tensor:
+    """`[..., i, j]`: how many tokens are equal from `one[..., i]` and `other[..., j]` on."""
+    equal = ((one[..., :, None] == other[..., None, :]) & (one[..., None] > 0)).to(torch.int16)
+    for place in range(one.shape[-1] - 2, -1, -1):
+        equal[..., place, :-1] *= 1 + equal[..., place + 1, 1:]
+    return equal
+
+
+def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """How each token of the first string matches each other string and its own, and its runs."""
+    focus, others = strings[:, :1], strings[:, 1:]
+    lengths, places = (others > 0).sum(-1, True), torch.arange(focus.shape[-1], device=focus.device)
+    ahead = runs(focus, strings)
+    own, ahead = ahead[:, 0], ahead[:, 1:]
+    behind = runs(focus.flip(-1), others.flip(-1)).flip(-1, -2)
+    last = (lengths - 1).clamp(min=0)[..., None].expand(*behind.shape[:3], 1)
+    from_start, to_end = (
+        each / lengths.clamp(min=1) for each in (ahead[..., 0], behind.gather(-1, last).squeeze(-1))
+    )
+    is_within = (torch.where(from_start == 1, places + lengths, 0).cummax(-1).values) > places
+    longest = (each.amax(-1).float().log1p() for each in (ahead, behind))
+    matches = stack(from_start == 1, to_end == 1, is_within, from_start, to_end, *longest)
+
+    repeats = own * (places[:, None] != places)
+    is_token = focus[:, 0] > 0
+    left = (is_token.sum(1, True) - places).clamp(min=1)
+    alone = stack(
+        places == 0, 1 / left, repeats.amax(-1).float().log1p(), (repeats > 0).sum(-1).log1p()
+    )
+    return matches.transpose(1, 2), alone, own
+
+
+class _Exchange(nn.Module):
+    """Two sets of nodes hear each other: each takes the largest message over its edges."""
+
+    def __init__(self, width: int, features: int) -> None:
+        super().__init__()
+        self.one, self.other = (nn.Linear(width, width // 2, bias=False) for _ in range(2))
+        self.edge = nn.Linear(features + 1, width // 2, bias=False)
+
+    def forward(self, one: Tensor, other: Tensor, edges: Tensor) -> tuple[Tensor, Tensor]:
+        """The last feature of an edge is 1 if a node of it is padding."""
+        weight = torch.cat([4 * self.edge.weight[:, :-1], self.edge.weight[:, -1:] * 0 - 64], 1)
+        messages = (
+            (edges @ weight.T).add_(self.one(one)[:, :, None]).add_(self.other(other)[:, None])
+        )
+        return messages.max(2).values.relu(), messages.max(1).values.relu()
+
+
+class _Layer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.in_pairs, self.out_pairs = _Exchange(width, _MATCH), _Exchange(width, _MATCH)
+        self.in_out = _Exchange(width, _COMPANY)
+        heard = 2 * (width // 2)
+        self.inputs, self.outputs = Update(width, heard + 3 * width), Update(width, heard + width)
+        self.pairs = Update(width, heard)
+
+    def forward(self, states: list[Tensor], edges: list[Tensor], is_input: Tensor) -> list[Tensor]:
+        inputs, outputs, pairs = states
+        input_hears, of_input = self.in_pairs(inputs, pairs, edges[0])
+        output_hears, of_output = self.out_pairs(outputs, pairs, edges[1])
+        across, back = self.in_out(inputs, outputs, edges[2])
+        padded = nn.functional.pad(inputs * is_input, (0, 0, 1, 1))
+        whole = padded.sum(1, True) / is_input.sum(1, True).clamp(min=1)
+        return [
+            self.inputs(inputs, input_hears, across, padded[:, :-2], padded[:, 2:], whole),
+            self.outputs(
+                outputs, output_hears, back, nn.functional.pad(outputs[:, :-1], (0, 0, 1, 0))
+            ),
+            self.pairs(pairs, of_input, of_output),
+        ]
+
+
+class RuleReader(nn.Module):
+    """The focus's tokens and the pairs exchange messages for `depth` layers. Heads then score each
+    action from the states at the cursor."""
+
+    reads = ("inputs", "outputs", "roles", "sources", "spans", "classes", "cursor")
+
+    def __init__(self, width: int = 32, depth: int = 3) -> None:
+        super().__init__()
+        self.embed = nn.ModuleList(nn.Linear(n, width) for n in (_OWN + 2, _OWN, 5))
+        self.layers = nn.ModuleList(_Layer(width) for _ in range(depth))
+        self.summarise = mlp(3 * width + 4, 2 * width, width)
+        self.plain = mlp(width, width, 6)
+        self.span_pair, self.variable = (
+            mlp(3 * _MATCH + 1, width, width // 2),
+            mlp(2 * width + width // 2 + 6, width, 2),
+        )
+        self.pair = mlp(2 * width + _MATCH + 3, width, 1)
+
+    def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        return self._decide(self._read(observation["inputs"], observation["outputs"]), observation)
+
+    def forward_in_order(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """The same for consecutive steps, and many times faster: each focus is read only once."""
+        strings = torch.cat([observation["inputs"], observation["outputs"]], -1)
+        is_new = nn.functional.pad(
+            (strings[1:] != strings[:-1]).flatten(1).any(1), (1, 0), value=True
+        )
+        reading = self._read(observation["inputs"][is_new], observation["outputs"][is_new])
+        return self._decide(reading, observation, is_new.cumsum(0) - 1)
+
+    def _read(self, inputs: Tensor, outputs: Tensor) -> Reading:
+        in_pairs, in_alone, _ = _matches(inputs)
+        out_pairs, out_alone, out_runs = _matches(outputs)
+        copy_runs = runs(inputs[:, 0], outputs[:, 0])
+        is_input, is_output, is_pair = inputs[:, 0] > 0, outputs[:, 0] > 0, inputs[:, 1:, 0] > 0
+        sizes = [(each > 0).sum(-1) for each in (inputs, outputs)]
+        shares = (each[:, 1:] / each[:, :1].clamp(min=1) for each in sizes)
+        known = stack(*shares, *(each[:, 1:].log1p() for each in sizes), sizes[0][:, 1:] == 1)
+        # Whether an input token begins or ends any input that is shown.
+        lasts = inputs.gather(-1, (sizes[0][..., None] - 1).clamp(min=0))
+        borders = stack(
+            *(
+                (inputs[:, 0, :, None] == each.mT).any(-1)
+                for each in (inputs[:, 1:, :1], lasts[:, 1:])
+            )
+        )
+        # In how many pairs an input token and an output token occur together, or one alone.
+        has_in, has_out = (in_pairs[..., -1] > 0).float(), (out_pairs[..., -1] > 0).float()
+        both = has_in @ has_out.mT
+        one, other = has_in.sum(-1)[..., None] - both, has_out.sum(-1)[:, None] - both
+        company = stack(
+            both.log1p() / 2, one == 0, other == 0, (one + other).log1p() / 2, copy_runs > 0
+        )
+
+        def with_padding(features: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+            return join(features, stack(~(rows[:, :, None] & columns[:, None])))
+
+        edges = [
+            with_padding(in_pairs, is_input, is_pair),
+            with_padding(out_pairs, is_output, is_pair),
+            with_padding(company, is_input, is_output),
+        ]
+        features = join(in_alone, borders), out_alone, known
+        states = [embed(each) * 2 for embed, each in zip(self.embed, features, strict=True)]
+        for layer in self.layers:
+            states = layer(states, edges, is_input[..., None])
+        return Reading(*states, in_pairs, out_pairs, out_runs, copy_runs)  # type: ignore[call-arg]
+
+    def _decide(
+        self, reading: Reading, observation: dict[str, Tensor], focus: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """`focus` has the row of `reading` for each step, where the two differ."""
+        roles, sources = observation["roles"].long(), observation["sources"].long()
+        read, written, variables = observation["cursor"].long().unbind(-1)
+        focus = torch.arange(len(roles), device=roles.device) if focus is None else focus
+
+        def at(table: Tensor, places: Tensor) -> Tensor:
+            rows = focus.view(-1, *[1] * (places.ndim - 1)) * table.shape[1]
+            flat = table.flatten(0, 1).index_select(
+                0, (rows + places.clamp(0, table.shape[1] - 1)).flatten()
+            )
+            return flat.view(*places.shape, *table.shape[2:])
+
+        is_reading = read < (observation["inputs"][:, 0] > 0).sum(-1)
+        is_open = rows_at(roles, (read - 1).clamp(min=0)) >= VARIABLE
+        status = stack(is_reading, is_open, variables / 2, (roles == LITERAL).sum(-1) / 2)
+        here = at(reading.inputs, read), at(reading.inputs, read - 1), at(reading.outputs, written)
+        summary = self.summarise(join(*here, status))
+        keep, start, grow, write, word, value = self.plain(summary).chunk(6, -1)
+
+        # Each variable is judged by its span, the pairs that may be it, and its earlier calls.
+        first, length = observation["spans"].long().unbind(-1)
+        marks = VARIABLE + torch.arange(first.shape[1], device=roles.device)[:, None]
+        spans, calls = roles[:, None] == marks, sources[:, None] == marks
+        coming = at(reading.out_pairs, written)
+        pair_lengths = (observation["inputs"][:, 1:] > 0).sum(-1)
+        ends = at(reading.in_pairs, first), at(reading.in_pairs, first + length - 1)
+        evidence = join(*ends, coming[:, None], stack(length[..., None] == pair_lengths[:, None]))
+        pairs = nn.functional.pad(self.span_pair(evidence), (0, 0, 0, 1)).max(2).values
+        inputs = reading.inputs.index_select(0, focus)
+        tokens = (spans / length[..., None].clamp(min=1)) @ inputs
+        called = calls.byte().argmax(-1)
+        repeated = at(reading.out_runs, written).gather(1, called) * calls.any(-1)
+        copied = at(reading.copy_runs.mT, written).gather(1, first)
+        stretch = (calls & ((~calls).cumsum(-1) == called[..., None])).sum(-1)
+        history = stack(
+            calls.any(-1),
+            repeated > 0,
+            repeated.float().log1p(),
+            repeated >= stretch,
+            copied >= length,
+            length.log1p(),
+        )
+        call, copy = self.variable(join(tokens, pairs, history, summary[:, None])).unbind(-1)
+
+        shared = reading.in_pairs[..., -1].index_select(0, focus) > 0
+        regions = stack(roles == LITERAL, roles >= VARIABLE)
+        covered = (shared.mT.float() @ regions) / regions.sum(1, True).clamp(min=1)
+        others = reading.pairs.index_select(0, focus), coming, covered, stack(pair_lengths.log1p())
+        call_pair = self.pair(join(*others, summary[:, None])).squeeze(-1)
+        words = word.expand(-1, observation["classes"].shape[1])
+        return torch.cat([keep, start, grow, write, call, copy, call_pair, words], 1), value

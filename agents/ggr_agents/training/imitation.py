@@ -1,0 +1,86 @@
+"""The first stage of a run: the network learns the expert's actions, and the returns that follow.
+
+With `own_actions`, the network takes a share of the steps itself while the expert still labels
+them, so it also learns what to do after its own mistakes (DAgger; Ross, Gordon and Bagnell, 2011).
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from torch import Tensor, nn
+
+from ggr_agents.networks import keys_read
+from ggr_agents.policy import Policy
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.registry import make_dynamics
+
+_WARM_UP = 0.03  # the share of the steps over which the learning rate rises
+_VALUE_WEIGHT = 0.05
+_MASKED = -1e4
+
+
+def imitate(model: MaskablePPO, policy: Policy) -> Iterator[None]:
+    """Train up to `imitation.steps`, and yield after each batch of episodes."""
+    config, optimizer = policy.config, model.policy.optimizer
+    settings, total = config.imitation, min(config.steps, config.imitation.steps)
+    dynamics = make_dynamics(config.env, settings.envs, **config.env_args)
+    rng = np.random.default_rng([config.seed, model.num_timesteps])
+    while model.num_timesteps < total:
+        steps = _demonstrate(dynamics, policy, rng)
+        tensors = {key: torch.as_tensor(array, device=model.device) for key, array in steps.items()}
+        count = len(steps["action"])
+        policy.network.train()
+        for rows in np.array_split(np.arange(count), math.ceil(count / settings.batch_size)):
+            progress = min(1, (model.num_timesteps + len(rows) / 2) / total)
+            for group in optimizer.param_groups:
+                group["lr"] = settings.learning_rate * min(progress / _WARM_UP, 1.01 - progress)
+            optimizer.zero_grad()
+            batch = {key: tensor[rows[0] : rows[-1] + 1] for key, tensor in tensors.items()}
+            _loss(policy.network, batch).backward()
+            nn.utils.clip_grad_norm_(policy.network.parameters(), 1.0, foreach=True)
+            optimizer.step()
+            model.num_timesteps += len(rows)
+            if model.num_timesteps >= total:
+                break
+        if model.num_timesteps >= total:
+            optimizer.state.clear()  # PPO's gradients have another scale
+        yield
+
+
+def _demonstrate(dynamics: Dynamics, policy: Policy, rng: np.random.Generator) -> dict[str, Array]:
+    """One episode in each row. The steps of each episode stand together, in their order."""
+    config, keys = policy.config, keys_read(policy.network, dynamics.observation)
+    drawn, actor = dynamics.drawn_problems, policy.actor(rng)
+    dynamics.start(np.arange(dynamics.size), rng.integers(drawn.start, drawn.stop, dynamics.size))
+    steps: list[dict[str, Array]] = []
+    while not dynamics.done.all():
+        rows, actions = np.flatnonzero(~dynamics.done), dynamics.expert_actions()
+        seen, mask = {key: dynamics.seen(key, rows) for key in keys}, dynamics.mask[rows]
+        steps.append({**seen, "mask": mask, "action": actions[rows], "row": rows})
+        is_own = rng.random(len(rows)) < config.imitation.own_actions
+        if is_own.any():
+            actions[rows[is_own]] = actor({k: v[is_own] for k, v in seen.items()}, mask[is_own])
+        dynamics.advance(actions)
+        steps[-1]["return"] = dynamics.reward[rows]
+    returns = np.zeros(dynamics.size)
+    for step in reversed(steps):
+        step["return"] += config.ppo.gamma * returns[step["row"]]
+        returns[step["row"]] = step["return"]
+    order = np.argsort(np.concatenate([step.pop("row") for step in steps]), kind="stable")
+    return {key: np.concatenate([step[key] for step in steps])[order] for key in steps[0]}
+
+
+def _loss(network: Any, batch: dict[str, Tensor]) -> Tensor:
+    forward = getattr(network, "forward_in_order", network)
+    logits, values = forward({key: batch[key].float() for key in network.reads})
+    mistakes = nn.functional.cross_entropy(
+        logits.masked_fill(batch["mask"] == 0, _MASKED), batch["action"]
+    )
+    return mistakes + _VALUE_WEIGHT * nn.functional.smooth_l1_loss(
+        values[:, 0], batch["return"].float()
+    )

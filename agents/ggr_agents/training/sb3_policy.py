@@ -1,0 +1,74 @@
+"""The project's networks, as a policy class for sb3-contrib's MaskablePPO."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+from ggr_agents.networks import keys_read, network_for
+from ggr_gym.errors import InputError
+
+
+class GGRPolicy(MaskableMultiInputActorCriticPolicy):
+    """`MaskablePPO(GGRPolicy, env)` trains the network that fits an environment's observations.
+
+    `policy_kwargs` may hold `network`, with that network's sizes, such as `{"width": 64}`, or a
+    module of your own. It may also hold `optimizer_class` and `optimizer_kwargs`.
+    """
+
+    def __init__(
+        self,
+        observation_space: spaces.Dict,
+        *args: Any,
+        network: nn.Module | Mapping[str, int] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if not isinstance(observation_space, spaces.Dict):
+            raise InputError("GGRPolicy needs a Dict observation; leave out the flattening wrapper")
+        self._given = [network]  # in a list, since no module can be attached this early
+        super().__init__(observation_space, *args, **kwargs)
+
+    def make_features_extractor(self) -> Any:
+        passthrough: Any = nn.Identity()
+        passthrough.features_dim = 1
+        return passthrough
+
+    def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
+        return {key: obs[key].float() for key in self._keys}
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        logits = self.mlp_extractor(self.extract_features(obs))[0]
+        distribution = self._get_action_dist_from_latent(logits)
+        if action_masks is not None:
+            distribution.apply_masking(action_masks)
+        return distribution
+
+    def predict_values(self, obs: Any) -> Any:
+        return self.mlp_extractor(self.extract_features(obs))[1]
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        space: Any = self.observation_space
+        given = self._given[0]
+        network = given if isinstance(given, nn.Module) else network_for(space, given or {})
+        self._keys = keys_read(network, space.spaces)
+        self.mlp_extractor = _Heads(network)  # type: ignore[assignment]
+        self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
+        settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return {**super()._get_constructor_parameters(), "network": self._given[0]}
+
+
+class _Heads(nn.Module):
+    """Stands where SB3 expects its actor and critic."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observation: dict[str, Tensor]) -> Any:
+        return self.network(observation)

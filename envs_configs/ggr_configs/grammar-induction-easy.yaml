@@ -1,0 +1,11 @@
+# Gives the shipped policy of the Easy rung. It reads the hints, and learns from rewards alone.
+env: GGRGrammarInduction-Easy-v0
+steps: 150000
+ppo:
+  envs: 64
+  rollout_steps: 16
+  batch_size: 256
+  gamma: 0.95
+validation:
+  every: 50000
+  episodes: 256

@@ -1,0 +1,20 @@
+# Gives the shipped policy of the Hard rung.
+env: GGRGrammarInduction-Hard-v0
+network: {width: 32, depth: 3}
+steps: 640000
+imitation:
+  steps: 600000
+  envs: 64
+  batch_size: 256
+  learning_rate: 0.003
+ppo:
+  envs: 128
+  rollout_steps: 16
+  batch_size: 512
+  epochs: 1
+  learning_rate: 0.0001
+  gamma: 0.9
+  entropy: 0
+validation:
+  every: 300000
+  episodes: 64

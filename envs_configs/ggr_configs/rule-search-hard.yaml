@@ -1,0 +1,18 @@
+# Gives the shipped policy of the Hard rung.
+env: GGRRuleSearch-Hard-v0
+network: {width: 32, depth: 3}
+steps: 840000
+imitation:
+  steps: 800000
+  batch_size: 256
+  learning_rate: 0.003
+ppo:
+  envs: 128
+  rollout_steps: 16
+  batch_size: 512
+  epochs: 1
+  learning_rate: 0.0001
+  entropy: 0
+validation:
+  every: 400000
+  episodes: 256

@@ -1,0 +1,14 @@
+# Stable-Baselines3's DQN("MultiInputPolicy", envs), which ignores masks. For every Easy rung.
+algorithm: stable_baselines3:DQN
+steps: 300000
+envs: 32
+settings:
+  buffer_size: 100000
+  learning_starts: 5000
+  batch_size: 128
+  train_freq: 1
+  learning_rate: 0.001
+  gamma: 0.9
+  target_update_interval: 2000
+  exploration_fraction: 0.3
+  exploration_final_eps: 0.05

@@ -1,0 +1,88 @@
+"""The expert and the hints, which both measure how far each position is from the predicate."""
+
+from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD, State
+from ggr_gym.envs.premise_selection.walks import (
+    FAR,
+    FIRST_MOVE,
+    KIND,
+    MOVES,
+    PICKED,
+    START,
+    SUBJECT,
+    costs_to_goal,
+    shortest_proof,
+)
+
+# The columns of the path hints, which have a row for each action.
+FOLLOWS, ARRIVES, PATH_HINTS = range(3)
+HINTS = 6
+# What the expert pays for a premise. It keeps to its picks, and prefers what it has read.
+_PICKED_COST, _READ_COST, _UNREAD_COST = 1, 1_000, 3_000
+
+
+@jitable
+def show_term_hints(state: State, row: int) -> None:
+    """Each premise's row repeats what `constants` says of its two terms."""
+    state.hints[row].fill(0)
+    for premise in range(state.episodes[row].premises):
+        for side in range(2):
+            term = state.premises[row, premise, SUBJECT + side]
+            for column in range(3):
+                state.hints[row, premise, 3 * side + column] = (
+                    state.constants[row, term, column] > 0
+                )
+
+
+@jitable
+def show_path_hints(state: State, row: int) -> None:
+    """Whether a premise extends what the picks reach, and whether the goal lies beyond it."""
+    premises, hints = state.premises[row, : state.episodes[row].premises], state.hints[row]
+    hints.fill(0)
+    hints[SUBMIT, ARRIVES] = shortest_proof(premises, state.hypothesis[row], 1, state.steps) < FAR
+    state.costs.fill(1)
+    costs_to_goal(premises, state.hypothesis[row], state.costs, state.ahead)
+    for index in range(len(premises)):
+        premise, hint = premises[index], hints[FIRST_PICK + index]
+        first = FIRST_MOVE[premise[KIND]]
+        for move in range(first, first if premise[PICKED] else FIRST_MOVE[premise[KIND] + 1]):
+            if state.steps[premise[MOVES[move, 0]], MOVES[move, 1]] < FAR:
+                hint[FOLLOWS] = 1
+            can_occur = MOVES[move, 1] >= START[state.hypothesis[row, KIND]]  # phases never fall
+            if can_occur and state.ahead[premise[MOVES[move, 2]], MOVES[move, 3]] < FAR:
+                hint[ARRIVES] = 1
+
+
+@kernel
+def advise(state: State, actions: Array) -> None:
+    """Read the cheapest proof from its subject on, while looks are left, and then pick it."""
+    for row in range(len(actions)):
+        episode, hypothesis = state.episodes[row], state.hypothesis[row]
+        premises = state.premises[row, : episode.premises]
+        for index in range(len(premises)):
+            cost = _UNREAD_COST if state.shown[row, index, KIND] == UNREAD else _READ_COST
+            state.costs[index] = _PICKED_COST if premises[index, PICKED] else cost
+        costs_to_goal(premises, hypothesis, state.costs, state.ahead)
+        term, phase = hypothesis[SUBJECT], START[hypothesis[KIND]]
+        is_provable = state.ahead[term, phase] < FAR
+        actions[row] = SUBMIT if is_provable and episode.picks else REFUSE
+        while 0 < state.ahead[term, phase] < FAR:
+            index, term, phase = _next_move(premises, state, term, phase)
+            if state.costs[index] == _UNREAD_COST and episode.looks:
+                actions[row] = FIRST_PICK + state.premises.shape[1] + index
+                break
+            if not premises[index, PICKED] and actions[row] < FIRST_PICK:
+                actions[row] = FIRST_PICK + index
+
+
+@jitable
+def _next_move(premises: Array, state: State, term: int, phase: int) -> tuple[int, int, int]:
+    """The premise by which a cheapest walk leaves a position, and the position that it reaches."""
+    for index in range(len(premises)):
+        kind = premises[index, KIND]
+        for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+            if premises[index, MOVES[move, 0]] == term and MOVES[move, 1] == phase:
+                reached, after = premises[index, MOVES[move, 2]], MOVES[move, 3]
+                if state.ahead[reached, after] + state.costs[index] == state.ahead[term, phase]:
+                    return index, reached, after
+    return 0, term, phase

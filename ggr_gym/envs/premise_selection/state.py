@@ -1,0 +1,39 @@
+"""What a batch of premise-selection episodes holds. The observation is most of it."""
+
+from typing import NamedTuple
+
+from ggr_gym.compiled import Array
+
+# The first two actions. Action 2 + i picks premise i, and the looks follow the picks.
+REFUSE, SUBMIT, FIRST_PICK = range(3)
+# The columns of a constant.
+IS_SUBJECT, IS_PREDICATE, TIMES_PICKED = range(3)
+UNREAD = 5
+"""In place of the kind of a premise that has not been looked at."""
+WITHOUT_HINTS, ABOUT_TERMS, ABOUT_PATHS = range(3)
+
+
+class Settings(NamedTuple):
+    early_stop: bool
+    pays_progress: bool
+    hints: int
+    looks: int
+    """−1 if every premise is read from the start."""
+
+
+class State(NamedTuple):
+    premises: Array
+    shown: Array  # the premises as the agent sees them; the same array if all are read
+    hypothesis: Array
+    constants: Array
+    status: Array
+    hints: Array
+    mask: Array
+    reward: Array
+    done: Array
+    episodes: Array
+    useful: Array
+    # Scratch space.
+    steps: Array
+    ahead: Array
+    costs: Array
