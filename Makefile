@@ -4,9 +4,9 @@ INSTALLED := .venv/.installed
 
 .PHONY: run test lint wheel clean install
 
-# Train a rule-search policy from nothing, then let it recover SCAN's grammar.
+# Train a policy that has no hints from nothing, then let it recover SCAN's grammar.
 run: $(INSTALLED)
-	$(BIN)/ggr train rule-search-quick --out runs/quick --overwrite
+	$(BIN)/ggr train rule-search-medium --out runs/quick --overwrite
 	$(BIN)/ggr discover scan-length --agent runs/quick
 
 test: $(INSTALLED)

@@ -1,6 +1,7 @@
 """Speed and memory, as ratios to peers that are measured in the same run."""
 
 import os
+import pickle
 import resource
 import statistics
 import time
@@ -83,6 +84,22 @@ def stepping() -> None:
         row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
 
 
+def snapshots() -> None:
+    header("Environment", "get_state and set_state: µs", "× a step", "A state: KB")
+    for env_id in env_ids():
+        env: Any = gymnasium.make(env_id).unwrapped
+        env.reset(seed=0)
+
+        def round_trips(env: Any = env) -> int:
+            for _ in range(500):
+                env.set_state(env.get_state())
+            return 500
+
+        rate, ratio = compare(round_trips, single(env_id), rounds=5)
+        size = len(pickle.dumps(env.get_state()))
+        row(env_id, f"{1e6 / rate:.0f}", f"{1 / ratio:.1f}", f"{size / 1024:.0f}")
+
+
 def error() -> None:
     pairs, rule = scan.commands(), Rule.parse("T($x and $y) = T($x) T($y)")
     data = Transduction.from_pairs(pairs)
@@ -122,7 +139,7 @@ def memory() -> None:
             return int(status.read().split()[1]) * resource.getpagesize() / 2**20
 
     header("Environment", "MB after 0.5 million steps", "after 5 million")
-    for env_id in ENVIRONMENTS:
+    for env_id in (each for each in env_ids() if "Medium" in each):
         run = batched(env_id)
         row(env_id, *(f"{megabytes_after(steps, run):.1f}" for steps in (500_000, 4_500_000)))
 
@@ -154,7 +171,7 @@ def training() -> None:
         row(env_id, f"{model.num_timesteps / seconds:,.0f}", f"{sum(durations) / seconds:.0%}")
 
 
-PARTS = {each.__name__: each for each in (stepping, error, start, memory, training)}
+PARTS = {each.__name__: each for each in (stepping, snapshots, error, start, memory, training)}
 
 
 def main(parts: list[str] = typer.Argument(None, help=", ".join(PARTS))) -> None:  # noqa: B008

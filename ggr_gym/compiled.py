@@ -38,6 +38,14 @@ def accessor(function: _Function) -> _Function:
     return cast(_Function, numba.njit(inline="always")(function))
 
 
+@jitable
+def fill(array: Array, value: float) -> None:
+    """For a contiguous array of two or more axes, on which numba's own `fill` is 8 times slower."""
+    flat = array.flat
+    for index in range(array.size):
+        flat[index] = value
+
+
 def records(count: int, **fields: Any) -> Array:
     """Zeroed structs, whose fields are attributes. A field is a dtype or (dtype, shape).
 

@@ -39,11 +39,17 @@ def expert_actor(dynamics: Dynamics) -> Actor:
     return lambda observation, mask: dynamics.expert_actions()[~dynamics.done]
 
 
-def load_agent(env_id: str, agent: PathLike = "policy", seed: int = 0) -> Callable[..., Any]:
+def load_agent(
+    env_id: str,
+    agent: PathLike = "policy",
+    seed: int = 0,
+    env_args: Mapping[str, Any] | None = None,
+) -> Callable[..., Any]:
     """An agent for an environment, as a function `act(observation, mask)`.
 
     `agent` is `policy`, `scripted`, `search`, `random`, or the path of a run. The function reads
     nothing but its arguments. It gives one action for one observation, and an array for a batch.
+    A script needs the `env_args` that the environment was made with, if there were any.
 
     >>> import gymnasium
     >>> observation, info = gymnasium.make("GGRQuotient-Medium-v0").reset(seed=0)
@@ -51,7 +57,7 @@ def load_agent(env_id: str, agent: PathLike = "policy", seed: int = 0) -> Callab
     True
     """
     require_count("seed", seed, 0)
-    actor = load_actor(agent, env_id, seed, sample=False)
+    actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
 
     def act(observation: Seen, mask: Array) -> int | Array:
         if np.ndim(mask) == 2:

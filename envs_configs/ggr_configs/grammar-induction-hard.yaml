@@ -1,9 +1,9 @@
 # Gives the shipped policy of the Hard rung.
 env: GGRGrammarInduction-Hard-v0
 network: {width: 32, depth: 3}
-steps: 640000
+steps: 420000
 imitation:
-  steps: 600000
+  steps: 400000
   envs: 64
   batch_size: 256
   learning_rate: 0.003
@@ -16,5 +16,5 @@ ppo:
   gamma: 0.9
   entropy: 0
 validation:
-  every: 300000
+  every: 200000
   episodes: 64

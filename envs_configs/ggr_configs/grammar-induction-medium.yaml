@@ -1,9 +1,9 @@
 # Gives the shipped policy of the Medium rung.
 env: GGRGrammarInduction-Medium-v0
 network: {width: 32, depth: 3}
-steps: 220000
+steps: 160000
 imitation:
-  steps: 200000
+  steps: 150000
   envs: 64
   batch_size: 256
   learning_rate: 0.003
@@ -16,5 +16,5 @@ ppo:
   gamma: 0.9
   entropy: 0
 validation:
-  every: 100000
+  every: 75000
   episodes: 64

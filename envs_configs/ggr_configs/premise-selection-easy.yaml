@@ -1,6 +1,6 @@
 # Gives the shipped policy of the Easy rung. It reads the hints, and learns from rewards alone.
 env: GGRPremiseSelection-Easy-v0
-steps: 150000
+steps: 100000
 ppo:
   envs: 64
   rollout_steps: 16

@@ -1,9 +1,9 @@
 # Gives the shipped policy of the Medium rung.
 env: GGRPremiseSelection-Medium-v0
 network: {width: 48, depth: 5}
-steps: 220000
+steps: 130000
 imitation:
-  steps: 200000
+  steps: 120000
   batch_size: 128
   learning_rate: 0.003
 ppo:
@@ -14,5 +14,5 @@ ppo:
   learning_rate: 0.0001
   entropy: 0
 validation:
-  every: 100000
+  every: 60000
   episodes: 256

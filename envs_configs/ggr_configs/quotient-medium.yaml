@@ -1,9 +1,9 @@
 # Gives the shipped policy of the Medium rung.
 env: GGRQuotient-Medium-v0
 network: {width: 32, depth: 2}
-steps: 60000
+steps: 40000
 imitation:
-  steps: 40000
+  steps: 30000
   batch_size: 128
   learning_rate: 0.003
 ppo:
@@ -14,5 +14,5 @@ ppo:
   learning_rate: 0.0001
   entropy: 0
 validation:
-  every: 20000
+  every: 15000
   episodes: 256

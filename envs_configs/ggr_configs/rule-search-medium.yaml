@@ -1,9 +1,9 @@
 # Gives the shipped policy of the Medium rung.
 env: GGRRuleSearch-Medium-v0
 network: {width: 32, depth: 3}
-steps: 220000
+steps: 160000
 imitation:
-  steps: 200000
+  steps: 150000
   batch_size: 256
   learning_rate: 0.003
 ppo:
@@ -14,5 +14,5 @@ ppo:
   learning_rate: 0.0001
   entropy: 0
 validation:
-  every: 100000
+  every: 75000
   episodes: 256

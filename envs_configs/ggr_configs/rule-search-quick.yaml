@@ -1,4 +1,4 @@
-# What `make run` trains: enough to recover SCAN, in about a minute.
+# A hinted policy that is good enough to recover SCAN, in about a minute.
 env: GGRRuleSearch-v0
 env_args:
   task: random

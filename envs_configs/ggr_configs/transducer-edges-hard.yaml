@@ -1,9 +1,9 @@
 # Gives the shipped policy of the Hard rung.
 env: GGRTransducerEdges-Hard-v0
 network: {width: 32, depth: 2}
-steps: 280000
+steps: 120000
 imitation:
-  steps: 240000
+  steps: 100000
   batch_size: 128
   learning_rate: 0.003
 ppo:
@@ -14,5 +14,5 @@ ppo:
   learning_rate: 0.0001
   entropy: 0
 validation:
-  every: 120000
+  every: 50000
   episodes: 256

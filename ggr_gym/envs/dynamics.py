@@ -1,7 +1,7 @@
 """What each environment implements: its rules, once, over a batch of episodes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +61,7 @@ class Dynamics(ABC):
         self.done = np.ones(size, dtype=np.bool_)
         self.played: list[list[int]] = []
         """The actions of each episode of the last `play`."""
-        self._scales: dict[str, np.float32] = {}
+        self._scales: dict[str, Array] = {}
         self._state_bytes: list[Array] = []
         self._metric_views: dict[str, Array] = {}
 
@@ -115,16 +115,22 @@ class Dynamics(ABC):
             if key not in _NEVER_SCALED:
                 largest = max(box.high.max(), -box.low.min())
                 is_open = largest == np.finfo(np.float32).max
-                scale = self._scales[key] = np.float32(1 / (_USUAL_WEIGHT if is_open else largest))
+                scale = np.array(1 / (_USUAL_WEIGHT if is_open else largest), np.float32)
+                self._scales[key] = scale
                 low, high = (bound.astype(np.float32) * scale for bound in (box.low, box.high))
                 self.observation_space[key] = spaces.Box(low, high)
 
-    def seen(self, key: str, rows: Array | slice | int) -> Array:
+    def observe(self, keys: Iterable[str], rows: Array | slice | int) -> Observation:
         """A copy of some rows of the observation, as an agent gets them."""
-        values: Array = self.observation[key][rows]
-        if key in self._scales:
-            return np.multiply(values, self._scales[key], dtype=np.float32)
-        return values if isinstance(rows, np.ndarray) else values.copy()
+        arrays, scales = self.observation, self._scales
+        if isinstance(rows, np.ndarray):
+            seen = {key: arrays[key].take(rows, 0) for key in keys}
+        else:
+            seen = {key: arrays[key][rows].copy() for key in keys}
+        for key in scales.keys() & seen.keys() if scales else ():
+            seen[key] = scaled = seen[key].astype(np.float32, copy=False)
+            scaled *= scales[key]
+        return seen
 
     def advance(self, actions: Array) -> None:
         """`step`, under the conventions. It may overwrite `actions`."""
@@ -187,7 +193,7 @@ class _Rows(Seen):
         self._dynamics, self._rows = dynamics, rows
 
     def __getitem__(self, key: str) -> Array:
-        return self._dynamics.seen(key, self._rows)
+        return self._dynamics.observe([key], self._rows)[key]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._dynamics.observation)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compiled import Array, Record, fill, jitable, kernel, records
 from ggr_gym.envs import chance
 from ggr_gym.envs.chance import below, between, digest
 from ggr_gym.envs.folding import NONE, Shape, Tables
@@ -278,8 +278,8 @@ def agreement(hidden: Hidden, row: int, exam: Exam, states: int) -> float:
     """
     targets, labels, horizon, masses, tally = exam
     facts, wrong = hidden.facts[row], 0.0
-    tally.fill(0)
-    masses.fill(0)
+    fill(tally, 0)
+    fill(masses, 0)
     masses[0, 0, 0] = 1
     for time in range(horizon):
         now, later = masses[time & 1], masses[1 - (time & 1)]

@@ -126,7 +126,7 @@ class Episodes:
             rows,
             self.observe(rows),
             {key: array[rows] for key, array in dynamics.metrics.items()},
-            dynamics.mask[rows],
+            dynamics.mask.take(rows, 0),
             self.problems[rows],
             self.truncated[rows],
         )
@@ -135,8 +135,7 @@ class Episodes:
         return reward, done, ended
 
     def observe(self, rows: Array | slice | int = _EVERY_ROW) -> Observation:
-        seen = self.dynamics.seen
-        return {key: seen(key, rows) for key in self.keys}
+        return self.dynamics.observe(self.keys, rows)
 
     def expert_actions(self) -> Array:
         self.require_started()

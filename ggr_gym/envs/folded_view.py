@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compiled import Array, fill, jitable
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.folding import NONE, Machines, Shape, find
 
@@ -48,8 +48,8 @@ def show(
     """`kept[:count]` has the node of each kept state, or NONE. `frontier` may be NONE too."""
     nodes, arcs, votes = machines.nodes[row], machines.arcs[row], machines.votes[row]
     targets, shown, labels = view.targets[row], view.votes[row], votes.shape[2]
-    targets.fill(NONE)
-    shown.fill(0)
+    fill(targets, NONE)
+    fill(shown, 0)
     used = len(kept) + 1
     for place in range(used):
         node = frontier if place == len(kept) else kept[place] if place < count else NONE

@@ -215,6 +215,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         episodes.advance(actions)
         if len(waiting):
             episodes.restart(waiting)
+            episodes.truncated[waiting] = False
         self._is_waiting = dynamics.done | episodes.truncated
         rows = dynamics.done.nonzero()[0]
         info = self._spread(rows, {key: array[rows] for key, array in dynamics.metrics.items()})

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compiled import Array, Record, fill, jitable, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.encoding import (
     CLASS,
@@ -84,7 +84,7 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
     An input is confirmed if some assignment gives its output by calls that derivation allows.
     So a tautology, which has no error, confirms nothing.
     """
-    trial.tally.fill(0)
+    fill(trial.tally, 0)
     needed = 0
     for code in rule.pattern:
         if code >= 0:

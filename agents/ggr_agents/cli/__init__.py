@@ -26,6 +26,7 @@ _COMMANDS: list[Callable[..., None]] = [
     agents.train,
     agents.evaluate,
     agents.play,
+    agents.record,
     benchmark.benchmark,
     benchmark.verify,
     benchmark.leaderboard,

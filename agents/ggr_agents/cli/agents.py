@@ -36,7 +36,7 @@ def train(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a policy with MaskablePPO."""
+    """Train a policy, by imitation and with MaskablePPO."""
     flags = {"steps": steps, "seed": seed, "device": device}
     overrides = [*(settings or []), *(f"{k}={v}" for k, v in flags.items() if v is not None)]
     if Path(config).is_dir():
@@ -71,7 +71,9 @@ def train(
 
 def evaluate(
     run: Annotated[str | None, typer.Argument(help="A run's folder; short for --agent.")] = None,
-    agent: Annotated[str, typer.Option(help="policy, search, random, or a run.")] = "policy",
+    agent: Annotated[
+        str, typer.Option(help="policy, scripted, search, random, expert, or a run.")
+    ] = "policy",
     env: Annotated[str | None, typer.Option(help="[default: the run's, or rule search]")] = None,
     task: Task = None,
     split: Split = "test",
@@ -105,6 +107,25 @@ def play(
 
     single = SingleEnv(env, "ansi", **{"split": split, **_env_arguments(task, settings)})
     manual.play(single, seed, problem, say=say)
+
+
+def record(
+    env: Annotated[str, typer.Argument(help="An environment's id.")],
+    dataset: Annotated[str, typer.Argument(help="The data set's id, such as mine/expert-v0.")],
+    agent: Annotated[str, typer.Option(help="expert, or an agent as in evaluate.")] = "expert",
+    task: Task = None,
+    split: Split = "train",
+    episodes: Annotated[int, typer.Option(min=1, help="Episodes to record.")] = 1000,
+    seed: Seed = 0,
+    settings: EnvArguments = None,
+) -> None:
+    """Record demonstrations as a Minari data set."""
+    from ggr_agents import demonstrations
+
+    arguments = {"split": split, **_env_arguments(task, settings)}
+    made = demonstrations.record(env, dataset, agent, episodes, seed, arguments)
+    say(f"{dataset}: {made.total_episodes:,} episodes, {made.total_steps:,} steps")
+    say(f"in {made.spec.data_path}")
 
 
 def _env_arguments(task: str | None, settings: list[str] | None) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def _demonstrate(dynamics: Dynamics, policy: Policy, rng: np.random.Generator) -
     steps: list[dict[str, Array]] = []
     while not dynamics.done.all():
         rows, actions = np.flatnonzero(~dynamics.done), dynamics.expert_actions()
-        seen, mask = {key: dynamics.seen(key, rows) for key in keys}, dynamics.mask[rows]
+        seen, mask = dynamics.observe(keys, rows), dynamics.mask[rows]
         steps.append({**seen, "mask": mask, "action": actions[rows], "row": rows})
         is_own = rng.random(len(rows)) < config.imitation.own_actions
         if is_own.any():

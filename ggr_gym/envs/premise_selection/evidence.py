@@ -1,6 +1,6 @@
 """The expert and the hints, which both measure how far each position is from the predicate."""
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD, State
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
@@ -24,7 +24,7 @@ _PICKED_COST, _READ_COST, _UNREAD_COST = 1, 1_000, 3_000
 @jitable
 def show_term_hints(state: State, row: int) -> None:
     """Each premise's row repeats what `constants` says of its two terms."""
-    state.hints[row].fill(0)
+    fill(state.hints[row], 0)
     for premise in range(state.episodes[row].premises):
         for side in range(2):
             term = state.premises[row, premise, SUBJECT + side]
@@ -38,7 +38,7 @@ def show_term_hints(state: State, row: int) -> None:
 def show_path_hints(state: State, row: int) -> None:
     """Whether a premise extends what the picks reach, and whether the goal lies beyond it."""
     premises, hints = state.premises[row, : state.episodes[row].premises], state.hints[row]
-    hints.fill(0)
+    fill(hints, 0)
     hints[SUBMIT, ARRIVES] = shortest_proof(premises, state.hypothesis[row], 1, state.steps) < FAR
     state.costs.fill(1)
     costs_to_goal(premises, state.hypothesis[row], state.costs, state.ahead)

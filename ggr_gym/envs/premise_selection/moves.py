@@ -1,6 +1,6 @@
 """Starting an episode, and what each action does to it."""
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.premise_selection.evidence import HINTS, show_path_hints, show_term_hints
 from ggr_gym.envs.premise_selection.problems import Pool
 from ggr_gym.envs.premise_selection.state import (
@@ -37,12 +37,12 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
         row, problem = rows[index], pool.problems[problems[index]]
         premises, hypothesis = state.premises[row], state.hypothesis[row]
         episode, count = state.episodes[row], problem.last - problem.first
-        premises.fill(0)
+        fill(premises, 0)
         for column in range(3):
             hypothesis[column] = problem.hypothesis[column]
             for premise in range(count):
                 premises[premise, column] = pool.premises[problem.first + premise, column]
-        state.constants[row].fill(0)
+        fill(state.constants[row], 0)
         state.constants[row, hypothesis[SUBJECT], IS_SUBJECT] = 1
         state.constants[row, hypothesis[PREDICATE], IS_PREDICATE] = 1
         for action in range(state.mask.shape[1]):
@@ -106,7 +106,7 @@ def _cover(state: State, row: int, looks: int) -> None:
     """Show each premise's two terms, in an order that says nothing, and hide its kind."""
     episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
     state.status[row, 0] = episode.looks = looks
-    state.shown[row].fill(0)
+    fill(state.shown[row], 0)
     for premise in range(episode.premises):
         one, other = state.premises[row, premise, SUBJECT], state.premises[row, premise, PREDICATE]
         shown = state.shown[row, premise]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compiled import Array, fill, jitable
 from ggr_gym.logic import inferences
 from ggr_gym.logic.formulas import KINDS
 
@@ -29,7 +29,7 @@ def shortest_proof(premises: Array, hypothesis: Array, least_picked: int, steps:
 
     Leaves the steps from the start to each (constant, phase) in `steps`.
     """
-    steps.fill(FAR)
+    fill(steps, FAR)
     steps[hypothesis[SUBJECT], START[hypothesis[KIND]]] = 0
     changed = True
     while changed:
@@ -75,7 +75,7 @@ def mark_useful(premises: Array, hypothesis: Array, steps: Array, useful: Array)
 @jitable
 def costs_to_goal(premises: Array, hypothesis: Array, costs: Array, ahead: Array) -> None:
     """Leave in `ahead` the least sum of `costs` that ends a proof from each (constant, phase)."""
-    ahead.fill(FAR)
+    fill(ahead, FAR)
     for phase in range(3):
         if ACCEPTED[hypothesis[KIND], phase]:
             ahead[hypothesis[PREDICATE], phase] = 0

@@ -84,10 +84,8 @@ class Quotient(Dynamics):
         self.episodes = new_episodes(size)
         kept, usual = (np.zeros((size, n), np.int64) for n in (max_kept, shape.columns))
         self._state = State(self.episodes, kept, usual, self.mask, self.reward, self.done)
-        self._shown, self._view = (
-            observing.new_shown(self.observation),
-            folded_view.new_view(self.observation),
-        )
+        views = observing.new_shown(self.observation), folded_view.new_view(self.observation)
+        self._operands = self._pool, self._settings, self.machines, self._state, *views
 
     @property
     def metrics(self) -> dict[str, Array]:
@@ -95,19 +93,15 @@ class Quotient(Dynamics):
 
     def start(self, rows: Array, problems: Array) -> None:
         slots = self._deal(self._endless, rows, problems) if self._endless else problems
-        moves.start(self._pool, self._settings, self.machines, self._state, rows, slots)
-        if len(self._shown.edges):
-            observing.show_problem(self._pool, self._shown, rows, slots)
-        observing.show_choices(self._pool, self.machines, self._state, self._shown, self._view)
+        moves.start(*self._operands, rows, slots)
 
     def step(self, actions: Array) -> None:
         was_running = ~self.done
-        moves.step(self._pool, self._settings, self.machines, self._state, actions)
-        if self._endless and self._exam:
+        moves.step(*self._operands, actions)
+        if self._endless and self._exam and self.done.any():
             judging.examine(self._endless.hidden, self._exam, self.machines, self._state)
         if self._pays_score:
             np.multiply(self.episodes["score"], was_running, out=self.reward)
-        observing.show_choices(self._pool, self.machines, self._state, self._shown, self._view)
 
     def expert_actions(self) -> Array:
         if self._endless:

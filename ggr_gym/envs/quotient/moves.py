@@ -3,7 +3,9 @@
 import math
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.folded_view import Folded
 from ggr_gym.envs.folding import NONE, Machines, find, fold, load
+from ggr_gym.envs.quotient.observing import Shown, show_choices, show_problem
 from ggr_gym.envs.quotient.problems import Pool
 from ggr_gym.envs.quotient.state import KEEP, Settings, State
 
@@ -14,7 +16,14 @@ _GOOD_ACCURACY = 0.95
 
 @kernel
 def start(
-    pool: Pool, settings: Settings, machines: Machines, state: State, rows: Array, problems: Array
+    pool: Pool,
+    settings: Settings,
+    machines: Machines,
+    state: State,
+    shown: Shown,
+    view: Folded,
+    rows: Array,
+    problems: Array,
 ) -> None:
     for index in range(len(rows)):
         row, problem = rows[index], problems[index]
@@ -45,10 +54,21 @@ def start(
         _choose_frontier(
             machines.nodes[row], machines.arcs[row], state.kept[row], episode, settings
         )
+    if len(shown.edges):
+        show_problem(pool, shown, rows, problems)
+    show_choices(pool, machines, state, shown, view)
 
 
 @kernel
-def step(pool: Pool, settings: Settings, machines: Machines, state: State, actions: Array) -> None:
+def step(
+    pool: Pool,
+    settings: Settings,
+    machines: Machines,
+    state: State,
+    shown: Shown,
+    view: Folded,
+    actions: Array,
+) -> None:
     for row in range(len(actions)):
         action, episode = actions[row], state.episodes[row]
         nodes, arcs, kept = machines.nodes[row], machines.arcs[row], state.kept[row]
@@ -87,6 +107,7 @@ def step(pool: Pool, settings: Settings, machines: Machines, state: State, actio
             episode.compression, episode.accuracy = 0 if is_over else saved, accuracy
             episode.is_success = not is_over and _meets(goal, episode)
             episode.score, episode.unscored = 0 if is_over else _score(goal, episode), True
+    show_choices(pool, machines, state, shown, view)
 
 
 @jitable

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compiled import Array, Record, fill, jitable, kernel
 from ggr_gym.envs import folded_view
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.folded_view import Folded
@@ -53,8 +53,8 @@ def show_problem(pool: Pool, shown: Shown, rows: Array, problems: Array) -> None
     for index in range(len(rows)):
         row, source = rows[index], pool.tables.problems[problems[index]]
         edges, weights = shown.edges[row], shown.weights[row]
-        edges.fill(NONE)
-        weights.fill(0)
+        fill(edges, NONE)
+        fill(weights, 0)
         shown.classes[row].fill(NONE)
         for vote in pool.tables.votes[source.first : source.last]:
             if vote.weight >= weights[vote.state, vote.column]:
@@ -82,7 +82,7 @@ def show_choices(pool: Pool, machines: Machines, state: State, shown: Shown, vie
             _show_classes(nodes, arcs, kept[: max(0, choices - 1)], episode, shown, row)
         mass = nodes[episode.frontier].mass if is_open else 0.0
         _show_status(pool.goals[episode.problem], episode, mass, shown.status[row])
-        shown.hints[row].fill(0)
+        fill(shown.hints[row], 0)
         if is_open and shown.hints.shape[1]:
             shown.hints[row, KEEP, IS_KEEP] = 1
             _show_habits(nodes, arcs, kept, episode, shown.hints[row])
@@ -96,7 +96,7 @@ def _show_classes(
     for each in range(episode.size):
         shown.classes[row, each] = nodes[each].parent = find(nodes, each)
     candidates = shown.candidates[row]
-    candidates.fill(NONE)
+    fill(candidates, NONE)
     for action in range(1 + len(offered) if len(offered) else 0):
         each = candidates[action, 0] = offered[action - 1] if action else episode.frontier
         for column in range(arcs.shape[1]):

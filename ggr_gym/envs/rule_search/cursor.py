@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compiled import Array, Record, fill, jitable, kernel
 from ggr_gym.envs.chance import digest
 from ggr_gym.envs.rule_search import actions, items
 from ggr_gym.envs.rule_search.actions import Sizes
@@ -86,8 +86,8 @@ def begin(examples: Examples, tasks: Array, board: Board, row: int, task: int, f
     board.names.fill(0)
     board.roles[row].fill(AHEAD)
     board.sources[row].fill(AHEAD)
-    inputs.fill(0)
-    outputs.fill(0)
+    fill(inputs, 0)
+    fill(outputs, 0)
     content = 0
     for line in range(1 + episode.shown_count):
         pair = examples.rows[episode.shown[line - 1] if line else focus]

@@ -2,7 +2,7 @@
 
 import math
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compiled import Array, Record, fill, jitable, kernel
 from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE
 from ggr_gym.envs.rule_search.evidence import continues, output_share, spells, target_share
 from ggr_gym.envs.rule_search.state import call_limit
@@ -27,12 +27,11 @@ def show_hints(
         episode.changed = False
         if episode.read == episode.length:
             _find_candidates(examples.tokens, examples.rows, episode)
+        fill(hints[row], 0)
         for action in range(len(actions)):
-            verb, index, hint = actions[action, 0], actions[action, 1], hints[row, action]
-            for column in range(HINTS):
-                hint[column] = 0
             if not masks[row, action]:
                 continue
+            verb, index, hint = actions[action, 0], actions[action, 1], hints[row, action]
             if verb <= PHRASE:
                 end = episode.read + (index if verb == PHRASE else 1)
                 _hint_span(examples.tokens, examples.rows, episode, end, hint)

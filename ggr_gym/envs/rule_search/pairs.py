@@ -16,7 +16,8 @@ def choose_pairs(
     """Fill `episode.shown` with up to `count` pairs that rank at least `least`.
 
     First come the focus's spans, then inputs that it holds with gaps, each longest first. Then
-    come short inputs that share many of its tokens. A span is left out with the chance `withheld`.
+    come short inputs that share many of its tokens, or for one word, long ones that hold it.
+    A span is left out with the chance `withheld`.
     """
     episode.shown_count = 0
     focus_bits, salt = examples.rows[episode.focus].input_bits, episode.focus - task.first
@@ -32,7 +33,9 @@ def choose_pairs(
             _count(pair.input_bits & ~focus_bits),
         )
         rank = NEIGHBOUR + 4 * shared - 2 * foreign - length
-        if not foreign and _is_inside(examples.tokens, pair, episode):
+        if episode.length == 1:
+            rank = NEIGHBOUR + 64 * shared + length
+        elif not foreign and _is_inside(examples.tokens, pair, episode):
             rank = length + (SPAN if _is_span(examples.tokens, pair, episode) else SCATTERED)
         if rank > SPAN and digest(salt, example - task.first) % _CHANCES < withheld * _CHANCES:
             continue

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.rule_search.actions import Sizes
 from ggr_gym.envs.rule_search.state import code_of
 from ggr_gym.errors import require_choice, require_positive
@@ -89,7 +89,7 @@ def score(
         rule = code_of(episode, members)
         is_lost = episode.forfeited or episode.failed
         if is_lost or has_unknown_call(examples.nodes, task.root, rule.output):
-            trial.tally.fill(0)
+            fill(trial.tally, 0)
             confirmed = GAVE_UP if is_lost else 0
         else:
             confirmed = run_trial(examples, task, rule, trial)

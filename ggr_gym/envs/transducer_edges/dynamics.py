@@ -107,7 +107,7 @@ class TransducerEdges(Dynamics):
     def step(self, actions: Array) -> None:
         was_running = ~self.done
         moves.step(self._tables, self._machines, self._state, actions)
-        if self._endless:
+        if self._endless and self.done.any():
             judging.examine(self._endless.hidden, self._exam, self._machines, self._state)
         if self._pays_score:
             np.multiply(self._episodes["score"], was_running, out=self.reward)

@@ -7,7 +7,7 @@ into that state, so each state holds the votes of the traces that reach it.
 import math
 from typing import NamedTuple
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compiled import Array, Record, fill, jitable, kernel
 from ggr_gym.envs import folded_view
 from ggr_gym.envs.folded_view import Folded
 from ggr_gym.envs.folding import (
@@ -51,7 +51,7 @@ def start(
         episode = state.episodes[row]
         load(tables, problem, machines, row)
         state.roots[row].fill(NONE)
-        state.edges[row].fill(NONE)
+        fill(state.edges[row], NONE)
         state.roots[row, 0] = machines.nodes[row, 0].slot = 0
         episode.problem, episode.states, episode.unused = (
             problem,
@@ -120,7 +120,7 @@ def _advance(machines: Machines, state: State, row: int) -> float:
             NONE if episode.state == NONE else arcs[roots[episode.state], episode.column].target
         )
         folded_view.show(machines, row, roots, len(roots), frontier, state.folded)
-    state.hints[row].fill(0)
+    fill(state.hints[row], 0)
     if episode.state != NONE:
         _show_choices(machines, state, row, episode, heaviest)
     return error
