@@ -2,18 +2,19 @@
 
 import heapq
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.error import Err, Oracle, Summation
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.instances import Instance, instances
+from ggr_gym.rules.instances import Claimant, Instance, instances
 from ggr_gym.rules.rule import Rule
 from ggr_gym.text import Tokens, as_tokens, join
 
 Model = Callable[[list[str]], Sequence[str]]
+_Outputs = Callable[[Tokens], Tokens | None]
 DEFAULT_MAX_QUERIES = 5_000
 _COUNTEREXAMPLES = 5
 
@@ -45,10 +46,11 @@ def check(
 ) -> list[Finding]:
     """Judge each rule on the inputs that earlier rules leave to it, or on all if `independent`.
 
+    A call that the data lacks is derived by the grammar, unless `independent`.
     With a model, the data only supplies the assignments. The model is called once, on `queries`.
     """
     groups = _by_rule(grammar, data, beta, independent)
-    outputs = data.pairs
+    outputs: _Outputs = data.pairs.get if independent else Claimant(grammar, data.pairs).output
     if model is not None:
         groups, asked = _affordable(groups, max_queries)
         answers = list(model([join(text, grammar.tokens) for text in asked]))
@@ -57,7 +59,7 @@ def check(
                 f"the model gave {len(answers):,} outputs for {len(asked):,} inputs; "
                 "it must give one for each, in order"
             )
-        outputs = {t: as_tokens(a, grammar.tokens) for t, a in zip(asked, answers, strict=True)}
+        outputs = {t: as_tokens(a, grammar.tokens) for t, a in zip(asked, answers, strict=True)}.get
     findings = {rule: _judge(rule, group, outputs, data, beta) for rule, group in groups.items()}
     return [findings[rule] for rule in grammar]
 
@@ -104,17 +106,17 @@ def _affordable(groups: _Groups, max_queries: int) -> tuple[_Groups, list[Tokens
 def _judge(
     rule: Rule,
     group: Sequence[Instance],
-    outputs: Mapping[Tokens, Tokens],
+    outputs: _Outputs,
     data: Oracle,
     beta: float,
 ) -> Finding:
     longest = max((len(instance.input) for instance in group), default=0)
-    total = Summation(outputs.get, rule, longest)
+    total = Summation(outputs, rule, longest)
     wrong = [(each, distance) for each in group if (distance := total.add(each.assignment))]
     worst = heapq.nlargest(_COUNTEREXAMPLES, wrong, key=lambda pair: pair[0].weight * pair[1])
     counterexamples = [
         Counterexample(
-            each.input, outputs[each.input], each.right_side(outputs.get) or (), int(distance)
+            each.input, outputs(each.input) or (), each.right_side(outputs) or (), int(distance)
         )
         for each, distance in worst
     ]

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from ggr_gym.errors import InputError, WorkLimitError, require_count
+from ggr_gym.errors import InputError, require_count
+from ggr_gym.rules.company import Company
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.instances import Claimant, Data
 from ggr_gym.rules.rule import Rule
@@ -29,8 +30,8 @@ def augment(
 ) -> dict[Tokens, Tokens]:
     """Up to `count` pairs whose inputs are neither in the data nor excluded, and no longer.
 
-    Each variable is filled as the data fills it. Outputs come from the grammar, and from the data
-    for any phrase that it holds.
+    Each variable is filled as the data fills it, and the result must keep the company that the
+    data's tokens keep. Outputs come from the grammar, and from the data for any phrase it holds.
     """
     require_count("count", count)
     places, rng = _Places(grammar, data.pairs), random.Random(seed)
@@ -51,6 +52,7 @@ class _Places:
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
         self._claimant = Claimant(grammar, pairs)
+        self.output, self._company = self._claimant.output, Company(pairs)
         self._fillers: dict[_Place, list[Rule | Tokens]] = defaultdict(list)
         self._uses: dict[Tokens, Counter[_Place]] = defaultdict(Counter)
         self._peers = cache(self._find_peers)
@@ -70,34 +72,37 @@ class _Places:
             raise InputError("no rule with a variable explains any pair; `ggr check` shows why")
 
     def draw(self, rng: random.Random, longest: int) -> Tokens | None:
-        """An input, or None if it grew too long."""
+        """An input, or None if it grew too long or the data does not support it.
+
+        A peer is judged as the atom that it replaces, if it keeps like company or none.
+        """
         fills = 4 * longest
 
-        def fill(place: _Place) -> Tokens:
+        def fill(place: _Place) -> tuple[Tokens, Tokens]:
+            """A phrase, and the same as it is judged."""
             nonlocal fills
             if (fills := fills - 1) < 0:
                 raise OverflowError
             filler = rng.choice(self._fillers[place])
             if not isinstance(filler, Rule):
-                return rng.choice([filler, *self._peers(place, filler)])
+                atom = rng.choice([filler, *self._peers(place, filler)])
+                return atom, filler if self._company.may_replace(filler, atom) else atom
             values = {v.name: fill((filler, v.name)) for v in filler.variables}
-            return substitute(filler.pattern, values)
+            text, judged = (
+                substitute(filler.pattern, {k: v[side] for k, v in values.items()})
+                for side in (0, 1)
+            )
+            return text, judged
 
         try:
-            text = fill(None)
+            text, judged = fill(None)
         except (OverflowError, RecursionError):
             return None
-        return text if len(text) <= longest else None
-
-    def output(self, text: Tokens) -> Tokens | None:
-        try:
-            return self._claimant.derive(text)
-        except WorkLimitError:
-            return None
+        return text if len(text) <= longest and self._company.supports(judged) else None
 
     def _agrees(self, text: Tokens, output: Tokens) -> bool:
         claim = self._claimant(text)
-        return claim is None or claim[0].right_side(claim[1], self._claimant.derive) == output
+        return claim is None or claim[0].right_side(claim[1], self.output) == output
 
     def _divide(self, phrase: Tokens) -> tuple[Rule, Assignment] | None:
         claim = self._claimant(phrase)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from html import escape
 
 from ggr_gym.errors import InputError, WorkLimitError, require_choice
 from ggr_gym.files import PathLike, read_text, write_whole
 from ggr_gym.rules import syntax
 from ggr_gym.rules.derivation import Deriver
+from ggr_gym.rules.explanation import Explainer, Explanation
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import WORD, TokenClass
 from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens
@@ -84,6 +86,12 @@ class Grammar:
         header = [f"format {FORMAT}", f"tokens {self.tokens}"]
         return "\n".join([*header, *map(syntax.write_class, self.classes), *map(str, self.rules)])
 
+    def _repr_html_(self) -> str:
+        lines = str(self).split("\n")
+        header, rules = lines[: len(lines) - len(self)], lines[len(lines) - len(self) :]
+        listed = "".join(f"<li><code>{escape(rule)}</code></li>" for rule in rules)
+        return f"<pre>{escape(chr(10).join(header))}</pre><ol>{listed}</ol>"
+
     def __len__(self) -> int:
         return len(self.rules)
 
@@ -98,6 +106,15 @@ class Grammar:
         """The output for each input. Faster than one call each: shared phrases are derived once."""
         derive = Deriver(self.rules)
         return [derive(as_tokens(text, self.tokens)) for text in inputs]
+
+    def explain(self, text: str | Iterable[str]) -> Explanation | None:
+        """The derivation of one input as a tree, or None if it has none.
+
+        >>> Grammar.parse("T($x twice) = T($x) T($x)\\nT(walk) = WALK").explain("walk twice")
+        walk twice ↦ WALK WALK    by T($x twice) = T($x) T($x)
+        └─ walk ↦ WALK    by T(walk) = WALK
+        """
+        return Explainer(self.rules, self.tokens).explain(as_tokens(text, self.tokens))
 
     def accuracy(self, pairs: Mapping[Tokens, Tokens]) -> float:
         """The fraction of the pairs whose output is derived exactly, within the work limit."""

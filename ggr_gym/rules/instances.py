@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
-from ggr_gym.errors import require_positive
+from ggr_gym.errors import WorkLimitError, require_positive
 from ggr_gym.rules.derivation import Deriver
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.matching import matcher
@@ -65,7 +66,7 @@ def instances(data: Data, rules: Rule | Grammar, beta: float = 1.0) -> list[Inst
 
 
 class Claimant:
-    """Finds the rule of a grammar that is responsible for an input."""
+    """Finds the rule of a grammar that is responsible for an input, if the work limit allows."""
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
         self.derive = Deriver(grammar.rules, facts=pairs)
@@ -77,6 +78,13 @@ class Claimant:
 
         return next(self._matches(text, succeeds), None)
 
+    def output(self, text: Tokens) -> Tokens | None:
+        """The data's output for a phrase, or else the grammar's."""
+        try:
+            return self.derive(text)
+        except WorkLimitError:
+            return None
+
     def fit(self, text: Tokens) -> tuple[Rule, Assignment] | None:
         """The first rule whose pattern fits, whatever becomes of its calls."""
         return next(self._matches(text, lambda _: True), None)
@@ -84,6 +92,7 @@ class Claimant:
     def _matches(
         self, text: Tokens, succeeds: Callable[[Tokens], bool]
     ) -> Iterator[tuple[Rule, Assignment]]:
-        for index in self.derive.candidates(text):
-            if (assignment := self._matchers[index].first(text, succeeds)) is not None:
-                yield self.derive.rules[index], assignment
+        with suppress(WorkLimitError):
+            for index in self.derive.candidates(text):
+                if (assignment := self._matchers[index].first(text, succeeds)) is not None:
+                    yield self.derive.rules[index], assignment

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from ggr_agents.cli import agents, benchmark, grammars, logic, machines, uses
+from ggr_agents.cli import agents, applying, benchmark, grammars, logic, machines, uses
 from ggr_agents.cli.console import warn
 from ggr_gym import GGRError
 
@@ -18,7 +18,8 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [
     grammars.discover,
-    grammars.apply,
+    applying.apply,
+    applying.score,
     uses.check,
     uses.augment,
     machines.quotient,

@@ -10,7 +10,9 @@ from ggr_gym.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="Fixes every random choice.")]
-Agent = Annotated[str, typer.Option(help="policy, search, random, or the folder of a run.")]
+Agent = Annotated[
+    str, typer.Option(help="policy, search, scripted, random, or the folder of a run.")
+]
 Columns = Annotated[
     tuple[int, int] | None, typer.Option(help="The two columns to read from a table, from 1.")
 ]

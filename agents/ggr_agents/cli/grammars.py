@@ -1,21 +1,25 @@
-"""Commands about grammars."""
+"""The command that discovers a grammar."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ggr_agents.cli.applying import apply
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
 from ggr_gym import Err, Grammar, Transduction, check
 from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
-from ggr_gym.formats.pairs import read_inputs, source_files
-from ggr_gym.text import Tokenization, join
+from ggr_gym.formats.pairs import source_files
+from ggr_gym.rules.scoring import score
+from ggr_gym.text import Tokenization, Tokens, join
 
 if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
 
+__all__ = ["apply", "discover"]
 _SHOWN_UNCOVERED = 10
 _QUIET_SECONDS = 10
 
@@ -74,7 +78,7 @@ def discover(
         )
     else:
         _print_grammar(found.grammar, errors)
-        _print_scores(found, len(data.pairs), agent)
+        _print_scores(found, data.pairs, agent)
         if held_out:
             say(f"# held-out accuracy {test_accuracy:.2%} on {len(held_out.pairs):,} pairs")
 
@@ -101,34 +105,20 @@ def _print_grammar(grammar: Grammar, errors: list[Err]) -> None:
         say(f"{rule:{width}}  # Err_β {err.value:.3g}, instances {err.instances:,}")
 
 
-def _print_scores(found: "Discovery", pairs: int, agent: str) -> None:
+def _print_scores(found: "Discovery", pairs: Mapping[Tokens, Tokens], agent: str) -> None:
     shares = ", ".join(f"{name} {count:,}" for name, count in _proposers(found, agent).items())
     say(f"\n# rules proposed by {shares}; {found.rules_scored:,} scored in {found.seconds:.1f} s")
-    say(f"# training accuracy {found.train_accuracy:.2%} on {pairs:,} pairs")
-    for text in found.uncovered[:_SHOWN_UNCOVERED]:
+    say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs")
+    shown = {text: pairs[text] for text in found.uncovered[:_SHOWN_UNCOVERED]}
+    kinds = (
+        {each.input: each.kind for each in score(found.grammar, shown).mistakes} if shown else {}
+    )
+    for text in shown:
         written = join(text, found.grammar.tokens)
         if text in found.exceptions:
             expected = join(found.exceptions[text], found.grammar.tokens)
             say(f"#   exception: {written}; the rules give {expected}")
         else:
-            say(f"#   not covered: {written}")
+            say(f"#   {kinds.get(text, 'work limit')}: {written}")
     if (more := len(found.uncovered) - _SHOWN_UNCOVERED) > 0:
         say(f"#   and {more:,} more, which --json lists")
-
-
-def apply(
-    rules: Annotated[Path, typer.Argument(help="A .ggr file.")],
-    inputs: Annotated[Path, typer.Argument(help="A text file, with an input on each line.")],
-    as_json: AsJson = False,
-) -> None:
-    """Print the output of a grammar for each line of INPUTS."""
-    grammar = Grammar.load(rules)
-    derived = grammar.apply(read_inputs(inputs, grammar.tokens))
-    outputs = [None if output is None else join(output, grammar.tokens) for output in derived]
-    if as_json:
-        say_json(outputs)
-    elif outputs:
-        say("\n".join(output or "" for output in outputs))
-    if missing := outputs.count(None):
-        first = outputs.index(None) + 1
-        warn(f"{missing} of {len(outputs)} inputs have no derivation; the first is on line {first}")

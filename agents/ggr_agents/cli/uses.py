@@ -82,7 +82,7 @@ def check(
     if as_json:
         say_json(report)
     else:
-        _print_report(report)
+        _print_report(report, is_of_model=audited is not None)
 
 
 def _quiet(model: "Model") -> "Model":
@@ -128,14 +128,17 @@ def _as_record(finding: "Finding", tokens: Tokenization) -> dict[str, Any]:
     }
 
 
-def _print_report(report: list[dict[str, Any]]) -> None:
+def _print_report(report: list[dict[str, Any]], is_of_model: bool) -> None:
+    names = ("the model gives", "its parts give") if is_of_model else ("labelled", "the rule gives")
     for record in report:
         say(record["rule"])
         counts = f"{record['instances']:,} instances, {record['unknown']:,} unknown"
         errors = f"Err_β {record['err']:.3g}, relative {record['relative_err']:.3f}"
         say(f"  {errors if record['instances'] else 'untested'}; {counts}")
         for each in record["counterexamples"][:3]:
-            say("    {input}\n      gives     {output}\n      expected  {expected}".format(**each))
+            say(f"    {each['input']}")
+            for name, key in zip(names, ("output", "expected"), strict=True):
+                say(f"      {name:16} {each[key]}")
 
 
 def augment(
@@ -158,6 +161,11 @@ def augment(
         )
     excluded = read_inputs(exclude, grammar.tokens, columns) if exclude else []
     new = ggr_gym.augment(grammar, data, count, exclude=excluded, seed=seed)
+    if failed := _failures(grammar, data):
+        warn(
+            f"warning: the rules fail on {failed:,} of the {len(data.pairs):,} pairs of {pairs}, "
+            "so new pairs may be wrong too; `ggr score` shows where"
+        )
     write_pairs(out, new, form, grammar.tokens)
     if len(new) < count:
         warn(f"warning: the rules gave only {len(new):,} new pairs like those of {pairs}")
@@ -165,3 +173,7 @@ def augment(
         say_json({"pairs": len(new), "files": list(map(str, written_files(out, form)))})
     else:
         say(f"wrote {len(new):,} new pairs to {out}")
+
+
+def _failures(grammar: Grammar, data: Transduction) -> int:
+    return round((1 - grammar.accuracy(data.pairs)) * len(data.pairs))
