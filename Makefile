@@ -10,7 +10,7 @@ run: $(INSTALLED)
 	$(BIN)/ggr discover scan-length --agent runs/quick
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -28,8 +28,9 @@ def commands(page):
 
 
 @pytest.mark.parametrize("page", [*filter(commands, PAGES)], ids=lambda page: page.name)
-def test_the_commands_run(page, ggr, write, tmp_path):
+def test_the_commands_run(page, ggr, write, tmp_path, monkeypatch):
     """Each is given small files under the names that it uses, and little to do."""
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     miniscan = language("miniscan")
     for name, data in (
         ("train.txt", miniscan.train),

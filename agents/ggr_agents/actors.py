@@ -78,14 +78,17 @@ def load_actor(
 ) -> Actor:
     """A network samples, or takes its best action. A script may know the `arguments`."""
     rng, (family, defaults) = np.random.default_rng(seed), rung_of(env_id)
+    given = {**defaults, **(arguments or {})}
     if agent == "random":
         return random_actor(rng)
     if agent in ("scripted", "search"):
         baselines = importlib.import_module(str(agents_of(env_id).baselines))
-        actor: Actor = getattr(baselines, agent)({**defaults, **(arguments or {})})
+        actor: Actor = getattr(baselines, agent)(given)
         return actor
     policy = load_policy(agent, env_id)
-    if rung_of(policy.config.env).family != family:
+    trained = policy.config.arguments
+    is_scaled_alike = bool(trained.get("scaled")) == bool(given.get("scaled"))
+    if rung_of(policy.config.env).family != family or not is_scaled_alike:
         raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {env_id}")
     return policy.actor(rng if sample else None)
 

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from ggr_gym.envs.registry import env_ids
+from ggr_gym.envs.registry import env_ids, rung_of
 from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 
@@ -85,6 +85,11 @@ class Config(Section):
         if "split" in self.env_args:
             raise InputError("training chooses the splits itself; remove env_args.split")
         return self
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those of `env_args`, over those that the id sets."""
+        return {**rung_of(self.env).arguments, **self.env_args}
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)

@@ -21,7 +21,7 @@ def record(
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
 ) -> Any:
-    """Write a data set in Minari's folder, and return it. Its infos hold the masks and the problem."""
+    """Write a data set in Minari's folder, and return it. Its infos hold masks and problems."""
     try:
         import minari
         from minari.data_collector import EpisodeBuffer

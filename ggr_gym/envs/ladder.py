@@ -52,7 +52,7 @@ RUNGS = {
         {**_CURSOR, "examples": 60},
         Easy={**_SMALL_LANGUAGE, "primitives": 3, "operators": 2, "attempts": 7},
         Medium={**_LANGUAGE, "attempts": 16},
-        Hard={**_LANGUAGE, "attempts": 14, "withheld": 1.0},
+        Hard={**_LANGUAGE, "attempts": 8, "withheld": 1.0, "words_given": True, "pairs": 5},
     ),
     **_rungs(
         "Quotient",

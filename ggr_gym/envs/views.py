@@ -1,5 +1,7 @@
 """Any dynamics, seen as a Gymnasium `Env` or `VectorEnv`."""
 
+import json
+import zlib
 from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
@@ -12,7 +14,7 @@ from gymnasium.vector.utils import batch_space
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds, Snapshot
-from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.registry import make_dynamics, rung_of
 from ggr_gym.errors import InputError, require_choice
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -39,8 +41,8 @@ class _View:
             require_choice("render_mode", render_mode, RENDER_MODES)
         self.render_mode = render_mode
         self.dynamics = make_dynamics(env_id, size, **arguments)
-        plain = {k: v for k, v in sorted(arguments.items()) if isinstance(v, str | int | float)}
-        self.episodes = Episodes(self.dynamics, max_steps, f"{env_id} {plain}")
+        given = {"split": "train", **rung_of(env_id).arguments, **arguments}
+        self.episodes = Episodes(self.dynamics, max_steps, _origin(env_id, given))
 
     @property
     def problem_count(self) -> int:
@@ -230,3 +232,9 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
             info[key] = np.zeros((self.num_envs, *array.shape[1:]), array.dtype)
             info[key][rows], info[f"_{key}"] = array, reports.copy()
         return info
+
+
+def _origin(env_id: str, arguments: dict[str, Any]) -> str:
+    """The id and the split, and a checksum of the arguments that are text or numbers."""
+    as_text = json.dumps(arguments, sort_keys=True, skipkeys=True, default=lambda value: None)
+    return f"{env_id} ({arguments['split']}, arguments {zlib.crc32(as_text.encode()):08x})"

@@ -127,6 +127,21 @@ def test_a_state_is_small_and_continues_identically_in_another_environment(env_i
         stranger.set_state(env.get_state())
 
 
+@every_rung
+def test_a_pickled_environment_continues_identically(env_id):
+    env = gym.make(env_id).unwrapped
+    env.reset(seed=0)
+    finish(env, env.expert_action)
+    env.reset()
+    env.get_state()
+    futures = []
+    for each in (pickle.loads(pickle.dumps(env)), env):
+        state, steps = each.get_state(), finish(each, at_random(each, 0))
+        each.set_state(state)
+        futures.append((steps, finish(each, each.expert_action), each.reset()))
+    assert data_equivalence(*futures, exact=True)
+
+
 @pytest.mark.parametrize("env_id", env_ids())
 def test_the_expert_is_legal_after_any_mistakes(env_id):
     env, rng = gym.make(env_id).unwrapped, np.random.default_rng(0)

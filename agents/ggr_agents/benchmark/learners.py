@@ -13,9 +13,8 @@ from ggr_agents.catalogue import CATALOGUE
 from ggr_agents.config import Device, load_config
 from ggr_agents.policy import Policy, choose_device
 from ggr_agents.training.model import new_model
+from ggr_agents.training.stock import stock_actor
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.compiled import Array
-from ggr_gym.envs.dynamics import Actor, Seen
 
 _ENVS = 16
 _ON_POLICY = {"n_steps": 64, "batch_size": 256, "n_epochs": 4, "learning_rate": 0.001}
@@ -42,17 +41,10 @@ def train_stock(name: str, make_env: MakeEnv, seed: int, steps: int, device: Dev
     model = algorithm("MultiInputPolicy", envs, seed=seed, device=choose_device(device), **settings)
     model.learn(steps)
 
-    def actor(deterministic: bool) -> Actor:
-        def act(observation: Seen, mask: Array) -> Array:
-            masks = {"action_masks": mask.astype(bool)} if algorithm is MaskablePPO else {}
-            return np.asarray(
-                model.predict(dict(observation), deterministic=deterministic, **masks)[0]
-            )
-
-        return act
-
     return Trained(
-        actor(True), actor(False), {"envs": _ENVS, "device": str(model.device), **settings}
+        stock_actor(model),
+        stock_actor(model, False),
+        {"envs": _ENVS, "device": str(model.device), **settings},
     )
 
 

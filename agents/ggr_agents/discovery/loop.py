@@ -6,9 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from ggr_agents.actors import load_policy, random_actor
+from ggr_agents.actors import AGENTS, load_actor, load_policy
 from ggr_agents.discovery.enumeration import Enumeration
 from ggr_agents.discovery.fitting import Check, Pairs, check, deriver
 from ggr_agents.discovery.guessing import guess
@@ -101,20 +99,14 @@ def discover(
 def _proposer(agent: PathLike, seed: int) -> Method:
     if agent == "search":
         return Method(Enumeration, {})
-    rng, arguments = np.random.default_rng(seed), {}
-    if agent == "random":
-        actor = random_actor(rng)
-    else:
-        policy = load_policy(agent, DEFAULT_ENV)
-        family, defaults = rung_of(policy.config.env)
-        trained = {**defaults, **policy.config.env_args}
-        if family != DEFAULT_ENV:
-            raise InputError(
-                f"{agent} was trained on {policy.config.env}; use a run of {DEFAULT_ENV}"
-            )
-        actor = policy.actor(rng)
-        if trained.get("cursor"):  # it must see the data as it did in training
-            arguments = {name: trained[name] for name in _VIEW if name in trained}
+    env_id, trained = DEFAULT_ENV, {}
+    if agent not in AGENTS:
+        config = load_policy(agent, DEFAULT_ENV).config
+        if rung_of(config.env).family == DEFAULT_ENV:
+            env_id, trained = config.env, config.arguments
+    actor = load_actor(agent, env_id, seed, sample=True, arguments=trained)
+    # A policy that writes with the cursor must see the data as it did in training.
+    arguments = {name: trained[name] for name in _VIEW if name in trained and trained.get("cursor")}
 
     def on(dynamics: RuleSearch) -> Proposer:
         def propose(problems: Sequence[int]) -> Sequence[int]:

@@ -28,8 +28,7 @@ class _View(NamedTuple):
 
 
 def build_network(config: Config) -> nn.Module:
-    family, defaults = rung_of(config.env)
-    given = {**defaults, **config.env_args}
+    family, given = rung_of(config.env).family, config.arguments
     has_looks = given.get("looks") is not None
     is_of_ladder = has_looks or any(given.get(name) for name in ("cursor", "folded", "path_hints"))
     flags = bool(given.get("hints", True)), bool(given.get("scaled"))

@@ -39,8 +39,9 @@ def train(
     checkpoint = folder.load_checkpoint(config) if resume else None
     if not resume:
         folder.check_free(overwrite)
-    arguments: dict[str, Any] = config.env_args
-    model, network = new_model(config, BatchEnv(config.env, config.ppo.envs, None, **arguments))
+    model, network = new_model(
+        config, BatchEnv(config.env, config.ppo.envs, None, **config.arguments)
+    )
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)
     recorder.validate()  # the first full use of the config: a bad one fails before any write
     if checkpoint:

@@ -12,6 +12,7 @@ from ggr_gym.envs.grammar_induction import growing, problems
 from ggr_gym.envs.rule_search.actions import Sizes
 from ggr_gym.envs.rule_search.endless import EndlessTable
 from ggr_gym.envs.rule_search.problems import Task
+from ggr_gym.envs.rule_search.random_rules import MAX_PRIMITIVES
 from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.grammar import Grammar
@@ -51,6 +52,7 @@ class GrammarInduction(RuleWriting):
         operators: int | Sequence[int] = (2, 3, 4),
         modifiers: float = 0.4,
         idioms: float = 0.15,
+        words_given: bool = False,
     ) -> None:
         sizes = Sizes(
             max_input, max_output, max_variables, max_symbols, max_words, max_literals, pairs
@@ -73,8 +75,11 @@ class GrammarInduction(RuleWriting):
                 operators=operators,
                 modifiers=modifiers,
                 idioms=idioms,
+                words_given=bool(words_given),
             )
             pool, count = table.pool, ENDLESS
+        elif words_given:
+            raise InputError("only task='endless' knows its words; leave out words_given")
         else:
             source = problems.load(task, split, grammars, examples, sub_phrases, noise)
             table, pool = source.table, source.pool(sizes, None)
@@ -98,7 +103,8 @@ class GrammarInduction(RuleWriting):
         )
         self._place_of = np.full(len(table.pairs), MISSING)
         self._place_of[pool.foci] = np.arange(len(pool.foci))
-        self._grammars = growing.new_grammars(size, attempts, table.most_examples)
+        self._words_given, given = bool(words_given), MAX_PRIMITIVES * bool(words_given)
+        self._grammars = growing.new_grammars(size, attempts, table.most_examples, given)
         self._judge = growing.new_judge(table, self._members, table.most_examples)
         self._prices = growing.prices(attempts, sizes, cursor)
         self._rows, self._foci = np.zeros((2, size), dtype=np.int64)
@@ -111,6 +117,9 @@ class GrammarInduction(RuleWriting):
         if self._endless and self._board:
             self._endless.deal(self._board, rows, problems)
         growing.start(self._grammars, rows, rows if self._endless else problems)
+        if self._endless and self._words_given:
+            hidden = self._endless.languages
+            growing.give_words(self._judge, self._grammars, hidden.rules, hidden.slots, rows)
         self._go_on(rows.copy())
         self._show_choices()
 
@@ -122,8 +131,8 @@ class GrammarInduction(RuleWriting):
         self._show_choices()
 
     def episode_arrays(self) -> list[Array]:
-        states, _, *others = self._grammars
-        return [self._episodes, states, *others]
+        states, _, order, tries, is_right, _ = self._grammars
+        return [self._episodes, states, order, tries, is_right]
 
     def save_row(self, row: int) -> tuple[Any, ...]:
         """Of the room for rules, only the part in use is saved."""
@@ -151,6 +160,9 @@ class GrammarInduction(RuleWriting):
 
     def _summary(self, row: int, most: int) -> list[str]:
         state, rules = self._grammars.states[row], list(map(str, self.grammar(row)))
+        if self._words_given:  # they are hidden, and stand in front of all that have variables
+            words = set(map(str, self.hidden_grammar(row))).intersection(rules[: state.entries])
+            rules = [rule for rule in rules if rule not in words]
         return [f"error {state.relative_err:.3f}, attempts left {state.attempts}", *rules[-most:]]
 
     def _go_on(self, rows: Array) -> None:

@@ -29,6 +29,7 @@ class Grammars(NamedTuple):
     order: Array  # as derivation tries them
     tries: Array  # for each example, the times that it has been the focus
     is_right: Array
+    attempts: int
 
 
 class Prices(NamedTuple):
@@ -49,7 +50,8 @@ class Judge(NamedTuple):
     is_right: Array  # for each example, under the grammar last judged
 
 
-def new_grammars(size: int, attempts: int, examples: int) -> Grammars:
+def new_grammars(size: int, attempts: int, examples: int, given: int = 0) -> Grammars:
+    """With room for a rule from each attempt, and for `given` more."""
     states = records(
         size,
         task=int,
@@ -62,9 +64,11 @@ def new_grammars(size: int, attempts: int, examples: int) -> Grammars:
         score=float,
         is_success=bool,
     )
-    rules = records(size * attempts, bits=int, **rule_fields())  # bits as in `Examples`
-    order, tries = np.zeros((size, attempts), np.int64), np.zeros((size, examples), np.int16)
-    return Grammars(states, rules.reshape(size, attempts), order, tries, tries.astype(np.bool_))
+    room = attempts + given
+    rules = records(size * room, bits=int, **rule_fields())  # bits as in `Examples`
+    order, tries = np.zeros((size, room), np.int64), np.zeros((size, examples), np.int16)
+    is_right = tries.astype(np.bool_)
+    return Grammars(states, rules.reshape(size, room), order, tries, is_right, int(attempts))
 
 
 def new_judge(table: Table, members: Array, examples: int) -> Judge:
@@ -88,10 +92,26 @@ def prices(attempts: int, sizes: Sizes, has_cursor: bool) -> Prices:
 def start(grammars: Grammars, rows: Array, problems: Array) -> None:
     for index, row in enumerate(rows):
         state = grammars.states[row]
-        state.task, state.attempts = problems[index], grammars.order.shape[1]
+        state.task, state.attempts = problems[index], grammars.attempts
         state.rules, state.entries, state.relative_err = 0, 0, 1.0
         grammars.tries[row].fill(0)
         grammars.is_right[row].fill(False)
+
+
+@kernel
+def give_words(judge: Judge, grammars: Grammars, hidden: Array, slots: Array, rows: Array) -> None:
+    """Begin each of these grammars with the words of its row's hidden one."""
+    for row in rows:
+        state, task = grammars.states[row], judge.tasks[row]
+        rules, order, count = grammars.rules[row], grammars.order[row], task.last - task.first
+        state.rules = state.entries = slots[row].rules - slots[row].operators
+        for number in range(state.rules):
+            _store(hidden[row, slots[row].operators + number], rules[number])
+            order[number] = number
+        error = _error(judge, rules, order[: state.rules], task.first, task.last, np.inf)
+        state.relative_err = error / count
+        for number in range(count):
+            grammars.is_right[row, number] = judge.is_right[number]
 
 
 @kernel
@@ -131,7 +151,7 @@ def choose_foci(
             if is_open and (focus == MISSING or tries[number] < tries[focus]):
                 focus = number
         progress[row, ERROR] = state.relative_err
-        progress[row, ATTEMPTS_LEFT] = state.attempts / grammars.order.shape[1]
+        progress[row, ATTEMPTS_LEFT] = state.attempts / grammars.attempts
         if focus == MISSING:
             _conclude(judge, grammars, row)
         else:

@@ -60,6 +60,7 @@ class EndlessTable(Table):
         operators: int | Sequence[int],
         modifiers: float,
         idioms: float,
+        words_given: bool = False,
     ) -> None:
         require_count("examples", examples, 30, 2_000)
         require_count("max_input", sizes.max_input, 5)
@@ -81,6 +82,7 @@ class EndlessTable(Table):
             most_variables=min(3, sizes.max_variables),
             modifiers=float(modifiers),
             idioms=float(idioms),
+            words_given=int(words_given),
             noise=float(noise),
         )
         self.vocabulary, self.ids = VOCABULARY, {t: n for n, t in enumerate(VOCABULARY)}
@@ -189,12 +191,21 @@ def _deal(
             chance.seed(plan.stream, draws, problem)
             for _ in range(min(1 if plan.held_out else _FOCUS_DRAWS, slot.foci)):
                 drawn = languages.foci[row, below(plan.stream, slot.foci)]
-                focus = tasks[row].first if plan.held_out else drawn
+                focus = _first_mistake(languages, tasks[row], row) if plan.held_out else drawn
                 content = cursor.begin(examples, tasks, board, row, row, focus)
                 is_dealt = chance.split_of(content) == plan.split
                 if is_dealt:
                     break
     return True
+
+
+@jitable
+def _first_mistake(languages: Languages, task: Record, row: int) -> int:
+    """The example that grammar induction starts with: the shortest that no given word explains."""
+    example, operators = task.first, languages.slots[row].operators
+    while languages.plan[0].words_given and languages.makers[example] >= operators:
+        example += 1
+    return int(example)
 
 
 @kernel

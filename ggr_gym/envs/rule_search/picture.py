@@ -42,15 +42,16 @@ def draw(
     key = [Cell(f"${variable_name(n)}", _COLOURS[n]) for n in range(episode.variable_count)]
 
     axes = drawing.new_axes()
+    drawing.add_cells(axes, 0.09, 0.96 - 3.8 * LINE_HEIGHT, key)
     focus = [
         [Cell("input "), *reading],
         [Cell("output"), *writing],
-        [Cell("rule  "), Cell(rule), *key],
+        [Cell("rule  "), Cell(rule)],
     ]
     for line, cells in enumerate(focus):
         drawing.add_cells(axes, 0.02, 0.96 - 1.3 * LINE_HEIGHT * line, cells)
     known = ["known pairs:", *(f"{' '.join(a)} ↦ {' '.join(b)}" for a, b in others)]
     for left, right, lines in (0.02, 0.54 if beside else 0.99, known), (0.56, 0.99, beside):
         for line, content in enumerate(lines[: 1 + _MOST_LINES]):
-            drawing.add_cells(axes, left, 0.73 - LINE_HEIGHT * line, [Cell(content)], right)
+            drawing.add_cells(axes, left, 0.7 - LINE_HEIGHT * line, [Cell(content)], right)
     return drawing.pixels(axes)
