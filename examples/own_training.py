@@ -9,5 +9,5 @@ from ggr_agents.training import GGRPolicy, SB3VecEnv
 envs = VecMonitor(SB3VecEnv(gym.make_vec("ggr_gym:GGRRuleSearch-v0", 64, grammars=100)))
 settings = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "gamma": 1, "ent_coef": 0.03}
 model = MaskablePPO(GGRPolicy, envs, 0.003, seed=0, stats_window_size=1000, **settings)  # type: ignore[arg-type]
-episodes = model.learn(200_000).ep_info_buffer or []
-print(f"mean reward {sum(episode['r'] for episode in episodes) / len(episodes):.2f}")
+rewards = [episode["r"] for episode in model.learn(200_000).ep_info_buffer or ()]
+print(f"mean reward {sum(rewards) / len(rewards):.2f}")

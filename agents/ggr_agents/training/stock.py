@@ -23,9 +23,10 @@ def train_stock(name: str, env_id: str, seed: int = 0, steps: int | None = None)
     require_choice("stock agent", name, STOCK_AGENTS)
     text = resources.files("ggr_configs").joinpath("stock", f"{name}.yaml").read_text("utf-8")
     config: dict[str, Any] = yaml.safe_load(text)
+    settings = {**config["settings"], **config.get("by_id", {}).get(env_id, {})}
     envs = SB3VecEnv(BatchEnv(env_id, config["envs"]))
     algorithm = pkgutil.resolve_name(config["algorithm"])
-    model: BaseAlgorithm = algorithm("MultiInputPolicy", envs, seed=seed, **config["settings"])
+    model: BaseAlgorithm = algorithm("MultiInputPolicy", envs, seed=seed, **settings)
     return model.learn(steps or config["steps"])
 
 

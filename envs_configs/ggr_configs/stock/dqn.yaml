@@ -12,3 +12,6 @@ settings:
   target_update_interval: 2000
   exploration_fraction: 0.3
   exploration_final_eps: 0.05
+by_id:
+  # Its episodes are long, and a rule should answer for its own reward.
+  GGRGrammarInduction-Easy-v0: {gamma: 0.8, learning_rate: 0.0005}

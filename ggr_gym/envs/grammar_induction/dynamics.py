@@ -48,6 +48,7 @@ class GrammarInduction(RuleWriting):
         pairs: int = 4,
         cursor: bool = False,
         withheld: float = 0.0,
+        hint_reward: float = 0.0,
         primitives: int | Sequence[int] = (3, 4, 5),
         operators: int | Sequence[int] = (2, 3, 4),
         modifiers: float = 0.4,
@@ -99,6 +100,7 @@ class GrammarInduction(RuleWriting):
             classes,
             has_cursor=cursor,
             withheld=withheld,
+            hint_reward=hint_reward,
             progress=progress,
         )
         self._place_of = np.full(len(table.pairs), MISSING)

@@ -129,7 +129,7 @@ def add_rules(
             else:
                 fall = 0.0 if written.failed else _insert(judge, grammars, row, written)
                 size = written.pattern_end + written.symbols
-                rewards[row] = prices.points * fall - prices.symbol * size
+                rewards[row] += prices.points * fall - prices.symbol * size
                 state.attempts -= 1
     return count
 

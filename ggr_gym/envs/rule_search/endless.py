@@ -88,7 +88,8 @@ class EndlessTable(Table):
         self.vocabulary, self.ids = VOCABULARY, {t: n for n, t in enumerate(VOCABULARY)}
         self.longest = max(sizes.max_input, sizes.max_output) * (_STRETCH if held_out else 1)
         self.most_examples, spare = examples, _SPARE_PHRASES * held_out
-        tokens = (1 + examples + _STRETCH * (1 + spare)) * (sizes.max_input + sizes.max_output)
+        longest_pair = (sizes.max_input + sizes.max_output) * (_STRETCH if held_out else 1)
+        tokens = (examples + spare + 1) * longest_pair
         nodes, rows = 1 + examples * sizes.max_input, examples + _HELD_OUT
         self.tasks = records(2 * size, root=int, first=int, last=int)
         self.tasks["root"] = range(2 * size)
@@ -153,7 +154,7 @@ def _new_plan(primitives: list[int], operators: list[int], **numbers: float) -> 
         # Scratch space.
         stream=("u8", 1),
         tokens=(int, len(VOCABULARY)),
-        order=(int, 8),
+        order=(int, random_rules.MAX_ITEMS),
         words_used=int,
         word_count=int,
         phrase_count=int,

@@ -12,6 +12,8 @@ from ggr_gym.rules.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTE
 from ggr_gym.rules.symbols import UNBOUNDED
 
 MAX_PRIMITIVES, MAX_OPERATORS = 8, 6
+MAX_ITEMS = 8
+"""On the right side of a rule."""
 _WORDS = [onset + rhyme for onset in "bdfklmptz" for rhyme in ("ap", "ek", "im", "ov", "uz")][:44]
 VOCABULARY = [*_WORDS, *"ABCDEFGHIJKLMNOPQRST"]
 """64 tokens, so that a set of them is one integer."""

@@ -14,6 +14,7 @@ from ggr_gym.envs.rule_search.evidence import study
 from ggr_gym.envs.rule_search.hints import HINTS, show_hints
 from ggr_gym.envs.rule_search.observing import STATUS, STRIDE, show_choices, show_problem
 from ggr_gym.envs.rule_search.problems import Pool
+from ggr_gym.envs.rule_search.random_rules import MAX_ITEMS
 from ggr_gym.envs.rule_search.state import code_of, new_episodes
 from ggr_gym.errors import InputError, require_share
 from ggr_gym.rules.encoding import decode, flip, membership
@@ -71,7 +72,8 @@ class RuleWriting(Dynamics):
         self._members = membership(self.classes, table)
         self._episodes = new_episodes(size, sizes, equal_length)
         self._names = np.zeros(len(table.vocabulary) + 1, dtype=np.int16)
-        self._trial = new_trial(table, sizes.max_input, sizes.max_symbols)
+        most_items = max(sizes.max_symbols, MAX_ITEMS if self._endless else 0)  # of any rule tried
+        self._trial = new_trial(table, sizes.max_input, most_items)
         self._beta, self._equal_length = float(beta), equal_length
         self._board = self._new_board(withheld, hint_reward) if has_cursor else None
         self._search: expert.Search | None = None
