@@ -3,14 +3,15 @@
 Importing this package registers the environments.
 """
 
+from ggr_gym import moved
 from ggr_gym.envs.registry import register_environments
 from ggr_gym.errors import GGRError, InputError, WorkLimitError
-from ggr_gym.rules.audit import check
-from ggr_gym.rules.augmentation import augment
 from ggr_gym.rules.error import Err, err_beta
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.instances import instances
 from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.uses.audit import check
+from ggr_gym.rules.uses.augmentation import augment
+from ggr_gym.rules.uses.instances import instances
 from ggr_gym.transduction import Transduction
 
 __version__ = "0.1.0"
@@ -29,3 +30,4 @@ __all__ = [
 ]
 
 register_environments()
+moved.keep_paths(moved.MODULES)

@@ -1,21 +1,52 @@
 """Strings of tokens, and their form as a line of text."""
 
+import re
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, cast, get_args
 
-from ggr_gym.errors import InputError
+from ggr_gym.errors import InputError, require_choice
 
 Tokens = tuple[str, ...]
-Tokenization = Literal["words", "characters"]
+Tokenization = Literal[
+    "words",
+    "characters",
+    "words:words",
+    "words:characters",
+    "characters:words",
+    "characters:characters",
+    "tagged:words",
+    "tagged:characters",
+]
+"""How inputs and outputs are split: both alike, or as `inputs:outputs`."""
 TOKENIZATIONS: tuple[Tokenization, ...] = ("words", "characters")
+"""Those that split both sides alike."""
+_TAG = re.compile(r"(;[^;]*)")
+
+
+def checked(tokens: Tokenization) -> Tokenization:
+    """The shortest way to say it."""
+    require_choice("tokens", tokens, get_args(Tokenization))
+    return of_outputs(tokens) if tokens.startswith(of_outputs(tokens)) else tokens
+
+
+def of_outputs(tokens: Tokenization) -> Tokenization:
+    return cast(Tokenization, tokens.rpartition(":")[2])
 
 
 def split(text: str, tokens: Tokenization = "words") -> Tokens:
-    return tuple(text.split() if tokens == "words" else text.strip())
+    """Split an input. A tagged one has its characters, and then a token for each `;TAG`.
+
+    >>> split("go;V;PST", "tagged:characters")
+    ('g', 'o', ';V', ';PST')
+    """
+    if tokens.startswith("tagged"):
+        stem, *tags = _TAG.split(text.strip())
+        return (*stem, *filter(None, tags))
+    return tuple(text.split() if tokens.startswith("words") else text.strip())
 
 
 def join(string: Iterable[str], tokens: Tokenization = "words") -> str:
-    return (" " if tokens == "words" else "").join(string)
+    return (" " if tokens.startswith("words") else "").join(string)
 
 
 def as_tokens(value: str | Iterable[str], tokens: Tokenization = "words") -> Tokens:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import count, islice, product
 
-from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.errors import InputError, require_count, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.formats.pairs import Pair, read_pairs
-from ggr_gym.rules.table import Table
-from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, join
+from ggr_gym.rules.engine.table import Table
+from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, join, of_outputs
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.operations import without_empty_arcs
 
@@ -33,10 +33,9 @@ class Transduction:
         tokens: Tokenization = "words",
         growth: tuple[float, float] | None = None,
     ) -> None:
-        require_choice("tokens", tokens, TOKENIZATIONS)
         self._source = source
         self.alphabet = alphabet
-        self.tokens = tokens
+        self.tokens = checked(tokens)
         self.growth = growth
         self.is_function = not isinstance(source, dict)
 
@@ -75,11 +74,11 @@ class Transduction:
         tokens: Tokenization = "words",
     ) -> Transduction:
         """Each side is text or a sequence of tokens. Σ defaults to the inputs' tokens."""
-        numbered = []
+        numbered, written = [], of_outputs(checked(tokens))
         for number, pair in enumerate(pairs.items() if isinstance(pairs, Mapping) else pairs, 1):
             if isinstance(pair, str) or len(pair) != 2:
                 raise InputError(f"pair {number} is {pair!r}; give (input, output)")
-            numbered.append(Pair(as_tokens(pair[0], tokens), as_tokens(pair[1], tokens), number))
+            numbered.append(Pair(as_tokens(pair[0], tokens), as_tokens(pair[1], written), number))
         return cls._from_numbered(numbered, alphabet, tokens, "pairs")
 
     @classmethod
@@ -103,7 +102,8 @@ class Transduction:
         for pair in pairs:
             earlier = first.setdefault(pair.input, pair)
             if earlier.output != pair.output:
-                text, one, other = (join(s, tokens) for s in (*earlier[:2], pair.output))
+                text = join(pair.input, tokens)
+                one, other = (join(each.output, of_outputs(tokens)) for each in (earlier, pair))
                 raise InputError(
                     f"{places} {earlier.line} and {pair.line}: {text!r} has two outputs, "
                     f"{one!r} and {other!r}; keep one of them"

@@ -4,8 +4,8 @@ from itertools import product
 
 from hypothesis import strategies as st
 
-from ggr_gym import Rule
-from ggr_gym.rules.symbols import WORD, Call, TokenClass, Variable, substitute
+from ggr_gym import Grammar, Rule
+from ggr_gym.rules.symbols import MAIN, WORD, Call, TokenClass, Variable, substitute
 from ggr_gym.transducers import Transducer
 
 LETTERS = ("a", "b")
@@ -23,6 +23,27 @@ def rules(draw, tokens=st.sampled_from(LETTERS), max_variables=3):  # noqa: B008
     pattern = draw(st.permutations(variables + draw(st.lists(symbol, max_size=2))))
     call = st.lists(symbol, max_size=3).map(lambda argument: Call(tuple(argument)))
     return Rule(tuple(pattern), tuple(draw(st.lists(symbol | call, max_size=3))))
+
+
+@st.composite
+def grammars(draw):
+    """Of format 2, with a function F, nested calls and domains."""
+    functions, tokens = st.sampled_from([MAIN, "F"]), st.sampled_from(LETTERS)
+
+    def rule(function):
+        kinds = st.sampled_from([(WORD, ""), (WORD, "+"), (WORD, "*"), (WORD, "*", "F")])
+        variables = [Variable(name, *draw(kinds)) for name in "xy"[: draw(st.integers(0, 2))]]
+        symbol = st.one_of(tokens, *map(st.just, variables))
+        pattern = draw(st.permutations(variables + draw(st.lists(symbol, max_size=1))))
+
+        def calls(items):
+            return st.builds(Call, st.lists(items, max_size=2).map(tuple), functions)
+
+        output = draw(st.lists(symbol | calls(symbol | calls(symbol)), max_size=2))
+        return Rule(tuple(pattern), tuple(output), function)
+
+    drawn = [rule(function) for function in [MAIN, "F", *draw(st.lists(functions, max_size=2))]]
+    return Grammar([*drawn, Rule.parse("T(a) = b"), Rule.parse("F(b) = a")], format=2)
 
 
 def strings(longest, letters=LETTERS):
@@ -46,18 +67,26 @@ def assignments(rule, longest):
             yield dict(zip(names, chosen, strict=True))
 
 
-def derive(grammar, text, callers=()):
-    """Rules in order, earlier variables longest first, and no call longer or in progress."""
+def derive(grammar, text, function=MAIN, callers=()):
+    """Rules in order, earlier variables longest first, and no call that is in progress.
 
-    def call(argument):
-        if len(argument) > len(text) or argument in (*callers, text):
+    In format 1 a call may not be longer than its caller. A runaway raises OverflowError.
+    """
+    if grammar.format > 1 and (len(text) > 4 or len(callers) > 8):
+        raise OverflowError
+    in_progress = (*callers, (function, text))
+
+    def call(name, argument):
+        if (grammar.format == 1 and len(argument) > len(text)) or (name, argument) in in_progress:
             return None
-        return derive(grammar, argument, (*callers, text))
+        return derive(grammar, argument, name, in_progress)
 
-    for rule in grammar:
+    for rule in (rule for rule in grammar if rule.function == function):
         fitting = [a for a in assignments(rule, len(text)) if substitute(rule.pattern, a) == text]
-        for assignment in sorted(fitting, key=lambda a: [-len(value) for value in a.values()]):
-            if (output := rule.right_side(assignment, call)) is not None:
+        for values in sorted(fitting, key=lambda a: [-len(value) for value in a.values()]):
+            output = rule.right_side(values, lambda argument: call(MAIN, argument), call)
+            domains = [call(v.domain, values[v.name]) for v in rule.variables if v.domain]
+            if output is not None and None not in domains:
                 return output
     return None
 

@@ -9,9 +9,7 @@ MANY_VARIABLES = f"T({' '.join(TWENTY)}) = {' '.join(f'T({v})' for v in TWENTY)}
 
 def test_an_output_that_doubles_at_each_step(ggr, write):
     rules = write("rules.ggr", "T($x twice) = T($x) T($x)\nT(a) = A\n")
-    assert (
-        "passes 1,000,000 tokens" in ggr("apply", rules, write("in", "a" + " twice" * 60)).refusal
-    )
+    assert "passes 1,000,000 tokens" in ggr("apply", rules, write("in", "a" + " twice" * 60)).err
 
 
 def test_a_rule_with_twenty_variables_derives(ggr, write):
@@ -30,7 +28,7 @@ def test_a_rule_with_twenty_variables_is_checked_or_refused(ggr, write, options)
 def test_a_line_of_ten_thousand_tokens_derives(ggr, write):
     rules = write("rules.ggr", "T($x:word $y) = $x T($y)\nT($x:word) = $x\n")
     outcome = ggr("apply", rules, write("inputs", LONG))
-    assert outcome.out == f"{LONG}\n" or "gave up" in outcome.refusal
+    assert outcome.out == f"{LONG}\n" or "gave up" in outcome.err
 
 
 def test_discovery_learns_from_short_lines_beside_a_long_one(ggr, write):

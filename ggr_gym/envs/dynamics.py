@@ -146,11 +146,12 @@ class Dynamics(ABC):
         for array, content in zip(self._bytes(), saved, strict=True):
             array[row].data[:] = content
 
-    def _metrics_in(self, episodes: Array, *names: str) -> dict[str, Array]:
+    def _metrics_in(self, episodes: Array, *names: str, **renamed: str) -> dict[str, Array]:
         """Metrics that are fields of records, with `score` where the conventions ask for it."""
         if not self._metric_views:
-            wanted = *names, *["score"] * self.conventions.scored
-            self._metric_views = {name: np.asarray(episodes[name]) for name in wanted}
+            wanted = {name: name for name in (*names, *["score"] * self.conventions.scored)}
+            fields = {**wanted, **renamed}
+            self._metric_views = {key: np.asarray(episodes[name]) for key, name in fields.items()}
         return self._metric_views
 
     def _bytes(self) -> list[Array]:

@@ -9,8 +9,9 @@ from typing import Any
 
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, write_whole
+from ggr_gym.formats.inflection import lemma_and_tags
 from ggr_gym.formats.pairs import Form, source_files
-from ggr_gym.text import Tokenization, Tokens, join, split
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
 
 
 def written_files(path: PathLike, form: Form) -> list[Path]:
@@ -23,33 +24,41 @@ def write_pairs(
     path: PathLike, pairs: Mapping[Tokens, Tokens], form: Form, tokens: Tokenization = "words"
 ) -> None:
     """A table gets two columns, under its header if it had one. Twins go to `.src` and `.tgt`."""
-
-    def spell(string: Tokens) -> str:
-        text = join(string, tokens)
-        if not string or split(text, tokens) != string or "\n" in text or "\t" in text:
-            raise InputError(f"only JSON Lines can hold {list(string)}; convert the pairs to that")
-        return text
-
-    def field(string: Tokens) -> str | Tokens:
-        text = join(string, tokens)
-        return text if string and split(text, tokens) == string else string
-
-    rows = ([spell(text), spell(output)] for text, output in pairs.items())
+    sides = tokens, of_outputs(tokens)
+    rows = (list(map(_spell, pair, sides)) for pair in pairs.items())
     match form.kind:
         case "twins":
-            contents = [_lines(map(spell, side)) for side in (pairs.keys(), pairs.values())]
+            spelled = list(rows)
+            contents = [_lines(row[side] for row in spelled) for side in (0, 1)]
         case "marked":
             contents = [_lines(f"IN: {text} OUT: {output}" for text, output in rows)]
         case "json":
-            fields = (list(map(field, pair)) for pair in pairs.items())
+            fields = (list(map(_field, pair, sides)) for pair in pairs.items())
             records = (dict(zip(form.header, f, strict=True)) if form.header else f for f in fields)
             contents = [_lines(json.dumps(record, ensure_ascii=False) for record in records)]
         case "inflection":
-            contents = [_lines(f"{spell(t[:-1])}\t{spell(o)}\t{t[-1]}" for t, o in pairs.items())]
+            contents = [_lines(_inflected(*pair, tokens) for pair in pairs.items())]
         case _:
             contents = [_table([*filter(None, [form.header]), *rows], form.delimiter)]
     for file, content in zip(written_files(path, form), contents, strict=True):
         write_whole(file, content)
+
+
+def _spell(string: Tokens, tokens: Tokenization) -> str:
+    text = join(string, tokens)
+    if not string or split(text, tokens) != string or "\n" in text or "\t" in text:
+        raise InputError(f"only JSON Lines can hold {list(string)}; convert the pairs to that")
+    return text
+
+
+def _field(string: Tokens, tokens: Tokenization) -> str | Tokens:
+    text = join(string, tokens)
+    return text if string and split(text, tokens) == string else string
+
+
+def _inflected(text: Tokens, output: Tokens, tokens: Tokenization) -> str:
+    lemma, tags = lemma_and_tags(text, tokens)
+    return f"{_spell(lemma, 'characters')}\t{_spell(output, of_outputs(tokens))}\t{tags}"
 
 
 def _lines(lines: Iterable[str]) -> str:

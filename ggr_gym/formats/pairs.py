@@ -11,7 +11,7 @@ from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, read_text
 from ggr_gym.formats import inflection
 from ggr_gym.formats.tables import Headings, two_columns
-from ggr_gym.text import Tokenization, Tokens, as_tokens, split
+from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, of_outputs, split
 
 MAX_TOKENS = 100_000
 """In one input or output."""
@@ -48,15 +48,17 @@ class PairsFile(NamedTuple):
     pairs: list[Pair]
     form: Form
     tokens: Tokenization
-    """As asked, except that an inflection table is always read by character."""
+    """As asked, except that an inflection table is never read by word."""
 
 
 def read_pairs(
     path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
 ) -> PairsFile:
     """Read `IN: … OUT: …` lines, JSON Lines, a table, or `.src`/`.tgt` twins."""
-    form, records = _records(Path(path), columns)
-    tokens = "characters" if form.kind == "inflection" else tokens
+    tokens = checked(tokens)
+    form, records = _records(Path(path), columns, tokens)
+    if form.kind == "inflection" and not tokens.startswith("tagged"):
+        tokens = "characters"
     pairs = []
     for line, text, output in records:
         if output is None or output == "":
@@ -67,7 +69,7 @@ def read_pairs(
             )
         if text == "":
             raise InputError(f"{path}, line {line}: no input; add it, or remove the line")
-        pair = Pair(as_tokens(text, tokens), as_tokens(output, tokens), line)
+        pair = Pair(as_tokens(text, tokens), as_tokens(output, of_outputs(tokens)), line)
         if max(len(pair.input), len(pair.output)) > MAX_TOKENS:
             raise InputError(f"{path}, line {line}: over {MAX_TOKENS:,} tokens; shorten it")
         pairs.append(pair)
@@ -84,12 +86,12 @@ def read_inputs(
     A JSON Lines or CSV file, known by its suffix, gives an input for each record.
     """
     if columns or Path(path).suffix.lower() in (".jsonl", ".json", ".csv"):
-        return [as_tokens(text, tokens) for _, text, _ in _records(Path(path), columns)[1]]
+        return [as_tokens(text, tokens) for _, text, _ in _records(Path(path), columns, tokens)[1]]
     inputs = []
     for line in _lines(read_text(source_files(path)[0])):
         marked, cells = _MARKED.fullmatch(line), line.strip().split("\t")
-        if tokens == "characters" and inflection.has_tags(cells):
-            inputs.append(tuple(inflection.tagged_input(cells)))
+        if not tokens.startswith("words") and inflection.has_tags(cells):
+            inputs.append(tuple(inflection.tagged_input(cells, tokens)))
         else:
             inputs.append(split(marked.group(1) if marked else cells[0], tokens))
     return inputs
@@ -105,7 +107,9 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _records(path: Path, columns: tuple[int, int] | None) -> tuple[Form, Iterator[_Record]]:
+def _records(
+    path: Path, columns: tuple[int, int] | None, tokens: Tokenization
+) -> tuple[Form, Iterator[_Record]]:
     if path.suffix in _TWINS:
         return Form("twins"), _twin_records(*source_files(path))
     text = read_text(path)
@@ -116,7 +120,7 @@ def _records(path: Path, columns: tuple[int, int] | None) -> tuple[Form, Iterato
     if _JSON.match("".join(sample[:3])):
         return _json_records(text, lines, path)
     if not columns and inflection.is_inflection(sample):
-        return Form("inflection"), _inflection_records(lines, path)
+        return Form("inflection"), _inflection_records(lines, path, tokens)
     rows, delimiter, header = two_columns(text, str(path), _HEADINGS, columns)
     records = ((line, cells[0], cells[1] if len(cells) > 1 else None) for line, cells in rows)
     return Form("table", delimiter, header), records
@@ -133,11 +137,11 @@ def _marked_records(lines: _Lines, path: Path) -> Iterator[_Record]:
             )
 
 
-def _inflection_records(lines: _Lines, path: Path) -> Iterator[_Record]:
+def _inflection_records(lines: _Lines, path: Path, tokens: Tokenization) -> Iterator[_Record]:
     for number, line in lines:
         cells = line.strip().split("\t")
         if len(cells) == 3 and cells[2].strip().lower() not in ("tags", "tag", "features", "msd"):
-            yield number, inflection.tagged_input(cells), cells[1].strip()
+            yield number, inflection.tagged_input(cells, tokens), cells[1].strip()
         elif len(cells) != 3 and not line.lstrip().startswith("#"):
             raise InputError(f"{path}, line {number}: expected a lemma, a form and tags, with tabs")
 

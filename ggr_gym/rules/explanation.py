@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-from ggr_gym.rules.derivation import Derivation, Deriver
-from ggr_gym.rules.matching import Work
+from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import Assignment
-from ggr_gym.text import Tokenization, Tokens, join
+from ggr_gym.rules.symbols import MAIN
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 
 MAX_DEPTH = 100
 """Deeper steps are left out of a drawing and a record."""
@@ -43,8 +42,9 @@ class Explanation:
             is_left_out = step.parts and (step in met or depth == MAX_DEPTH)
             met.add(step)
             return {
+                "function": step.rule.function,
                 "input": join(step.input, self.tokens),
-                "output": join(step.output, self.tokens),
+                "output": join(step.output, of_outputs(self.tokens)),
                 "rule": str(step.rule),
                 "parts": None if is_left_out else [record(part, depth + 1) for part in step.parts],
             }
@@ -58,43 +58,35 @@ class Explanation:
         return f"<ul>{_list_item(self.as_record())}</ul>"
 
 
-class Explainer(Deriver):
-    """A deriver that also keeps every step."""
-
-    def __init__(self, rules: Sequence[Rule], tokens: Tokenization = "words") -> None:
-        super().__init__(rules)
-        self._tokens = tokens
-        self._steps: dict[tuple[Tokens, Tokens], Explanation] = {}
+class Explainer:
+    def __init__(self, rules: Sequence[Rule], tokens: Tokenization = "words", format: int = 1):
+        self._deriver, self._tokens = Deriver(rules, format=format), tokens
 
     def explain(self, text: Tokens) -> Explanation | None:
-        output = self(text)
-        return None if output is None else self._steps[text, output]
+        built: list[Explanation] = []
+        for step in self._deriver.steps(text):
+            parts = tuple(built[part] for part in dict.fromkeys(step.parts))
+            rule = self._deriver.rules[step.rule]
+            built.append(Explanation(step.input, step.output, rule, parts, self._tokens))
+        return built[-1] if built else None
 
-    def _fire(
-        self,
-        index: int,
-        text: Tokens,
-        assignment: Assignment,
-        outputs: dict[Tokens, Tokens],
-        work: Work,
-    ) -> Derivation:
-        fired = super()._fire(index, text, assignment, outputs, work)
-        parts = tuple(self._steps[call, outputs[call]] for call in dict.fromkeys(fired.calls))
-        step = Explanation(text, fired.output, self.rules[index], parts, self._tokens)
-        self._steps[text, fired.output] = step
-        return fired
+
+def _call(record: dict[str, Any]) -> str:
+    return ("{input}" if record["function"] == MAIN else "{function}({input})").format(**record)
 
 
 def _lines(record: dict[str, Any], first: str, indent: str) -> Iterator[str]:
     parts = record["parts"]
-    yield "{}{input} ↦ {output}    by {rule}".format(first, **record) + " …" * (parts is None)
+    yield "{}{} ↦ {output}    by {rule}".format(first, _call(record), **record) + " …" * (
+        parts is None
+    )
     for number, part in enumerate(parts or (), 1):
         branch, stem = ("└─ ", "   ") if number == len(parts) else ("├─ ", "│  ")
         yield from _lines(part, indent + branch, indent + stem)
 
 
 def _list_item(record: dict[str, Any]) -> str:
-    text, output, rule = (escape(record[key]) for key in ("input", "output", "rule"))
+    text, output, rule = map(escape, (_call(record), record["output"], record["rule"]))
     parts = "".join(map(_list_item, record["parts"] or ()))
     below = f"<ul>{parts}</ul>" if parts else " …" * (record["parts"] is None)
     return f"<li><code><b>{text}</b> ↦ {output}</code> by <code>{rule}</code>{below}</li>"

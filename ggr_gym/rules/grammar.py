@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
+from typing import Any, get_args
 
-from ggr_gym.errors import InputError, WorkLimitError, require_choice
+from ggr_gym.errors import InputError, WorkLimitError, require_count
 from ggr_gym.files import PathLike, read_text, write_whole
 from ggr_gym.rules import syntax
-from ggr_gym.rules.derivation import Deriver
+from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.explanation import Explainer, Explanation
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import WORD, TokenClass
-from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens
+from ggr_gym.rules.symbols import MAIN, WORD, TokenClass
+from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked
 
-FORMAT = 1
+FORMAT = 2
+"""The latest."""
 
 
 @dataclass(frozen=True, init=False)
@@ -34,46 +36,66 @@ class Grammar:
     rules: tuple[Rule, ...]
     tokens: Tokenization
     classes: tuple[TokenClass, ...]
+    format: int = 1
+    """The earliest format that holds it. In format 1, a call longer than its caller fails."""
 
     def __init__(
         self,
         rules: Iterable[Rule],
         tokens: Tokenization = "words",
         classes: Iterable[TokenClass] = (),
+        format: int = 1,
     ) -> None:
-        """`tokens` says how text is split. `classes` adds to those that the rules use."""
-        require_choice("tokens", tokens, TOKENIZATIONS)
-        rules = tuple(rules)
+        """`tokens` says how text is split. `classes` adds to those that the rules use.
+
+        `format=2` lets calls be longer than their caller, even if nothing else needs that format.
+        """
+        require_count("format", format, 1, FORMAT)
+        rules, tokens = tuple(rules), checked(tokens)
         used = (variable.token_class for rule in rules for variable in rule.variables)
         classes = tuple(each for each in dict.fromkeys([*classes, *used]) if each != WORD)
         if len({each.name for each in classes}) < len(classes):
             raise InputError("two different classes share a name; rename one of them")
-        vars(self).update(rules=rules, tokens=tokens, classes=classes)
+        _check_functions(rules, classes)
+        needs_more = tokens not in TOKENIZATIONS or not all(rule.is_plain for rule in rules)
+        needs_more = needs_more or (format > 1 and any(rule.may_grow for rule in rules))
+        vars(self).update(rules=rules, tokens=tokens, classes=classes, format=1 + needs_more)
 
     @classmethod
     def parse(cls, text: str, source: str = "grammar") -> Grammar:
         """Read `.ggr` text. `source` names it in error messages."""
+        lines = {f"{source}, line {n}": line for n, line in enumerate(text.split("\n"), start=1)}
+        starts = (syntax.LineReader(line, place).next for place, line in lines.items())
+        functions = {MAIN, *(start.function for start in starts if start.kind == "open")}
         rules = []
         classes: dict[str, TokenClass] = {}
         tokens: Tokenization = "words"
-        for number, line in enumerate(text.split("\n"), start=1):
-            reader = syntax.LineReader(line, f"{source}, line {number}")
+        declared_format = None
+        for place, line in lines.items():
+            reader = syntax.LineReader(line, place)
             keyword = reader.next
-            if published := syntax.read_interpretation(line, f"{source}, line {number}"):
-                rules.append(Rule(*published))
+            if published := syntax.read_interpretation(line, place):
+                rules.append(Rule(*published, place=place))
             elif keyword.text == "format":
-                _read_setting(reader, [str(FORMAT)], "a later format needs a later ggr-gym")
+                why = "a later format needs a later ggr-gym"
+                declared_format = int(_read_setting(reader, ["1", "2"], why))
             elif keyword.text == "tokens":
-                choice = _read_setting(reader, TOKENIZATIONS, "it says how text is split")
-                tokens = TOKENIZATIONS[choice]
+                tokens = _read_setting(reader, get_args(Tokenization), "it says how text is split")
             elif keyword.text == "class":
                 reader.take()
                 declared = syntax.read_class(reader)
                 if classes.setdefault(declared.name, declared) != declared:
                     reader.fail(f"class {declared.name} is declared twice; keep one", keyword)
             elif keyword.kind != "end":
-                rules.append(Rule(*syntax.read_rule(reader, classes)))
-        return cls(rules, tokens, classes.values())
+                rules.append(Rule(*syntax.read_rule(reader, classes, functions), place))
+        grammar = cls(rules, tokens, classes.values(), declared_format or 1)
+        if declared_format == 1 and grammar.format > 1:
+            place = next((rule.place for rule in rules if not rule.is_plain), source)
+            raise InputError(
+                f"{place}: in format 1 calls do not nest, T is the only function, and both sides "
+                "are split alike; change the line 'format 1' to 'format 2'"
+            )
+        return grammar
 
     @classmethod
     def load(cls, path: PathLike) -> Grammar:
@@ -83,7 +105,7 @@ class Grammar:
         write_whole(path, f"{self}\n")
 
     def __str__(self) -> str:
-        header = [f"format {FORMAT}", f"tokens {self.tokens}"]
+        header = [f"format {self.format}", f"tokens {self.tokens}"]
         return "\n".join([*header, *map(syntax.write_class, self.classes), *map(str, self.rules)])
 
     def _repr_html_(self) -> str:
@@ -91,6 +113,9 @@ class Grammar:
         header, rules = lines[: len(lines) - len(self)], lines[len(lines) - len(self) :]
         listed = "".join(f"<li><code>{escape(rule)}</code></li>" for rule in rules)
         return f"<pre>{escape(chr(10).join(header))}</pre><ol>{listed}</ol>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_deriver"}
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -104,8 +129,27 @@ class Grammar:
 
     def apply(self, inputs: Iterable[str | Iterable[str]]) -> list[Tokens | None]:
         """The output for each input. Faster than one call each: shared phrases are derived once."""
-        derive = Deriver(self.rules)
-        return [derive(as_tokens(text, self.tokens)) for text in inputs]
+        results = self.attempt(inputs)
+        for result in results:
+            if isinstance(result, WorkLimitError):
+                raise result
+        return results  # type: ignore[return-value]
+
+    def attempt(
+        self, inputs: Iterable[str | Iterable[str]]
+    ) -> list[Tokens | WorkLimitError | None]:
+        """As `apply`, but an input past the work limit has the error in place of its output."""
+        return self._deriver.outputs(
+            [text if type(text) is tuple else as_tokens(text, self.tokens) for text in inputs]
+        )
+
+    def call(self, function: str, text: str | Iterable[str]) -> Tokens | None:
+        """The output of one of the grammar's functions, or None where it is undefined."""
+        return self._deriver(as_tokens(text, self.tokens), function)
+
+    @cached_property
+    def _deriver(self) -> Deriver:
+        return Deriver(self.rules, format=self.format)
 
     def explain(self, text: str | Iterable[str]) -> Explanation | None:
         """The derivation of one input as a tree, or None if it has none.
@@ -114,24 +158,33 @@ class Grammar:
         walk twice ↦ WALK WALK    by T($x twice) = T($x) T($x)
         └─ walk ↦ WALK    by T(walk) = WALK
         """
-        return Explainer(self.rules, self.tokens).explain(as_tokens(text, self.tokens))
+        return Explainer(self.rules, self.tokens, self.format).explain(as_tokens(text, self.tokens))
 
     def accuracy(self, pairs: Mapping[Tokens, Tokens]) -> float:
         """The fraction of the pairs whose output is derived exactly, within the work limit."""
         if not pairs:
             raise InputError("accuracy needs at least one pair")
-        derive, right = Deriver(self.rules), 0
-        for text, output in pairs.items():
-            with suppress(WorkLimitError):
-                right += derive(as_tokens(text, self.tokens)) == output
-        return right / len(pairs)
+        outputs = zip(self.attempt(pairs), pairs.values(), strict=True)
+        return sum(ours == theirs for ours, theirs in outputs) / len(pairs)
 
 
-def _read_setting(reader: syntax.LineReader, choices: Iterable[str], why: str) -> int:
+def _check_functions(rules: tuple[Rule, ...], classes: tuple[TokenClass, ...]) -> None:
+    defined = {MAIN, *(rule.function for rule in rules)}
+    taken = {WORD.name, *(each.name for each in classes)}
+    for rule in rules:
+        for name in (call.function for call in rule.calls + rule.guards):
+            if name not in defined:
+                raise InputError(f"{rule.located()}: the function {name} is undefined; add a rule")
+        names = {rule.function} - {MAIN} | {guard.function for guard in rule.guards}
+        if clashing := names & taken:
+            raise InputError(f"{rule.located()}: {clashing.pop()} is a class too; rename one")
+
+
+def _read_setting(reader: syntax.LineReader, choices: Iterable[str], why: str) -> Any:
     keyword = reader.take()
     options = list(choices)
     if reader.next.text not in options:
         reader.fail(f"expected {keyword.text} {' or '.join(options)}; {why}")
-    chosen = options.index(reader.take().text)
+    chosen = reader.take().text
     reader.take("end", f"nothing may follow the {keyword.text} setting on its line")
     return chosen

@@ -1,6 +1,8 @@
 """What rules are made of: tokens, variables and calls."""
 
-from collections.abc import Callable, Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -14,24 +16,35 @@ class TokenClass:
     name: str
     members: Tokens | None
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # it may have thousands of members
+
     def __contains__(self, token: str) -> bool:
         return self.members is None or token in self.members
 
 
 WORD = TokenClass("word", None)
 UNBOUNDED = 2**30
+MAIN = "T"
+"""The function that a grammar computes."""
+MAX_NESTING = 32
+"""Of calls within calls, in one rule."""
 
 
 @dataclass(frozen=True)
 class Variable:
-    """Ranges over one token of a class (`repeat=""`), one or more ("+") or any number ("*")."""
+    """Ranges over one token of a class (`repeat=""`), one or more ("+") or any number ("*").
+
+    With a `domain`, it takes only strings on which that function is defined.
+    """
 
     name: str
     token_class: TokenClass = WORD
     repeat: Literal["", "+", "*"] = "+"
+    domain: str | None = None
 
     def __hash__(self) -> int:
-        return hash(self.name)  # a class may have thousands of members
+        return hash(self.name)
 
     @property
     def shortest(self) -> int:
@@ -49,32 +62,44 @@ Assignment = Mapping[str, Tokens]
 
 @dataclass(frozen=True)
 class Call:
-    """T(Āᵢ): the transduction of a string of tokens and variables."""
+    """T(Āᵢ): a function's output for a string of tokens, variables and other calls."""
 
-    argument: tuple[Symbol, ...]
+    argument: tuple[Item, ...]
+    function: str = MAIN
+
+    @property
+    def is_innermost(self) -> bool:
+        return not any(isinstance(item, Call) for item in self.argument)
 
 
 Item = Symbol | Call
 _I = TypeVar("_I", Symbol, Item)
 
 
+Functions = Callable[[str, Tokens], Tokens | None]
+"""The output of a named function, or None where it is undefined."""
+
+
+def every_item(items: Iterable[Item]) -> Iterator[Item]:
+    """The items and all that their calls hold. A call comes after its argument."""
+    for item in items:
+        if isinstance(item, Call):
+            yield from every_item(item.argument)
+        yield item
+
+
 def variables_in(symbols: Iterable[Item]) -> tuple[Variable, ...]:
     """The distinct variables, in order of first occurrence, looking inside calls."""
-    found: dict[Variable, None] = {}
-    for item in symbols:
-        inner = item.argument if isinstance(item, Call) else (item,)
-        found.update((symbol, None) for symbol in inner if isinstance(symbol, Variable))
-    return tuple(found)
+    return tuple(dict.fromkeys(item for item in every_item(symbols) if isinstance(item, Variable)))
 
 
-def substitute(symbols: Iterable[Symbol], assignment: Assignment) -> Tokens:
-    string: list[str] = []
-    for symbol in symbols:
-        if isinstance(symbol, str):
-            string.append(symbol)
-        else:
-            string += assignment[symbol.name]
-    return tuple(string)
+def nesting(items: Iterable[Item]) -> int:
+    return max((1 + nesting(item.argument) for item in items if isinstance(item, Call)), default=0)
+
+
+def substitute(symbols: Iterable[Item], assignment: Assignment) -> Tokens:
+    """The value of a string that holds no call."""
+    return evaluate(symbols, assignment, lambda _: None) or ()
 
 
 def rewrite(items: Iterable[_I], parts: Mapping[Symbol, tuple[Symbol, ...]]) -> tuple[_I, ...]:
@@ -82,7 +107,7 @@ def rewrite(items: Iterable[_I], parts: Mapping[Symbol, tuple[Symbol, ...]]) -> 
     written: list[Any] = []
     for item in items:
         if isinstance(item, Call):
-            written.append(Call(rewrite(item.argument, parts)))
+            written.append(Call(rewrite(item.argument, parts), item.function))
         else:
             written += parts.get(item, (item,))
     return tuple(written)
@@ -94,17 +119,25 @@ def variable_name(index: int) -> str:
 
 
 def evaluate(
-    items: Iterable[Item], assignment: Assignment, transduce: Callable[[Tokens], Tokens | None]
+    items: Iterable[Item],
+    assignment: Assignment,
+    transduce: Callable[[Tokens], Tokens | None],
+    functions: Functions | None = None,
 ) -> Tokens | None:
-    """One side of a rule under an assignment, or None if `transduce` lacks one of its calls."""
+    """One side of a rule where T is Python code, such as a model. None if a call has no value."""
     output: list[str] = []
     for item in items:
         if isinstance(item, str):
             output.append(item)
         elif isinstance(item, Variable):
             output += assignment[item.name]
-        elif (value := transduce(substitute(item.argument, assignment))) is not None:
-            output += value
         else:
-            return None
+            value = evaluate(item.argument, assignment, transduce, functions)
+            if value is not None and item.function == MAIN:
+                value = transduce(value)
+            elif value is not None:
+                value = functions(item.function, value) if functions else None
+            if value is None:
+                return None
+            output += value
     return tuple(output)

@@ -3,27 +3,49 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Literal, NamedTuple, NoReturn, cast
 
 from ggr_gym.errors import InputError
-from ggr_gym.rules.symbols import WORD, Call, Item, Symbol, TokenClass, Variable, variables_in
+from ggr_gym.rules.symbols import (
+    MAIN,
+    MAX_NESTING,
+    WORD,
+    Call,
+    Item,
+    Symbol,
+    TokenClass,
+    Variable,
+    variables_in,
+)
 
 _BARE = r'[^\s()"$\#=]+'
 _NAME = r"\w[\w-]*"
 _LEXEME = re.compile(
-    rf"""(?P<comment>\#.*) | (?P<open>T\s*\() | (?P<close>\)) | (?P<equals>=)
+    rf"""(?P<comment>\#.*) | (?P<open>T\s*\(|{_NAME}\() | (?P<close>\)) | (?P<equals>=)
        | (?P<variable>\$[^\s()"$\#=]*) | (?P<quoted>"(?:[^"\\]|\\.)*")
        | (?P<bare>{_BARE}) | (?P<stray>\S)""",
     re.VERBOSE,
 )
 _VARIABLE = re.compile(rf"\$(\w+)(?::({_NAME})([+*]?))?")
+TOO_DEEP = f"calls nest more than {MAX_NESTING} deep; give the inner ones a function of their own"
 
 
 class Lexeme(NamedTuple):
     kind: str
     text: str
     column: int
+
+    @property
+    def function(self) -> str:
+        """The name in an opening bracket."""
+        return self.text[:-1].rstrip()
+
+
+def called(text: str) -> set[str]:
+    """T, and the names that stand directly before a bracket."""
+    found = (each for each in _LEXEME.finditer(text) if each.lastgroup == "open")
+    return {MAIN, *(Lexeme("open", each.group(), 0).function for each in found)}
 
 
 class LineReader:
@@ -69,8 +91,10 @@ class LineReader:
 class _Sides:
     """Reads the items of an equation, and keeps each variable to one class."""
 
-    def __init__(self, reader: LineReader, classes: Mapping[str, TokenClass]) -> None:
-        self._reader, self._classes = reader, classes
+    def __init__(
+        self, reader: LineReader, classes: Mapping[str, TokenClass], functions: Container[str]
+    ) -> None:
+        self._reader, self._classes, self._functions = reader, classes, functions
         self._variables: dict[str, Variable] = {}
         self.may_declare = True
 
@@ -80,22 +104,29 @@ class _Sides:
             found.append(self.call() if self._reader.next.kind == "open" else self._symbol())
         return tuple(found)
 
-    def call(self) -> Call:
-        reader, argument = self._reader, []
-        reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
-        while reader.next.kind not in ("close", "end", "equals", "open"):
-            argument.append(self._symbol())
-        if reader.next.kind == "open":
-            reader.fail("calls do not nest; close the last T( with ) first")
-        reader.take("close", "expected ) to close T(")
-        return Call(tuple(argument))
+    def call(self, depth: int = 1) -> Call:
+        reader = self._reader
+        opening = reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
+        if opening.function not in self._functions:
+            name = opening.function
+            fix = f'write a rule {name}(…) = …, or for two tokens, {name} "("'
+            reader.fail(f"the function {name} is undefined; {fix}", opening)
+        if depth > MAX_NESTING:
+            reader.fail(TOO_DEEP, opening)
+        argument: list[Item] = []
+        while reader.next.kind not in ("close", "end", "equals"):
+            if reader.next.kind == "open" and self.may_declare:
+                reader.fail(f"calls do not nest here; close {opening.text} with ) first")
+            argument.append(self.call(depth + 1) if reader.next.kind == "open" else self._symbol())
+        reader.take("close", f"expected ) to close {opening.function}(")
+        return Call(tuple(argument), opening.function)
 
     def _symbol(self) -> Symbol:
         reader = self._reader
         if reader.next.kind != "variable":
             return reader.token()
         lexeme = reader.take()
-        variable = _read_variable(reader, lexeme, self._classes)
+        variable = _read_variable(reader, lexeme, self._classes, self._functions)
         if not self.may_declare and variable.name not in self._variables:
             reader.fail(f"${variable.name} must also occur in the pattern, left of =", lexeme)
         declared = self._variables.setdefault(variable.name, variable)
@@ -105,21 +136,21 @@ class _Sides:
 
 
 def read_rule(
-    reader: LineReader, classes: Mapping[str, TokenClass]
-) -> tuple[tuple[Symbol, ...], tuple[Item, ...]]:
-    """The pattern and the right side of `T(pattern) = right side`."""
-    sides = _Sides(reader, classes)
-    pattern = sides.call().argument
+    reader: LineReader, classes: Mapping[str, TokenClass], functions: Container[str] = (MAIN,)
+) -> tuple[tuple[Symbol, ...], tuple[Item, ...], str]:
+    """The pattern, the right side and the function of `T(pattern) = right side`."""
+    sides = _Sides(reader, classes, functions)
+    left = sides.call()
     reader.take("equals", "expected = after the pattern")
     sides.may_declare = False
-    return pattern, sides.items(until="end")
+    return cast(tuple[Symbol, ...], left.argument), sides.items(until="end"), left.function
 
 
 def read_equation(
     reader: LineReader, classes: Mapping[str, TokenClass]
 ) -> tuple[tuple[Item, ...], tuple[Item, ...]]:
     """The two sides of a generalized transduction rule."""
-    sides = _Sides(reader, classes)
+    sides = _Sides(reader, classes, (MAIN,))
     left = sides.items(until="equals")
     if not any(isinstance(item, Call) for item in left):
         reader.fail("the left side needs a call, such as T($x)")
@@ -151,7 +182,7 @@ def read_interpretation(
 
 
 def _read_variable(
-    reader: LineReader, lexeme: Lexeme, classes: Mapping[str, TokenClass]
+    reader: LineReader, lexeme: Lexeme, classes: Mapping[str, TokenClass], functions: Container[str]
 ) -> Variable:
     found = _VARIABLE.fullmatch(lexeme.text)
     if not found:
@@ -162,6 +193,12 @@ def _read_variable(
     if class_name is None:
         return Variable(name)
     token_class = WORD if class_name == WORD.name else classes.get(class_name)
+    if token_class is None and class_name in functions:
+        if repeat:
+            reader.fail(
+                f"a function's domain takes no {repeat}; write ${name}:{class_name}", lexeme
+            )
+        return Variable(name, WORD, "*", class_name)
     if token_class is None:
         reader.fail(f"unknown class; declare it first: class {class_name} = token token", lexeme)
     return Variable(name, token_class, cast(Literal["", "+", "*"], repeat))
@@ -209,11 +246,11 @@ def write_equation(left: Iterable[Item], right: Iterable[Item]) -> str:
         if isinstance(item, str):
             return write_token(item)
         if isinstance(item, Call):
-            return f"T({' '.join(map(write, item.argument))})"
+            return f"{item.function}({' '.join(map(write, item.argument))})"
         if item in declared or item == Variable(item.name):
             return f"${item.name}"
         declared.add(item)
-        return f"${item.name}:{item.token_class.name}{item.repeat}"
+        return f"${item.name}:{item.domain or item.token_class.name + item.repeat}"
 
     return " ".join([*map(write, left), "=", *map(write, right)])
 

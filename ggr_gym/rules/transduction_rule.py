@@ -6,15 +6,16 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from rapidfuzz.distance import Levenshtein
 
 from ggr_gym.errors import InputError, WorkLimitError, require_count, require_positive
 from ggr_gym.rules import syntax
-from ggr_gym.rules.assignments import Assignments
 from ggr_gym.rules.error import Oracle
+from ggr_gym.rules.error.assignments import Assignments
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import Call, Item, Variable, evaluate, variables_in
+from ggr_gym.rules.symbols import Call, Item, Symbol, Variable, evaluate, variables_in
 from ggr_gym.text import as_tokens
 
 MAX_ASSIGNMENTS = 2_000_000
@@ -63,7 +64,7 @@ class TransductionRule:
     def as_rule(self) -> Rule:
         if not (self.is_ggr and isinstance(self.left[0], Call)):
             raise InputError(f"{self} is no grammar rule; see TransductionRule.is_ggr")
-        return Rule(self.left[0].argument, self.right)
+        return Rule(cast(tuple[Symbol, ...], self.left[0].argument), self.right)
 
     def err(
         self,

@@ -24,7 +24,7 @@ BINARY: dict[str, Callable[[Tokens, Tokens], Tokens]] = {
     "remove_first": lambda x, y: y,
     "remove_second": lambda x, y: x,
 }
-_LETTERS = [f"{letter}{number}" for letter in ascii_uppercase for number in range(1, 21)]
+LETTERS = [f"{letter}{number}" for letter in ascii_uppercase for number in range(1, 21)]
 
 
 def interpret(text: Tokens) -> Tokens | None:
@@ -57,7 +57,7 @@ def pcfg_set() -> Language:
 
     def draw(depth: int) -> Tokens:
         if not depth:
-            return tuple(rng.choices(_LETTERS, k=rng.randint(2, 5)))
+            return tuple(rng.choices(LETTERS, k=rng.randint(2, 5)))
         name = rng.choice([*UNARY, *BINARY])
         arguments = [draw(depth - 1), *([draw(rng.randrange(depth))] if name in BINARY else [])]
         first, *others = rng.sample(arguments, len(arguments))

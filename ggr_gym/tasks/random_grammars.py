@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ggr_gym.errors import require_choice, require_count, require_share
-from ggr_gym.rules.derivation import Deriver
+from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.tasks.operators import Syntax, draw_syntax
 from ggr_gym.tasks.task import SPLITS, Language, Split

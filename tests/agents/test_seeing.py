@@ -7,7 +7,7 @@ import pytest
 
 from ggr_agents.discovery import discover
 from ggr_gym import Grammar, Transduction, augment
-from ggr_gym.rules.scoring import score
+from ggr_gym.rules.uses.scoring import score
 from ggr_gym.tasks import language, scan
 
 RULES = "T($x and $y) = T($x) T($y)\nT($x twice) = T($x) T($x)\nT(walk) = W\nT(run) = R\n"

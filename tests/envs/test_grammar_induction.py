@@ -8,8 +8,8 @@ from ggr_agents.discovery.greedy import play_grammars
 from ggr_gym import InputError, Rule
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.envs.rule_search.plans import Planner
-from ggr_gym.rules.derivation import Deriver
-from ggr_gym.rules.matching import matcher
+from ggr_gym.rules.engine.deriver import Deriver
+from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.tasks import language
 
 ID = "GGRGrammarInduction-v0"
@@ -67,5 +67,5 @@ def test_the_shipped_policy_builds_grammars_that_it_never_saw():
 
 
 def test_noise_is_refused_for_a_given_task():
-    with pytest.raises(InputError, match="only to task='random'"):
+    with pytest.raises(InputError, match="only to generated tasks"):
         gym.make(ID, task="miniscan", noise=0.1)

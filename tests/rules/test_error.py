@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from ggr_gym import InputError, Rule, Transduction, check, err_beta
-from ggr_gym.rules.levenshtein import levenshtein
+from ggr_gym.rules.engine.levenshtein import levenshtein
 from ggr_gym.rules.symbols import substitute
 from ggr_gym.tasks import language, random_language
 from strategies import LETTERS, assignments, rules, strings

@@ -3,13 +3,13 @@ import math
 import pytest
 
 from ggr_gym import Grammar, InputError, Rule, Transduction, err_beta
-from ggr_gym.rules.symmetry import (
+from ggr_gym.rules.transduction_rule import TransductionRule
+from ggr_gym.rules.uses.symmetry import (
     equivariance_err,
     meaning_changes,
     permutation_grammar,
     tagged_permutation_grammar,
 )
-from ggr_gym.rules.transduction_rule import TransductionRule
 from ggr_gym.tasks import language, montague
 
 IDENTITY = Transduction.from_function(lambda text: text, ["a", "b"])

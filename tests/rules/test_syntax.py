@@ -32,7 +32,7 @@ def test_any_rule_survives_a_file(tmp_path_factory, rule):
     assert Grammar.load(path) == grammar
 
 
-@given(st.lists(st.sampled_from([*'()"$#=:+* \\\n', "T(", "$x", "a", "class ", "format "])))
+@given(st.lists(st.sampled_from([*'()"$#=:+* \\\n', "T(", "F(", "$x", "a", "class ", "format "])))
 def test_any_text_is_read_or_refused(pieces):
     try:
         grammar = Grammar.parse("".join(pieces))
@@ -48,11 +48,14 @@ def test_any_text_is_read_or_refused(pieces):
         ("T($x) T($x)", "column 7: expected ="),
         ("T($x) = T($y)", r"column 11: \$y must also occur in the pattern"),
         ("T($x:side) = a", "unknown class; declare it first: class side"),
-        ("T(a) = T(T(a))", "calls do not nest"),
+        ("T(T(a)) = a", "calls do not nest here"),
+        ("T(a) = Rev(a)", "column 8: the function Rev is undefined"),
+        ("T($x:T+) = a", "domain takes no"),
+        ("T(a) = " + "T(" * 5000, "nest more than 32 deep"),
         ('T("a) = b', "never closed"),
         ("walk = WALK", r"a rule starts with T\("),
         ("T(a) = b = c", 'as a token, write "="'),
-        ("format 2", "a later format needs a later ggr-gym"),
+        ("format 3", "a later format needs a later ggr-gym"),
         ("class c =", "class c is empty"),
     ],
 )

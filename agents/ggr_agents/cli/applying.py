@@ -11,11 +11,10 @@ from ggr_agents.cli.console import AsJson, Columns, say, say_json, warn
 from ggr_agents.cli.uses import Pairs, Rules
 from ggr_gym import Grammar, Transduction, WorkLimitError
 from ggr_gym.formats.pairs import read_inputs
-from ggr_gym.rules import scoring
-from ggr_gym.rules.derivation import Deriver
 from ggr_gym.rules.explanation import Explainer
-from ggr_gym.rules.scoring import Mistake
-from ggr_gym.text import Tokens, join
+from ggr_gym.rules.uses import scoring
+from ggr_gym.rules.uses.scoring import Mistake
+from ggr_gym.text import Tokens, join, of_outputs
 
 _SHOWN_MISTAKES = 3
 _SHOWN_TOKENS = 8
@@ -30,16 +29,12 @@ def apply(
     """Print the output of a grammar for each line of INPUTS."""
     grammar = Grammar.load(rules)
     texts = read_inputs(inputs, grammar.tokens)
-    derive = Explainer(grammar.rules, grammar.tokens).explain if explain else Deriver(grammar.rules)
-    results: list[Any] = []
-    underived = []
-    for line, text in enumerate(texts, 1):
-        try:
-            results.append(derive(text))
-            underived += [line] * (results[-1] is None)
-        except WorkLimitError as error:
-            results.append(None)
-            warn(f"{inputs}, line {line}: {error}")
+    results: list[Any] = _explained(grammar, texts) if explain else grammar.attempt(texts)
+    underived = [line for line, result in enumerate(results, 1) if result is None]
+    for line, result in enumerate(results, 1):
+        if isinstance(result, WorkLimitError):
+            results[line - 1] = None
+            warn(f"{inputs}, line {line}: {result}")
     if explain and as_json:
         say_json([each and each.as_record() for each in results])
     elif explain:
@@ -47,7 +42,9 @@ def apply(
             lacking = f"{join(text, grammar.tokens)} has no derivation{_unknown(grammar, [text])}"
             say(f"{each or lacking}\n")
     else:
-        outputs = [None if each is None else join(each, grammar.tokens) for each in results]
+        outputs = [
+            None if each is None else join(each, of_outputs(grammar.tokens)) for each in results
+        ]
         if as_json:
             say_json(outputs)
         elif outputs:
@@ -55,6 +52,16 @@ def apply(
     if underived:
         count = f"{len(underived)} of {len(texts)} inputs"
         warn(f"{count} have no derivation; the first is on line {underived[0]}")
+
+
+def _explained(grammar: Grammar, texts: Iterable[Tokens]) -> list[Any]:
+    explainer, results = Explainer(grammar.rules, grammar.tokens, grammar.format), list[Any]()
+    for text in texts:
+        try:
+            results.append(explainer.explain(text))
+        except WorkLimitError as error:
+            results.append(error)
+    return results
 
 
 def score(rules: Rules, pairs: Pairs, columns: Columns = None, as_json: AsJson = False) -> None:
@@ -88,8 +95,8 @@ def _as_record(mistake: Mistake, grammar: Grammar) -> dict[str, Any]:
     text, label, output, kind, rule = mistake
     return {
         "input": join(text, grammar.tokens),
-        "label": join(label, grammar.tokens),
-        "output": None if output is None else join(output, grammar.tokens),
+        "label": join(label, of_outputs(grammar.tokens)),
+        "output": None if output is None else join(output, of_outputs(grammar.tokens)),
         "kind": kind,
         "rule": rule and str(rule),
     }

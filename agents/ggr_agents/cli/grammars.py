@@ -13,8 +13,8 @@ from ggr_gym import Err, Grammar, Transduction, check
 from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
 from ggr_gym.formats.pairs import source_files
-from ggr_gym.rules.scoring import score
-from ggr_gym.text import Tokenization, Tokens, join
+from ggr_gym.rules.uses.scoring import score
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 
 if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
@@ -68,7 +68,7 @@ def discover(
                 "test_accuracy": test_accuracy,
                 "uncovered": [join(text, data.tokens) for text in found.uncovered],
                 "exceptions": {
-                    join(text, data.tokens): join(output, data.tokens)
+                    join(text, data.tokens): join(output, of_outputs(data.tokens))
                     for text, output in found.exceptions.items()
                 },
                 "proposed_by": _proposers(found, agent),
@@ -116,7 +116,7 @@ def _print_scores(found: "Discovery", pairs: Mapping[Tokens, Tokens], agent: str
     for text in shown:
         written = join(text, found.grammar.tokens)
         if text in found.exceptions:
-            expected = join(found.exceptions[text], found.grammar.tokens)
+            expected = join(found.exceptions[text], of_outputs(found.grammar.tokens))
             say(f"#   exception: {written}; the rules give {expected}")
         else:
             say(f"#   {kinds.get(text, 'work limit')}: {written}")

@@ -16,11 +16,11 @@ from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output, read_text, write_whole
 from ggr_gym.formats.pair_writer import write_pairs, written_files
 from ggr_gym.formats.pairs import read_inputs, read_pairs, source_files
-from ggr_gym.rules.audit import DEFAULT_MAX_QUERIES, queries
-from ggr_gym.text import Tokenization, join
+from ggr_gym.rules.uses.audit import DEFAULT_MAX_QUERIES, queries
+from ggr_gym.text import Tokenization, join, of_outputs
 
 if TYPE_CHECKING:
-    from ggr_gym.rules.audit import Finding, Model
+    from ggr_gym.rules.uses.audit import Finding, Model
 
 Rules = Annotated[Path, typer.Argument(help="A .ggr file.")]
 Pairs = Annotated[Path, typer.Argument(help="A pairs file.")]
@@ -120,8 +120,10 @@ def _as_record(finding: "Finding", tokens: Tokenization) -> dict[str, Any]:
         "unknown": finding.err.unknown,
         "counterexamples": [
             {
-                key: value if key == "distance" else join(value, tokens)
-                for key, value in each._asdict().items()
+                "input": join(each.input, tokens),
+                "output": join(each.output, of_outputs(tokens)),
+                "expected": join(each.expected, of_outputs(tokens)),
+                "distance": each.distance,
             }
             for each in finding.counterexamples
         ],

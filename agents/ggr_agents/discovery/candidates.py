@@ -8,10 +8,10 @@ from itertools import groupby
 import numpy as np
 
 from ggr_gym.compiled import Array
+from ggr_gym.rules.engine.table import Table
+from ggr_gym.rules.error.trial import RIGHT, WRONG, try_rule
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Item, Variable, variables_in
-from ggr_gym.rules.table import Table
-from ggr_gym.rules.trial import RIGHT, WRONG, try_rule
 
 SHARED = "shared"
 """The class of the tokens that both inputs and outputs have. The data lists it, so it costs 1."""

@@ -14,7 +14,7 @@ import numpy as np
 from ggr_agents.discovery.candidates import Candidate, description_length
 from ggr_agents.discovery.ordering import decision_list
 from ggr_gym.errors import WorkLimitError
-from ggr_gym.rules.derivation import Derivation, Deriver
+from ggr_gym.rules.engine.deriver import Derivation, Deriver
 from ggr_gym.rules.rule import Rule
 from ggr_gym.text import Tokens
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ggr_agents.discovery.fitting import Check, Lenient, deriver
 from ggr_gym.errors import WorkLimitError
-from ggr_gym.rules.matching import matcher
+from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Assignment, evaluate, substitute
 from ggr_gym.text import Tokens

@@ -22,7 +22,7 @@ from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.problems import fits
 from ggr_gym.errors import require_count, require_positive
 from ggr_gym.files import PathLike
-from ggr_gym.rules.table import Table
+from ggr_gym.rules.engine.table import Table
 from ggr_gym.text import Tokens
 
 _FIRST_EPOCH = 512  # rules to score before the first inference. Each epoch doubles that.

@@ -8,7 +8,7 @@ from itertools import product
 
 from ggr_agents.discovery.candidates import SHARED, Candidate
 from ggr_agents.discovery.fitting import Pairs
-from ggr_gym.rules.matching import matcher
+from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import (
     WORD,

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from ggr_agents.discovery.candidates import judge
 from ggr_gym.compiled import Array
 from ggr_gym.errors import WorkLimitError
-from ggr_gym.rules.matching import matcher
+from ggr_gym.rules.engine.matching import matcher
+from ggr_gym.rules.engine.table import Table
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import WORD, Symbol, TokenClass, Variable
-from ggr_gym.rules.table import Table
 
 _MIN_AGREEMENTS = 3
 _FAILURES_PER_AGREEMENT = 3  # a rule made from one example fails easily, and agrees seldom

@@ -15,11 +15,11 @@ from ggr_gym.envs.rule_search.problems import Task
 from ggr_gym.envs.rule_search.random_rules import MAX_PRIMITIVES
 from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.errors import InputError, require_count
+from ggr_gym.rules.engine.table import MISSING, Table
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.table import MISSING, Table
 from ggr_gym.tasks.task import Split
 
-_METRICS = ("is_success", "relative_err", "train_accuracy", "held_out_accuracy", "rules")
+_METRICS = ("is_success", "train_accuracy", "held_out_accuracy", "rules")
 _SHOWN_RULES, _DRAWN_RULES = 24, 13
 
 
@@ -54,6 +54,7 @@ class GrammarInduction(RuleWriting):
         modifiers: float = 0.4,
         idioms: float = 0.15,
         words_given: bool = False,
+        nested: bool = False,
     ) -> None:
         sizes = Sizes(
             max_input, max_output, max_variables, max_symbols, max_words, max_literals, pairs
@@ -98,7 +99,9 @@ class GrammarInduction(RuleWriting):
             sizes,
             hints,
             classes,
+            equal_length=bool(nested),
             has_cursor=cursor,
+            nested=bool(nested),
             withheld=withheld,
             hint_reward=hint_reward,
             progress=progress,
@@ -107,13 +110,14 @@ class GrammarInduction(RuleWriting):
         self._place_of[pool.foci] = np.arange(len(pool.foci))
         self._words_given, given = bool(words_given), MAX_PRIMITIVES * bool(words_given)
         self._grammars = growing.new_grammars(size, attempts, table.most_examples, given)
-        self._judge = growing.new_judge(table, self._members, table.most_examples)
+        self._judge = growing.new_judge(table, self._members, self._grammars)
+        self._judge.memo.usage["may_grow"], self._format = nested, 2 if nested else 1
         self._prices = growing.prices(attempts, sizes, cursor)
         self._rows, self._foci = np.zeros((2, size), dtype=np.int64)
 
     @property
     def metrics(self) -> dict[str, Array]:
-        return self._metrics_in(self._grammars.states, *_METRICS)
+        return self._metrics_in(self._grammars.states, *_METRICS, relative_err="edit_error")
 
     def start(self, rows: Array, problems: Array) -> None:
         if self._endless and self._board:
@@ -148,7 +152,8 @@ class GrammarInduction(RuleWriting):
     def grammar(self, row: int = 0) -> Grammar:
         """The rules that an episode has kept so far, in their order."""
         states, rules, order, *_ = self._grammars
-        return Grammar(map(self._decode, rules[row, order[row, : states[row].rules]]))
+        kept = rules[row, order[row, : states[row].rules]]
+        return Grammar(map(self._decode, kept), format=self._format)
 
     def focus(self, row: int = 0) -> int:
         """The place in `pool` of the example that the present rule is about."""
@@ -165,7 +170,7 @@ class GrammarInduction(RuleWriting):
         if self._words_given:  # they are hidden, and stand in front of all that have variables
             words = set(map(str, self.hidden_grammar(row))).intersection(rules[: state.entries])
             rules = [rule for rule in rules if rule not in words]
-        return [f"error {state.relative_err:.3f}, attempts left {state.attempts}", *rules[-most:]]
+        return [f"error {state.edit_error:.3f}, attempts left {state.attempts}", *rules[-most:]]
 
     def _go_on(self, rows: Array) -> None:
         progress = self.observation["progress"]

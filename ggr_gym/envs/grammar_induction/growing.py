@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compiled import Array, Record, jitable, kernel, records
-from ggr_gym.envs.grammar_induction.derivation import FAILED, Memo, derive, forget, new_memo
-from ggr_gym.envs.rule_search.actions import Sizes
-from ggr_gym.envs.rule_search.state import rule_fields
-from ggr_gym.rules.levenshtein import levenshtein
-from ggr_gym.rules.table import MISSING, Examples, Table, input_of, output_of
+from ggr_gym.envs.rule_search.actions import LARGEST, Sizes
+from ggr_gym.envs.rule_search.state import code_of, rule_fields
+from ggr_gym.rules.engine.derivation import derive
+from ggr_gym.rules.engine.levenshtein import levenshtein
+from ggr_gym.rules.engine.memo import FAILED, FULL, Memo, forget, new_memo
+from ggr_gym.rules.engine.program import Program, add_rule, arrange, clear, new_program
+from ggr_gym.rules.engine.table import MISSING, Examples, Table, input_of, output_of
 
 MAX_ATTEMPTS = 256
 POINTS = 100
@@ -19,6 +21,8 @@ SYMBOL_PRICE = 0.01
 ERROR, ATTEMPTS_LEFT = range(2)
 _EDIT_COST = 3  # at 1, a constant guess for every input removes a third of the error
 _TOLERANCE = 1e-9
+# Past one of these limits, an input counts as having no derivation.
+_MAX_WORK, _MAX_OUTPUT, _PHRASES = 500_000, 50_000, 1 << 13
 
 
 class Grammars(NamedTuple):
@@ -43,7 +47,7 @@ class Judge(NamedTuple):
 
     examples: Examples
     tasks: Array
-    members: Array
+    program: Program
     memo: Memo
     positions: Array  # scratch space for `levenshtein`
     carries: Array
@@ -58,23 +62,26 @@ def new_grammars(size: int, attempts: int, examples: int, given: int = 0) -> Gra
         attempts=int,
         rules=int,
         entries=int,  # the rules without variables
-        relative_err=float,
+        edit_error=float,  # the mean of the examples' errors, each from 0 to 1
         train_accuracy=float,
         held_out_accuracy=float,
         score=float,
         is_success=bool,
     )
     room = attempts + given
-    rules = records(size * room, bits=int, **rule_fields())  # bits as in `Examples`
+    rules = records(size * room, **rule_fields())
     order, tries = np.zeros((size, room), np.int64), np.zeros((size, examples), np.int16)
     is_right = tries.astype(np.bool_)
     return Grammars(states, rules.reshape(size, room), order, tries, is_right, int(attempts))
 
 
-def new_judge(table: Table, members: Array, examples: int) -> Judge:
+def new_judge(table: Table, members: Array, grammars: Grammars) -> Judge:
+    room, examples = grammars.order.shape[1], grammars.tries.shape[1]
+    program = new_program(room, room * (LARGEST.max_input + 3 * LARGEST.max_symbols), members)
+    memo = new_memo(_PHRASES, 2 * _MAX_WORK + table.longest, _MAX_OUTPUT, _MAX_WORK)
     positions = np.zeros(len(table.vocabulary) + 1, dtype=np.uint64)
     scratch = positions, np.zeros(table.longest, np.int8), np.zeros(examples, np.bool_)
-    return Judge(table.examples, table.tasks, members, new_memo(table.longest), *scratch)
+    return Judge(table.examples, table.tasks, program, memo, *scratch)
 
 
 def prices(attempts: int, sizes: Sizes, has_cursor: bool) -> Prices:
@@ -93,7 +100,7 @@ def start(grammars: Grammars, rows: Array, problems: Array) -> None:
     for index, row in enumerate(rows):
         state = grammars.states[row]
         state.task, state.attempts = problems[index], grammars.attempts
-        state.rules, state.entries, state.relative_err = 0, 0, 1.0
+        state.rules, state.entries, state.edit_error = 0, 0, 1.0
         grammars.tries[row].fill(0)
         grammars.is_right[row].fill(False)
 
@@ -108,8 +115,9 @@ def give_words(judge: Judge, grammars: Grammars, hidden: Array, slots: Array, ro
         for number in range(state.rules):
             _store(hidden[row, slots[row].operators + number], rules[number])
             order[number] = number
-        error = _error(judge, rules, order[: state.rules], task.first, task.last, np.inf)
-        state.relative_err = error / count
+        _load(judge.program, rules, state.rules)
+        error = _error(judge, order[: state.rules], task.first, task.last, np.inf)
+        state.edit_error = error / count
         for number in range(count):
             grammars.is_right[row, number] = judge.is_right[number]
 
@@ -150,7 +158,7 @@ def choose_foci(
             is_open = not is_right[number] and place_of[task.first + number] != MISSING
             if is_open and (focus == MISSING or tries[number] < tries[focus]):
                 focus = number
-        progress[row, ERROR] = state.relative_err
+        progress[row, ERROR] = state.edit_error
         progress[row, ATTEMPTS_LEFT] = state.attempts / grammars.attempts
         if focus == MISSING:
             _conclude(judge, grammars, row)
@@ -164,14 +172,8 @@ def choose_foci(
 def _conclude(judge: Judge, grammars: Grammars, row: int) -> None:
     state = grammars.states[row]
     task, unseen = judge.tasks[state.task], judge.tasks[state.task + len(judge.tasks) // 2]
-    _error(
-        judge,
-        grammars.rules[row],
-        grammars.order[row, : state.rules],
-        unseen.first,
-        unseen.last,
-        np.inf,
-    )
+    _load(judge.program, grammars.rules[row], state.rules)
+    _error(judge, grammars.order[row, : state.rules], unseen.first, unseen.last, np.inf)
     state.score = state.held_out_accuracy = _share(judge.is_right, unseen.last - unseen.first)
     state.train_accuracy = _share(grammars.is_right[row], task.last - task.first)
     state.is_success = state.train_accuracy == 1
@@ -191,36 +193,45 @@ def _insert(judge: Judge, grammars: Grammars, row: int, written: Record) -> floa
     state, rules = grammars.states[row], grammars.rules[row]
     order, task = grammars.order[row, : state.rules + 1], judge.tasks[state.task]
     _store(written, rules[state.rules])
+    _load(judge.program, rules, len(order))
     order[-1] = state.rules
     _move(order, len(order) - 1, 0)
-    count, before = task.last - task.first, state.relative_err
+    count, before = task.last - task.first, state.edit_error
     place, best, bound = 0, MISSING, before * count - _TOLERANCE
-    derives_focus = not _error(judge, rules, order, written.focus, written.focus + 1, 1.0)
+    derives_focus = not _error(judge, order, written.focus, written.focus + 1, 1.0)
     # Rules without variables stay in front, where they are exceptions to all the others.
     first, last = (state.entries, len(order)) if written.variable_count else (0, 1)
     for target in range(first, last if derives_focus else first):
         _move(order, place, target)
-        place, error = target, _error(judge, rules, order, task.first, task.last, bound)
+        place, error = target, _error(judge, order, task.first, task.last, bound)
         if error <= bound:
-            best, bound, state.relative_err = place, error + _TOLERANCE, error / count
+            best, bound, state.edit_error = place, error + _TOLERANCE, error / count
             for number in range(count):
                 grammars.is_right[row, number] = judge.is_right[number]
     _move(order, place, len(order) - 1 if best == MISSING else best)
     if best != MISSING:
         state.rules += 1
         state.entries += not written.variable_count
-    return float(before - state.relative_err)
+    return float(before - state.edit_error)
 
 
-@kernel  # not inlined, since three copies of derivation take long to compile
-def _error(judge: Judge, rules: Array, order: Array, first: int, last: int, bound: float) -> float:
+@kernel
+def _load(program: Program, rules: Array, count: int) -> None:
+    clear(program)
+    for number in range(count):
+        add_rule(program, code_of(rules[number], program.members), 0, 0)
+
+
+@kernel
+def _error(judge: Judge, order: Array, first: int, last: int, bound: float) -> float:
     """The sum of the examples' errors, each from 0 to 1. Stops once that passes `bound`."""
     tokens, total = judge.examples.tokens, 0.0
-    forget(judge.memo)
+    arrange(judge.program, order)
+    forget(judge.memo, 0)
     for example in range(first, last):
         row = judge.examples.rows[example]
         target = output_of(tokens, row)
-        start, size = derive(judge.memo, rules, order, judge.members, input_of(tokens, row))
+        start, size = _output(judge.program, judge.memo, input_of(tokens, row))
         most = max(1, len(target))
         distance = most
         if size != FAILED and _EDIT_COST * abs(size - len(target)) < most:
@@ -235,13 +246,24 @@ def _error(judge: Judge, rules: Array, order: Array, first: int, last: int, boun
 
 
 @jitable
+def _output(program: Program, memo: Memo, text: Array) -> tuple[int, int]:
+    """Where the output starts in the arena, and its size or FAILED."""
+    usage = memo.usage[0]
+    while True:
+        was_empty, root = usage.phrases == 0, derive(program, memo, 0, text, False)
+        if not usage.trouble:
+            return memo.phrases[root].output, memo.phrases[root].written
+        forget(memo, 0)
+        if was_empty or usage.trouble != FULL:
+            return 0, FAILED
+
+
+@jitable
 def _store(written: Record, rule: Record) -> None:
     rule.pattern_end, rule.rule_end = written.pattern_end, written.rule_end
-    rule.variable_count, rule.bits = written.variable_count, 0
+    rule.variable_count = written.variable_count
     for position in range(written.rule_end):
-        code = rule.codes[position] = written.codes[position]
-        if code >= 0 and position < written.pattern_end:
-            rule.bits |= 1 << (code & 63)
+        rule.codes[position] = written.codes[position]
     for number in range(written.variable_count):
         for column in range(4):
             rule.variables[number, column] = written.variables[number, column]

@@ -23,7 +23,7 @@ from ggr_gym.transducers.distance import DEFAULT_BETA
 from ggr_gym.transducers.machine import State as Name
 from ggr_gym.transducers.machine import Transducer
 
-_METRICS = ("is_success", "states", "relative_err", "compression", "accuracy")
+_METRICS = ("is_success", "states", "compression", "accuracy")
 
 
 class Quotient(Dynamics):
@@ -89,7 +89,7 @@ class Quotient(Dynamics):
 
     @property
     def metrics(self) -> dict[str, Array]:
-        return self._metrics_in(self.episodes, *_METRICS)
+        return self._metrics_in(self.episodes, *_METRICS, relative_err="error_ratio")
 
     def start(self, rows: Array, problems: Array) -> None:
         slots = self._deal(self._endless, rows, problems) if self._endless else problems

@@ -37,7 +37,7 @@ def start(
         episode.kept, episode.conflicts, episode.cost, episode.worth = 1, 0, 0, 0
         episode.budget = goal.max_error * source.baseline
         episode.changed, episode.is_success, state.done[row] = True, False, False
-        episode.states, episode.relative_err = source.states, WORST_ERROR
+        episode.states, episode.error_ratio = source.states, WORST_ERROR
         episode.compression = episode.accuracy = episode.score = episode.unscored = 0
         state.kept[row, 0] = machines.nodes[row, 0].slot = 0
         surprise, usual = machines.surprise[row], state.usual[row]
@@ -103,7 +103,7 @@ def step(
         worth = saved - settings.error_price * min(error, WORST_ERROR) - is_over
         state.reward[row], episode.worth = worth - episode.worth, worth
         if state.done[row]:
-            episode.states, episode.relative_err = episode.classes, error
+            episode.states, episode.error_ratio = episode.classes, error
             episode.compression, episode.accuracy = 0 if is_over else saved, accuracy
             episode.is_success = not is_over and _meets(goal, episode)
             episode.score, episode.unscored = 0 if is_over else _score(goal, episode), True
@@ -123,7 +123,7 @@ def _meets(goal: Record, episode: Record) -> bool:
 def _score(goal: Record, episode: Record) -> float:
     """For traces, the share of the error removed. For a machine, whether it is the smallest."""
     if goal.is_sample:
-        return max(0.0, float(1 - episode.relative_err))
+        return max(0.0, float(1 - episode.error_ratio))
     return float(1.0 * episode.is_success if goal.optimum else episode.compression)
 
 

@@ -42,7 +42,7 @@ def new_episodes(size: int) -> Array:
         score=float,
         is_success=bool,
         states=int,
-        relative_err=float,
+        error_ratio=float,  # the error over that of the best machine with one state
         compression=float,
         accuracy=float,
     )

@@ -12,6 +12,8 @@ KEEP, WORD, PHRASE = 0, 1, 2
 # These write the right side.
 CALL, EXTEND, WRITE, END = 3, 4, 5, 6
 VERBS = 7
+# Under `nested`: keep the last variable to a class, put T($x) into a call, and close that call.
+NARROW, NEST, SHUT = 7, 8, 9
 
 
 class Sizes(NamedTuple):
@@ -42,7 +44,7 @@ LARGEST = Sizes(
 )
 
 
-def action_table(sizes: Sizes, classes: int) -> Array:
+def action_table(sizes: Sizes, classes: int, nested: bool = False) -> Array:
     """A row (verb, index) for each action.
 
     The index is a class for WORD and a length for PHRASE. For the right side it is a slot: slots
@@ -58,6 +60,7 @@ def action_table(sizes: Sizes, classes: int) -> Array:
         CALL: callable_slots,
         EXTEND: callable_slots,
         WRITE: [*variables, *literals],
+        **({NARROW: range(1, classes), NEST: variables, SHUT: [0]} if nested else {}),
         END: [0],
     }
     return np.array([(verb, i) for verb, each in indices.items() for i in each], dtype=np.int64)

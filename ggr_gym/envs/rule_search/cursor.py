@@ -18,9 +18,9 @@ from ggr_gym.envs.rule_search.items import CALL, CALL_PAIR, COPY, GROW, KEEP, ST
 from ggr_gym.envs.rule_search.moves import add_variable, append, load_focus
 from ggr_gym.envs.rule_search.observing import copy_names
 from ggr_gym.envs.rule_search.pairs import choose_pairs
-from ggr_gym.rules.encoding import CLASS, LONGEST
+from ggr_gym.rules.engine.encoding import CLASS, LONGEST
+from ggr_gym.rules.engine.table import Examples
 from ggr_gym.rules.symbols import UNBOUNDED
-from ggr_gym.rules.table import Examples
 
 # What `roles` says of an input token, and `sources` of an output token. Variable k is VARIABLE + k.
 AHEAD, LITERAL, FROM_PAIR, VARIABLE = range(4)

@@ -10,7 +10,7 @@ from ggr_gym.envs.rule_search.endless import EndlessTable
 from ggr_gym.envs.rule_search.reward import choose_reward, score
 from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.errors import require_positive
-from ggr_gym.rules.table import Table
+from ggr_gym.rules.engine.table import Table
 from ggr_gym.tasks.task import Split
 
 
@@ -87,7 +87,7 @@ class RuleSearch(RuleWriting):
 
     @property
     def metrics(self) -> dict[str, Array]:
-        return self._metrics_in(self._episodes, "is_success", "relative_err", "confirmed")
+        return self._metrics_in(self._episodes, "is_success", "confirmed", relative_err="rho")
 
     def start(self, rows: Array, problems: Array) -> None:
         if self._endless and self._board:

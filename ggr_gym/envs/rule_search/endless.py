@@ -21,7 +21,7 @@ from ggr_gym.envs.rule_search.random_phrases import (
 )
 from ggr_gym.envs.rule_search.random_rules import FIRST_OUTPUT, VOCABULARY
 from ggr_gym.errors import require_count, require_share
-from ggr_gym.rules.table import MISSING, Examples, Table, new_nodes, new_rows
+from ggr_gym.rules.engine.table import MISSING, Examples, Table, new_nodes, new_rows
 from ggr_gym.tasks.task import Split, choices
 from ggr_gym.text import Tokens
 

@@ -6,7 +6,7 @@ can therefore help to reproduce the focus.
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
 from ggr_gym.envs.rule_search.state import MAX_PIECES
-from ggr_gym.rules.table import MISSING, Examples, child, example_at, same
+from ggr_gym.rules.engine.table import MISSING, Examples, child, example_at, same
 
 
 @kernel

@@ -18,10 +18,10 @@ from ggr_gym.envs.rule_search.moves import load_focus
 from ggr_gym.envs.rule_search.pairs import SCATTERED, SPAN, choose_pairs
 from ggr_gym.envs.rule_search.reward import quality
 from ggr_gym.envs.rule_search.state import code_of
-from ggr_gym.rules.encoding import flip
-from ggr_gym.rules.table import MISSING, Examples
-from ggr_gym.rules.tally import relative_error
-from ggr_gym.rules.trial import Trial, run_trial
+from ggr_gym.rules.engine.encoding import flip
+from ggr_gym.rules.engine.table import MISSING, Examples
+from ggr_gym.rules.error.tally import relative_error
+from ggr_gym.rules.error.trial import Trial, run_trial
 
 _MOST_PATTERNS = 400
 _HIDDEN_PAIRS = 8  # that it may call, where the observation is not the cursor's

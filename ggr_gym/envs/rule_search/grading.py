@@ -5,9 +5,9 @@ from ggr_gym.envs.rule_search.endless import Languages
 from ggr_gym.envs.rule_search.expert import Search, aim
 from ggr_gym.envs.rule_search.reward import quality
 from ggr_gym.envs.rule_search.state import code_of
-from ggr_gym.rules.table import Examples
-from ggr_gym.rules.tally import relative_error
-from ggr_gym.rules.trial import Trial, run_trial
+from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.error.tally import relative_error
+from ggr_gym.rules.error.trial import Trial, run_trial
 
 
 @kernel
@@ -43,5 +43,5 @@ def against_the_expert(search: Search, episodes: Array) -> None:
 @jitable
 def _grade(episode: Record, reference: float) -> None:
     """Where the reference confirms nothing else, as for a word, any rule for the focus will do."""
-    own = quality(episode.relative_err, episode.confirmed)
+    own = quality(episode.rho, episode.confirmed)
     episode.score, episode.ungraded = min(1, own / reference) if reference else 1, False

@@ -6,7 +6,7 @@ from ggr_gym.compiled import Array, Record, fill, jitable, kernel
 from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE
 from ggr_gym.envs.rule_search.evidence import continues, output_share, spells, target_share
 from ggr_gym.envs.rule_search.state import call_limit
-from ggr_gym.rules.table import MISSING, Examples, example_at, same, walk
+from ggr_gym.rules.engine.table import MISSING, Examples, example_at, same, walk
 
 # Columns for every action.
 KNOWN, FITS, SHARE, SIZE = range(4)
@@ -40,7 +40,7 @@ def show_hints(
             elif verb == END:
                 hint[KNOWN] = episode.written != MISSING
                 hint[FITS] = episode.written == episode.target_length
-            else:
+            elif verb < END:
                 _hint_symbol(examples, episode, verb, index, hint)
 
 

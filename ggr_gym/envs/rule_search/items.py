@@ -10,8 +10,8 @@ from ggr_gym.envs.rule_search.evidence import spells
 from ggr_gym.envs.rule_search.moves import append
 from ggr_gym.envs.rule_search.pairs import SPAN
 from ggr_gym.envs.rule_search.state import call_limit
-from ggr_gym.rules.encoding import CLOSE, OPEN, flip
-from ggr_gym.rules.table import MISSING, Examples, example_at, same, walk
+from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
+from ggr_gym.rules.engine.table import MISSING, Examples, example_at, same, walk
 
 KEEP, START, GROW, WRITE, CALL, COPY, CALL_PAIR, WORD = VERBS = range(8)
 

@@ -1,13 +1,13 @@
 """Starting an episode, and what each action does to it."""
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
-from ggr_gym.envs.rule_search.actions import END, EXTEND, KEEP, PHRASE, WORD, WRITE
+from ggr_gym.envs.rule_search.actions import END, EXTEND, KEEP, NARROW, NEST, PHRASE, WORD, WRITE
 from ggr_gym.envs.rule_search.evidence import continues
 from ggr_gym.envs.rule_search.problems import Pool
 from ggr_gym.envs.rule_search.state import EMPTY
-from ggr_gym.rules.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTEST, flip
+from ggr_gym.rules.engine.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTEST, flip
+from ggr_gym.rules.engine.table import MISSING, Examples, example_at, walk
 from ggr_gym.rules.symbols import UNBOUNDED
-from ggr_gym.rules.table import MISSING, Examples, example_at, walk
 
 
 @kernel
@@ -38,6 +38,7 @@ def load_focus(examples: Examples, episode: Record, task: int, focus: int) -> No
     episode.symbols = episode.call_symbols = episode.call_tokens = 0
     episode.written = episode.piece_count = 0
     episode.failed = episode.may_grow = episode.aimed = episode.calls_pairs = False
+    episode.call_nests = False
     episode.changed, pair = True, examples.rows[focus]
     episode.length, episode.target_length = pair.middle - pair.start, pair.end - pair.middle
     for position in range(episode.length):
@@ -82,6 +83,9 @@ def step(
         if verb <= PHRASE:
             name = inputs[row, 0, episode.read]
             _read(episode, verb, index)
+        elif verb >= NARROW:
+            name = 0
+            _nest(episode, verb, index)
         else:
             name = operands[row, action, 1]
             _write(examples, episode, verb, index)
@@ -128,6 +132,29 @@ def add_variable(episode: Record, verb: int, index: int) -> None:
 
 
 @jitable
+def _nest(episode: Record, verb: int, index: int) -> None:
+    if verb == NARROW:
+        episode.variables[episode.variable_count - 1, CLASS] = index
+    elif verb == NEST:
+        if not episode.call_symbols:
+            append(episode, OPEN)
+        for code in (OPEN, flip(index), CLOSE):
+            append(episode, code)
+        episode.call_slots[episode.call_symbols], episode.in_output[index] = index, True
+        episode.call_symbols, episode.symbols = episode.call_symbols + 1, episode.symbols + 2
+        episode.call_nests, episode.call_node, episode.written = True, MISSING, MISSING
+    else:
+        _close_call(episode)
+
+
+@jitable
+def _close_call(episode: Record) -> None:
+    append(episode, CLOSE)
+    episode.call_symbols, episode.call_tokens, episode.call_node = 0, 0, episode.task
+    episode.call_nests = False
+
+
+@jitable
 def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
     start, length = episode.value_start[slot], episode.value_length[slot]
     if verb != WRITE and not episode.call_symbols:
@@ -144,8 +171,7 @@ def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
             episode.call_symbols += 1
             episode.call_tokens += length
             return
-        append(episode, CLOSE)
-        episode.call_symbols, episode.call_tokens, episode.call_node = 0, 0, episode.task
+        _close_call(episode)
         known = example_at(examples.nodes, node)
         fits = known != MISSING and known != episode.focus
         if fits:

@@ -1,10 +1,20 @@
 """What an agent sees of the raw problem, and which of its actions are well-formed."""
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
-from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE, WORD, WRITE
-from ggr_gym.envs.rule_search.state import EMPTY, call_limit, is_variable
-from ggr_gym.rules.encoding import flip
-from ggr_gym.rules.table import Examples
+from ggr_gym.envs.rule_search.actions import (
+    CALL,
+    END,
+    EXTEND,
+    KEEP,
+    NARROW,
+    PHRASE,
+    SHUT,
+    WORD,
+    WRITE,
+)
+from ggr_gym.envs.rule_search.state import EMPTY, call_limit
+from ggr_gym.rules.engine.encoding import CLASS, LONGEST, flip, is_variable
+from ggr_gym.rules.engine.table import Examples
 
 STATUS = 5
 STRIDE = 1_000_003  # a prime, which scatters the sampled pairs over the task
@@ -78,6 +88,8 @@ def show_choices(
             verb, index = actions[action, 0], actions[action, 1]
             if done[row]:
                 legal = verb == END
+            elif verb == NARROW:
+                legal = _may_narrow(episode, members[index])
             elif not unread:
                 legal = verb > PHRASE and _may_write(episode, verb, index)
             elif verb == KEEP or episode.variable_count == episode.max_variables:
@@ -90,9 +102,24 @@ def show_choices(
 
 
 @jitable
+def _may_narrow(episode: Record, members: Array) -> bool:
+    """Whether the last symbol is a new variable of any length, whose tokens are of the class."""
+    last = episode.variable_count - 1
+    if last < 0 or episode.rule_end > episode.pattern_end:
+        return False
+    is_new = episode.codes[episode.rule_end - 1] == flip(last)
+    fits = is_new and episode.variables[last, LONGEST] > 1 and not episode.variables[last, CLASS]
+    for position in range(episode.value_start[last], episode.read):
+        fits = fits and members[episode.text[position]]
+    return bool(fits)
+
+
+@jitable
 def _may_write(episode: Record, verb: int, slot: int) -> bool:
     if verb == END:
         return bool(episode.call_symbols == 0)
+    if verb == SHUT:
+        return bool(episode.call_nests)
     code = episode.slots[slot]
     if code == EMPTY:
         return False
@@ -101,7 +128,9 @@ def _may_write(episode: Record, verb: int, slot: int) -> bool:
     length = episode.call_symbols + 1
     if length + (verb == EXTEND) > call_limit(episode):
         return False
-    if length < episode.pattern_end or code != episode.codes[length - 1]:
+    if verb > END:  # an inner call counts as two symbols
+        return bool(episode.symbols + 2 <= episode.max_symbols)
+    if episode.call_nests or length < episode.pattern_end or code != episode.codes[length - 1]:
         return True
     for symbol in range(length - 1):  # a call as long as the pattern must differ from it
         if episode.slots[episode.call_slots[symbol]] != episode.codes[symbol]:

@@ -2,7 +2,7 @@
 
 from ggr_gym.compiled import Array, Record, jitable
 from ggr_gym.envs.chance import digest
-from ggr_gym.rules.table import Examples, same
+from ggr_gym.rules.engine.table import Examples, same
 
 # Pairs rank by their kind first. The input of the first two lies inside the focus's.
 SPAN, SCATTERED, NEIGHBOUR = 3 << 20, 2 << 20, 1 << 20

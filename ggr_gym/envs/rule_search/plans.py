@@ -5,11 +5,22 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ggr_gym.envs.rule_search import moves
-from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE, WORD, WRITE
+from ggr_gym.envs.rule_search.actions import (
+    CALL,
+    END,
+    EXTEND,
+    KEEP,
+    NARROW,
+    NEST,
+    PHRASE,
+    SHUT,
+    WORD,
+    WRITE,
+)
 from ggr_gym.envs.rule_search.state import new_episodes
 from ggr_gym.envs.rule_search.writing import RuleWriting
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import Assignment, Call, Symbol, TokenClass, Variable
+from ggr_gym.rules.symbols import Assignment, Call, Item, TokenClass, Variable
 
 
 class Planner:
@@ -40,21 +51,27 @@ class Planner:
             return None
 
     def _moves(self, rule: Rule, assignment: Assignment) -> Iterator[tuple[int, int]]:
-        def slot(symbol: Symbol, tokens: dict[str, int]) -> int:
-            return rule.variables.index(symbol) if isinstance(symbol, Variable) else tokens[symbol]
+        def slot(item: Item, tokens: dict[str, int]) -> int:
+            if isinstance(item, Call):
+                (item,) = item.argument
+            return tokens[item] if isinstance(item, str) else rule.variables.index(item)
 
         for symbol in rule.pattern:
             if isinstance(symbol, str):
                 yield KEEP, 0
-            elif symbol == Variable(symbol.name):
+            elif symbol.repeat == "+":
                 yield PHRASE, len(assignment[symbol.name])
+                if symbol != Variable(symbol.name):
+                    yield NARROW, self._classes.index(symbol.token_class)
             else:
                 yield WORD, -1 if symbol.repeat else self._classes.index(symbol.token_class)
         for item in rule.output:
             if isinstance(item, Call):
-                *leading, last = item.argument
-                yield from ((EXTEND, slot(symbol, self._words)) for symbol in leading)
-                yield CALL, slot(last, self._words)
+                for place, inner in enumerate(item.argument, 1):
+                    verb = CALL if place == len(item.argument) else EXTEND
+                    yield NEST if isinstance(inner, Call) else verb, slot(inner, self._words)
+                if isinstance(item.argument[-1], Call):
+                    yield SHUT, 0
             else:
                 yield WRITE, slot(item, self._literals)
         yield END, 0

@@ -11,7 +11,7 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.rule_search.actions import Sizes
 from ggr_gym.errors import InputError, require_choice, require_count, require_share
 from ggr_gym.files import PathLike
-from ggr_gym.rules.table import Table
+from ggr_gym.rules.engine.table import Table
 from ggr_gym.tasks import random_language, training_data
 from ggr_gym.tasks.task import SPLITS, Split, require_items
 from ggr_gym.text import Tokens

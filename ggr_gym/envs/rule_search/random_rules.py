@@ -8,7 +8,7 @@ import numpy as np
 from ggr_gym.compiled import Array, Record, jitable, records
 from ggr_gym.envs.chance import below, between, happens, shuffle
 from ggr_gym.envs.rule_search.actions import LARGEST
-from ggr_gym.rules.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTEST, flip
+from ggr_gym.rules.engine.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTEST, flip
 from ggr_gym.rules.symbols import UNBOUNDED
 
 MAX_PRIMITIVES, MAX_OPERATORS = 8, 6

@@ -7,10 +7,10 @@ from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.rule_search.actions import Sizes
 from ggr_gym.envs.rule_search.state import code_of
 from ggr_gym.errors import require_choice, require_positive
+from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.error.tally import paper_error, relative_error
+from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial, try_rule
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.table import Examples
-from ggr_gym.rules.tally import paper_error, relative_error
-from ggr_gym.rules.trial import GAVE_UP, Trial, has_unknown_call, run_trial, try_rule
 from ggr_gym.transduction import Transduction
 
 SYMBOL_PRICE = 0.002
@@ -106,7 +106,7 @@ def score(
         rewards[row] += earned
         reproduces = episode.written == episode.target_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
-        episode.relative_err, episode.confirmed = rho, confirmed
+        episode.rho, episode.confirmed = rho, confirmed
         episode.ungraded = reproduces and confirmed > 0
         episode.score = 0
         any_ungraded |= episode.ungraded

@@ -4,7 +4,7 @@ from typing import Any
 
 from ggr_gym.compiled import Array, Record, jitable, records
 from ggr_gym.envs.rule_search.actions import LARGEST, Sizes
-from ggr_gym.rules.encoding import RuleCode, flip
+from ggr_gym.rules.engine.encoding import RuleCode
 
 EMPTY = -1
 """A slot with no symbol in it."""
@@ -32,6 +32,7 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         **rule_fields(),
         symbols=int,  # on the right side
         call_symbols=int,  # in the open call
+        call_nests=bool,  # that call holds another
         call_tokens=int,  # in that call's input, for the focus
         call_node=int,  # where that input leads in the trie
         written=int,  # tokens of the output reproduced so far, or MISSING after a mismatch
@@ -43,7 +44,7 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         # The outcome.
         is_success=bool,
         ungraded=bool,  # it has its reward, and awaits its score
-        relative_err=float,
+        rho=float,  # the rule's relative Err_β
         confirmed=int,
         score=float,
         # The cursor and the expert.
@@ -106,8 +107,3 @@ def call_limit(episode: Record) -> int:
     """The most symbols that the open call, or the next one, may have."""
     room = episode.max_symbols - episode.symbols + episode.call_symbols
     return int(min(room, episode.pattern_end - 1 + episode.equal_length))
-
-
-@jitable
-def is_variable(code: int) -> bool:
-    return code <= flip(0)

@@ -4,12 +4,22 @@ from collections.abc import Sequence
 
 from ggr_gym.compiled import Record
 from ggr_gym.envs.rule_search import items
-from ggr_gym.envs.rule_search.actions import CALL, END, EXTEND, KEEP, PHRASE, WORD
-from ggr_gym.rules.encoding import flip
+from ggr_gym.envs.rule_search.actions import (
+    CALL,
+    END,
+    EXTEND,
+    KEEP,
+    NARROW,
+    NEST,
+    PHRASE,
+    SHUT,
+    WORD,
+)
+from ggr_gym.rules.engine.encoding import flip
+from ggr_gym.rules.engine.table import Table
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import TokenClass, variable_name
 from ggr_gym.rules.syntax import write_token
-from ggr_gym.rules.table import Table
 from ggr_gym.text import Tokens
 
 
@@ -58,6 +68,10 @@ def describe(
 ) -> str:
     if verb == END:
         return "finish the rule"
+    if verb == NARROW:
+        return f"keep ${variable_name(episode.variable_count - 1)} to {classes[index].name}"
+    if verb in (NEST, SHUT):
+        return f"write T(${variable_name(index)}) in a call" if verb == NEST else "close the call"
     if verb <= PHRASE:
         unread = table.pairs[episode.focus][0][episode.read :]
         span = _spell(unread[: index if verb == PHRASE else 1])

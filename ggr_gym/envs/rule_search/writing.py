@@ -17,13 +17,13 @@ from ggr_gym.envs.rule_search.problems import Pool
 from ggr_gym.envs.rule_search.random_rules import MAX_ITEMS
 from ggr_gym.envs.rule_search.state import code_of, new_episodes
 from ggr_gym.errors import InputError, require_share
-from ggr_gym.rules.encoding import decode, flip, membership
+from ggr_gym.rules.engine.encoding import decode, flip, membership
+from ggr_gym.rules.engine.table import Table
+from ggr_gym.rules.error.trial import new_trial
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import WORD
 from ggr_gym.rules.syntax import declare_classes
-from ggr_gym.rules.table import Table
-from ggr_gym.rules.trial import new_trial
 from ggr_gym.text import Tokens
 
 
@@ -46,6 +46,7 @@ class RuleWriting(Dynamics):
         equal_length: bool = False,
         *,
         has_cursor: bool = False,
+        nested: bool = False,
         withheld: float = 0.0,
         hint_reward: float = 0.0,
         beta: float = 1.0,
@@ -60,8 +61,12 @@ class RuleWriting(Dynamics):
             )
         self.table, self.pool, self.sizes = table, pool, sizes
         self.classes = [WORD, *declare_classes(classes).values()]
-        self.actions = (cursor.action_table if has_cursor else action_table)(
-            sizes, len(self.classes)
+        if has_cursor and nested:
+            raise InputError("the cursor cannot nest calls; leave out cursor or nested")
+        self.actions = (
+            cursor.action_table(sizes, len(self.classes))
+            if has_cursor
+            else action_table(sizes, len(self.classes), nested)
         )
         boxes = (
             cursor.boxes(sizes, len(self.classes), hints)

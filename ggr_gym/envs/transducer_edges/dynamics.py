@@ -77,7 +77,7 @@ class TransducerEdges(Dynamics):
         self._machines = folding.new_machines(size, self.shape)
         self._pays_score, self._true_states = reward == "score", TrueStates(size, self.shape.states)
         counters = dict.fromkeys(["problem", "states", "unused", "state", "column"], int)
-        figures = dict.fromkeys(["charged", "relative_err", "score"], float)
+        figures = dict.fromkeys(["charged", "error_ratio", "score"], float)
         self._episodes = records(size, is_success=bool, unscored=bool, **figures, **counters)
         self._state = moves.State(
             self._episodes,
@@ -93,7 +93,7 @@ class TransducerEdges(Dynamics):
 
     @property
     def metrics(self) -> dict[str, Array]:
-        return self._metrics_in(self._episodes, "is_success", "relative_err")
+        return self._metrics_in(self._episodes, "is_success", relative_err="error_ratio")
 
     def start(self, rows: Array, problems: Array) -> None:
         if self._endless:

@@ -58,7 +58,7 @@ def start(
             sizes[problem],
             sizes[problem] - 1,
         )
-        episode.charged, episode.relative_err, episode.is_success = 0, WORST_ERROR, False
+        episode.charged, episode.error_ratio, episode.is_success = 0, WORST_ERROR, False
         episode.score = episode.unscored = state.done[row] = False
         _advance(machines, state, row)
 
@@ -87,7 +87,7 @@ def step(tables: Tables, machines: Machines, state: State, actions: Array) -> No
         charge = min(error, WORST_ERROR)
         state.reward[row], episode.charged = episode.charged - charge, charge
         if episode.state == NONE:
-            state.done[row], episode.relative_err, episode.is_success = True, error, error == 0
+            state.done[row], episode.error_ratio, episode.is_success = True, error, error == 0
             episode.score, episode.unscored = max(0, 1 - error), True
 
 

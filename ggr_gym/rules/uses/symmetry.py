@@ -7,9 +7,9 @@ from rapidfuzz.distance import Levenshtein
 
 from ggr_gym.errors import InputError, require_positive
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.instances import Data
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import WORD, Call, Variable
+from ggr_gym.rules.uses.instances import Data
 from ggr_gym.text import Tokens, as_tokens
 
 Map = Callable[[Tokens], Tokens | None]

@@ -2,16 +2,18 @@
 
 import heapq
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.error import Err, Oracle, Summation
+from ggr_gym.rules.error.sums import Context
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.instances import Claimant, Instance, instances
 from ggr_gym.rules.rule import Rule
-from ggr_gym.text import Tokens, as_tokens, join
+from ggr_gym.rules.symbols import MAIN
+from ggr_gym.rules.uses.instances import Claimant, Instance, instances
+from ggr_gym.text import Tokens, as_tokens, join, of_outputs
 
 Model = Callable[[list[str]], Sequence[str]]
 _Outputs = Callable[[Tokens], Tokens | None]
@@ -48,19 +50,28 @@ def check(
 
     A call that the data lacks is derived by the grammar, unless `independent`.
     With a model, the data only supplies the assignments. The model is called once, on `queries`.
+    A rule of another function is judged on the instances whose right side it helps to write.
     """
+    claimant = Claimant(grammar, data.pairs)
     groups = _by_rule(grammar, data, beta, independent)
-    outputs: _Outputs = data.pairs.get if independent else Claimant(grammar, data.pairs).output
+    outputs: _Outputs = data.pairs.get if independent else claimant.output
     if model is not None:
-        groups, asked = _affordable(groups, max_queries)
+        groups, asked = _affordable(groups, claimant, max_queries)
         answers = list(model([join(text, grammar.tokens) for text in asked]))
         if len(answers) != len(asked):
             raise InputError(
                 f"the model gave {len(answers):,} outputs for {len(asked):,} inputs; "
                 "it must give one for each, in order"
             )
-        outputs = {t: as_tokens(a, grammar.tokens) for t, a in zip(asked, answers, strict=True)}.get
-    findings = {rule: _judge(rule, group, outputs, data, beta) for rule, group in groups.items()}
+        written = (as_tokens(answer, of_outputs(grammar.tokens)) for answer in answers)
+        outputs = dict(zip(asked, written, strict=True)).get
+    context = Context(grammar, data.pairs)
+    for instance in [each for group in groups.values() for each in group]:
+        for helper in dict.fromkeys(_helpers(instance, claimant)):
+            groups[helper].append(instance)
+    findings = {
+        rule: _judge(rule, group, outputs, context, data, beta) for rule, group in groups.items()
+    }
     return [findings[rule] for rule in grammar]
 
 
@@ -72,7 +83,8 @@ def queries(
     max_queries: int = DEFAULT_MAX_QUERIES,
 ) -> list[str]:
     """What `check` would ask a model, in order."""
-    asked = _affordable(_by_rule(grammar, data, 1.0, independent), max_queries)[1]
+    groups = _by_rule(grammar, data, 1.0, independent)
+    asked = _affordable(groups, Claimant(grammar, data.pairs), max_queries)[1]
     return [join(text, grammar.tokens) for text in asked]
 
 
@@ -81,13 +93,35 @@ _Groups = dict[Rule, list[Instance]]
 
 def _by_rule(grammar: Grammar, data: Oracle, beta: float, independent: bool) -> _Groups:
     groups: _Groups = {rule: [] for rule in grammar}
-    for rules in list(groups) if independent else [grammar]:
-        for instance in instances(data, rules, beta):
+    for rules in [rule for rule in groups if rule.function == MAIN] if independent else [grammar]:
+        for instance in instances(data, rules, beta, grammar=grammar):
             groups[instance.rule].append(instance)
     return groups
 
 
-def _affordable(groups: _Groups, max_queries: int) -> tuple[_Groups, list[Tokens]]:
+def _calls(instance: Instance, claimant: Claimant) -> list[tuple[str, Tokens]]:
+    """The function and input of each call. An inner call is taken to give what the data does."""
+    made = []
+
+    def call(function: str, text: Tokens) -> Tokens | None:
+        made.append((function, text))
+        return claimant.call(function, text)
+
+    if instance.rule.is_plain:
+        return [(MAIN, text) for text in instance.calls]
+    instance.right_side(lambda text: call(MAIN, text), call)
+    return made
+
+
+def _helpers(instance: Instance, claimant: Claimant) -> Iterator[Rule]:
+    for function, text in () if instance.rule.is_plain else _calls(instance, claimant):
+        if function != MAIN:
+            yield from claimant.helpers(function, text)
+
+
+def _affordable(
+    groups: _Groups, claimant: Claimant, max_queries: int
+) -> tuple[_Groups, list[Tokens]]:
     """Rules take turns, so a rare one gets its share. Each takes its instances in random order."""
     require_count("--max-queries", max_queries)
     rng = random.Random(0)
@@ -96,7 +130,8 @@ def _affordable(groups: _Groups, max_queries: int) -> tuple[_Groups, list[Tokens
     kept: _Groups = {rule: [] for rule in groups}
     for turn in zip_longest(*(rng.sample(group, len(group)) for group in ordered)):
         for instance in filter(None, turn):
-            needed = {text: None for text in [instance.input, *instance.calls] if text not in asked}
+            calls = (text for function, text in _calls(instance, claimant) if function == MAIN)
+            needed = {text: None for text in [instance.input, *calls] if text not in asked}
             if len(asked) + len(needed) <= max_queries:
                 asked.update(needed)
                 kept[instance.rule].append(instance)
@@ -107,16 +142,22 @@ def _judge(
     rule: Rule,
     group: Sequence[Instance],
     outputs: _Outputs,
+    context: Context,
     data: Oracle,
     beta: float,
 ) -> Finding:
     longest = max((len(instance.input) for instance in group), default=0)
-    total = Summation(outputs, rule, longest)
-    wrong = [(each, distance) for each in group if (distance := total.add(each.assignment))]
+    total = Summation(outputs, rule, longest, context=context)
+    wrong = [
+        (each, distance) for each in group if (distance := total.add(each.assignment, each.rule))
+    ]
     worst = heapq.nlargest(_COUNTEREXAMPLES, wrong, key=lambda pair: pair[0].weight * pair[1])
     counterexamples = [
         Counterexample(
-            each.input, outputs(each.input) or (), each.right_side(outputs) or (), int(distance)
+            each.input,
+            outputs(each.input) or (),
+            each.right_side(outputs, context) or (),
+            int(distance),
         )
         for each, distance in worst
     ]

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from ggr_gym.errors import InputError, require_count
-from ggr_gym.rules.company import Company
 from ggr_gym.rules.grammar import Grammar
-from ggr_gym.rules.instances import Claimant, Data
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import Assignment, substitute
+from ggr_gym.rules.symbols import MAIN, Assignment, Call, Variable, substitute
+from ggr_gym.rules.uses.company import Company
+from ggr_gym.rules.uses.instances import Claimant, Data
 from ggr_gym.text import Tokens, as_tokens
 
 _Place = tuple[Rule, str] | None
@@ -57,13 +57,15 @@ class _Places:
         self._uses: dict[Tokens, Counter[_Place]] = defaultdict(Counter)
         self._peers = cache(self._find_peers)
         divide = cache(self._divide)
-        pending: list[tuple[_Place, Tokens]] = [
-            (None, t) for t in pairs if self._agrees(t, pairs[t])
+        pending: list[tuple[_Place, str, Tokens]] = [
+            (None, MAIN, t) for t in pairs if self._agrees(t, pairs[t])
         ]
-        for place, phrase in pending:
-            if divided := divide(phrase):
+        for place, function, phrase in pending:
+            if divided := divide(phrase, function):
                 rule, assignment = divided
-                pending += [((rule, name), value) for name, value in assignment.items()]
+                pending += [
+                    ((rule, v.name), _reader(rule, v), assignment[v.name]) for v in rule.variables
+                ]
                 self._fillers[place].append(rule)
             else:
                 self._fillers[place].append(phrase)
@@ -102,10 +104,16 @@ class _Places:
 
     def _agrees(self, text: Tokens, output: Tokens) -> bool:
         claim = self._claimant(text)
-        return claim is None or claim[0].right_side(claim[1], self.output) == output
+        return (
+            claim is None
+            or claim[0].right_side(claim[1], self.output, self._claimant.call) == output
+        )
 
-    def _divide(self, phrase: Tokens) -> tuple[Rule, Assignment] | None:
-        claim = self._claimant(phrase)
+    def _divide(self, phrase: Tokens, function: str) -> tuple[Rule, Assignment] | None:
+        claim = self._claimant(phrase, function)
+        if claim and len(claim[0].pattern) == 1 and claim[1]:  # it hands the phrase on whole
+            other = _reader(claim[0], claim[0].variables[0])
+            claim = self._claimant(phrase, other) if other != function else claim
         is_divided = (
             claim and claim[1] and all(len(value) < len(phrase) for value in claim[1].values())
         )
@@ -127,3 +135,9 @@ class _Places:
             and uses.keys() <= own.keys()
             and (2 * len(uses) > len(own) or uses.total() * share < _CONVINCING_ABSENCE)
         ]
+
+
+def _reader(rule: Rule, variable: Variable) -> str:
+    """The function whose rules say how a variable's value is built."""
+    alone = (call for call in rule.guards + rule.calls if call.argument == (variable,))
+    return next(alone, Call((), rule.function)).function

@@ -5,20 +5,23 @@ import random
 import statistics
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 from rapidfuzz.distance import Levenshtein
 
 from ggr_gym.compiled import Array
 from ggr_gym.errors import InputError, require_count, require_positive
-from ggr_gym.rules import tally as sums
-from ggr_gym.rules.assignments import Assignments
-from ggr_gym.rules.matching import matcher
+from ggr_gym.rules.engine.deriver import Deriver
+from ggr_gym.rules.engine.matching import matcher
+from ggr_gym.rules.engine.table import Table
+from ggr_gym.rules.error import tally as sums
+from ggr_gym.rules.error.assignments import Assignments
+from ggr_gym.rules.error.tail import tail_bound
+from ggr_gym.rules.error.trial import try_rule
+from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import Assignment, substitute
-from ggr_gym.rules.table import Table
-from ggr_gym.rules.tail import tail_bound
-from ggr_gym.rules.trial import try_rule
+from ggr_gym.rules.symbols import MAIN, Assignment, substitute
 from ggr_gym.text import Tokens
 
 Distance = Callable[[Tokens, Tokens], float]
@@ -52,7 +55,10 @@ class Err:
     standard_error: float
     """Of `value`; 0 when nothing was sampled."""
     tail_bound: float | None
-    """At least the sum of all terms past `max_length`; None unless T declares its growth."""
+    """At least the sum of all terms past `max_length`; None unless T declares its growth.
+
+    It is None too for a rule that format 1 cannot hold.
+    """
     per_length: float
     """Σ e^−βℓ · (the mean distance at length ℓ)."""
     relative: float
@@ -74,12 +80,14 @@ def err_beta(
     max_assignments: int = 500_000,
     samples: int = 2_000,
     seed: int = 0,
+    grammar: Grammar | None = None,
 ) -> Err:
     """Σ exp(−(β + log #Σ) ℓ) · dist(T(Â), B̂), over assignments with ℓ = Σⱼ ℓ(aⱼ) ≤ max_length.
 
     For data the sum is exact, and by default covers every length. For a function `max_length`
     defaults to 8; lengths are enumerated while they total at most `max_assignments`, and each
     later one is estimated from `samples` draws. `distance` replaces Levenshtein's.
+    A rule that names other functions, or a domain, needs the `grammar` that defines them.
 
     >>> from ggr_gym import Transduction
     >>> identity = Transduction.from_function(lambda text: text, alphabet=["a", "b"])
@@ -89,30 +97,66 @@ def err_beta(
     require_positive("beta", beta)
     if not isinstance(rule, Rule):
         raise InputError(f"expected a Rule, not {rule!r}; Rule.parse reads one from text")
+    require_context(rule, grammar)
+    context = Context(grammar, {} if transduction.is_function else transduction.pairs)
     if transduction.is_function:
         max_length = DEFAULT_MAX_LENGTH if max_length is None else max_length
         require_count("max_length", max_length, 0, LONGEST_MAX_LENGTH)
         require_count("samples", samples, 2)
-        counter = Summation(transduction, rule, max_length, distance, is_function=True)
+        counter = Summation(transduction, rule, max_length, distance, True, context)
         err = _of_function(
             counter, transduction.alphabet, beta, max_assignments, samples, random.Random(seed)
         )
-        if transduction.growth and not distance:
+        if transduction.growth and not distance and rule.is_plain:
             return replace(err, tail_bound=tail_bound(rule, beta, max_length, transduction.growth))
         return err
 
     if max_length is None:
         max_length = transduction.table.longest
     require_count("max_length", max_length, 0)
-    if distance is None:
+    if distance is None and not _names(rule):
         tally = try_rule(transduction.table, rule)[0].tally
     else:
-        counter = Summation(transduction.pairs.get, rule, transduction.table.longest, distance)
+        longest = transduction.table.longest
+        counter = Summation(transduction.pairs.get, rule, longest, distance, context=context)
         for text in transduction.pairs:
             for assignment in matcher(rule).every(text):
                 counter.add(assignment)
         tally = counter.tally
     return _summary(tally[: max_length + 1], beta, len(transduction.alphabet))
+
+
+def require_context(rule: Rule, grammar: Grammar | None) -> None:
+    if rule.function != MAIN:
+        raise InputError(f"{rule} claims nothing about T alone; `check` judges it where it is used")
+    defined = {MAIN, *(each.function for each in grammar)} if grammar else set()
+    if lacking := _names(rule) - defined:
+        raise InputError(f"{rule} needs the function {min(lacking)}; give a grammar= that has it")
+
+
+def _names(rule: Rule) -> set[str]:
+    """The functions that the outputs of T cannot stand in for."""
+    return {c.function for c in rule.calls} - {MAIN} | {guard.function for guard in rule.guards}
+
+
+class Context:
+    """A grammar's other functions, and its domains. Where they call T, the data comes first."""
+
+    def __init__(self, grammar: Grammar | None, pairs: Mapping[Tokens, Tokens]) -> None:
+        self._grammar, self._pairs = grammar or Grammar(()), pairs
+
+    @cached_property
+    def _derive(self) -> Deriver:
+        return Deriver(self._grammar.rules, self._pairs, self._grammar.format)
+
+    def __call__(self, function: str, text: Tokens) -> Tokens | None:
+        return self._derive(text, function)
+
+    def admits(self, rule: Rule, assignment: Assignment) -> bool:
+        """Whether each variable's value is in its domain."""
+        return all(
+            self(v.domain, assignment[v.name]) is not None for v in rule.variables if v.domain
+        )
 
 
 class Summation:
@@ -125,7 +169,9 @@ class Summation:
         max_length: int,
         distance: Distance | None = None,
         is_function: bool = False,
+        context: Context | None = None,
     ) -> None:
+        self._context = context or Context(None, {})
         self._transduce, self._is_function = transduce, is_function
         self.rule, self.max_length = rule, max_length
         self._distance = distance or Levenshtein.distance
@@ -134,13 +180,14 @@ class Summation:
     def err(self, beta: float, alphabet_size: int) -> Err:
         return _summary(self.tally, beta, alphabet_size)
 
-    def add(self, assignment: Assignment) -> float:
-        """Returns the assignment's distance, 0 if it is no instance."""
-        target = self._transduce(substitute(self.rule.pattern, assignment))
-        if target is None:
+    def add(self, assignment: Assignment, rule: Rule | None = None) -> float:
+        """Returns the assignment's distance, 0 if it is no instance. It may be another rule's."""
+        rule = rule or self.rule
+        target = self._transduce(substitute(rule.pattern, assignment))
+        if target is None or not self._context.admits(rule, assignment):
             return 0.0
         row = self.tally[sum(map(len, assignment.values()))]
-        built = self.rule.right_side(assignment, self._transduce)
+        built = rule.right_side(assignment, self._transduce, self._context)
         if built is not None:
             distance = self._distance(target, built)
         elif self._is_function:

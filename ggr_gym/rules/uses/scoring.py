@@ -9,6 +9,7 @@ from ggr_gym.errors import InputError, WorkLimitError
 from ggr_gym.rules.explanation import Explainer, Explanation
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.symbols import MAIN
 from ggr_gym.text import Tokens
 
 
@@ -35,7 +36,7 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
     """
     if not pairs:
         raise InputError("a score needs at least one pair")
-    explainer = Explainer(grammar.rules)
+    explainer = Explainer(grammar.rules, format=grammar.format)
     mistakes: dict[Tokens, Mistake] = {}
     wrong: list[Explanation] = []
     uses: Counter[Rule] = Counter()
@@ -64,8 +65,12 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
 
 def _suspects(derived: Explanation, pairs: Mapping[Tokens, Tokens]) -> list[Rule]:
     """The rules of the innermost step known to be wrong, less those of parts known to be right."""
-    known_wrong = (s for s in derived.steps() if pairs.get(s.input, s.output) != s.output)
+
+    def label(step: Explanation) -> Tokens | None:
+        return pairs.get(step.input) if step.rule.function == MAIN else None
+
+    known_wrong = (step for step in derived.steps() if label(step) not in (None, step.output))
     pending = [min(known_wrong, key=lambda step: len(step.input))]
     for step in pending:
-        pending += [p for p in step.parts if p.input not in pairs and p not in pending]
+        pending += [part for part in step.parts if label(part) is None and part not in pending]
     return [step.rule for step in pending]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import Call, Symbol, Variable
+from ggr_gym.rules.symbols import Call, Item, Variable
 
 
 def tail_bound(rule: Rule, beta: float, max_length: int, growth: tuple[float, float]) -> float:
@@ -17,7 +17,7 @@ def tail_bound(rule: Rule, beta: float, max_length: int, growth: tuple[float, fl
     """
     scale, degree = growth
 
-    def transduced(symbols: Sequence[Symbol], length: int) -> float:
+    def transduced(symbols: Sequence[Item], length: int) -> float:
         return float(scale * max(1, _longest_instance(symbols, length)) ** degree)
 
     def distance(length: int) -> float:
@@ -45,7 +45,7 @@ def tail_bound(rule: Rule, beta: float, max_length: int, growth: tuple[float, fl
     raise AssertionError("unreachable")
 
 
-def _longest_instance(symbols: Sequence[Symbol], length: int) -> int:
+def _longest_instance(symbols: Sequence[Item], length: int) -> int:
     occurrences = Counter(symbol for symbol in symbols if isinstance(symbol, Variable))
     tokens = len(symbols) - occurrences.total()
     return tokens + max(occurrences.values(), default=0) * length

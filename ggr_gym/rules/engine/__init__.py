@@ -1,0 +1,1 @@
+"""The one encoding, matcher, evaluator and deriver of rules, in compiled code."""

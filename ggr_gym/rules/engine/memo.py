@@ -1,0 +1,162 @@
+"""Every phrase that derivation has met: a function, its input, and what came of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.rules.engine.evaluation import copy, new_pen
+from ggr_gym.rules.engine.program import mix, slot
+from ggr_gym.rules.engine.table import MISSING, same
+
+# What a phrase has in place of its output's size.
+FAILED, NEW, IN_PROGRESS = -1, -2, -3
+FACT = -1
+"""In place of the rule of a phrase whose output was given."""
+# The callers for which a result holds, in place of a single one.
+ANYONE, LONGER, NOBODY = -1, -2, -3
+# Why derivation stopped.
+FULL, TOO_MUCH_WORK, TOO_LONG = 1, 2, 3
+_DEAD_ENDS = 1 << 12
+
+
+class Memo(NamedTuple):
+    usage: Array
+    phrases: Array
+    heads: Array  # for each hash, its latest phrase
+    arena: Array  # inputs, outputs and traces
+    stack: Array  # the cursors and cuts of the phrases in progress
+    dead_ends: Array  # hashes of partial matches that have been tried; it may forget any
+    pen: Array
+    paper: Array
+
+
+def new_memo(phrases: int, tokens: int, longest_output: int, max_work: int) -> Memo:
+    """`phrases` is a power of two."""
+    usage = records(
+        1,
+        **dict.fromkeys(["phrases", "tokens", "stack", "facts"], int),  # in use
+        first_new=int,  # the first phrase that the present input added
+        stamp=int,  # counts the phrases ever begun
+        work=int,
+        max_work=int,
+        trouble=int,
+        may_grow=bool,  # a call may be longer than its caller
+        keeps_traces=bool,
+    )
+    usage["max_work"] = max_work
+    entries = records(
+        phrases,
+        key=int,
+        next="i4",  # an earlier phrase with the same hash
+        function="i4",
+        start="i4",
+        length="i4",
+        output="i4",
+        written="i4",  # the size of its output, or one of the states above
+        place="i4",  # of its rule in the grammar
+        trail="i4",  # its cuts, the number of its calls, and their phrases
+        owner="i4",  # the caller for which the result holds
+        # While it is in progress.
+        caller="i4",
+        cursors="i4",
+        cuts="i4",
+        depth="i4",  # symbols of the pattern matched
+        stamp=int,
+        is_tainted=bool,  # it has met a phrase in progress, other than itself
+    )
+    return Memo(
+        usage,
+        entries,
+        np.full(2 * phrases, MISSING, np.int32),
+        np.zeros(tokens, np.int32),
+        np.zeros(tokens, np.int32),
+        np.zeros(_DEAD_ENDS, np.int64),
+        new_pen(),
+        np.zeros(longest_output, np.int32),
+    )
+
+
+@kernel
+def forget(memo: Memo, kept: int) -> None:
+    """Drop all but the first phrases."""
+    usage = memo.usage[0]
+    while usage.phrases > kept:
+        usage.phrases -= 1
+        phrase = memo.phrases[usage.phrases]
+        memo.heads[slot(phrase.key, len(memo.heads) - 1)] = phrase.next
+        usage.tokens = phrase.start
+
+
+@jitable
+def find(memo: Memo, function: int, text: Array, caller: int) -> int:
+    """The number of a phrase, which is added if it is new. MISSING if there is no room."""
+    key = mix(0, function)
+    for token in text:
+        key = mix(key, token)
+    memo.usage[0].work += len(text)
+    number = memo.heads[slot(key, len(memo.heads) - 1)]
+    while number != MISSING:
+        phrase = memo.phrases[number]
+        if phrase.key == key and is_about(memo, phrase, function, text):
+            if phrase.owner == ANYONE or phrase.owner == caller:
+                return int(number)
+            if phrase.owner == LONGER and is_longer(memo, caller, len(text)):
+                return int(number)
+        number = phrase.next
+        memo.usage[0].work += 1
+    return add(memo, function, text, key)
+
+
+@jitable
+def is_longer(memo: Memo, caller: int, length: int) -> bool:
+    return bool(caller == MISSING or memo.phrases[caller].length > length)
+
+
+@jitable
+def is_about(memo: Memo, phrase: Record, function: int, text: Array) -> bool:
+    is_alike = phrase.function == function and phrase.length == len(text)
+    return bool(is_alike and same(memo.arena, phrase.start, text, 0, len(text)))
+
+
+@jitable
+def add(memo: Memo, function: int, text: Array, key: int) -> int:
+    usage, head = memo.usage[0], slot(key, len(memo.heads) - 1)
+    if usage.phrases == len(memo.phrases):
+        usage.trouble = FULL
+    start = store(memo, text)
+    if usage.trouble:
+        return MISSING
+    phrase = memo.phrases[usage.phrases]
+    phrase.key, phrase.next, memo.heads[head] = key, memo.heads[head], usage.phrases
+    phrase.function, phrase.start, phrase.length = function, start, len(text)
+    phrase.written, phrase.owner, phrase.is_tainted = NEW, ANYONE, False
+    usage.phrases += 1
+    return int(usage.phrases - 1)
+
+
+@jitable
+def store(memo: Memo, tokens: Array) -> int:
+    """Where the tokens now start in the arena, unless there is trouble."""
+    usage = memo.usage[0]
+    start = int(usage.tokens)
+    if start + len(tokens) > len(memo.arena):
+        usage.trouble = FULL
+    else:
+        copy(tokens, 0, len(tokens), memo.arena, start)
+        usage.tokens += len(tokens)
+        usage.work += len(tokens)
+    return start
+
+
+@kernel
+def add_facts(memo: Memo, tokens: Array, bounds: Array) -> None:
+    """Outputs of T that hold whatever the rules say. The strings are inputs and outputs in turn.
+
+    The memo must be empty, and have room.
+    """
+    for index in range(0, len(bounds) - 1, 2):
+        phrase = memo.phrases[find(memo, 0, tokens[bounds[index] : bounds[index + 1]], MISSING)]
+        output = tokens[bounds[index + 1] : bounds[index + 2]]
+        phrase.output, phrase.written, phrase.place = store(memo, output), len(output), FACT
+    memo.usage[0].facts = memo.usage[0].phrases

@@ -1,0 +1,218 @@
+"""A store of encoded rules, and an index that finds those which may fit an input.
+
+Each rule is filed under one run of its pattern's tokens, the least used. The ends of the pattern
+count as tokens. An input is only offered the rules whose run it holds, so others cost nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.rules.engine.encoding import LONGEST, OPEN, POSITION, RuleCode, flip, is_variable
+from ggr_gym.rules.engine.evaluation import copy
+from ggr_gym.rules.engine.matching import lengths
+from ggr_gym.rules.engine.table import MISSING
+
+_EDGE = -1  # stands before and after a pattern or an input
+_BUCKETS_PER_SYMBOL = 4
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Program(NamedTuple):
+    usage: Array
+    rules: Array
+    codes: Array
+    variables: Array
+    members: Array
+    calls: Array
+    """An outermost call is `output[start:end]`, and is made once `ready` symbols are matched."""
+    needed_until: Array
+    """For each variable, the most symbols that are matched while its value still matters."""
+    order: Array
+    """The grammar: for each place, its `rule` and the `next` place in the same bucket."""
+    buckets: Array
+
+
+def new_program(rules: int, codes: int, members: Array) -> Program:
+    """With room for this many rules, which have this many codes in all."""
+    bounds = ["pattern", "output", "guards", "end", "variables", "variables_end", "calls"]
+    fields = dict.fromkeys(["function", *bounds, "calls_end", "shortest", "longest"], int)
+    return Program(
+        records(1, rules=int, codes=int, variables=int, calls=int, mask=int),
+        records(rules, **fields, may_stray=bool),
+        np.zeros(codes, np.int32),
+        np.zeros((codes, 4), np.int32),
+        members,
+        records(codes // 2, start="i4", end="i4", ready="i4"),
+        np.zeros(codes, np.int32),
+        records(rules, rule="i4", next="i4"),
+        records(
+            2 * _BUCKETS_PER_SYMBOL * (codes + 2 * rules + 1),
+            first="i4",
+            filed="i4",
+            stamp=int,
+            is_prefix=bool,
+        ),
+    )
+
+
+@jitable
+def clear(program: Program) -> None:
+    usage = program.usage[0]
+    usage.rules = usage.codes = usage.variables = usage.calls = 0
+
+
+@kernel
+def add_rule(program: Program, code: RuleCode, function: int, guards: int) -> None:
+    """The last `guards` codes of the output are calls that must succeed, and write nothing."""
+    usage = program.usage[0]
+    rule = program.rules[usage.rules]
+    rule.function, rule.pattern = function, usage.codes
+    rule.output = rule.pattern + len(code.pattern)
+    rule.end = usage.codes = rule.output + len(code.output)
+    rule.guards = rule.end - guards
+    copy(code.pattern, 0, len(code.pattern), program.codes, rule.pattern)
+    copy(code.output, 0, len(code.output), program.codes, rule.output)
+    rule.shortest, rule.longest = lengths(code, 0)
+    rule.variables, open_ended = usage.variables, 0
+    for number in range(len(code.variables)):
+        copy(code.variables[number], 0, 4, program.variables[rule.variables + number], 0)
+        open_ended += code.variables[number, LONGEST] > 1
+    rule.variables_end = usage.variables = rule.variables + len(code.variables)
+    rule.may_stray = open_ended > 3  # it can reach one dead end by very many paths
+    for position, symbol in enumerate(code.pattern):
+        if symbol < 0:
+            program.needed_until[rule.variables + flip(symbol)] = position
+    _schedule_calls(program, code, rule)
+    usage.rules += 1
+
+
+@jitable
+def _schedule_calls(program: Program, code: RuleCode, rule: Record) -> None:
+    """A call is made when its variables are bound, and the single tokens after them fit."""
+    usage = program.usage[0]
+    rule.calls, start, depth, ready = usage.calls, 0, 0, 0
+    for position, item in enumerate(code.output):
+        if item == OPEN:
+            if not depth:
+                start, ready = position, 0
+            depth += 1
+        elif is_variable(item):
+            ready = max(ready, code.variables[flip(item), POSITION] + 1)
+        elif item < 0:
+            depth -= 1
+            if depth:
+                continue
+            while ready < len(code.pattern) and (
+                code.pattern[ready] >= 0 or code.variables[flip(code.pattern[ready]), LONGEST] == 1
+            ):
+                ready += 1
+            call = program.calls[usage.calls]
+            call.start, call.end, call.ready = start, position + 1, ready
+            usage.calls += 1
+            for inner in code.output[start:position]:
+                if is_variable(inner):
+                    number = rule.variables + flip(inner)
+                    program.needed_until[number] = max(program.needed_until[number], ready)
+    rule.calls_end = usage.calls
+
+
+@jitable
+def code_of(program: Program, rule: Record) -> RuleCode:
+    return RuleCode(
+        program.codes[rule.pattern : rule.output],
+        program.codes[rule.output : rule.end],
+        program.variables[rule.variables : rule.variables_end],
+        program.members,
+    )
+
+
+@jitable
+def mix(so_far: int, value: int) -> int:
+    """Add a value to a running hash, whose high bits are the good ones."""
+    bits = np.uint64(so_far)
+    return np.int64(((bits >> np.uint64(29)) + bits + np.uint64(value + 2)) * _MULTIPLIER)  # type: ignore[return-value]
+
+
+@jitable
+def slot(key: int, mask: int) -> int:
+    return (key >> 33) & mask
+
+
+@kernel
+def arrange(program: Program, order: Array) -> None:
+    """Make the grammar of these stored rules, in this order."""
+    usage, symbols = program.usage[0], 1
+    for number in order:
+        symbols += program.rules[number].output - program.rules[number].pattern + 2
+    usage.mask = 1
+    while usage.mask + 1 < _BUCKETS_PER_SYMBOL * symbols:
+        usage.mask = 2 * usage.mask + 1
+    for index in range(usage.mask + 1):
+        bucket = program.buckets[index]
+        bucket.first, bucket.filed, bucket.stamp, bucket.is_prefix = MISSING, 0, 0, False
+    for place in range(len(order) - 1, -1, -1):
+        bucket = program.buckets[_file(program, program.rules[order[place]])]
+        program.order[place].rule, program.order[place].next = order[place], bucket.first
+        bucket.first, bucket.filed = place, bucket.filed + 1
+
+
+@jitable
+def _file(program: Program, rule: Record) -> int:
+    """The bucket of the rule's least used run, or of the empty run if it has no token."""
+    pattern, mask = program.codes[rule.pattern : rule.output], program.usage[0].mask
+    key = empty = mix(0, rule.function)
+    best, length, best_length = slot(empty, mask), 0, 0
+    for position in range(-1, len(pattern) + 2):
+        symbol = pattern[position] if 0 <= position < len(pattern) else _EDGE
+        if symbol >= _EDGE and position <= len(pattern):
+            key, length = mix(key, symbol), length + (symbol != _EDGE)
+            program.buckets[slot(key, mask)].is_prefix = True
+            continue
+        fewer = program.buckets[best].filed - program.buckets[slot(key, mask)].filed
+        if length and (not best_length or fewer > 0 or (fewer == 0 and length > best_length)):
+            best, best_length = slot(key, mask), length
+        key, length = empty, 0
+    return best
+
+
+@jitable
+def offer(program: Program, function: int, text: Array, stamp: int, cursors: Array) -> int:
+    """Write the first place of each bucket that the text leads to. Returns their count.
+
+    `stamp` must differ from the last time, and there must be a cursor for each place.
+    """
+    mask, empty = program.usage[0].mask, mix(0, function)
+    count = _take(program.buckets[slot(empty, mask)], stamp, cursors, 0)
+    for start in range(-1, len(text)):
+        key = empty
+        for position in range(start, len(text) + 1):
+            key = mix(key, text[position] if 0 <= position < len(text) else _EDGE)
+            bucket = program.buckets[slot(key, mask)]
+            if not bucket.is_prefix:
+                break
+            count = _take(bucket, stamp, cursors, count)
+    return count
+
+
+@jitable
+def _take(bucket: Record, stamp: int, cursors: Array, count: int) -> int:
+    if bucket.first == MISSING or bucket.stamp == stamp:
+        return count
+    bucket.stamp, cursors[count] = stamp, bucket.first
+    return count + 1
+
+
+@jitable
+def next_place(program: Program, cursors: Array) -> int:
+    """Take the earliest place that the cursors offer, or MISSING."""
+    best = MISSING
+    for index in range(len(cursors)):
+        if cursors[index] != MISSING and (best == MISSING or cursors[index] < cursors[best]):
+            best = index
+    if best == MISSING:
+        return MISSING
+    place = int(cursors[best])
+    cursors[best] = program.order[place].next
+    return place

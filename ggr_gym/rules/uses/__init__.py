@@ -1,0 +1,1 @@
+"""What a grammar is good for: scoring, audits, new pairs and symmetries."""

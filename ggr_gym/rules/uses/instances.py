@@ -1,0 +1,123 @@
+"""The instances of rules among given inputs, each with its weight in Err_β."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from ggr_gym.errors import WorkLimitError, require_positive
+from ggr_gym.rules.engine.deriver import FACT, Deriver
+from ggr_gym.rules.engine.matching import matcher
+from ggr_gym.rules.error.sums import Context, require_context
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.symbols import MAIN, Assignment, Functions, evaluate
+from ggr_gym.text import Tokens
+
+
+class Data(Protocol):
+    alphabet: Tokens
+
+    @property
+    def pairs(self) -> Mapping[Tokens, Tokens]: ...
+
+
+class Instance(NamedTuple):
+    """A claim about any T: its output for `input` is the right side under this assignment."""
+
+    rule: Rule
+    input: Tokens
+    assignment: Assignment
+    weight: float
+
+    @property
+    def calls(self) -> list[Tokens]:
+        """The input of each call of T that holds no other call, in order and with repeats."""
+        return [
+            evaluate(call.argument, self.assignment, lambda _: None) or ()
+            for call in self.rule.every_call
+            if call.function == MAIN and call.is_innermost
+        ]
+
+    def right_side(
+        self, transduce: Callable[[Tokens], Tokens | None], functions: Functions | None = None
+    ) -> Tokens | None:
+        """A rule that calls other functions needs them, as `grammar.call` gives them."""
+        return self.rule.right_side(self.assignment, transduce, functions)
+
+
+def instances(
+    data: Data, rules: Rule | Grammar, beta: float = 1.0, *, grammar: Grammar | None = None
+) -> list[Instance]:
+    """Of a rule, every way in which it fits an input of the data. `grammar` has its functions.
+
+    Of a grammar, one for each input: the first rule and split whose calls are all in the data or
+    derivable, or failing that the first that fits at all.
+
+    >>> from ggr_gym import Transduction
+    >>> data = Transduction.from_pairs({"walk twice": "W W"})
+    >>> instances(data, Rule.parse("T($x twice) = T($x) T($x)"))[0].calls
+    [('walk',), ('walk',)]
+    """
+    require_positive("beta", beta)
+    if isinstance(rules, Rule):
+        require_context(rules, grammar)
+        context = Context(grammar, data.pairs)
+        matches = ((text, each) for text in data.pairs for each in matcher(rules).every(text))
+        found = ((rules, text, each) for text, each in matches if context.admits(rules, each))
+    else:
+        claimant = Claimant(rules, data.pairs)
+        found = (
+            (c[0], text, c[1]) for text in data.pairs if (c := claimant(text) or claimant.fit(text))
+        )
+    decay = beta + math.log(max(1, len(data.alphabet)))
+    return [
+        Instance(rule, text, assignment, math.exp(-decay * sum(map(len, assignment.values()))))
+        for rule, text, assignment in found
+    ]
+
+
+class Claimant:
+    """Finds the rule of a grammar that is responsible for an input, if the work limit allows."""
+
+    def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
+        self._grammar = grammar
+        self.derive = Deriver(grammar.rules, pairs, grammar.format)
+
+    def __call__(self, text: Tokens, function: str = MAIN) -> tuple[Rule, Assignment] | None:
+        return self._claim(self.derive, text, function)
+
+    def fit(self, text: Tokens) -> tuple[Rule, Assignment] | None:
+        """The first rule whose pattern fits, whatever becomes of its calls."""
+        return self._claim(self._patterns, text, MAIN)
+
+    def output(self, text: Tokens) -> Tokens | None:
+        """The data's output for a phrase, or else the grammar's."""
+        return self.call(MAIN, text)
+
+    def call(self, function: str, text: Tokens) -> Tokens | None:
+        with suppress(WorkLimitError):
+            return self.derive(text, function)
+        return None
+
+    def helpers(self, function: str, text: Tokens) -> Iterator[Rule]:
+        """The rules that derive a call of another function, down to its calls of T."""
+        with suppress(WorkLimitError):
+            steps = self.derive.steps(text, function)
+            pending = steps[-1:]
+            for step in pending:
+                if step.rule != FACT and (rule := self._grammar.rules[step.rule]).function != MAIN:
+                    pending += [steps[part] for part in step.parts if steps[part] not in pending]
+                    yield rule
+
+    @cached_property
+    def _patterns(self) -> Deriver:
+        bare = [Rule(r.pattern, (), r.function) if r.function == MAIN else r for r in self._grammar]
+        return Deriver(bare, format=self._grammar.format)
+
+    def _claim(self, by: Deriver, text: Tokens, function: str) -> tuple[Rule, Assignment] | None:
+        with suppress(WorkLimitError):
+            if claim := by.claim(text, function):
+                return self._grammar.rules[claim[0]], claim[1]
+        return None
