@@ -33,8 +33,8 @@ RULES = """
 
 
 def play() -> tuple[Grammar, dict[str, Any]]:
-    sizes = {"max_input": 24, "max_output": 96, "max_words": 24, "max_literals": 24}
-    task = {"task": "pcfg-set", "split": "test", "grammars": 1, "examples": 1000}
+    sizes: dict[str, Any] = {"max_input": 24, "max_output": 96, "max_words": 24, "max_literals": 24}
+    task: dict[str, Any] = {"task": "pcfg-set", "split": "test", "grammars": 1, "examples": 1000}
     env: Any = gym.make(
         "GGRGrammarInduction-v0", nested=True, classes=CLASSES, attempts=256, **task, **sizes
     ).unwrapped

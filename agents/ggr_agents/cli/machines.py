@@ -8,7 +8,7 @@ import typer
 from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
 from ggr_gym.files import check_output
 from ggr_gym.formats.pairs import read_pairs, source_files
-from ggr_gym.text import Tokenization, Tokens, join
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 
 if TYPE_CHECKING:
     from ggr_agents.merging import Reduction
@@ -57,11 +57,13 @@ def quotient(
     if found.vetoes:
         warn(f"{found.vetoes:,} of the agent's merges were over --max-error, and were not made")
 
-    def spell(string: Tokens | None) -> str | None:
-        return None if string is None else join(string, tokens)
+    def spell(field: str, string: Tokens | None) -> str | None:
+        side = tokens if field == "input" else of_outputs(tokens)
+        return None if string is None else join(string, side)
 
     differences = [
-        dict(zip(each._fields, map(spell, each), strict=True)) for each in found.differences
+        {field: spell(field, string) for field, string in each._asdict().items()}
+        for each in found.differences
     ]
     if as_json:
         say_json(
