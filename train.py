@@ -2,7 +2,7 @@
 
 import sys
 
-from ggr_agents.cli import main
+from ggr_agents.__main__ import main
 
 if __name__ == "__main__":
     main(["train", *sys.argv[1:]])

@@ -1,6 +1,7 @@
 """The errors that the project raises on purpose, and the checks that raise them."""
 
 import difflib
+import logging
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -16,6 +17,11 @@ class InputError(GGRError, ValueError):
 
 class WorkLimitError(GGRError, RuntimeError):
     """A computation passed its stated limit of work or output."""
+
+
+def notify(message: str) -> None:
+    """Say how an input was read, where another reading was possible or a part was left out."""
+    logging.getLogger("ggr_gym").warning(message)
 
 
 def require_positive(name: str, value: float) -> None:
@@ -39,8 +45,13 @@ def require_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise InputError(f"unknown {name} {value!r}; {suggest(str(value), choices)}")
 
 
+def nearest(word: str, choices: Collection[str]) -> list[str]:
+    """The one choice that is most like the word, in any letter case, if any is."""
+    spelled = {choice.lower(): choice for choice in choices}
+    return [spelled[each] for each in difflib.get_close_matches(word.lower(), spelled, n=1)]
+
+
 def suggest(word: str, choices: Collection[str]) -> str:
     """The end of a message about a word that is not among the choices."""
-    close = difflib.get_close_matches(word, list(choices), n=1)
-    guess = f"did you mean {close[0]!r}? " if close else ""
+    guess = "".join(f"did you mean {near!r}? " for near in nearest(word, choices))
     return f"{guess}choose from: {', '.join(choices)}"

@@ -1,23 +1,38 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
-import codecs
 import os
 import re
 import secrets
+import shutil
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from ggr_gym.errors import InputError
+from charset_normalizer import from_bytes
+
+from ggr_gym.errors import InputError, notify
 
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 * 2**20
 _FENCED = re.compile(r"(\n*)```[\w-]* *\n(.*\n)```\s*", re.DOTALL)
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNMARKED = ["utf_16_le", "utf_16_be"]  # almost any bytes would pass for these
+_peeked: dict[str, str] = {}
+
+
+def peek_text(path: PathLike) -> str:
+    """As `read_text`, but a pipe's text is kept, so that it can be read once more."""
+    text = read_text(path)
+    if not os.path.isfile(path):
+        _peeked[os.fspath(path)] = text
+    return text
 
 
 def read_text(path: PathLike) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with LF line ends and composed accents."""
+    if os.fspath(path) in _peeked:
+        return _peeked.pop(os.fspath(path))
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -25,36 +40,31 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"{path}: cannot read it ({error.strerror}); check the path") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MiB; use a part of it")
-    text = _decode(data)
-    if text is None or "\0" in text:
+    encodings = _UNMARKED if 0 in data[:2] else _ENCODINGS
+    matches = from_bytes(data, cp_isolation=encodings, threshold=1e9)
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
+    if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: not a text file; save it as UTF-8 text")
+    if match.encoding == "cp1252":
+        notify(
+            f"{path} is not UTF-8, and is read as Windows-1252; if that is wrong, save it as UTF-8"
+        )
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    text = text.replace("\ufeff", "")  # joined files have a byte-order mark each
     if fenced := _FENCED.fullmatch(text):  # pasted from Markdown; lines keep their numbers
         text = fenced[1] + "\n" + fenced[2]
     return unicodedata.normalize("NFC", text)
 
 
-def _decode(data: bytes) -> str | None:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-le" if data[0] else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
-
-
 def write_whole(path: PathLike, content: str | bytes) -> None:
     """Replace `path` in one step, so that no reader and no crash ever sees half a file."""
-    target = Path(path).resolve()
+    target = Path(
+        os.path.realpath(path) if os.path.isfile(path) or not os.path.exists(path) else path
+    )
     data = content.encode() if isinstance(content, str) else content
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
+        _refuse_read_only(path)
         if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
             target.write_bytes(data)
             return
@@ -62,24 +72,38 @@ def write_whole(path: PathLike, content: str | bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         os.replace(draft, target)
     except OSError as error:
         raise InputError(f"{path}: cannot write it ({error.strerror}); pick another path") from None
     finally:
-        if draft.exists():
+        if os.path.exists(draft):
             draft.unlink()
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any long work, an output path that cannot or must not be written."""
-    target = Path(path)
-    if target.is_dir():
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.isdir(path):
         raise InputError(f"{path} is a folder; name a file to write")
-    if not target.resolve().parent.is_dir():
-        raise InputError(f"{path}: the folder {target.parent} does not exist; create it first")
-    for source in inputs:
-        if source and target.exists() and Path(source).exists() and target.samefile(source):
+    if os.path.isfile(path) or not os.path.exists(path):
+        if not os.path.isdir(folder):
+            raise InputError(
+                f"{path}: the folder {Path(path).parent} does not exist; create it first"
+            )
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise InputError(f"{path}: cannot write in its folder; pick another path")
+    _refuse_read_only(path)
+    for source in filter(None, inputs if os.path.isfile(path) else ()):
+        if os.path.exists(source) and os.path.samefile(path, source):
             raise InputError(f"{path} is also an input; write to another file")
+
+
+def _refuse_read_only(path: PathLike) -> None:
+    """By its mode too, which an administrator's rights would override."""
+    if os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+        raise InputError(f"{path} is read-only; make it writable, or pick another path")
 
 
 def make_folder(path: PathLike) -> None:

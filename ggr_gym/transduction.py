@@ -8,7 +8,7 @@ from itertools import count, islice, product
 
 from ggr_gym.errors import InputError, require_count, require_positive
 from ggr_gym.files import PathLike
-from ggr_gym.formats.pairs import Pair, read_pairs
+from ggr_gym.formats.pairs import Pair, PairsFile, read_pairs
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, join, of_outputs
 from ggr_gym.transducers.machine import Transducer
@@ -91,8 +91,14 @@ class Transduction:
         columns: tuple[int, int] | None = None,
     ) -> Transduction:
         """Read a pairs file. `columns` picks a table's input and output, counting from 1."""
-        pairs, _, tokens = read_pairs(path, tokens, columns)
-        return cls._from_numbered(pairs, alphabet, tokens, f"{path}, lines")
+        return cls.from_read(read_pairs(path, tokens, columns), path, alphabet)
+
+    @classmethod
+    def from_read(
+        cls, file: PairsFile, path: PathLike, alphabet: Text | None = None
+    ) -> Transduction:
+        """From what `read_pairs` gave for this path."""
+        return cls._from_numbered(file.pairs, alphabet, file.tokens, f"{path}, lines")
 
     @classmethod
     def _from_numbered(

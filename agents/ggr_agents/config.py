@@ -1,5 +1,6 @@
 """Training configs: YAML, checked against one schema."""
 
+import re
 from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
@@ -25,6 +26,8 @@ from ggr_gym.files import PathLike, read_text
 
 Device = Literal["auto", "cpu", "cuda"]
 Share = Annotated[float, Field(ge=0, le=1)]
+Rows = Annotated[int, Field(gt=0, le=2**16)]
+_MAX_ROLLOUT = 2**24
 
 
 class Section(BaseModel):
@@ -34,7 +37,7 @@ class Section(BaseModel):
 
 
 class PPO(Section):
-    envs: PositiveInt = 128
+    envs: Rows = 128
     rollout_steps: Annotated[int, Field(ge=2)] = 32
     batch_size: Annotated[int, Field(ge=2)] = 512
     epochs: PositiveInt = 2
@@ -44,10 +47,16 @@ class PPO(Section):
     entropy: NonNegativeFloat = 0.01
     clip: PositiveFloat = 0.2
 
+    @model_validator(mode="after")
+    def _check_rollout(self) -> Self:
+        if self.envs * self.rollout_steps > _MAX_ROLLOUT:
+            raise InputError(f"envs × rollout_steps passes {_MAX_ROLLOUT:,}; lower one of them")
+        return self
+
 
 class Imitation(Section):
     steps: NonNegativeInt = 0
-    envs: PositiveInt = 256
+    envs: Rows = 256
     batch_size: PositiveInt = 256
     learning_rate: PositiveFloat = 0.003
     own_actions: Share = 0.0
@@ -112,13 +121,26 @@ def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
     settings = _parse(text, str(source))
     if not isinstance(settings, dict):
         raise InputError(f"{source}: a config is 'key: value' lines, such as 'steps: 100000'")
+    return with_overrides(settings, overrides, str(source), text)
+
+
+def with_overrides(
+    settings: dict[str, Any], overrides: Iterable[str], source: str, text: str = ""
+) -> Config:
+    """`text` is what the settings were read from, for the lines in a message."""
+    sections = (
+        name
+        for name, field in Config.model_fields.items()
+        if isinstance(field.default, dict | Section)
+    )
+    settings = settings | {name: {} for name in sections if settings.get(name, {}) is None}
     places = {}
     for override in overrides:
         places[_override(settings, override)] = f"--set {override}"
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
-        problems = [_explain(each, text, str(source), places) for each in error.errors()]
+        problems = [_explain(each, text, source, places) for each in error.errors()]
         raise InputError("\n".join(problems)) from None
 
 
@@ -143,6 +165,18 @@ class _Loader(yaml.SafeLoader):
                 problem = f"the key {key.value!r} is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
         return super().construct_mapping(node, deep)
+
+
+def _scientific(loader: yaml.SafeLoader, node: yaml.ScalarNode) -> float:
+    value = float(node.value)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+# YAML 1.1 takes `1e-2` for text.
+_Loader.add_implicit_resolver(
+    "!e", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+)
+_Loader.add_constructor("!e", _scientific)
 
 
 def _parse(text: str, source: str) -> Any:

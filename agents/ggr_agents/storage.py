@@ -1,6 +1,7 @@
 """Tensors with their config, as safetensors: opening such a file runs no code."""
 
 import json
+import os
 from typing import Any, NamedTuple
 
 import safetensors
@@ -41,5 +42,10 @@ def load(path: PathLike) -> Stored:
         if header["format"] == FORMAT:
             return Stored(tensors, Config.model_validate(header["config"]), header["notes"])
     except (OSError, KeyError, TypeError, ValueError, ValidationError, safetensors.SafetensorError):
+        if os.path.isfile(path) and str(path).endswith(".safetensors"):
+            raise InputError(
+                f"{path} is damaged, or not from `ggr train`; restore it. A run's weights are "
+                "written again from its checkpoint by `ggr train RUN --resume`"
+            ) from None
         raise InputError(f"{path}: not a file that `ggr train` wrote; name a run folder") from None
     raise InputError(f"{path} has format {header['format']}, not {FORMAT}; upgrade ggr-gym")

@@ -5,7 +5,7 @@ It is written here so that errors name their line, and large machines load in se
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, NoReturn
 
 from ggr_gym.errors import InputError
@@ -17,7 +17,7 @@ _LEXEME = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _ANGLE = re.compile("[<>]")
-_DEEPEST = 100
+_DEEPEST, _MOST_EDGES = 100, 2_000_000
 
 
 class Html(str):
@@ -106,40 +106,57 @@ class Graph:
             name += self._take("name")
         return name
 
-    def _block(self, of_nodes: Attributes, of_edges: Attributes, depth: int) -> None:
-        """Statements between braces. The arguments are the defaults so far."""
+    def _block(self, of_nodes: Attributes, of_edges: Attributes, depth: int) -> list[str]:
+        """Statements between braces, and their nodes. The arguments are the defaults so far."""
         if depth > _DEEPEST:
             self.fail(f"subgraphs nest over {_DEEPEST} deep; flatten them")
-        defaults = {"graph": self.attributes, "node": dict(of_nodes), "edge": dict(of_edges)}
+        own = {} if depth else self.attributes
+        defaults = {"graph": own, "node": dict(of_nodes), "edge": dict(of_edges)}
         self._take("{")
+        names = []
         while not self._skip("}"):
-            position, word = self._position, self._value.lower()
-            is_keyword = self._text[position - 1] != '"'
-            if self._kind == "{" or (is_keyword and word == "subgraph"):
-                while self._kind == "name":
-                    self._take()
-                self._block(defaults["node"], defaults["edge"], depth + 1)
-            elif is_keyword and word in defaults:
+            if (word := self._keyword()) in defaults:
                 self._take()
                 defaults[word].update(self._list())
             else:
-                self._statement(defaults["node"], defaults["edge"], position)
+                names += self._statement(defaults, depth)
             _ = self._skip(";") or self._skip(",")
+        return list(dict.fromkeys(names))
 
-    def _statement(self, of_nodes: Attributes, of_edges: Attributes, position: int) -> None:
-        names = [self._node()]
+    def _keyword(self) -> str:
+        return "" if self._text[self._position - 1] == '"' else self._value.lower()
+
+    def _statement(self, defaults: dict[str, Attributes], depth: int) -> list[str]:
+        position = self._position
+        groups = [self._group(defaults, depth)]
         if self._skip("="):
-            self.attributes[names[0]] = self._name()
-            return
+            defaults["graph"]["".join(groups[0])] = self._name()
+            return []
         while self._skip("->"):
-            names.append(self._node())
-        attributes = self._list()
+            groups.append(self._group(defaults, depth))
+        attributes, names = self._list(), [name for group in groups for name in group]
         for name in names:
             if name not in self.nodes:
-                self.nodes[name] = dict(of_nodes)
-        if len(names) == 1:
-            self.nodes[names[0]].update(attributes)
-        self.edges += [Edge(*ends, of_edges | attributes, position) for ends in pairwise(names)]
+                self.nodes[name] = dict(defaults["node"])
+            if len(groups) == 1:
+                self.nodes[name].update(attributes)
+        for sources, targets in pairwise(groups):
+            if len(self.edges) + len(sources) * len(targets) > _MOST_EDGES:
+                self.fail(f"over {_MOST_EDGES:,} edges; use a smaller machine", position)
+            drawn = defaults["edge"] | attributes
+            self.edges += [Edge(*ends, drawn, position) for ends in product(sources, targets)]
+        return names
+
+    def _group(self, defaults: dict[str, Attributes], depth: int) -> list[str]:
+        """A subgraph, or nodes with commas between them."""
+        if self._kind == "{" or self._keyword() == "subgraph":
+            while self._kind == "name":
+                self._take()
+            return self._block(defaults["node"], defaults["edge"], depth + 1)
+        names = [self._node()]
+        while self._skip(",") and self._kind == "name":
+            names.append(self._node())
+        return names
 
     def _node(self) -> str:
         name = str(self._name())

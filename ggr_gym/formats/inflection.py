@@ -9,15 +9,14 @@ from collections.abc import Sequence
 
 from ggr_gym.text import Tokenization, Tokens
 
-_TAGS = re.compile(r"[A-Z][A-Z0-9.+/{}*]*(;[A-Z0-9.+/{}*(),]+)+")
+_TAGS = re.compile(r"(?=.*[A-Z])[A-Z0-9][A-Z0-9.+/{}*]*(;[A-Z0-9.+/{}*(),]+)+")
 
 
 def has_tags(cells: Sequence[str]) -> bool:
     return len(cells) > 1 and bool(_TAGS.fullmatch(cells[-1].strip()))
 
 
-def is_inflection(lines: Sequence[str]) -> bool:
-    rows = [line.split("\t") for line in lines]
+def is_inflection(rows: Sequence[Sequence[str]]) -> bool:
     return 2 * sum(len(cells) == 3 and has_tags(cells) for cells in rows) > len(rows)
 
 

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from ggr_gym.bulk import without_collection
-from ggr_gym.errors import InputError, require_count
-from ggr_gym.files import PathLike, read_text, write_whole
+from ggr_gym.errors import InputError, notify, require_count
+from ggr_gym.files import PathLike, peek_text, read_text, write_whole
 from ggr_gym.formats.att import format_att, parse_att
 from ggr_gym.formats.dot import format_dot, parse_dot
-from ggr_gym.transducers.machine import Transducer
+from ggr_gym.transducers.machine import Transducer, is_special
 
 MAX_LINES = 1_500_000
 
@@ -23,7 +23,7 @@ def is_machine_file(path: PathLike) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix in _DOT_SUFFIXES + _ATT_SUFFIXES:
         return True
-    text = read_text(path)
+    text = peek_text(path)
     if _DOT.match(text):
         return True
     others = [line for line in text.split("\n") if line.strip() and not _ATT_ARC.fullmatch(line)]
@@ -62,6 +62,10 @@ def written_files(path: PathLike) -> list[Path]:
 def write_machine(machine: Transducer, path: PathLike) -> None:
     """Graphviz; or AT&T text for `.att`, `.fst` and `.txt`, with its symbols in `PATH.syms`."""
     files = written_files(path)
+    if len(files) == 1 and any(map(is_special, machine.alphabet)):
+        notify(f"{path}: in Graphviz, HFST's and foma's special symbols become plain tokens")
+    if len(files) > 1 and machine.form.first_output:
+        notify(f"{path}: AT&T text has no place for the output of a Moore machine's start")
     contents = format_att(machine) if len(files) > 1 else [format_dot(machine)]
     for file, content in zip(files, contents, strict=True):
         write_whole(file, content)

@@ -36,6 +36,10 @@ def write_pairs(
             fields = (list(map(_field, pair, sides)) for pair in pairs.items())
             records = (dict(zip(form.header, f, strict=True)) if form.header else f for f in fields)
             contents = [_lines(json.dumps(record, ensure_ascii=False) for record in records)]
+        case "abbadingo":
+            symbols = {token for text in pairs for token in text}
+            traces = (" ".join([*label, str(len(text)), *text]) for text, label in pairs.items())
+            contents = [_lines([f"{len(pairs)} {len(symbols)}", *traces])]
         case "inflection":
             contents = [_lines(_inflected(*pair, tokens) for pair in pairs.items())]
         case _:

@@ -1,31 +1,26 @@
 """Files of input/output pairs, and of inputs alone."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
-from unicodedata import normalize
+from typing import Literal, NamedTuple
 
-from ggr_gym.errors import InputError
+from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, read_text
-from ggr_gym.formats import inflection
-from ggr_gym.formats.tables import Headings, two_columns
-from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, of_outputs, split
+from ggr_gym.formats import abbadingo, inflection
+from ggr_gym.formats.json_pairs import Record, is_json, json_records
+from ggr_gym.formats.tables import Headings, Table, split_table, two_columns
+from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, of_outputs
 
 MAX_TOKENS = 100_000
 """In one input or output."""
 
-_HEADINGS = Headings(
-    ("input", "inputs", "in", "source", "src", "command", "commands", "sentence", "question"),
-    ("output", "outputs", "out", "target", "tgt", "action", "actions", "label", "answer"),
-)
+_INPUTS = "input inputs command commands prompt question sentence src source text in"
+_OUTPUTS = "output outputs action actions completion answer response tgt target label out"
+_HEADINGS = Headings(_INPUTS.split(), _OUTPUTS.split())
 _MARKED = re.compile(r"\s*IN\s*:(.*?)(?:(?<!\S)OUT\s*:(.*))?", re.IGNORECASE | re.DOTALL)
-_JSON = re.compile(r'\s*(\{\s*"|\[\s*["\[{])')
 _TWINS = {".src": ".tgt", ".tgt": ".src"}
 
-_Field = str | list[str]
-_Record = tuple[int, _Field, _Field | None]
 _Lines = list[tuple[int, str]]
 
 
@@ -38,7 +33,7 @@ class Pair(NamedTuple):
 class Form(NamedTuple):
     """How a file lays out its pairs."""
 
-    kind: Literal["marked", "json", "table", "twins", "inflection"]
+    kind: Literal["marked", "json", "table", "twins", "inflection", "abbadingo"]
     delimiter: str = "\t"
     header: tuple[str, ...] = ()
     """Its names for the input and the output, if it has any."""
@@ -56,7 +51,7 @@ def read_pairs(
 ) -> PairsFile:
     """Read `IN: … OUT: …` lines, JSON Lines, a table, or `.src`/`.tgt` twins."""
     tokens = checked(tokens)
-    form, records = _records(Path(path), columns, tokens)
+    form, records = _records(Path(path), columns, tokens, needs_both=True)
     if form.kind == "inflection" and not tokens.startswith("tagged"):
         tokens = "characters"
     pairs = []
@@ -81,20 +76,16 @@ def read_pairs(
 def read_inputs(
     path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
 ) -> list[Tokens]:
-    """An input for each line. Of a pair, only the input is read.
+    """An input for each line of plain text, or for each record of a pairs file, in any form."""
+    return list(numbered_inputs(path, tokens, columns).values())
 
-    A JSON Lines or CSV file, known by its suffix, gives an input for each record.
-    """
-    if columns or Path(path).suffix.lower() in (".jsonl", ".json", ".csv"):
-        return [as_tokens(text, tokens) for _, text, _ in _records(Path(path), columns, tokens)[1]]
-    inputs = []
-    for line in _lines(read_text(source_files(path)[0])):
-        marked, cells = _MARKED.fullmatch(line), line.strip().split("\t")
-        if not tokens.startswith("words") and inflection.has_tags(cells):
-            inputs.append(tuple(inflection.tagged_input(cells, tokens)))
-        else:
-            inputs.append(split(marked.group(1) if marked else cells[0], tokens))
-    return inputs
+
+def numbered_inputs(
+    path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
+) -> dict[int, Tokens]:
+    """The same, by line."""
+    records = _records(source_files(path)[0], columns, tokens, needs_both=False)[1]
+    return {line: as_tokens(text, tokens) for line, text, _ in records}
 
 
 def source_files(path: PathLike) -> list[Path]:
@@ -108,25 +99,50 @@ def _lines(text: str) -> list[str]:
 
 
 def _records(
-    path: Path, columns: tuple[int, int] | None, tokens: Tokenization
-) -> tuple[Form, Iterator[_Record]]:
-    if path.suffix in _TWINS:
+    path: Path, columns: tuple[int, int] | None, tokens: Tokenization, needs_both: bool
+) -> tuple[Form, Iterable[Record]]:
+    if path.suffix in _TWINS and needs_both:
         return Form("twins"), _twin_records(*source_files(path))
-    text = read_text(path)
-    lines = [(number, line) for number, line in enumerate(_lines(text), 1) if line.strip()]
+    text, source = read_text(path), str(path)
+    every_line = list(enumerate(_lines(text), 1))
+    lines = [(number, line) for number, line in every_line if line.strip()]
     sample = [line for _, line in lines[:20] if not line.lstrip().startswith("#")]
     if 2 * sum(bool(_MARKED.fullmatch(line)) for line in sample) >= len(sample) > 0:
-        return Form("marked"), _marked_records(lines, path)
-    if _JSON.match("".join(sample[:3])):
-        return _json_records(text, lines, path)
-    if not columns and inflection.is_inflection(sample):
-        return Form("inflection"), _inflection_records(lines, path, tokens)
-    rows, delimiter, header = two_columns(text, str(path), _HEADINGS, columns)
-    records = ((line, cells[0], cells[1] if len(cells) > 1 else None) for line, cells in rows)
-    return Form("table", delimiter, header), records
+        return Form("marked"), _marked_records(lines, path) if needs_both else _plain(every_line)
+    if is_json(sample) and path.suffix not in _TWINS:
+        header, records = json_records(text, source, _HEADINGS, needs_both)
+        return Form("json", header=header), records
+    if needs_both and not columns and abbadingo.is_abbadingo(lines):
+        return Form("abbadingo"), abbadingo.traces(lines, source)
+    is_table = needs_both or columns or path.suffix.lower() == ".csv" or _has_header(sample)
+    if not is_table and path.suffix.lower() != ".tsv" and not any("\t" in line for line in sample):
+        return Form("table"), _plain(every_line)
+    table = split_table(text, source, None if is_table else "\t")
+    full = [row.cells for row in table.rows if any(row.cells)][:20]
+    if not columns and inflection.is_inflection(full) and (needs_both or tokens != "words"):
+        return Form("inflection"), _inflection_records(table, tokens)
+    rows, delimiter, header = two_columns(table, _HEADINGS, columns, needs_both)
+
+    def record(line: int, cells: list[str]) -> Record:
+        if not needs_both and not tokens.startswith("words") and inflection.has_tags(cells):
+            return line, inflection.tagged_input(cells, tokens), None
+        return line, cells[0], cells[1] if len(cells) > 1 else None
+
+    return Form("table", delimiter, header), (record(*row) for row in rows)
 
 
-def _marked_records(lines: _Lines, path: Path) -> Iterator[_Record]:
+def _has_header(sample: list[str]) -> bool:
+    names = re.split("[,;|]", "".join(sample[:1]))
+    return len(names) > 1 and bool(_HEADINGS.find(names, needs_both=False))
+
+
+def _plain(lines: _Lines) -> Iterator[Record]:
+    for number, line in lines:
+        marked = _MARKED.fullmatch(line)
+        yield number, marked[1] if marked else line, None
+
+
+def _marked_records(lines: _Lines, path: Path) -> Iterator[Record]:
     for number, line in lines:
         if marked := _MARKED.fullmatch(line):
             yield number, marked.group(1).strip(), (marked.group(2) or "").strip()
@@ -137,60 +153,17 @@ def _marked_records(lines: _Lines, path: Path) -> Iterator[_Record]:
             )
 
 
-def _inflection_records(lines: _Lines, path: Path, tokens: Tokenization) -> Iterator[_Record]:
-    for number, line in lines:
-        cells = line.strip().split("\t")
-        if len(cells) == 3 and cells[2].strip().lower() not in ("tags", "tag", "features", "msd"):
-            yield number, inflection.tagged_input(cells, tokens), cells[1].strip()
-        elif len(cells) != 3 and not line.lstrip().startswith("#"):
-            raise InputError(f"{path}, line {number}: expected a lemma, a form and tags, with tabs")
+def _inflection_records(table: Table, tokens: Tokenization) -> Iterator[Record]:
+    for number, padded in (row for row in table.rows if any(row.cells)):
+        if len(cells := list(filter(None, padded))) != 3:
+            raise InputError(f"{table.source}, line {number}: expected a lemma, a form and tags")
+        if cells[2].lower() in ("tags", "tag", "features", "msd"):
+            notify(f"{table.source}, line {number}: {' '.join(cells)!r} is read as a header")
+        else:
+            yield number, inflection.tagged_input(cells, tokens), cells[1]
 
 
-def _json_records(text: str, lines: _Lines, path: Path) -> tuple[Form, Iterator[_Record]]:
-    """A line for each record, or one array of objects, whose items are then numbered."""
-    whole = _json(text) if text.lstrip().startswith("[") else None
-    if isinstance(whole, list) and all(isinstance(item, dict) for item in whole):
-        values = list(enumerate(whole, 1))
-    else:
-        values = [(n, _json(line)) for n, line in lines if not line.lstrip().startswith("#")]
-    names = list(values[0][1]) if isinstance(values[0][1], dict) else []
-    header = tuple(names[index] for index in _HEADINGS.find(names) or ())
-    return Form("json", header=header), (_json_record(*value, path) for value in values)
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _json_record(number: int, record: Any, path: Path) -> _Record:
-    if isinstance(record, dict) and (found := _HEADINGS.find(list(record))):
-        record = [list(record.values())[index] for index in found]
-    if not (isinstance(record, list) and len(record) == 2 and all(map(_is_field, record))):
-        raise InputError(
-            f'{path}, line {number}: expected one JSON object, {{"input": …, "output": …}}, '
-            "with text or a list of tokens for each"
-        )
-    text, output = map(_cleaned, record)
-    return number, text, output
-
-
-def _is_field(value: object) -> bool:
-    return isinstance(value, str) or (
-        isinstance(value, list) and all(isinstance(token, str) for token in value)
-    )
-
-
-def _cleaned(field: _Field) -> _Field:
-    """JSON's escapes hide decomposed accents from `read_text`."""
-    if isinstance(field, str):
-        return normalize("NFC", field).strip()
-    return [normalize("NFC", token) for token in field]
-
-
-def _twin_records(source: Path, target: Path) -> Iterator[_Record]:
+def _twin_records(source: Path, target: Path) -> Iterator[Record]:
     inputs, outputs = (_lines(read_text(path).rstrip()) for path in (source, target))
     if len(inputs) != len(outputs):
         raise InputError(

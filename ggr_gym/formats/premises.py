@@ -8,8 +8,8 @@ from typing import Any
 
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, read_text
-from ggr_gym.formats.tables import Headings, two_columns
-from ggr_gym.logic.formulas import ALL, Formula, KnowledgeBase, constant
+from ggr_gym.formats.tables import Headings, split_table, two_columns
+from ggr_gym.logic.formulas import ALL, ARROW, Formula, KnowledgeBase, constant, require_names
 
 MAX_FORMULAS = 500_000
 
@@ -17,7 +17,11 @@ _HEADINGS = Headings(
     ("source", "from", "lhs", "premise", "antecedent", "if", "subject", "child"),
     ("target", "to", "rhs", "conclusion", "consequent", "then", "predicate", "parent"),
 )
-_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)|^\s*#.*")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|%)(?:\s.*|$)|^\s*(?:#|//).*")
+# Around a whole formula: a bullet or a number, quotes, and a separator at the end.
+_DRESSED = re.compile(
+    r"""(?:[-*•+]\s+|\d+[.)]\s+)?(?:["“`](?P<quoted>[^"]*)["”`]|(?P<bare>.*?))[\s,;]*"""
+)
 
 Written = tuple[Formula, str]
 """A formula, and how its file spells it."""
@@ -43,14 +47,33 @@ def _read(path: PathLike, columns: tuple[int, int] | None, what: str) -> list[Wr
         if columns or _is_edge_list(lines, Path(path).suffix.lower()):
             found = _from_table("\n".join(lines), str(path), columns)
         else:
-            numbered = ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip())
-            found = ((Formula.parse(line, f"{path}, line {n}"), line) for n, line in numbered)
+            found = _from_lines(lines, str(path))
     formulas = list(found)
     if not formulas:
         raise InputError(f"{path} holds no {what}; write one a line, such as 'a -> b'")
     if len(formulas) > MAX_FORMULAS:
         raise InputError(f"{path}: over {MAX_FORMULAS:,} {what}; use a part of it")
     return formulas
+
+
+def _from_lines(lines: list[str], source: str) -> Iterator[Written]:
+    numbered = ((n, line) for n, line in enumerate(map(_undressed, lines), 1) if line)
+    found = {n: (Formula.parse(line, f"{source}, line {n}"), line) for n, line in numbered}
+    names = {term for formula, _ in found.values() for term in formula.terms}
+    for number, (formula, _) in found.items():
+        for term in formula.terms:
+            parts = {part.strip() for part in re.split("[&,;]| and ", term)}
+            if len(parts) > 1 and parts <= names:
+                raise InputError(
+                    f"{source}, line {number}: {term!r} would be one name; join conditions with "
+                    "' & ', and give each conclusion a line"
+                )
+    return iter(found.values())
+
+
+def _undressed(line: str) -> str:
+    found = _DRESSED.fullmatch(line.strip())
+    return (found["quoted"] or found["bare"] or "").strip() if found else line
 
 
 def _is_json(text: str) -> bool:
@@ -67,9 +90,9 @@ def _is_edge_list(lines: list[str], suffix: str) -> bool:
 
 def _is_formula(line: str) -> bool:
     try:
-        Formula.parse(line)
+        Formula.parse(_undressed(line))
     except InputError:
-        return False
+        return bool(ARROW.search(line))
     return True
 
 
@@ -77,12 +100,15 @@ def _implication(subject: str, predicate: str, place: str) -> Written:
     formula = Formula(ALL, constant(subject), constant(predicate))
     if not all(formula.terms):
         raise InputError(f"{place}: an implication needs two constants; add the missing one")
+    require_names(formula.terms, place)
     return formula, f"{subject} -> {predicate}"
 
 
 def _from_table(text: str, source: str, columns: tuple[int, int] | None) -> Iterator[Written]:
-    for line, cells in two_columns(text, source, _HEADINGS, columns).rows:
+    for line, cells in two_columns(split_table(text, source), _HEADINGS, columns).rows:
         subject, predicate, *_ = *cells, ""
+        if ARROW.search(subject + predicate):
+            raise InputError(f"{source}, line {line}: an arrow among pairs of names; write a,b")
         yield _implication(subject, predicate, f"{source}, line {line}")
 
 

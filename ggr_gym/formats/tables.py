@@ -1,16 +1,22 @@
-"""Two columns out of delimited text, as spreadsheets and people write it."""
+"""Rows and columns out of delimited text, as spreadsheets and people write it.
+
+Any full row that is not taken as data is reported.
+"""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ggr_gym.errors import InputError
+from ggr_gym.errors import InputError, notify
+from ggr_gym.files import MAX_FILE_BYTES
 
 _SAMPLE_LINES = 200
 _MAX_TITLE_LINES = 5
 _ROWS_PER_LABEL = 10
+_RULER = re.compile(r"[\s|:]*-{2,}[-\s|:]*")  # under the header of a Markdown table
+_ID = re.compile(r"[\w.-]*\d")
 
 
 class Row(NamedTuple):
@@ -19,16 +25,24 @@ class Row(NamedTuple):
 
 
 class Headings(NamedTuple):
-    """The names, in lower case, that mark the first and the second column."""
+    """The names, in lower case, that mark the first and the second column. Earlier ones win."""
 
-    first: Collection[str]
-    second: Collection[str]
+    first: Sequence[str]
+    second: Sequence[str]
 
-    def find(self, names: Sequence[str]) -> tuple[int, int] | None:
-        plain = [name.strip("\"'# ").lower() for name in names]
-        first = [i for i, name in enumerate(plain) if name in self.first]
-        second = [i for i, name in enumerate(plain) if name in self.second]
-        return (first[0], second[0]) if first and second else None
+    def find(self, names: Sequence[str], needs_both: bool = True) -> tuple[int, ...] | None:
+        plain = [name.strip("\"'#* ").lower() for name in names]
+        first, second = ([plain.index(name) for name in side if name in plain] for side in self)
+        return (*first[:1], *second[:1]) if first and (second or not needs_both) else None
+
+
+class Table(NamedTuple):
+    source: str
+    rows: list[Row]
+    """Without comments, but with the blank ones."""
+    delimiter: str
+    has_header: bool
+    """Whether its form says so, whatever the names are."""
 
 
 class Columns(NamedTuple):
@@ -37,59 +51,110 @@ class Columns(NamedTuple):
     header: tuple[str, ...]
 
 
+def split_table(text: str, source: str, delimiter: str | None = None) -> Table:
+    lines = text.removesuffix("\n").split("\n")
+    skipped = set()
+    if declared := re.fullmatch(r"sep=(.)", lines[0]):  # Excel's own hint
+        delimiter, skipped = declared.group(1), {0}
+    filled = [n for n, line in enumerate(lines) if line.strip() and n not in skipped]
+    rulers = [
+        n for n in filled[1:_MAX_TITLE_LINES] if "|" in lines[n] and _RULER.fullmatch(lines[n])
+    ]
+    sample = [lines[n] for n in filled[:_SAMPLE_LINES]]
+    delimiter = "|" if rulers else delimiter or _delimiter(sample, source)
+    skipped.update(rulers[:1], (n for n in filled if _is_comment(lines[n], delimiter)))
+    kept = ["" if n in skipped else line for n, line in enumerate(lines)]
+    if delimiter == "\t":
+        rows = [Row(n, list(map(_unquote, line.split("\t")))) for n, line in enumerate(kept, 1)]
+    else:
+        rows = _quoted_rows(kept, delimiter, source)
+    return Table(source, [r for r in rows if r.line - 1 not in skipped], delimiter, bool(rulers))
+
+
 def two_columns(
-    text: str, source: str, headings: Headings, columns: tuple[int, int] | None = None
+    table: Table,
+    headings: Headings,
+    columns: tuple[int, int] | None = None,
+    needs_both: bool = True,
 ) -> Columns:
     """Each row's two cells. A row too short to have the second keeps only the first.
 
-    The columns are `columns` (from 1), else those that a header names, else the only two
-    that are not labels.
+    The columns are `columns` (from 1), else those that a header names, else the only two that
+    are not labels. Unless it `needs_both`, a header may name only the first, and blank rows stay.
     """
-    delimiter, rows = _split(text, source)
-    rows = [row for row in rows if any(row.cells)]
-    chosen, names = None, []
-    for index, row in enumerate(rows[: _MAX_TITLE_LINES + 1]):
-        above_is_title = all(sum(map(bool, above.cells)) <= 2 for above in rows[:index])
-        if above_is_title and (chosen := headings.find(row.cells)):
-            # Lines above a header are a title; files joined end to end repeat the header.
-            rows = [each for each in rows[index:] if each.cells != row.cells]
-            names = row.cells
-            _refuse_wider(rows, len(names), source)
-            break
+    source, rows = table.source, [row for row in table.rows if any(row.cells) or not needs_both]
+    widths = [sum(map(bool, row.cells)) for row in rows]
+    top = next((n for n, width in enumerate(widths[: _MAX_TITLE_LINES + 1]) if width > 1), 0)
+    chosen = headings.find(rows[top].cells, needs_both) if rows else None
+    names: list[str] = []
+    if chosen or table.has_header or needs_both:
+        for title in (row for row in rows[:top] if any(row.cells)):
+            notify(f"{source}, line {title.line} has one field, and is passed over as a title")
+        rows = rows[top:]
+    if chosen or table.has_header:
+        names = rows[0].cells
+        lines = ", ".join(
+            str(row.line) for row in rows if row.cells == names
+        )  # joined files repeat it
+        notify(f"{source}, line {lines}: {' '.join(filter(None, names))!r} is read as a header")
+        rows = [row for row in rows if row.cells != names]
+        _refuse_wider(rows, len(names), source)
     if columns:
         if min(columns) < 1 or columns[0] == columns[1]:
             raise InputError(f"columns must be two different numbers from 1, not {columns}")
         chosen = columns[0] - 1, columns[1] - 1
-    first, second = chosen or _only_two(rows, source, headings)
+    wanted = chosen or _unnamed(rows, source, headings, needs_both)
 
     def pick(cells: list[str]) -> list[str]:
-        return [cells[index] for index in (first, second) if index < len(cells)]
+        return [cells[index] for index in wanted if index < len(cells)]
 
+    for line, cells in rows:
+        if any("\n" in cell for cell in pick(cells)):
+            raise InputError(
+                f"{source}, line {line}: a quoted field runs past the end of its line; "
+                "check its quotes"
+            )
     picked = [Row(line, pick(cells) or [""]) for line, cells in rows]
-    return Columns(picked, delimiter, tuple(pick(names)))
+    return Columns(picked, table.delimiter, tuple(pick(names)))
 
 
-def _only_two(rows: list[Row], source: str, headings: Headings) -> tuple[int, int]:
+def _unnamed(rows: list[Row], source: str, headings: Headings, needs_both: bool) -> Sequence[int]:
+    rows = [row for row in rows if any(row.cells)]
     filled = Counter(i for row in rows for i, cell in enumerate(row.cells) if cell)
     usual = sorted(i for i, count in filled.items() if 2 * count > len(rows))
-    if len(usual) > 2 and [i for i in usual if not _is_label(rows, i)] == usual[:2]:
-        _refuse_wider(rows, usual[-1] + 1, source)
-        return usual[0], usual[1]
-    if len(usual) > 2:
+    if len(usual) <= 2:
+        first, second = usual if len(usual) == 2 else (0, 1)
+        _refuse_wider(rows, second + 1 if needs_both else MAX_FILE_BYTES, source)
+        return first, second
+    rest_are_labels = [i for i in usual if not _is_label(rows, i)] == usual[:2]
+    if _is_id(rows, usual[0]) or (needs_both and not rest_are_labels):
         raise InputError(
             f"{source} has {len(usual)} columns; say which two to use, with --columns 1 2 or "
-            f"with a header such as '{next(iter(headings.first))}' and "
-            f"'{next(iter(headings.second))}'"
+            f"with a header such as '{headings.first[0]}' and '{headings.second[0]}'"
         )
-    first, second = usual if len(usual) == 2 else (0, 1)
-    _refuse_wider(rows, second + 1, source)
-    return first, second
+    _refuse_wider(rows, usual[-1] + 1, source)
+    notify(f"{source}: its first columns are read, of {len(usual)}; --columns picks others")
+    return usual[:2]
 
 
 def _is_label(rows: list[Row], index: int) -> bool:
     """Whether a column only sorts the rows into a few kinds, as COGS's third does."""
     values = {cell for row in rows for cell in row.cells[index : index + 1]}
     return len(values) <= len(rows) / _ROWS_PER_LABEL and not any(" " in value for value in values)
+
+
+def _is_id(rows: list[Row], index: int) -> bool:
+    """The first row may be a header of unknown names."""
+    values = [cell for row in rows[len(rows) > 1 :] for cell in row.cells[index : index + 1]]
+    return len(set(values)) == len(values) and all(map(_ID.fullmatch, values))
+
+
+def _is_comment(line: str, delimiter: str) -> bool:
+    return (
+        line.lstrip().startswith("#")
+        and delimiter not in line.rstrip(delimiter + " ")
+        and len(line.strip()) > 1
+    )
 
 
 def _refuse_wider(rows: list[Row], width: int, source: str) -> None:
@@ -101,26 +166,25 @@ def _refuse_wider(rows: list[Row], width: int, source: str) -> None:
             )
 
 
-def _split(text: str, source: str) -> tuple[str, list[Row]]:
-    lines = text.split("\n")
-    if declared := re.fullmatch(r"sep=(.)", lines[0]):  # Excel's own hint
-        delimiter, lines[0] = declared.group(1), ""
-    else:
-        delimiter = _delimiter([line for line in lines if line.strip()][:_SAMPLE_LINES], source)
-    if delimiter == "\t":
-        split = ([_unquote(cell) for cell in line.split("\t")] for line in lines)
-        return delimiter, [Row(*numbered) for numbered in enumerate(split, 1)]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
+def _quoted_rows(lines: list[str], delimiter: str, source: str) -> list[Row]:
+    # The extra line shows a quote that is never closed.
+    reader = csv.reader(
+        [f"{line}\n" for line in [*lines, ""]], delimiter=delimiter, skipinitialspace=True
+    )
+    rows, line, limit = [], 1, csv.field_size_limit(MAX_FILE_BYTES)
     try:
         for cells in reader:
-            if reader.line_num > line:
+            if reader.line_num > len(lines) >= line:
                 raise csv.Error("a quoted field runs past the end of its line")
+            if any(delimiter in cell.partition("\n")[2] for cell in cells):
+                notify(f"{source}, lines {line} to {reader.line_num} are one row, by their quotes")
             rows.append(Row(line, [cell.strip() for cell in cells]))
-            line += 1
+            line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{source}, line {line}: {error}; check its quotes") from None
-    return delimiter, rows
+    finally:
+        csv.field_size_limit(limit)
+    return rows[:-1]
 
 
 def _unquote(cell: str) -> str:
@@ -133,6 +197,7 @@ def _unquote(cell: str) -> str:
 
 def _delimiter(sample: list[str], source: str) -> str:
     """A tab if most lines have one; otherwise the mark that splits lines most evenly."""
+    sample = [line for line in sample if not line.startswith("# ")] or sample
     if 2 * sum("\t" in line for line in sample) >= len(sample):
         return "\t"
 

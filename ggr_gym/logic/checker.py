@@ -4,11 +4,11 @@ Constants are non-empty sets. Premises entail a hypothesis if they have no model
 contradictory.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from ggr_gym.logic.formulas import ALL, KINDS, NO, SOME, SOME_NOT, Formula, KnowledgeBase
+from ggr_gym.logic.formulas import ALL, HORN, KINDS, NO, SOME, SOME_NOT, Formula, KnowledgeBase
 
 _Links = Mapping[str, set[str]]
 
@@ -16,16 +16,69 @@ _Links = Mapping[str, set[str]]
 def entails(base: KnowledgeBase, hypothesis: Formula) -> bool:
     """False for a hypothesis about a constant that the knowledge base lacks."""
     known = all(term in base.constants for term in hypothesis.terms)
+    if base.has_trees or hypothesis.kind == HORN:
+        return known and hypothesis.predicate in _least_model(base.premises, hypothesis)
     return known and _theory(base).refutes(hypothesis.contradictory())
 
 
 def is_minimal_proof(base: KnowledgeBase, premises: Iterable[Formula], hypothesis: Formula) -> bool:
     """Whether these premises of `base` entail the hypothesis, and none of them can be spared."""
-    chosen, denial = list(premises), hypothesis.contradictory()
+    chosen = list(premises)
     if not all(p in base for p in chosen) or not all(t in base.constants for t in hypothesis.terms):
         return False
-    fewer = (chosen[:index] + chosen[index + 1 :] for index in range(len(chosen)))
+    if base.has_trees or hypothesis.kind == HORN:
+        return _is_minimal_tree(chosen, hypothesis)
+    denial = hypothesis.contradictory()
+    fewer = (chosen[:index] + chosen[index + 1 :] for index in _one_of_each_run(chosen, hypothesis))
     return _Theory(chosen).refutes(denial) and not any(_Theory(f).refutes(denial) for f in fewer)
+
+
+def _one_of_each_run(premises: list[Formula], hypothesis: Formula) -> Iterator[int]:
+    """`all a are m` and `all m are b` stand or fall together, if nothing else speaks of m."""
+    mentions = Counter(term for formula in (hypothesis, *premises) for term in formula.terms)
+    inclusions = [premise for premise in premises if premise.kind == ALL]
+    inner = {p.predicate for p in inclusions} & {p.subject for p in inclusions}
+    inner = {term for term in inner if mentions[term] == 2}
+    onward = {
+        premise.subject: premise.predicate for premise in inclusions if premise.subject in inner
+    }
+    for index, premise in enumerate(premises):
+        if premise.subject not in inner:
+            yield index
+            term = premise.predicate
+            while term in onward:
+                term = onward.pop(term)
+    yield from (
+        index for index, premise in enumerate(premises) if premise.subject in onward
+    )  # rings
+
+
+def _least_model(premises: Iterable[Formula], hypothesis: Formula) -> set[str]:
+    """What is true in every model of the premises and the hypothesis's conditions."""
+    true, watched = set(hypothesis.conditions), defaultdict(list)
+    pending = [(list(premise.conditions), premise.predicate) for premise in premises]
+    while pending:
+        conditions, conclusion = clause = pending.pop()
+        while conditions and conditions[-1] in true:
+            conditions.pop()
+        if conditions:
+            watched[conditions[-1]].append(clause)
+        else:
+            true.add(conclusion)
+            pending += watched.pop(conclusion, ())
+    return true
+
+
+def _is_minimal_tree(premises: list[Formula], hypothesis: Formula) -> bool:
+    """It is, exactly if all the premises apply, and each alone gives something that is needed."""
+    given = [*hypothesis.conditions, *(premise.predicate for premise in premises)]
+    needed = {hypothesis.predicate, *(term for premise in premises for term in premise.conditions)}
+    is_true = needed <= _least_model(premises, hypothesis)
+    return (
+        is_true
+        and len(set(given)) == len(given)
+        and needed >= set(given[len(hypothesis.conditions) :])
+    )
 
 
 class _Theory:
@@ -46,11 +99,12 @@ class _Theory:
         The least model has an element for each constant, `some` and `some-not`, which lies in just
         the sets that `all` forces on it. If that model breaks a negative formula, every model does.
         """
-        terms = {**self.terms, claim.kind: [*self.terms[claim.kind], claim.terms]}
+        both = claim.subject, claim.predicate
+        terms = {**self.terms, claim.kind: [*self.terms[claim.kind], both]}
         supersets: _Links = self.supersets
         subsets: _Links = self.subsets
         if claim.kind == ALL:
-            supersets, subsets = _with(supersets, *claim.terms), _with(subsets, *claim.terms[::-1])
+            supersets, subsets = _with(supersets, *both), _with(subsets, *both[::-1])
         for one, other in terms[NO]:
             left, right = _closure(subsets, one), _closure(subsets, other)
             overlaps = (pair[::order] for pair in terms[SOME] for order in (1, -1))

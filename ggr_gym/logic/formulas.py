@@ -1,9 +1,9 @@
-"""Formulas about two constants, and knowledge bases of them."""
+"""Formulas about constants, and knowledge bases of them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,14 @@ from ggr_gym.errors import InputError
 
 ALL, NO, SOME, SOME_NOT = KINDS = range(4)
 """The traditional A, E, I and O. An implication `a -> b` is `all a are b`."""
+HORN = 4
+"""An implication with several conditions, or none. Its subject lists them, as in `wet & cold`."""
+_AND = " & "
+_CONJUNCTION = re.compile(r" &&? |∧")
+# What is punctuation around a name, and never a part of it.
+_STRAY = re.compile(
+    r"""^[-*•+] |^\d+[.)] |^["“`]|["”`]$|^'.*'$|^[,;|]|[,;|]$|(^| )(#|//|%)\S* | (#|//|%)|^&|&$"""
+)
 
 ARROW = re.compile(r"-{1,2}>|={1,2}>|[→⇒⟶⟹]")
 _SENTENCE = re.compile(r"(all|no|some) (.+?) are (not )?(.+)", re.IGNORECASE)
@@ -31,11 +39,15 @@ class Formula(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, place: str = "formula") -> Formula:
-        """Read `a -> b`, `all a are b`, `no a are b`, `some a are b` or `some a are not b`."""
+        """Read `a -> b`, `a & b -> c`, `-> a`, or a sentence such as `some a are not b`."""
         line = " ".join(text.split())
         kind, terms = None, ARROW.split(line)
         if len(terms) == 2 and not terms[0].endswith("<"):
-            kind = ALL
+            if _CONJUNCTION.search(terms[1]):
+                raise InputError(f"{place}: {line[:80]!r} has two conclusions; give each a line")
+            conditions = _CONJUNCTION.split(terms[0]) if terms[0] else []
+            terms = [*dict.fromkeys(map(constant, conditions)), terms[1]]
+            kind = ALL if len(terms) == 2 else HORN
         elif len(terms) == 1 and (sentence := _SENTENCE.fullmatch(line.rstrip(". "))):
             quantifier, subject, negated, predicate = sentence.groups()
             terms = [subject, predicate]
@@ -46,17 +58,31 @@ class Formula(NamedTuple):
         terms = [constant(term) for term in terms]
         if kind is None or not all(terms):
             raise InputError(
-                f"{place}: cannot read {line[:80]!r}; write one of 'a -> b', 'all a are b', "
+                f"{place}: cannot read {line[:80]!r}; write one of 'a -> b', 'a & b -> c', "
+                "'-> a', 'all a are b', "
                 "'no a are b', 'some a are b' or 'some a are not b'"
             )
-        return cls(kind, *terms)
+        require_names(terms, place)
+        return cls(kind, _AND.join(terms[:-1]), terms[-1])
 
     def __str__(self) -> str:
+        if self.kind == HORN:
+            return f"{self.subject} -> {self.predicate}".lstrip()
         return _SPELLINGS[self.kind].format(self.subject, self.predicate)
 
     @property
-    def terms(self) -> tuple[str, str]:
-        return self.subject, self.predicate
+    def conditions(self) -> tuple[str, ...]:
+        if self.kind == HORN:
+            return tuple(filter(None, self.subject.split(_AND)))
+        return (self.subject,)
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (*self.conditions, self.predicate)
+
+    @classmethod
+    def implication(cls, conditions: Sequence[str], conclusion: str) -> Formula:
+        return cls(ALL if len(conditions) == 1 else HORN, _AND.join(conditions), conclusion)
 
     def contradictory(self) -> Formula:
         """The formula that is true exactly when this one is false."""
@@ -66,12 +92,20 @@ class Formula(NamedTuple):
         return Formula(self.kind, self.predicate, self.subject)
 
     def renamed(self, names: Mapping[str, str]) -> Formula:
-        return Formula(self.kind, *(names.get(term, term) for term in self.terms))
+        *conditions, predicate = (names.get(term, term) for term in self.terms)
+        return Formula(self.kind, _AND.join(conditions), predicate)
 
 
 def constant(text: str) -> str:
     """A constant's name, without padding or a sentence's full stop."""
     return " ".join(text.split()).rstrip(". ")
+
+
+def require_names(terms: Iterable[str], place: str) -> None:
+    for term in filter(_STRAY.search, terms):
+        raise InputError(
+            f"{place}: {term[:80]!r} has a stray quote, bullet, separator or comment; remove it"
+        )
 
 
 class KnowledgeBase:
@@ -96,6 +130,10 @@ class KnowledgeBase:
         used = (term for premise in self.premises for term in premise.terms)
         self.constants = {name: n for n, name in enumerate(dict.fromkeys([*constants, *used]))}
         """The number of each constant."""
+        self.has_trees = any(premise.kind == HORN for premise in self.premises)
+        """Whether a premise has several conditions, or none."""
+        for premise in self.premises if self.has_trees else ():
+            require_implication(premise)
 
     def __repr__(self) -> str:
         return f"<KnowledgeBase of {len(self.premises):,} premises>"
@@ -107,11 +145,21 @@ class KnowledgeBase:
     def is_implicational(self) -> bool:
         """Whether it holds implications only, none of them written as a sentence."""
         written = self._written.items()
-        return all(p.kind == ALL and (not text or ARROW.search(text)) for p, text in written)
+        return all(
+            p.kind in (ALL, HORN) and (not text or ARROW.search(text)) for p, text in written
+        )
 
     def spell(self, formula: Formula) -> str:
         """A premise as it was written, or any other formula in the same style."""
         as_arrow = formula.kind == ALL and self.is_implicational
         return self._written.get(formula) or (
             " -> ".join(formula.terms) if as_arrow else str(formula)
+        )
+
+
+def require_implication(formula: Formula) -> None:
+    if formula.kind not in (ALL, HORN):
+        raise InputError(
+            f"'{formula}' cannot stand with facts or premises of several conditions; "
+            "keep to implications"
         )

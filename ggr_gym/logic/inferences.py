@@ -38,7 +38,7 @@ Position = tuple[str, int]
 
 
 def moves(premise: Formula) -> Iterator[tuple[Position, Position]]:
-    for direction, (here, there) in enumerate([premise.terms, premise.terms[::-1]]):
+    for direction, (_, here, there) in enumerate([premise, premise.converse()]):
         for before, after in MOVES[premise.kind, direction]:
             yield (here, before), (there, after)
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import networkx as nx
 
 from ggr_gym.errors import InputError
-from ggr_gym.logic.formulas import NO, SOME_NOT, Formula, KnowledgeBase
+from ggr_gym.logic.formulas import HORN, NO, SOME_NOT, Formula, KnowledgeBase, require_implication
+from ggr_gym.logic.horn import derivation
 from ggr_gym.logic.inferences import ACCEPTED, START, Position, established, moves
 
 
 class Proof(NamedTuple):
-    """`conclusions[i]` follows from `premises[i]` and the conclusion before it."""
+    """`conclusions[i]` follows from `premises[i]` and the conclusions before it."""
 
     premises: tuple[Formula, ...]
     conclusions: tuple[Formula, ...]
@@ -22,7 +23,8 @@ class Proof(NamedTuple):
 def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
     """A proof with the fewest premises, or None. `a -> a` needs none, if `a` is a constant.
 
-    The knowledge base should be consistent, which `find_clash` tests.
+    The knowledge base should be consistent, which `find_clash` tests. Where premises have
+    several conditions, the proof is a tree from which no premise can be spared.
 
     >>> base = KnowledgeBase(["b -> c", "c -> d", "a -> b"])
     >>> [base.spell(premise) for premise in prove(base, "a -> c").premises]
@@ -32,6 +34,8 @@ def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
         hypothesis = Formula.parse(hypothesis)
     if not all(term in base.constants for term in hypothesis.terms):
         return None
+    if base.has_trees or hypothesis.kind == HORN:
+        return _tree(base, hypothesis)
     graph, walks = _positions(base), []
     start = hypothesis.subject, START[hypothesis.kind]
     for phase in ACCEPTED[hypothesis.kind]:
@@ -46,6 +50,16 @@ def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
     walk = min(walks, key=len)
     premises = tuple(graph.edges[move]["premise"] for move in pairwise(walk))
     return Proof(premises, (*(established(hypothesis, each) for each in walk[1:-1]), hypothesis))
+
+
+def _tree(base: KnowledgeBase, hypothesis: Formula) -> Proof | None:
+    for formula in (hypothesis, *(() if base.has_trees else base.premises)):
+        require_implication(formula)
+    if (premises := derivation(base.premises, hypothesis)) is None:
+        return None
+    return Proof(
+        tuple(premises), tuple(hypothesis._replace(predicate=p.predicate) for p in premises)
+    )
 
 
 def find_clash(base: KnowledgeBase) -> tuple[Formula, ...] | None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ggr_gym.errors import InputError
 from ggr_gym.text import Tokens, as_tokens
@@ -24,6 +25,23 @@ class Arc(NamedTuple):
     target: State
 
 
+class Form(NamedTuple):
+    """What kind of machine a file held, and in which dialect, so that it can go back the same."""
+
+    kind: Literal["mealy", "moore", "dfa", "copying"] = "mealy"
+    """A `copying` machine is an acceptor in AT&T text: each arc writes what it reads."""
+    first_output: Tokens = ()
+    """Of a Moore machine's start. It is not a part of any input's output."""
+    is_of_learnlib: bool = False
+    empty: str = "<eps>"
+    has_bare_spaces: bool = False
+
+
+def is_special(token: str | None) -> bool:
+    """HFST's and foma's symbols for "any other" and for flags, whose place on an arc matters."""
+    return bool(re.fullmatch(r"@_(IDENTITY|UNKNOWN)_SYMBOL_@|@[PNDRCUE]\..+@", token or ""))
+
+
 class Transducer:
     """States joined by arcs, each of which reads a token and writes a string.
 
@@ -35,6 +53,8 @@ class Transducer:
     >>> parity("a a a"), parity("b")
     (('odd', 'even', 'odd'), None)
     """
+
+    form = Form()
 
     def __init__(
         self,

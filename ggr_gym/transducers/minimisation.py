@@ -6,7 +6,8 @@ from ggr_gym.bulk import without_collection
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.equivalence import shared_prefix
-from ggr_gym.transducers.machine import Arc, State, Transducer
+from ggr_gym.transducers.forms import restored
+from ggr_gym.transducers.machine import Arc, State, Transducer, is_special
 from ggr_gym.transducers.operations import without_empty_arcs
 
 MAX_PUSHED = 50_000_000
@@ -20,7 +21,7 @@ def minimise(machine: Transducer) -> Transducer:
     States keep their names, and outputs stay in place unless moving them saves a state.
     """
     normal = normalise(machine)
-    return joined(normal, equivalent_states(normal))
+    return restored(joined(normal, equivalent_states(normal)), machine)
 
 
 def joined(normal: Transducer, classes: list[list[State]]) -> Transducer:
@@ -40,6 +41,8 @@ def joined(normal: Transducer, classes: list[list[State]]) -> Transducer:
 def normalise(machine: Transducer) -> Transducer:
     """The same map, in a form where no two states could merge unless their arcs say so."""
     trimmed = without_empty_arcs(machine).trimmed()
+    if machine.form.kind != "mealy" or any(map(is_special, machine.alphabet)):
+        return trimmed  # its outputs must stay on their arcs
     onward = pushed(trimmed)
     if onward is trimmed or len(equivalent_states(onward)) == len(equivalent_states(trimmed)):
         return trimmed

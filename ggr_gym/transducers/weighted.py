@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compiled import Array
+from ggr_gym.errors import InputError, WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.machine import Arc, State, Transducer
 from ggr_gym.transducers.operations import require_small
@@ -25,6 +26,7 @@ NOWHERE: State = ("nowhere",)
 VOTE = np.dtype(
     [("state", "i4"), ("column", "i4"), ("target", "i4"), ("label", "i4"), ("weight", "f8")]
 )
+_MOST_STEPS = 1e9
 _DENSE_STATES = 500
 
 
@@ -73,11 +75,19 @@ def step(machine: Transducer, state: State, token: str) -> tuple[Label, State]:
 
 def step_weight(inputs: int, beta: float) -> float:
     """What one visit to a state weighs, over all inputs that go on by one given token."""
+    _require_beta(beta)
     return 1 / (max(1, inputs) * math.expm1(beta))
+
+
+def _require_beta(beta: float) -> None:
+    """Beyond these, floating point cannot tell one weight from another."""
+    if not 1e-12 <= beta <= 700:
+        raise InputError(f"beta for machines must be from 1e-12 to 700, not {beta!r}")
 
 
 def visits(targets: Array, beta: float) -> Array:
     """Σ e^−βt · P(in the state after t uniform inputs), from state 0 of a complete table."""
+    _require_beta(beta)
     count, inputs = targets.shape
     share, start = math.exp(-beta) / max(1, inputs), np.eye(1, count)[0]
     if count <= _DENSE_STATES:
@@ -85,6 +95,8 @@ def visits(targets: Array, beta: float) -> Array:
         np.subtract.at(system, (targets, np.arange(count)[:, None]), share)
         return np.asarray(np.linalg.solve(system, start).clip(min=0))
     # A direct solve fills in on large random graphs, and the series converges at the rate e^−β.
+    if targets.size / beta > _MOST_STEPS:
+        raise WorkLimitError(f"beta {beta:g} is too small for {count:,} states; use a larger one")
     total, current = start.copy(), start
     while current.sum() > 1e-15:
         current = np.bincount(targets.ravel(), np.repeat(current * share, inputs), count)

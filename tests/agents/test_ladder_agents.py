@@ -23,12 +23,12 @@ from ggr_gym.envs.registry import ENVIRONMENTS, env_ids, make_dynamics
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RAW = [env_id for env_id in RUNGS if "Easy" not in env_id]
-# On Hard: the policy, and the search. Each is about 0.1 under the documented mean.
+# On Hard: the policy, and the search. Each is about two standard errors under docs/ladder.md.
 HARD_FLOORS = {
-    "RuleSearch": (0.76, 0.6),
-    "GrammarInduction": (0.75, 0.35),
-    "Quotient": (0.4, 0.5),
-    "TransducerEdges": (0.4, 0.5),
+    "RuleSearch": (0.78, 0.6),
+    "GrammarInduction": (0.8, 0.4),
+    "Quotient": (0.43, 0.53),
+    "TransducerEdges": (0.42, 0.53),
     "PremiseSelection": (0.5, 0.55),
 }
 

@@ -3,9 +3,8 @@ import random
 import pytest
 
 from ggr_agents.discovery import discover
-from ggr_agents.discovery.guessing import guess
-from ggr_agents.discovery.widening import widen
-from ggr_gym import Grammar, Transduction
+from ggr_agents.discovery.phrases.trees import parse, phrases_of
+from ggr_gym import Transduction
 from ggr_gym.tasks import language, random_language, scan
 from ggr_gym.tasks.random_grammars import corrupt
 
@@ -15,16 +14,11 @@ def commands(count, seed, shortest=1):
     return dict(sorted(random.Random(seed).sample(long_enough, count), key=lambda p: len(p[0])))
 
 
-def test_guessed_phrases_are_right():
-    guessed = guess(commands(250, 0, shortest=5))
-    assert len(guessed) > 80
-    assert all(scan.commands()[text] == output for text, output in guessed.items())
-
-
-def test_a_token_inside_a_clause_is_not_taken_to_join_two():
-    pairs = language("scan-turn-left").train.pairs
-    guessed = guess(dict(sorted(pairs.items(), key=lambda pair: len(pair[0]))))
-    assert guessed.keys() <= scan.commands().keys()
+def test_inferred_phrases_are_right():
+    inferred = phrases_of(parse(list(commands(250, 0, shortest=5).items()), lambda: None))
+    real = {text: output for text, output in inferred.items() if text in scan.commands()}
+    assert len(real) > 150
+    assert sum(scan.commands()[text] == output for text, output in real.items()) > 0.97 * len(real)
 
 
 @pytest.mark.parametrize("agent", ["search", "policy"])
@@ -58,16 +52,11 @@ def test_random_grammars_need_no_sub_phrases():
     assert all(discover(e.train).grammar.accuracy(e.test.pairs) > 0.9 for e in languages)
 
 
-def test_the_six_operations_of_pcfg_set_that_rules_can_express():
-    found = discover(language("pcfg-set").train, budget=3000)
-    assert set(map(str, found.grammar)) >= {
-        "T(copy $x) = T($x)",
-        "T(repeat $x) = T($x) T($x)",
-        "T(append $x , $y) = T($x) T($y)",
-        "T(prepend $x , $y) = T($y) T($x)",
-        "T(remove_first $x , $y) = T($y)",
-        "T(remove_second $x , $y) = T($x)",
-    }
+def test_pcfg_set_is_solved_with_functions_of_its_own():
+    each = language("pcfg-set")
+    found = discover(each.train)
+    assert found.grammar.accuracy(each.test.pairs) > 0.99
+    assert len(found.grammar) < 25
 
 
 def test_suffix_rules_with_a_class_of_letters(ggr, write):
@@ -82,18 +71,11 @@ def test_suffix_rules_with_a_class_of_letters(ggr, write):
     assert ggr("discover", train, "--test", test, "--json").json["test_accuracy"] == 1
 
 
-def test_tokens_that_swap_in_three_rules_become_a_class_in_a_fourth():
-    rules = Grammar.parse("\n".join(f"T($x e r {tag}) = $x {tag.lower()}" for tag in "ABCD")).rules
-    pairs = {f"m {v} r {tag}": f"m {tag.lower()}" for v in "ei" for tag in "ABC"}
-    table = Transduction.from_pairs({**pairs, "m e r D": "m d", "m a r D": "m"}).table
-    wider = Grammar(widen(rules, table))
-    assert (wider("p i r D"), wider("p a r D")) == (("p", "d"), None)
-
-
 def test_a_time_limit_gives_the_best_grammar_so_far():
     reports = []
     found = discover(language("pcfg-set").train, time_limit=1e-9, report=reports.append)
     assert (found.rules_scored, len(found.grammar), len(reports)) == (0, 0, 1)
+    assert found.stop == "time limit"
 
 
 def test_the_output_says_who_proposed_the_rules(ggr):

@@ -125,3 +125,20 @@ def test_weights_trained_on_a_gpu_load_on_either_device(name, tmp_path):
 def test_a_mistake_after_a_no_break_space_is_found_on_its_line(ggr, write):
     config = write("config.yaml", "steps:\N{NO-BREAK SPACE}100\nseed: many\n")
     assert "config.yaml, line 2: seed is 'many'" in ggr("train", config).refusal
+
+
+@pytest.mark.parametrize("setting", ["network.width=0", "ppo.envs=100000000"])
+def test_an_impossible_size_is_named(ggr, setting):
+    refusal = ggr("train", "premise-selection", "--set", setting).refusal
+    assert setting.partition("=")[0] in refusal
+
+
+@pytest.mark.parametrize("damage", ["", "env: [", "format: 1\n"])
+def test_a_damaged_run_resumes_and_a_last_minibatch_may_be_one(ggr, tmp_path, damage):
+    sizes = ["ppo.envs=3", "ppo.rollout_steps=3", "ppo.batch_size=4", "validation.episodes=4"]
+    settings = [word for each in [*sizes, "env_args.questions=20"] for word in ("--set", each)]
+    assert ggr("train", "premise-selection", "--out", "run", "--steps", 9, *settings).code == 0
+    (tmp_path / "run" / "config.yaml").write_text(damage)
+    (tmp_path / "run" / "policy.safetensors").write_bytes(b"cut short")
+    assert "is damaged" in ggr("evaluate", "run").refusal
+    assert ggr("train", "run", "--resume", "--steps", 18, "--json").json["steps"] == 18

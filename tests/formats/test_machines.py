@@ -55,7 +55,7 @@ def test_published_machines_run_as_in_aalpy_and_round_trip(public_data, tmp_path
             write_machine(machine, copy)
             assert len(read_machine(copy).states) == len(machine.states)
             assert counterexample(read_machine(copy), machine) is None
-        assert agrees_with_aalpy(machine, copy)
+        assert agrees_with_aalpy(machine, copy, "moore" if "Moore" in file.stem else "mealy")
 
 
 @pytest.mark.parametrize("name", ["any.dot", "any.att"])

@@ -1,6 +1,5 @@
 """Replaying a result's actions. No submitted code runs, and no config is taken from the file."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +7,10 @@ from ggr_agents.benchmark.results import COLUMNS, Column, Result, parse, records
 from ggr_agents.benchmark.suite import held_out, score, suite
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
+
+_DERIVED_FURTHER = 0.02
+"""Results of format 1 may come from a deriver that gave up sooner on long held-out inputs. So a
+grammar's stated accuracy may fall short of its replay by this much. It may never exceed it."""
 
 
 class Verified(NamedTuple):
@@ -62,9 +65,10 @@ def _replay(task: str, name: str, column: Column) -> None:
     for index, (claimed, taken) in enumerate(zip(column.episodes, dynamics.played, strict=True)):
         if claimed != taken:
             raise InputError(f"the actions of {name} episode {index} do not end where it does")
-    for what, stated, replayed in [
-        ("score", column.score, score(task, dynamics)),
-        ("reward", column.reward, reward),
+    is_derived = suite().tasks[task].rules.metric == "held_out_accuracy"
+    for what, stated, replayed, shortfall in [
+        ("score", column.score, score(task, dynamics), _DERIVED_FURTHER * is_derived),
+        ("reward", column.reward, reward, 0.0),
     ]:
-        if not math.isclose(stated, replayed, abs_tol=1e-7):
+        if not -1e-7 <= replayed - stated <= shortfall + 1e-7:
             raise InputError(f"its {name} {what} is {stated:.6g}, and replay gives {replayed:.6g}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import typer
 
 from ggr_agents.cli import agents, applying, benchmark, grammars, logic, machines, uses
-from ggr_agents.cli.console import warn
+from ggr_agents.cli.console import console, warn
 from ggr_gym import GGRError
 
 app = typer.Typer(
@@ -33,12 +33,14 @@ _COMMANDS: list[Callable[..., None]] = [
     benchmark.leaderboard,
 ]
 for command in _COMMANDS:
-    app.command()(command)
+    # A fact, such as "-> wet", looks like an option.
+    app.command(context_settings={"ignore_unknown_options": command is logic.prove})(command)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app(args=arguments, prog_name="ggr")
+        with console():
+            app(args=arguments, prog_name="ggr")
     except GGRError as error:
         warn(f"error: {error}")
         sys.exit(2)

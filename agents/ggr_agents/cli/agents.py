@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ggr_agents.cli.console import AsJson, Seed, say, say_json, warn
-from ggr_agents.config import Device, load_config, parse_settings
+from ggr_agents.config import Config, Device, load_config, parse_settings, with_overrides
 from ggr_gym.envs.registry import DEFAULT_ENV
 
 EnvArguments = Annotated[
@@ -40,11 +40,12 @@ def train(
     flags = {"steps": steps, "seed": seed, "device": device}
     overrides = [*(settings or []), *(f"{k}={v}" for k, v in flags.items() if v is not None)]
     if Path(config).is_dir():
-        out, config = out or Path(config), str(Path(config) / "config.yaml")
-    chosen = load_config(config, overrides)
-    out = out or Path("runs") / f"{Path(config).stem}-{chosen.seed}"
-    if resume and (out / "config.yaml").exists():
-        chosen = load_config(out / "config.yaml", overrides)
+        out, chosen = out or Path(config), _config_of_run(Path(config), overrides)
+    else:
+        chosen = load_config(config, overrides)
+        out = out or Path("runs") / f"{Path(config).stem}-{chosen.seed}"
+    if resume and str(out) != config and (out / "checkpoint.safetensors").exists():
+        chosen = _config_of_run(out, overrides)
 
     from ggr_agents import training
     from ggr_agents.cli.progress import training_bar
@@ -67,6 +68,14 @@ def train(
     else:
         say(f"{out}: {results['steps']:,} steps in {results['seconds']:.0f} s. On validation:")
         _print_scores({k: v for k, v in results["validation"][-1].items() if k != "steps"})
+
+
+def _config_of_run(folder: Path, overrides: list[str]) -> Config:
+    """Its config.yaml, unless that no longer describes the checkpoint."""
+    from ggr_agents.training.run_folder import RunFolder
+
+    run = RunFolder(folder)
+    return with_overrides(run.settings(), overrides, str(run.config))
 
 
 def evaluate(

@@ -10,7 +10,7 @@ import typer
 from ggr_agents.cli.console import AsJson, Columns, say, say_json, warn
 from ggr_agents.cli.uses import Pairs, Rules
 from ggr_gym import Grammar, Transduction, WorkLimitError
-from ggr_gym.formats.pairs import read_inputs
+from ggr_gym.formats.pairs import numbered_inputs
 from ggr_gym.rules.explanation import Explainer
 from ggr_gym.rules.uses import scoring
 from ggr_gym.rules.uses.scoring import Mistake
@@ -25,15 +25,17 @@ def apply(
     inputs: Annotated[Path, typer.Argument(help="A text file, with an input on each line.")],
     as_json: AsJson = False,
     explain: Annotated[bool, typer.Option("--explain", help="Draw each derivation.")] = False,
+    columns: Columns = None,
 ) -> None:
     """Print the output of a grammar for each line of INPUTS."""
     grammar = Grammar.load(rules)
-    texts = read_inputs(inputs, grammar.tokens)
+    numbered = numbered_inputs(inputs, grammar.tokens, columns)
+    texts = list(numbered.values())
     results: list[Any] = _explained(grammar, texts) if explain else grammar.attempt(texts)
-    underived = [line for line, result in enumerate(results, 1) if result is None]
-    for line, result in enumerate(results, 1):
+    underived = [line for line, result in zip(numbered, results, strict=True) if result is None]
+    for index, (line, result) in enumerate(zip(numbered, results, strict=True)):
         if isinstance(result, WorkLimitError):
-            results[line - 1] = None
+            results[index] = None
             warn(f"{inputs}, line {line}: {result}")
     if explain and as_json:
         say_json([each and each.as_record() for each in results])

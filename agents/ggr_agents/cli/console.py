@@ -1,11 +1,17 @@
 """Results go to standard output, and everything else to standard error."""
 
+import io
 import json
+import logging
+import os
 import sys
-from typing import Annotated, Any, TextIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import typer
 
+from ggr_gym import InputError
 from ggr_gym.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
@@ -19,17 +25,51 @@ Columns = Annotated[
 
 
 def say(text: str = "") -> None:
-    _write(sys.stdout, printable(text) if sys.stdout.isatty() else text)
+    print(printable(text) if sys.stdout.isatty() else text)
 
 
 def say_json(value: Any) -> None:
-    _write(sys.stdout, json.dumps(value))
+    print(json.dumps(value))
 
 
 def warn(text: str) -> None:
-    _write(sys.stderr, printable(text))
+    print(printable(text), file=sys.stderr or io.StringIO())
 
 
-def _write(stream: TextIO, text: str) -> None:
-    encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+class _Notes(logging.Handler):
+    """Shows what the library reports about an input, once each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            warn(f"note: {message}")
+
+
+@contextmanager
+def console() -> Iterator[None]:
+    """For one command: UTF-8 wherever output is redirected, and no traceback if it fails."""
+    if sys.stdout is None:
+        raise InputError("standard output is closed; redirect it to a file")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    logger, notes = logging.getLogger("ggr_gym"), _Notes()
+    logger.addHandler(notes)
+    try:
+        try:
+            yield
+        finally:
+            logger.removeHandler(notes)
+            sys.stdout.flush()
+    except OSError as error:
+        if error.filename:
+            raise InputError(f"{error.filename}: {error.strerror}; check the path") from None
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        raise InputError(f"cannot write the output ({error.strerror}); send it elsewhere") from None

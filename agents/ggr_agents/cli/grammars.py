@@ -14,14 +14,21 @@ from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
 from ggr_gym.formats.pairs import source_files
 from ggr_gym.rules.uses.scoring import score
-from ggr_gym.text import Tokenization, Tokens, join, of_outputs
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
 
 if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
 
 __all__ = ["apply", "discover"]
 _SHOWN_UNCOVERED = 10
-_QUIET_SECONDS = 10
+_QUIET_SECONDS = 5
+_MEMORISING = 0.7
+_STOPS = {
+    "finished": "no proposal shortened the grammar",
+    "budget": "--budget was spent",
+    "time limit": "--time-limit was reached",
+    "interrupted": "it was interrupted",
+}
 
 
 def discover(
@@ -38,22 +45,38 @@ def discover(
     tokens: Annotated[Tokenization, typer.Option(help="How text is split.")] = "words",
     columns: Columns = None,
     as_json: AsJson = False,
+    start: Annotated[
+        Path | None, typer.Option(help="Rules and classes to extend or repair.")
+    ] = None,
 ) -> None:
     """Find a grammar that maps the inputs of PAIRS to their outputs."""
     from ggr_agents import discovery
-    from ggr_gym.tasks import LANGUAGES, language, training_data
+    from ggr_gym.tasks import LANGUAGES, language
 
     require_positive("--beta", beta)
     if out:
-        check_output(out, [*source_files(pairs), *(source_files(test) if test else [])])
-    data = training_data(pairs, tokens=tokens, columns=columns)
+        check_output(out, [*source_files(pairs), *(source_files(test) if test else []), start])
+    given = Grammar.load(start) if start else None
+    data = _read(pairs, tokens, columns, given)
     held_out = language(pairs).test if pairs in LANGUAGES else None
     if test:
         held_out = Transduction.from_file(test, tokens=data.tokens, columns=columns)
+    _suggest_tokens(data)
 
-    found = discovery.discover(
-        data, agent, seed=seed, budget=budget, time_limit=time_limit, report=_print_progress
-    )
+    reports: list[Discovery] = []
+
+    def report(found: "Discovery") -> None:
+        reports[:] = [found]
+        _print_progress(found)
+
+    try:
+        found = discovery.discover(
+            data, agent, seed=seed, budget=budget, time_limit=time_limit, report=report, start=given
+        )
+    except KeyboardInterrupt:
+        if not reports:
+            raise
+        found = reports[0]
     if out:
         found.grammar.save(out)
     errors = [finding.err for finding in check(found.grammar, data, beta=beta)]
@@ -74,6 +97,9 @@ def discover(
                 "proposed_by": _proposers(found, agent),
                 "rules_scored": found.rules_scored,
                 "seconds": found.seconds,
+                "estimated_accuracy": found.estimated_accuracy,
+                "compression": found.compression,
+                "stop": found.stop,
             }
         )
     else:
@@ -81,6 +107,41 @@ def discover(
         _print_scores(found, data.pairs, agent)
         if held_out:
             say(f"# held-out accuracy {test_accuracy:.2%} on {len(held_out.pairs):,} pairs")
+    if found.compression > _MEMORISING and found.train_accuracy > (found.estimated_accuracy or 0):
+        warn(
+            f"warning: the grammar mostly memorises: it is {found.compression:.0%} as long as the "
+            "pairs. Expect little on new inputs; give more pairs, or other --tokens"
+        )
+    if found.stop == "interrupted":
+        raise typer.Exit(130)
+
+
+def _read(
+    pairs: str, tokens: Tokenization, columns: tuple[int, int] | None, given: Grammar | None
+) -> Transduction:
+    """Given rules say how text is split. Otherwise an inflection table has a token for each tag."""
+    from ggr_gym.tasks import training_data
+
+    if given and tokens == "words":
+        return training_data(pairs, tokens=given.tokens, columns=columns)
+    data = training_data(pairs, tokens=tokens, columns=columns)
+    if tokens == "words" and data.tokens == "characters":  # as only an inflection table is
+        tagged = {
+            (*text[:-1], *split(f";{text[-1]}", "tagged:words")): data(text) for text in data.pairs
+        }
+        return Transduction.from_pairs(tagged, tokens="tagged:characters")  # type: ignore[arg-type]
+    return data
+
+
+def _suggest_tokens(data: Transduction) -> None:
+    """Before the search, since no rule can look inside a token."""
+    pairs = {} if data.is_function or not data.tokens.startswith("words") else data.pairs
+    if len(pairs) > 1 and sum(len(text) == 1 < len(text[0]) for text in pairs) > 0.9 * len(pairs):
+        is_spaced = 2 * sum(len(output) > 1 for output in pairs.values()) > len(pairs)
+        option = "characters:words" if is_spaced else "characters"
+        warn(
+            f"warning: each input is one token, so rules can only list them; try --tokens {option}"
+        )
 
 
 def _print_progress(found: "Discovery") -> None:
@@ -108,7 +169,10 @@ def _print_grammar(grammar: Grammar, errors: list[Err]) -> None:
 def _print_scores(found: "Discovery", pairs: Mapping[Tokens, Tokens], agent: str) -> None:
     shares = ", ".join(f"{name} {count:,}" for name, count in _proposers(found, agent).items())
     say(f"\n# rules proposed by {shares}; {found.rules_scored:,} scored in {found.seconds:.1f} s")
-    say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs")
+    say(f"# the search stopped because {_STOPS[found.stop]}")
+    estimate = found.estimated_accuracy
+    aside = "" if estimate is None else f"; {estimate:.1%} on pairs that were set aside at first"
+    say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs{aside}")
     shown = {text: pairs[text] for text in found.uncovered[:_SHOWN_UNCOVERED]}
     kinds = (
         {each.input: each.kind for each in score(found.grammar, shown).mistakes} if shown else {}

@@ -7,6 +7,7 @@ import typer
 
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
 from ggr_gym import InputError
+from ggr_gym.errors import nearest
 
 if TYPE_CHECKING:
     from ggr_agents.proving import Verdict
@@ -43,7 +44,10 @@ def prove(
         else:
             _print_verdict(base, written, verdict)
     for name in dict.fromkeys(name for verdict in verdicts for name in verdict.unknown):
-        warn(f"warning: {name!r} is not a constant of {kb}, so nothing about it is derivable")
+        guess = "".join(f"; did you mean {near!r}?" for near in nearest(name, base.constants))
+        warn(
+            f"warning: {name!r} is not a constant of {kb}, so nothing about it is derivable{guess}"
+        )
     if failed := sum(verdict.derivable is None for verdict in verdicts):
         warn(f"the checker rejected {failed} of {len(asked)} answers; --agent search is exact")
 

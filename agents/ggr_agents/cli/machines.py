@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
+from ggr_gym import InputError
 from ggr_gym.files import check_output
-from ggr_gym.formats.pairs import read_pairs, source_files
+from ggr_gym.formats.pairs import Pair, read_pairs, source_files
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 
 if TYPE_CHECKING:
@@ -43,8 +44,10 @@ def quotient(
     if not columns and machines.is_machine_file(source):
         given = machines.read_machine(source, machine)
         found = reduce(given, agent or "search", max_error=max_error, beta=beta, seed=seed)
+    elif (read := read_pairs(source, tokens, columns)).form.kind == "abbadingo":
+        found = _acceptor(read.pairs, source)
     else:
-        pairs, _, tokens = read_pairs(source, tokens, columns)
+        pairs, _, tokens = read
         traces = [(pair.input, pair.output) for pair in pairs]
         first = {pair.input: pair for pair in reversed(pairs)}
         if rivals := [pair for pair in pairs if pair.output != first[pair.input].output]:
@@ -78,6 +81,21 @@ def quotient(
         )
     else:
         _print_reduction(found, differences)
+
+
+def _acceptor(traces: list[Pair], source: Path) -> "Reduction":
+    from ggr_agents.merging import Reduction
+    from ggr_gym.transducers.acceptors import learn_acceptor
+
+    first: dict[Tokens, Pair] = {}
+    for trace in traces:
+        if trace.output not in [("0",), ("1",)]:
+            raise InputError(f"{source}, line {trace.line}: a DFA needs the label 0 or 1")
+        if (earlier := first.setdefault(trace.input, trace)).output != trace.output:
+            lines = f"lines {earlier.line} and {trace.line}"
+            raise InputError(f"{source}, {lines}: one trace has both labels; keep one of them")
+    machine, prefixes = learn_acceptor({text: t.output == ("1",) for text, t in first.items()})
+    return Reduction(machine, prefixes, merged=[], err=0.0, differences=[])
 
 
 def _print_reduction(found: "Reduction", differences: list[dict[str, str | None]]) -> None:

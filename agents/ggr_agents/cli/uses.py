@@ -155,8 +155,8 @@ def augment(
 ) -> None:
     """Make new pairs by using the rules as productions."""
     grammar = Grammar.load(rules)
-    data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
-    form = read_pairs(pairs, grammar.tokens, columns).form
+    read = read_pairs(pairs, grammar.tokens, columns)
+    data, form = Transduction.from_read(read, pairs), read.form
     for file in written_files(out, form):
         check_output(
             file, [rules, *source_files(pairs), *(source_files(exclude) if exclude else [])]

@@ -10,7 +10,6 @@ from operator import itemgetter
 
 import numpy as np
 
-from ggr_agents.discovery.candidates import copying_cost
 from ggr_gym.compiled import Array
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.plans import Planner
@@ -38,22 +37,6 @@ _Pattern = tuple[tuple[Symbol, ...], Assignment]
 _RightSide = tuple[float, tuple[Item, ...]]
 
 
-class Enumeration:
-    """A proposer: asked for a problem again, it plays that problem's next rule."""
-
-    def __init__(self, dynamics: RuleSearch) -> None:
-        self._dynamics = dynamics
-        self._plans: dict[int, Iterator[list[int]]] = {}
-
-    def __call__(self, problems: Sequence[int]) -> Sequence[int]:
-        for problem in problems:
-            self._plans.setdefault(problem, plans(self._dynamics, problem))
-        chosen = [(p, plan) for p in problems if (plan := next(self._plans[p], None))]
-        played = [problem for problem, _ in chosen]
-        self._dynamics.replay(played, [plan for _, plan in chosen])
-        return played
-
-
 def play_best(dynamics: RuleSearch, problems: Array, queries: int = 16) -> Array:
     """For each problem, score the shortest rules and play the best of them."""
     best = []
@@ -67,9 +50,22 @@ def plans(dynamics: RuleWriting, problem: int) -> Iterator[list[int]]:
     text, output = dynamics.table.pairs[dynamics.pool.foci[problem]]
     known = _known(dynamics, dynamics.pool.task_of[problem])
     planner = Planner(dynamics, problem)
-    for rule, assignment in _Focus(text, output, known).rules(dynamics.sizes.max_variables):
+    for rule, assignment in shortest_rules(text, output, known, dynamics.sizes.max_variables):
         if plan := planner.plan(rule, assignment):
             yield plan
+
+
+def shortest_rules(
+    text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens], max_variables: int
+) -> Iterator[tuple[Rule, Assignment]]:
+    """Rules that give this output by calling `known` phrases, which are listed short to long."""
+    return _Focus(text, output, known).rules(max_variables)
+
+
+def _copying_cost(right: Sequence[Item]) -> float:
+    """Short spans recur in an output by chance, so each copied variable after the first pays."""
+    copies = dict.fromkeys(item for item in right if isinstance(item, Variable))
+    return sum(2 + 2 * bool(variable.repeat) for variable in list(copies)[1:])
 
 
 @lru_cache(maxsize=1)
@@ -116,7 +112,10 @@ class _Focus:
                 if _has_needless_split(pattern, right):
                     continue
                 idle = len(values) - len(variables_in(right))
-                rank = cost + price + _IDLE_VARIABLE_COST * idle + copying_cost(right), -len(values)
+                rank = (
+                    cost + price + _IDLE_VARIABLE_COST * idle + _copying_cost(right),
+                    -len(values),
+                )
                 found.append((rank, pattern, right, assignment))
         found.sort(key=itemgetter(0))
         return ((Rule(pattern, right), assignment) for _, pattern, right, assignment in found)

@@ -1,48 +1,24 @@
-"""The discovery loop: search for rules, infer what they imply, and search again with that."""
+"""Discovery from start to end: sample the pairs, try each route, and check on all the data."""
 
 import math
 import random
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from ggr_agents.actors import AGENTS, load_actor, load_policy
-from ggr_agents.discovery.enumeration import Enumeration
-from ggr_agents.discovery.fitting import Check, Pairs, check, deriver
-from ggr_agents.discovery.guessing import guess
-from ggr_agents.discovery.inference import Inferred, infer
-from ggr_agents.discovery.refining import with_plain_names
-from ggr_agents.discovery.rounds import Ledger, Method, Proposer, Rounds
-from ggr_agents.discovery.simplifying import simplify
-from ggr_agents.discovery.widening import widen
+from ggr_agents.discovery import settings
+from ggr_agents.discovery.outcome import Discovery, Outcomes, mistakes_of
+from ggr_agents.discovery.proposers.agents import load_writer
+from ggr_agents.discovery.refining import Ledger, without_exceptions
+from ggr_agents.discovery.routes import AGENT_ROUTES, ROUTES, Route, Search
+from ggr_agents.discovery.selection import OutOfTime, Pair, Rules, Selection
 from ggr_gym import Grammar, InputError, Transduction
-from ggr_gym.envs.registry import DEFAULT_ENV, rung_of
-from ggr_gym.envs.rule_search.actions import LARGEST
-from ggr_gym.envs.rule_search.dynamics import RuleSearch
-from ggr_gym.envs.rule_search.problems import fits
 from ggr_gym.errors import require_count, require_positive
 from ggr_gym.files import PathLike
-from ggr_gym.rules.engine.table import Table
-from ggr_gym.text import Tokens
 
-_FIRST_EPOCH = 512  # rules to score before the first inference. Each epoch doubles that.
-_IDLE_EPOCHS = 2
-_VIEW = ("cursor", "hints", "pairs", "max_variables")
-_NOTABLE = 0.005  # the share of the cost that an epoch must save, or count as idle
-
-
-@dataclass(frozen=True)
-class Discovery:
-    grammar: Grammar
-    train_accuracy: float
-    uncovered: list[Tokens]
-    """The training inputs that the grammar gets wrong, or cannot derive."""
-    exceptions: dict[Tokens, Tokens]
-    """Those of them that contradict a rule which mostly holds, with the grammar's output."""
-    rules_by_agent: int
-    """Rules that stand as the agent built them. Search rewrote the others."""
-    rules_scored: int
-    seconds: float
+__all__ = ["Discovery", "discover"]
 
 
 def discover(
@@ -53,103 +29,119 @@ def discover(
     budget: int = 30_000,
     time_limit: float | None = None,
     report: Callable[[Discovery], None] | None = None,
+    start: Grammar | None = None,
 ) -> Discovery:
     """Find a grammar for the data. `agent` is `policy`, `search`, `random` or a run's folder.
 
     The search ends when it stops paying, has scored `budget` rules, or has run for `time_limit`
-    seconds. `report` is given each better grammar on the way.
+    seconds. `report` is given each better grammar on the way. The rules and classes of `start` are
+    extended, and repaired where the data contradicts them.
     """
     require_count("budget", budget)
     require_count("seed", seed, 0)
     if time_limit is not None:
         require_positive("the time limit", time_limit)
-    pairs = sorted(data.pairs.items(), key=lambda pair: len(pair[0]))
-    usable = {text: output for text, output in pairs if fits(text, output, LARGEST)}
-    if not usable:
+    usable = [pair for pair in data.pairs.items() if _is_usable(pair)]
+    if not any(text for text, _ in usable):
         raise InputError(
-            f"there are no pairs to learn from; give some with 1 to {LARGEST.max_input} input "
-            f"tokens and up to {LARGEST.max_output} output tokens"
+            f"there are no pairs to learn from; give some with 1 to {settings.LONGEST_INPUT} input "
+            f"tokens and up to {settings.LONGEST_OUTPUT} output tokens"
         )
-    started = time.perf_counter()
-    ledger = Ledger(budget, started + (time_limit or math.inf), random.Random(seed))
-
-    def outcome(found: Check) -> Discovery:
-        return Discovery(
-            Grammar(with_plain_names(found.rules), data.tokens),
-            train_accuracy=1 - len(found.mistakes) / len(pairs),
-            uncovered=[pairs[example][0] for example in found.mistakes],
-            exceptions=dict(_exceptions(found, pairs)),
-            rules_by_agent=sum(ledger.proposed.get(rule, False) for rule in found.rules),
-            rules_scored=ledger.scored,
-            seconds=time.perf_counter() - started,
-        )
-
+    given, ledger = start or Grammar([]), Ledger(load_writer(agent, seed), budget)
+    deadline = math.inf
+    if time_limit is not None:
+        _compile(ledger)
+        deadline = time.perf_counter() + time_limit
+    outcomes, rng = Outcomes(data, given, ledger, report), random.Random(seed)
+    rng.shuffle(usable)
+    aside = min(settings.SAMPLE, int(settings.SET_ASIDE * len(usable)))
+    aside *= len(usable) >= settings.FEW_PAIRS
+    learner = _Learner(given, ledger, rng, deadline, outcomes.note, given.rules)
+    outcomes.note(learner.rules)
+    stop: Literal["finished", "budget", "time limit"] = "finished"
     try:
-        for best in _improvements(pairs, usable, _proposer(agent, seed), ledger):
-            if report:
-                report(outcome(best))
-        if not ledger.is_late() and (rules := widen(best.rules, Table([usable]))) != best.rules:
-            wider = check(simplify(rules, pairs, ledger.is_late), pairs)
-            best = min(wider, best, key=lambda each: len(each.mistakes))
-        return outcome(best)
-    finally:
-        deriver.cache_clear()
+        learner.learn(usable[aside:], ROUTES if agent == "search" else AGENT_ROUTES)
+        outcomes.estimate(learner.rules, usable[:aside])
+        learner.refit(usable)
+    except OutOfTime:
+        stop = "time limit"
+        outcomes.estimate(learner.rules, usable[:aside])
+    if not ledger.left:
+        stop = "budget"
+    return outcomes.final(learner.rules, stop, usable if stop == "finished" else [])
 
 
-def _proposer(agent: PathLike, seed: int) -> Method:
-    if agent == "search":
-        return Method(Enumeration, {})
-    env_id, trained = DEFAULT_ENV, {}
-    if agent not in AGENTS:
-        config = load_policy(agent, DEFAULT_ENV).config
-        if rung_of(config.env).family == DEFAULT_ENV:
-            env_id, trained = config.env, config.arguments
-    actor = load_actor(agent, env_id, seed, sample=True, arguments=trained)
-    # A policy that writes with the cursor must see the data as it did in training.
-    arguments = {name: trained[name] for name in _VIEW if name in trained and trained.get("cursor")}
-
-    def on(dynamics: RuleSearch) -> Proposer:
-        def propose(problems: Sequence[int]) -> Sequence[int]:
-            dynamics.play(problems, actor)
-            return problems
-
-        return propose
-
-    return Method(on, arguments)
+def _is_usable(pair: Pair) -> bool:
+    return 0 < len(pair[0]) <= settings.LONGEST_INPUT and len(pair[1]) <= settings.LONGEST_OUTPUT
 
 
-def _improvements(
-    pairs: Pairs,
-    usable: Mapping[Tokens, Tokens],
-    proposer: Method,
-    ledger: Ledger,
-) -> Iterator[Check]:
-    """Ever better grammars. They are found with inferred phrases, and judged on the data alone."""
-    known, inferred = {**guess(usable), **usable}, Inferred({}, {}, [])
-    rounds, size, idle = Rounds(known, {}, proposer, ledger), _FIRST_EPOCH, 0
-    yield (best := check((), pairs))
-    while True:
-        rules = rounds.run(size, inferred.promising).rules
-        found = check(simplify(rules, pairs, ledger.is_late), pairs)
-        idle = idle + 1 if found.cost > (1 - _NOTABLE) * best.cost else 0
-        if found.cost < best.cost:
-            yield (best := found)
-        if ledger.is_spent() or idle == _IDLE_EPOCHS:
-            return
-        before, inferred = inferred, infer(check(rules, list(known.items())), known, ledger.tries)
-        is_news = inferred.solved != before.solved or (not idle and inferred != before)
-        if rounds.is_stalled and not is_news:
-            return
-        if inferred != before:
-            rounds = Rounds({**known, **inferred.solved}, inferred.derived, proposer, ledger)
-        size *= 2
+def _compile(ledger: Ledger) -> None:
+    """Run each route on a few pairs, so that no compiling counts against a time limit."""
+    pairs: list[Pair] = [(("a",), ("A",)), (("a", "b"), ("A", "A"))]
+    search = Search(Selection(pairs, 1, Grammar([])), Ledger(ledger.writer, 99), random.Random(0))
+    for route in ROUTES:
+        route(search)
+    mistakes_of(search.selection.best.rules, pairs)
 
 
-def _exceptions(found: Check, pairs: Pairs) -> Iterator[tuple[Tokens, Tokens]]:
-    derive = deriver(found.rules)
-    for example in found.mistakes:
-        if derivation := derive.derive(pairs[example][0]):
-            rule = derivation.rule
-            mostly_holds = len(found.solved[rule]) > len(found.blamed[rule])
-            if mostly_holds or not found.rules[rule].variables:
-                yield pairs[example][0], derivation.output
+@dataclass
+class _Learner:
+    """Holds the best `rules` so far, the sample that they were fitted to, and the route to them."""
+
+    given: Grammar
+    ledger: Ledger
+    rng: random.Random
+    deadline: float
+    note: Callable[[Rules], None]
+    rules: Rules
+    sample: Sequence[Pair] = ()
+    route: Route | None = None
+
+    def learn(self, pairs: list[Pair], routes: Sequence[Route]) -> None:
+        self.sample = _sample(pairs)
+        self._search(len(pairs), routes)
+        self.refit(pairs)
+
+    def refit(self, pairs: list[Pair]) -> None:
+        """Mistakes join the sample, and the route that won is taken again while that helps."""
+        before = math.inf
+        for _ in range(settings.REFITS):
+            mistakes, seen = mistakes_of(self.rules, pairs), set(self.sample)
+            new = [pair for pair in mistakes if pair not in seen][: settings.SAMPLE // 2]
+            if not new or not self.route or len(mistakes) > settings.MOSTLY * before:
+                return
+            if len(pairs) <= 2 * settings.SAMPLE:
+                new = [pair for pair in pairs if pair not in seen]
+            self.sample, before = [*self.sample, *new], len(mistakes)
+            self._search(len(pairs), [self.route])
+
+    def _search(self, population: int, routes: Sequence[Route]) -> None:
+        weight = max(1, population / len(self.sample))
+        selection = Selection(self.sample, weight, self.given, self.deadline)
+        search = Search(selection, self.ledger, self.rng)
+        selection.fit(self.rules)
+        try:
+            for route in routes:
+                before = selection.best
+                if self.ledger.left and not search.is_solved:
+                    route(search)
+                if selection.best is not before:
+                    self.route = route
+                    self.note(selection.best.rules)
+        finally:
+            self.rules = selection.best.rules
+        self.rules = without_exceptions(selection.best, selection).rules
+
+
+def _sample(shuffled: list[Pair]) -> list[Pair]:
+    """The shortest pairs, random ones, and enough others to show each token a few times."""
+    shortest = sorted(shuffled, key=lambda pair: len(pair[0]))[: settings.SAMPLE // 4]
+    sample = list(dict.fromkeys(shortest + shuffled[: settings.SAMPLE]))[: settings.SAMPLE]
+    seen, taken = Counter(token for text, _ in sample for token in text), set(sample)
+    rare = {token for text, _ in shuffled for token in text if seen[token] < settings.SIGHTINGS}
+    for pair in shuffled if rare else ():
+        if len(sample) < 4 * settings.SAMPLE and not rare.isdisjoint(pair[0]) and pair not in taken:
+            sample.append(pair)
+            seen.update(pair[0])
+            rare -= {token for token in pair[0] if seen[token] >= settings.SIGHTINGS}
+    return sample

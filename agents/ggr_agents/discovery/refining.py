@@ -1,139 +1,181 @@
-"""Neighbours of a rule: with a variable for a token, or narrowed to classes or a context."""
+"""Local search from a draft: add rules for its mistakes, and keep each edit that shortens it."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import product
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, islice
 
-from ggr_agents.discovery.candidates import SHARED, Candidate
-from ggr_agents.discovery.fitting import Pairs
-from ggr_gym.rules.engine.matching import matcher
-from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import (
-    WORD,
-    Call,
-    Symbol,
-    TokenClass,
-    Variable,
-    rewrite,
-    variable_name,
-    variables_in,
+from ggr_agents.discovery import settings
+from ggr_agents.discovery.naming import standard
+from ggr_agents.discovery.phrases.solving import solved_phrases
+from ggr_agents.discovery.proposers.agents import Known, Writer
+from ggr_agents.discovery.proposers.edits import Edits, guarded
+from ggr_agents.discovery.proposers.reshaping import reshapings
+from ggr_agents.discovery.selection import (
+    UNDERIVED,
+    WRONG,
+    CautiousDeriver,
+    Fit,
+    Pair,
+    Rules,
+    Selection,
 )
-from ggr_gym.text import Tokens
+from ggr_gym import Rule
+from ggr_gym.rules.cost import WRONG_ANSWER, rule_cost
+from ggr_gym.rules.symbols import MAIN
 
-_EXAMPLES = 100  # right ones, and as many wrong ones
-_Votes = Sequence[tuple[Tokens, float]]
-"""A variable's value in each example, with a weight that is negative if the rule fails there."""
-
-
-class Refiner:
-    def __init__(self, pairs: Pairs, examples: Mapping[Tokens, Tokens]) -> None:
-        self._pairs, self._known = pairs, dict(pairs)
-        read, written = set().union(*examples), set().union(*examples.values())
-        self._shared = TokenClass(SHARED, tuple(sorted(read & written)))
-
-    def __call__(self, candidate: Candidate) -> Iterator[Rule]:
-        rule = candidate.rule
-        yield from _abstracted(rule)
-        if not len(candidate.wrong):
-            return
-        votes = self._votes(candidate)
-        copied = [variable for variable in rule.variables if variable in rule.output]
-        values = (value for variable in copied for value, _ in votes[variable.name])
-        if not set().union(*values) <= set(self._shared.members or ()):
-            open_ones = (v for v in rule.variables if v.token_class == WORD and v in copied)
-            yield rule.renamed({v: replace(v, token_class=self._shared) for v in open_ones})
-        for variable in rule.variables:
-            own = votes[variable.name]
-            if len(candidate.right) > 1:
-                alone = [(value, vote) for value, vote in own if len(value) == 1]
-                if words := _winners(alone, 0):
-                    yield rule.renamed({variable: Variable(variable.name, words, "")})
-            if variable in copied and variable.repeat:
-                yield from _in_context(rule, variable, own)
-
-    def _votes(self, candidate: Candidate) -> Mapping[str, _Votes]:
-        votes: dict[str, list[tuple[Tokens, float]]] = defaultdict(list)
-        first = matcher(candidate.rule).first
-        for examples, sign in (candidate.right, 1), (candidate.wrong, -1):
-            for example in examples[:_EXAMPLES]:
-                text = self._pairs[example][0]
-                # Short examples outvote long ones, on which a true rule loses to looser operators.
-                weight = math.exp(-2 * len(text)) if candidate.rule.calls else 1
-                for name, value in (first(text, self._known.__contains__) or {}).items():
-                    votes[name].append((value, sign * weight))
-        return votes
+_RULE_EDITS = (
+    Edits.move,
+    Edits.fold,
+    Edits.guard,
+    Edits.narrow,
+    Edits.abstract,
+    Edits.borrow,
+    Edits.drop,
+    Edits.factor,
+    Edits.include,
+    Edits.loosen,
+)
+_CLASS_EDITS = (Edits.extend, Edits.widen)
 
 
-def foldings(rules: Sequence[Rule]) -> Iterator[Rule]:
-    """Where a rule spells out the right side of a shorter one, the rule that calls it instead."""
-    calling = [rule for rule in rules if rule.calls]
-    unary = [rule for rule in calling if len(rule.variables) == 1 and len(rule.output) > 1]
-    for rule, other in product(calling, unary):
-        for variable in rule.variables if len(other.pattern) < len(rule.pattern) else ():
-            callee, output = other.renamed({other.variables[0]: variable}), list(rule.output)
-            for start in range(len(output)):
-                if tuple(output[start : (end := start + len(callee.output))]) == callee.output:
-                    output[start:end] = [Call(callee.pattern)]
-            if len(output) < len(rule.output):
-                yield Rule(rule.pattern, tuple(output))
+@dataclass
+class Ledger:
+    """Who proposes rules for mistakes, and how many rules may still be scored."""
+
+    writer: Writer
+    budget: int
+    scored: int = 0
+    written: set[Rule] = field(default_factory=set)
+    """The rules that the writer gave."""
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.scored
+
+    def spend(self, rules: int) -> None:
+        self.scored = min(self.budget, self.scored + rules)
 
 
-def _abstracted(rule: Rule) -> Iterator[Rule]:
-    """For each token in a call, the rule with a variable in its place: new, or one that it has."""
-    new = Variable(variable_name(len(rule.variables)))
-    anchors = [symbol for symbol in rule.pattern if isinstance(symbol, str)]
-    arguments = (call.argument for call in rule.calls if variables_in([call]))
-    for token in dict.fromkeys(s for each in arguments for s in each if isinstance(s, str)):
-        if token not in anchors:
-            yield from (_expanded(rule, token, (variable,)) for variable in rule.variables)
-        elif len(anchors) > 1:
-            yield _expanded(rule, token, (new,))
+def refine(fit: Fit, selection: Selection, ledger: Ledger, rival: float) -> Fit:
+    """It gives up on a draft that stays far from the `rival` cost."""
+    tries: Counter[int] = Counter()
+    while True:
+        fit = _grow(fit, selection, ledger, rival, tries)
+        if fit.cost > settings.WITHIN_REACH * rival:
+            return fit
+        before, fit = fit, polish(fit, selection)
+        if len(fit.mistakes) in (0, len(before.mistakes)):
+            return fit
 
 
-def _winners(votes: _Votes, position: int) -> TokenClass | None:
-    """The tokens at this position for which the rule holds, if there are others too."""
-    totals: dict[str, float] = defaultdict(float)
-    for value, vote in votes:
-        if -len(value) <= position < len(value):
-            totals[value[position]] += vote
-    words = tuple(sorted(word for word, total in totals.items() if total > 0))
-    # A class with a member for each example only lists the examples.
-    is_general = len(words) == 1 or sum(vote > 0 for _, vote in votes) >= 1.3 * len(words)
-    return TokenClass("words", words) if is_general and 0 < len(words) < len(totals) else None
+def polish(fit: Fit, selection: Selection) -> Fit:
+    """Try every edit at every place, from the last to the first, until none shortens the draft."""
+    before = None
+    while fit is not before:
+        before = fit
+        for edit in _RULE_EDITS + _CLASS_EDITS:
+            edits = Edits(selection, fit)
+            for place in reversed(range(edits.count(edit in _CLASS_EDITS))):
+                best = fit
+                for rules in (
+                    edit(edits, place) if place < edits.count(edit in _CLASS_EDITS) else ()
+                ):
+                    best = selection.better(rules, best) or best
+                if best is not fit:
+                    fit, edits = best, Edits(selection, best)
+    return fit
 
 
-def _in_context(rule: Rule, variable: Variable, votes: _Votes) -> Iterator[Rule]:
-    """The rule for values whose last token, or last but one, is of a class."""
-    names = (variable_name(len(rule.variables) + n) for n in range(2))
-    edge, beyond = (Variable(name, WORD, "") for name in names)
-    for position, skipped in (-1, ()), (-2, (beyond,)):
-        if words := _winners(votes, position):
-            token, *others = words.members or ()
-            context = replace(edge, token_class=words) if others else token
-            yield _expanded(rule, variable, (variable, context, *skipped))
+def without_exceptions(fit: Fit, selection: Selection) -> Fit:
+    """Drop each rule that only makes one pair come out otherwise. That pair may be mislabelled."""
+    for rule in fit.rules if len(selection.pairs) >= settings.FEW_PAIRS else ():
+        if rule.function == MAIN and len(rule.pattern) > 1 and rule not in selection.given.rules:
+            others = tuple(each for each in fit.rules if each != rule)
+            found = selection.better(others, fit, slack=WRONG_ANSWER * selection.prices.max())
+            if found and found.verdicts[found.verdicts != fit.verdicts].tolist() == [WRONG]:
+                fit = found
+    return fit
 
 
-def _expanded(rule: Rule, old: Symbol, parts: tuple[Symbol, ...]) -> Rule:
-    return _in_order(Rule(rewrite(rule.pattern, {old: parts}), rewrite(rule.output, {old: parts})))
+def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: Counter[int]) -> Fit:
+    """Each round proposes rules for the shortest of the mistakes that have been tried least."""
+    idle = behind = 0
+    while idle < settings.PATIENCE and behind < 2 * settings.PATIENCE and ledger.left:
+        foci = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n] // 2, n))[: settings.FOCI]
+        if not foci:
+            break
+        tries.update(foci)
+        candidates = _proposals([selection.pairs[n] for n in foci], fit, selection, ledger)
+        before = fit
+        while found := _best_addition(candidates, fit, selection):
+            fit = found
+        if len(fit.mistakes) == len(before.mistakes):
+            tries.update(foci)
+        is_notable = len(before.mistakes) - len(fit.mistakes) > len(fit.rules) - len(before.rules)
+        idle = 0 if is_notable else idle + 1
+        behind += fit.cost > settings.WITHIN_REACH * rival
+    return fit
 
 
-def _in_order(rule: Rule) -> Rule:
-    return rule.renamed(
-        {v: replace(v, name=variable_name(n)) for n, v in enumerate(rule.variables)}
+def _proposals(foci: Sequence[Pair], fit: Fit, selection: Selection, ledger: Ledger) -> list[Rules]:
+    """Each is a rule for T, and the rules of any new function that it calls."""
+    solved = [pair for focus in foci for pair in islice(solved_phrases(focus, fit.rules), 1)]
+    foci = list(dict.fromkeys([*foci, *solved]))
+    known = _known(foci, fit, selection)
+    attempts = ledger.writer(foci, known)[: ledger.left]
+    rules = [rule for rule in dict.fromkeys(attempts) if rule and not rule.may_grow]
+    ledger.spend(len(attempts))
+    ledger.written.update(map(standard, rules))
+    checked = [(each,) for rule in rules if (each := guarded(rule)) != rule]
+    reshaped = [r for focus in foci for r in islice(reshapings(focus, known), settings.FOCI)]
+    further = list(dict.fromkeys(checked + reshaped))[: ledger.left]
+    ledger.spend(len(further))
+    return [*((rule,) for rule in rules), *further]
+
+
+def _known(foci: Sequence[Pair], fit: Fit, selection: Selection) -> Known:
+    """The pairs, and what the draft derives for the spans of the foci. The shortest come first."""
+    spans = [text[a:b] for text, _ in foci for a, b in combinations(range(len(text) + 1), 2)]
+    outputs = zip(spans, CautiousDeriver(fit.rules, format=2).outputs(spans), strict=True)
+    derived = {span: output for span, output in outputs if isinstance(output, tuple)}
+    return dict(
+        sorted({**derived, **dict(foci), **dict(selection.pairs)}.items(), key=lambda p: len(p[0]))
     )
 
 
-def with_plain_names(rules: Sequence[Rule]) -> list[Rule]:
-    """Variables are x, y and so on, and classes `class1`, `class2` and so on, in order of use."""
-    names: dict[Tokens, TokenClass] = {}
+def _best_addition(candidates: list[Rules], fit: Fit, selection: Selection) -> Fit | None:
+    """The candidate and the place that shorten the description most. Useless ones are removed."""
+    mistakes, hopes = fit.mistakes[: settings.SAMPLE // 8], {}
+    for candidate in candidates:
+        drafts = list(_placings(candidate, fit.rules))
+        mended = max(
+            (selection.mended(d, mistakes) for d in {0: drafts[0], -1: drafts[-1]}.values()),
+            key=len,
+        )
+        # One pair against a rule that derives it is an exception, and no reason for a new rule.
+        is_founded = len(mended) > 1 or len(selection.pairs) < settings.FEW_PAIRS
+        if len(mended) and (is_founded or fit.verdicts[mended[0]] == UNDERIVED):
+            hopes[candidate] = WRONG_ANSWER * selection.prices[mended].sum() - sum(
+                map(rule_cost, candidate)
+            )
+    candidates[:] = sorted(hopes, key=lambda each: -hopes[each])
+    best = fit
+    for candidate in candidates[: settings.SHORTLIST // 2]:
+        if best is not fit and hopes[candidate] < fit.cost - best.cost:
+            break
+        for rules in _placings(candidate, fit.rules):
+            best = selection.better(rules, best) or best
+    return None if best is fit else best
 
-    def named(variable: Variable) -> Variable:
-        members = variable.token_class.members
-        if members is None:
-            return variable
-        new = names.setdefault(members, TokenClass(f"class{len(names) + 1}", members))
-        return replace(variable, token_class=new)
 
-    return [_in_order(rule.renamed({v: named(v) for v in rule.variables})) for rule in rules]
+def _placings(candidate: Rules, rules: Rules) -> Iterator[Rules]:
+    """In place of a rule with its pattern, and before or after each of T's rules with variables."""
+    new, *helpers = candidate
+    rules = (*(r for r in rules if r != new), *(r for r in helpers if r not in rules))
+    own = [place for place, rule in enumerate(rules) if rule.function == MAIN]
+    for place in (place for place in own if rules[place].pattern == new.pattern):
+        yield (*rules[:place], new, *rules[place + 1 :])
+    places = [*(place for place in own if rules[place].variables), max(own, default=-1) + 1]
+    for place in places if new.variables else [0]:
+        yield (*rules[:place], new, *rules[place:])

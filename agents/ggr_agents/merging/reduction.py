@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +17,13 @@ from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.quotient.dynamics import Quotient
 from ggr_gym.envs.quotient.observing import AFFORDABLE
 from ggr_gym.envs.quotient.state import KEEP
-from ggr_gym.errors import require_positive
+from ggr_gym.errors import notify, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
-from ggr_gym.transducers.machine import State, Transducer, read_by
+from ggr_gym.transducers.forms import merged_states, restored
+from ggr_gym.transducers.machine import State, Transducer, is_special, read_by
 from ggr_gym.transducers.minimisation import equivalent_states, joined, normalise
 from ggr_gym.transducers.ostia import onward_tree, ostia
 from ggr_gym.transducers.weighted import NOWHERE, Trace
@@ -69,8 +70,17 @@ def reduce(
     if max_error is not None and not max_error >= 0:
         raise InputError(f"--max-error must be 0 or more, not {max_error!r}")
     if isinstance(source, Transducer):
-        return _of_machine(source, agent, max_error or 0.0, beta, seed)
+        return _in_form(_of_machine(source, agent, max_error or 0.0, beta, seed), source)
     return _of_traces(list(source), agent, math.inf if max_error is None else max_error, seed)
+
+
+def _in_form(found: Reduction, source: Transducer) -> Reduction:
+    machine = restored(found.machine, source)
+    if any(map(is_special, machine.alphabet)) and set(source.alphabet) - set(machine.alphabet):
+        notify("some symbols were only on dead arcs, and HFST or foma will take them as unknown")
+    if source.form.kind in ("moore", "dfa"):
+        found = replace(found, merged=_groups(merged_states(source, machine)))
+    return replace(found, machine=machine)
 
 
 @without_collection()

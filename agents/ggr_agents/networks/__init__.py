@@ -14,7 +14,9 @@ from torch import nn
 from ggr_agents.catalogue import CATALOGUE
 from ggr_agents.config import Config
 from ggr_gym.envs.registry import rung_of
-from ggr_gym.errors import InputError, require_choice
+from ggr_gym.errors import InputError, require_choice, require_count
+
+_LARGEST_SIZE = 8192
 
 
 class _View(NamedTuple):
@@ -67,8 +69,9 @@ def _build(view: _View, sizes: Mapping[str, int]) -> nn.Module:
     else:
         path = (not view.has_hints and agents.raw_network) or agents.network
     network_class = pkgutil.resolve_name(str(path))
-    for name in sizes:
+    for name, size in sizes.items():
         require_choice("key under network:", name, inspect.signature(network_class).parameters)
+        require_count(f"network.{name}", size, int(name != "rounds"), _LARGEST_SIZE)
     network: Any = network_class(**sizes)
     if view.has_looks:
         network.reads = *network.reads, "status"

@@ -29,7 +29,11 @@ def answer(
     require_consistent(base)
     questions = [Question(base, Formula.parse(h) if isinstance(h, str) else h) for h in hypotheses]
     # Unknown constants and `a -> a` leave an agent nothing to choose.
-    posed = [q for q in questions if not _unknown(q) and len({*q.hypothesis.terms}) == 2]
+    posed = [
+        q
+        for q in questions
+        if not _unknown(q) and q.hypothesis.predicate not in q.hypothesis.conditions
+    ]
     answers = dict(zip(posed, load_selector(agent, seed)(posed), strict=True))
     trivial = [question for question in questions if question not in answers]
     answers.update(zip(trivial, load_selector("search")(trivial), strict=True))

@@ -34,7 +34,7 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
         VecMonitor(envs),
         learning_rate=_schedule(config),
         n_steps=ppo.rollout_steps,
-        batch_size=ppo.batch_size,
+        batch_size=_without_a_batch_of_one(ppo.batch_size, ppo.envs * ppo.rollout_steps),
         n_epochs=ppo.epochs,
         gamma=ppo.gamma,
         gae_lambda=ppo.gae_lambda,
@@ -83,3 +83,10 @@ def restore_checkpoint(model: MaskablePPO, checkpoint: storage.Stored) -> None:
     # A fresh stream, or the run would meet its first problems again.
     entropy = [checkpoint.config.seed, model.num_timesteps]
     model.set_random_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+
+
+def _without_a_batch_of_one(size: int, steps: int) -> int:
+    """The advantages of a last minibatch of one have no spread to be divided by."""
+    while steps % size == 1:
+        size += 1
+    return size

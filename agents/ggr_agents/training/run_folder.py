@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ggr_agents import storage
-from ggr_agents.config import Config
+from ggr_agents.config import Config, load_config
 from ggr_agents.policy import WEIGHTS_FILE
 from ggr_agents.provenance import hardware, versions
-from ggr_gym.errors import InputError
+from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, make_folder, write_whole
 
 FORMAT = 1
@@ -51,6 +51,21 @@ class RunFolder:
                     f"to continue it as it was, run: ggr train {self.path} --resume"
                 )
         return checkpoint
+
+    def settings(self) -> dict[str, Any]:
+        """Those of config.yaml, or the checkpoint's own if that is damaged."""
+        if not self.checkpoint.exists():
+            return load_config(self.config).model_dump()
+        stored = storage.load(self.checkpoint).config.model_dump()
+        try:
+            written = load_config(self.config).model_dump(exclude_unset=True)
+        except InputError:
+            written = {}
+        # A file that was cut short may still be valid YAML. Format 1 always ends in this key.
+        if "collapse" in written and written["collapse"].keys() == stored["collapse"].keys():
+            return written
+        notify(f"{self.config} is damaged, so the checkpoint's own config is used")
+        return stored
 
     def describe(self, config: Config, results: dict[str, Any]) -> None:
         write_whole(self.config, config.to_yaml())

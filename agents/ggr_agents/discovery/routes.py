@@ -1,0 +1,106 @@
+"""The ways to a grammar. Each makes drafts for one sample, and the selection keeps the shortest."""
+
+import random
+from collections.abc import Callable
+from functools import cached_property
+
+from ggr_agents.discovery import settings
+from ggr_agents.discovery.naming import class_of
+from ggr_agents.discovery.phrases.lexicon import copied_tokens
+from ggr_agents.discovery.phrases.linking import Tree
+from ggr_agents.discovery.phrases.trees import parse, phrases_of
+from ggr_agents.discovery.proposers import contexts, templates
+from ggr_agents.discovery.refining import Ledger, polish, refine
+from ggr_agents.discovery.selection import Fit, Rules, Selection
+from ggr_gym import Rule
+from ggr_gym.rules.symbols import Variable
+
+
+class Search:
+    def __init__(self, selection: Selection, ledger: Ledger, rng: random.Random) -> None:
+        self.selection, self._ledger, self._rng = selection, ledger, rng
+        self._drafts: list[Fit] = []
+
+    @property
+    def is_solved(self) -> bool:
+        best = self.selection.best
+        return not len(best.mistakes) and best.cost < settings.SOLVED * self.selection.listing
+
+    def extend_given(self) -> None:
+        """Refine the user's rules."""
+        if self.selection.given.rules:
+            self._refine(self.selection.fit(self.selection.given.rules))
+
+    def from_templates(self) -> None:
+        """Read rules off the inferred phrase trees."""
+        for draft in templates.drafts(self._trees, self.selection) if self._trees else ():
+            self._ledger.spend(len(draft.rules))
+            if 2 * draft.cost < self.selection.listing:
+                draft = polish(draft, self.selection)
+            self._drafts.append(draft)
+            if self.is_solved:
+                break
+        # Functions may only have made up for a rule that the draft without them lacks.
+        for draft in self._drafts[:-1] if self.is_solved else ():
+            if len(draft.rules) < settings.MOSTLY * len(self.selection.best.rules):
+                refine(draft, self.selection, self._ledger, draft.cost)
+
+    def from_contexts(self) -> None:
+        """Align the pairs, and learn what each token writes in which context."""
+        for aligned in contexts.alignments(self.selection.pairs):
+            if rules := contexts.draft(aligned, self.selection, self._rng):
+                self._ledger.spend(len(rules))
+                self.selection.fit(self.selection.given.rules + rules)
+
+    def from_mended_templates(self) -> None:
+        """Add rules for what those drafts get wrong. This is slow, so it waits for its rivals."""
+        if not self._drafts:
+            self.from_templates()
+        for draft in sorted(self._drafts, key=lambda each: each.cost):
+            if draft.cost < settings.WITHIN_REACH * self.selection.best.cost and not self.is_solved:
+                self._refine(polish(draft, self.selection))
+
+    def from_pairs(self) -> None:
+        """Grow a grammar from the shortest pairs on."""
+        self._refine(self.selection.fit(self._first_rules))
+
+    def from_phrases(self) -> None:
+        """The same, from the inferred phrases, which then leave again."""
+        ours = self.selection
+        pairs = {**phrases_of(self._trees), **dict(ours.pairs)}
+        if len(pairs) > len(ours.pairs):
+            wider = Selection(pairs.items(), ours.weight, ours.given, ours.deadline)
+            rival = ours.best.cost * wider.listing / ours.listing
+            found = refine(wider.fit(self._first_rules), wider, self._ledger, rival)
+            self._refine(ours.fit(found.rules))
+
+    def _refine(self, fit: Fit) -> None:
+        refine(fit, self.selection, self._ledger, self.selection.best.cost)
+
+    @cached_property
+    def _trees(self) -> list[Tree]:
+        return parse(self.selection.pairs, self.selection.check_time)
+
+    @cached_property
+    def _first_rules(self) -> Rules:
+        """The user's rules, and the guess that a run of copied tokens is its own output."""
+        run = Variable("x", class_of(copied_tokens(self.selection.pairs)))
+        return self.selection.given.rules + (Rule((run,), (run,)),) * bool(run.token_class.members)
+
+
+Route = Callable[[Search], None]
+ROUTES: tuple[Route, ...] = (
+    Search.extend_given,
+    Search.from_templates,
+    Search.from_contexts,
+    Search.from_pairs,
+    Search.from_mended_templates,
+    Search.from_phrases,
+)
+AGENT_ROUTES: tuple[Route, ...] = (
+    Search.extend_given,
+    Search.from_phrases,
+    Search.from_pairs,
+    Search.from_contexts,
+)
+"""With a policy, the rules for phrases are left to it."""

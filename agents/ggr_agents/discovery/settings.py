@@ -1,0 +1,75 @@
+"""Every setting of discovery. One set serves all data."""
+
+# What is learned from.
+LONGEST_INPUT, LONGEST_OUTPUT = 64, 512
+"""Tokens. A longer pair counts in the accuracy, but no rule is learned from it."""
+SAMPLE = 1000
+"""Pairs that rules are first fitted to. Mistakes among the others join them."""
+SIGHTINGS = 6
+"""The sample shows each input token this often, if the data does."""
+REFITS = 3
+"""Times that mistakes may join the sample."""
+SET_ASIDE = 0.1
+"""The share of the pairs on which accuracy is estimated, up to `SAMPLE` of them."""
+FEW_PAIRS = 50
+"""With fewer, none is set aside, and none is taken for an exception."""
+
+# How long to search.
+SOLVED = 0.03
+"""A grammar ends the search if it costs this share of listing the pairs, and has no mistake."""
+WITHIN_REACH = 2.5
+"""A draft is worked on only while it costs at most this many times the best."""
+PATIENCE = 5
+"""Rounds of proposals that may fail in a row, or be spent out of reach."""
+FOCI = 4
+"""Mistakes for which rules are proposed in a round."""
+RULES_PER_FOCUS = 24
+"""Rules proposed for one mistake."""
+MAX_STEPS = 20_000
+"""Of derivation, for one input. Past that a draft has made a mistake."""
+
+# Inferring phrases.
+RELIABLE = 0.95
+"""The share of cases in which a thing must hold to count as "always"."""
+MOSTLY = 0.8
+"""The share of an output's occurrences that its words must account for."""
+SURPRISE = 5.0
+"""Nats by which a word and an output must occur together more than by chance."""
+LONGEST_WORD = 4
+"""Tokens in an entry of the lexicon, and in what one token writes."""
+LONGEST_PATTERN = 7
+"""Symbols in a pattern that is cut from longer ones."""
+SHORTLIST = 24
+"""Candidates that are scored exactly, after a quick ranking."""
+NOTABLE = 0.025
+"""The share of the pairs whose templates a phrase must make like others."""
+PARTS = 400
+"""The most common parts of templates, which are tried as phrases."""
+TEMPLATES = 64
+"""Data that needs more has no phrase structure worth reading off."""
+MERGES = 400
+"""Trials at making two functions one."""
+EM_ROUNDS = 12
+"""Of aligning tokens with what they write."""
+
+# Rules in context.
+WINDOW = 6
+"""Tokens that a rule may look at on each side."""
+CONDITIONS = 6
+"""The most that one rule has."""
+BEAM = 4
+"""Partial rules that are kept as conditions are added, and new rules that are sought at a time."""
+CONDITION_PRICE = 0.12
+"""Mistakes that one symbol of a condition must save."""
+KNOWN_TOKENS = 128
+"""The most frequent tokens, of which conditions and classes are made."""
+OFTEN = 0.2
+"""A token that is copied this often counts as a copy, and an ending that is lost as lost."""
+MISSED = 0.3
+"""The harm of a rule's wrong answer where the answer was wrong before, beside that of a new one."""
+RISK = 0.05
+"""The chance of a wrong answer that a rule may run, for each site that confirms it."""
+CONDITION_SIZES = {"at": 1, "tags": 1, "tag": 1.5, "ending": 2, "nearest": 3, "anywhere": 8}
+"""The symbols at which each kind of condition is priced."""
+SKIPPED, DISTANT = 2.5, 0.2
+"""More symbols, for each token that a condition skips, and each that it lies from the cursor."""

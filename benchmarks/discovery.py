@@ -1,0 +1,162 @@
+"""Held-out exact match of `discover`, with one set of settings.
+
+    python benchmarks/discovery.py scores DATA [--only PATTERN] [--agent policy]
+    python benchmarks/discovery.py ablation DATA
+
+DATA is the folder of public data sets. With every seed but 0, each token is renamed.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from fnmatch import fnmatch
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import typer
+
+import new_tasks
+from ggr_agents.discovery import discover, loop, refining
+from ggr_agents.discovery.routes import ROUTES, Search
+from ggr_gym import Transduction
+from ggr_gym.tasks import scan
+from ggr_gym.tasks.random_grammars import corrupt
+from ggr_gym.text import Tokenization, Tokens
+from reporting import header, percent, row
+
+Pairs = Mapping[Tokens, Tokens]
+Task = Callable[[], list[Pairs]]
+"""Gives the training pairs, and then each set of test pairs."""
+SCAN = "length addprim_jump addprim_turn_left simple template_around_right mcd1 mcd2 simple_p1"
+BY_CHARACTER = ("bulgarian", "spanish", "roman", "snake", "date")
+ABLATED = [
+    "SCAN simple_p1",
+    "MiniSCAN",
+    "everyday [ae][cn][tg]*-[ps]*",
+    "everyday date*",
+    "everyday infix*",
+    "everyday stat*",
+    "everyday digits-to-roman",
+    "g2p rum",
+    "PCFG SET",
+    "new [lpv]*",
+]
+app = typer.Typer(add_completion=False)
+
+
+def tasks(data: Path) -> Iterator[tuple[str, Task]]:
+    def read(*names: str, tokens: Tokenization = "words") -> list[Pairs]:
+        return [Transduction.from_file(data / name, tokens=tokens).pairs for name in names]
+
+    def scan_split(name: str) -> list[Pairs]:
+        return read(f"scan/tasks_train_{name}.txt", f"scan/tasks_test_{name}.txt")
+
+    def pronunciation(language: str) -> list[Pairs]:
+        names = (f"g2p/{language}_{part}.tsv" for part in ("train", "dev", "test"))
+        train, dev, test = read(*names, tokens="characters:words")
+        return [train, {**dev, **test}]
+
+    for name in SCAN.split():
+        yield f"SCAN {name}", partial(scan_split, name)
+    yield "SCAN length, 5% wrong", lambda: _noisy(*scan_split("length"))
+    yield "SCAN simple_p1, marked", lambda: list(map(_marked, scan_split("simple_p1")))
+    yield "MiniSCAN", partial(read, "miniscan/train.tsv", "miniscan/test.tsv")
+    parts = "dev", "test", "productivity", "systematicity"
+    yield "PCFG SET", partial(read, *(f"pcfgset/{part}.src" for part in parts))
+    yield "COGS", partial(read, "cogs/train.tsv", "cogs/gen.tsv")
+    for file in sorted(data.glob("everyday/*_train.tsv")):
+        name = file.stem.removesuffix("_train")
+        split: Tokenization = "characters" if any(c in name for c in BY_CHARACTER) else "words"
+        files = f"everyday/{name}_train.tsv", f"everyday/{name}_test.tsv"
+        yield f"everyday {name}", partial(read, *files, tokens=split)
+    for language in ("gre", "ice", "ita", "rum", "wel_sw"):
+        yield f"g2p {language}", partial(pronunciation, language)
+    for language in ("english", "spanish", "turkish"):
+        files = f"inflection/{language}-train-medium", f"inflection/{language}-dev"
+        yield f"inflection {language}", partial(read, *files, tokens="tagged:characters")
+    for name in new_tasks.TASKS:
+        yield f"new {name}", partial(_generated, name)
+
+
+def _generated(name: str) -> list[Pairs]:
+    pairs, tokens = new_tasks.drawn(name), new_tasks.TASKS[name][1]
+    return [Transduction.from_pairs(p, tokens=tokens).pairs for p in (pairs[:500], pairs[500:])]
+
+
+def _noisy(train: Pairs, test: Pairs) -> list[Pairs]:
+    corrupt(noisy := dict(train), 0.05, random.Random(0))
+    return [noisy, test]
+
+
+def _marked(pairs: Pairs) -> Pairs:
+    """`and` and `after` also write a token."""
+
+    def output(text: Tokens) -> Tokens:
+        for word, order in [("and", 1), ("after", -1)]:
+            if word in text:
+                clauses = text[: text.index(word)], text[text.index(word) + 1 :]
+                first, second = (commands[clause] for clause in clauses[::order])
+                return (*first, word.upper(), *second)
+        return commands[text]
+
+    commands = scan.commands()
+    return {text: output(text) for text in pairs}
+
+
+def _renamed(sets: list[Pairs], seed: int) -> list[Pairs]:
+    tokens = sorted({t for pairs in sets for pair in pairs.items() for side in pair for t in side})
+    numbers = (f"t{number}" for number in random.Random(seed).sample(range(10**6), len(tokens)))
+    name = dict(zip(tokens, numbers if seed else tokens, strict=True)).__getitem__
+    return [{tuple(map(name, i)): tuple(map(name, o)) for i, o in s.items()} for s in sets]
+
+
+@app.command()
+def scores(data: Path, only: str = "*", seeds: int = 2, agent: str = "search") -> None:
+    header("Task", "Held out", "Its own estimate", "Rules", "Seconds, at most")
+    for name, task in (each for each in tasks(data) if fnmatch(each[0], only)):
+        found, accuracies = [], []
+        for seed in range(seeds):
+            train, *tests = _renamed(task(), seed)
+            found.append(discover(Transduction.from_pairs(train), agent, seed=seed))
+            accuracies.append([found[-1].grammar.accuracy(test) for test in tests])
+        estimates = [e.estimated_accuracy for e in found if e.estimated_accuracy is not None]
+        row(
+            name,
+            ", ".join(map(percent, zip(*accuracies, strict=True))),
+            f"{100 * fmean(estimates):.0f}" if estimates else "",
+            f"{fmean(len(each.grammar) for each in found):.0f}",
+            f"{max(each.seconds for each in found):.0f}",
+        )
+
+
+@app.command()
+def ablation(data: Path, seconds: float = 30) -> None:
+    """Take out one proposer at a time."""
+
+    def without(*routes: object) -> AbstractContextManager[Any]:
+        return patch.object(loop, "ROUTES", [each for each in ROUTES if each not in routes])
+
+    cuts: dict[str, AbstractContextManager[Any]] = {
+        "all": nullcontext(),
+        "no templates": without(Search.from_templates, Search.from_mended_templates),
+        "no contexts": without(Search.from_contexts),
+        "no agent": patch.object(loop, "load_writer", lambda *_: lambda *_: []),
+        "no reshaping": patch.object(refining, "reshapings", lambda *_: ()),
+        "no edits": patch.multiple(refining, _RULE_EDITS=(), _CLASS_EDITS=()),
+    }
+    header("Task", *cuts)
+    for name, task in (each for each in tasks(data) if any(fnmatch(each[0], p) for p in ABLATED)):
+        train, test, *_ = task()
+        cells = []
+        for cut in cuts.values():
+            with cut:
+                grammar = discover(Transduction.from_pairs(train), time_limit=seconds).grammar
+            cells.append(f"{100 * grammar.accuracy(test):.0f} ({len(grammar)})")
+        row(name, *cells)
+
+
+if __name__ == "__main__":
+    app()

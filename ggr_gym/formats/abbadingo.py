@@ -1,0 +1,38 @@
+"""Labelled traces, as in the Abbadingo competition.
+
+The first line has the number of traces and of symbols. A trace is a label, a length and symbols.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ggr_gym.errors import InputError, notify
+
+_Lines = Sequence[tuple[int, str]]
+_UNLABELLED = "-1"
+
+
+def is_abbadingo(lines: _Lines) -> bool:
+    header = len(lines) > 1 and re.fullmatch(r"\s*(\d+)\s+\d+\s*", lines[0][1])
+    rows = [line.split() for _, line in lines[1:20]]
+    if not header or (header[1] != str(len(lines) - 1) and "\t" in lines[0][1]):
+        return False
+    return 2 * sum(map(_is_trace, rows)) > len(rows) and any(len(row) > 2 for row in rows)
+
+
+def traces(lines: _Lines, source: str) -> Iterator[tuple[int, list[str], str]]:
+    """Each one's line, symbols and label."""
+    if (promised := lines[0][1].split()[0]) != str(len(lines) - 1):
+        notify(f"{source}, line {lines[0][0]}: it announces {promised} traces, of {len(lines) - 1}")
+    for number, line in lines[1:]:
+        if not _is_trace(fields := line.split()):
+            raise InputError(
+                f"{source}, line {number}: expected a label, a length, and that many symbols"
+            )
+        if fields[0] == _UNLABELLED:
+            raise InputError(f"{source}, line {number}: the label is unknown; remove such traces")
+        yield number, fields[2:], fields[0]
+
+
+def _is_trace(fields: list[str]) -> bool:
+    return len(fields) > 1 and fields[1] == str(len(fields) - 2)

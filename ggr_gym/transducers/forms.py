@@ -1,0 +1,61 @@
+"""A DFA stays a complete DFA, and a Moore machine a Moore machine, when its states are merged."""
+
+from collections import defaultdict, deque
+
+from ggr_gym.text import Tokens
+from ggr_gym.transducers.machine import Arc, State, Transducer
+
+
+def restored(reduced: Transducer, source: Transducer) -> Transducer:
+    """A machine that was made from `source`, in the form of that."""
+    if source.form.kind == "moore":
+        reduced = _split_by_output(reduced, source.form.first_output)
+    elif source.form.kind == "dfa" and is_complete(source):
+        dead = (state for state in source.arrivals if state not in source.departures)
+        reduced = completed(reduced, source.alphabet, next(dead, ("sink",)))
+    reduced.form = source.form
+    return reduced
+
+
+def is_complete(machine: Transducer) -> bool:
+    inputs = ({arc.input for arc in arcs} for arcs in machine.leaving.values())
+    return bool(machine.arcs) and all(each == set(machine.alphabet) for each in inputs)
+
+
+def completed(machine: Transducer, alphabet: Tokens, sink: State) -> Transducer:
+    """Each missing arc leads to a state that accepts nothing."""
+    sink = sink if machine.start in machine.departures else machine.start
+    moves = machine.moves
+    added = [Arc(s, token, (), sink) for s in moves for token in alphabet if token not in moves[s]]
+    loops = [Arc(sink, token, (), sink) for token in alphabet if added]
+    return Transducer([*machine.arcs, *added, *loops], machine.start, machine.halting)
+
+
+def merged_states(source: Transducer, result: Transducer) -> list[list[State]]:
+    """The states of `source`, grouped by where their shortest inputs lead in `result`."""
+    reached: dict[State, State] = {}
+    for state, arc in source.arrivals.items():
+        if arc is None:
+            reached[state] = result.start
+        elif arc.source in reached and (step := result.run(reached[arc.source], [arc.input or ""])):
+            reached[state] = step[0]
+    groups = defaultdict(list)
+    for state, image in reached.items():
+        groups[image].append(state)
+    return list(groups.values())
+
+
+def _split_by_output(machine: Transducer, first: Tokens) -> Transducer:
+    """A state for each state and what is written on the way into it."""
+    names: dict[tuple[State, Tokens], State] = {(machine.start, first): machine.start}
+    named, arcs, queue = {machine.start}, [], deque(names)
+    while queue:
+        state, _ = key = queue.popleft()
+        for arc in machine.leaving[state]:
+            if (target := (arc.target, arc.output)) not in names:
+                names[target] = f"{arc.target}_{len(names)}" if arc.target in named else arc.target
+                named.add(arc.target)
+                queue.append(target)
+            arcs.append(Arc(names[key], arc.input, arc.output, names[target]))
+    halting = [name for (state, _), name in names.items() if state in machine.halting]
+    return Transducer(arcs, machine.start, halting)
