@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 MAX_FILE_BYTES = 256 * 2**20
 _FENCED = re.compile(r"(\n*)```[\w-]* *\n(.*\n)```\s*", re.DOTALL)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_UNMARKED = ["utf_16_le", "utf_16_be"]  # almost any bytes would pass for these
+_UNMARKED = ["utf_16_be", "utf_16_le"]  # almost any bytes pass for both, so a zero byte must tell
 _peeked: dict[str, str] = {}
 
 
@@ -40,7 +40,7 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"{path}: cannot read it ({error.strerror}); check the path") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MiB; use a part of it")
-    encodings = _UNMARKED if 0 in data[:2] else _ENCODINGS
+    encodings = [_UNMARKED[data.index(0)]] if 0 in data[:2] else _ENCODINGS
     matches = from_bytes(data, cp_isolation=encodings, threshold=1e9)
     match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None or "\0" in (text := str(match)):

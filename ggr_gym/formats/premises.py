@@ -20,7 +20,7 @@ _HEADINGS = Headings(
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|%)(?:\s.*|$)|^\s*(?:#|//).*")
 # Around a whole formula: a bullet or a number, quotes, and a separator at the end.
 _DRESSED = re.compile(
-    r"""(?:[-*•+]\s+|\d+[.)]\s+)?(?:["“`](?P<quoted>[^"]*)["”`]|(?P<bare>.*?))[\s,;]*"""
+    r"""(?:[-*•+]\s+|\d+[.)]\s+)?(?:["“`'](?P<quoted>[^"']*)["”`']|(?P<bare>.*?))[\s,;]*"""
 )
 
 Written = tuple[Formula, str]

@@ -139,6 +139,6 @@ def test_a_damaged_run_resumes_and_a_last_minibatch_may_be_one(ggr, tmp_path, da
     settings = [word for each in [*sizes, "env_args.questions=20"] for word in ("--set", each)]
     assert ggr("train", "premise-selection", "--out", "run", "--steps", 9, *settings).code == 0
     (tmp_path / "run" / "config.yaml").write_text(damage)
-    (tmp_path / "run" / "policy.safetensors").write_bytes(b"cut short")
+    (tmp_path / "run" / "weights.safetensors").write_bytes(b"cut short")
     assert "is damaged" in ggr("evaluate", "run").refusal
     assert ggr("train", "run", "--resume", "--steps", 18, "--json").json["steps"] == 18

@@ -95,7 +95,7 @@ def test_an_unknown_name_gets_the_nearest(ggr, write):
         (["discover", "PIPE"], "walk\tWALK\n"),
         (["quotient", "PIPE"], "0 1 a b\n1\n"),
         (["quotient", "PIPE"], "a\tx\na a\tx x\n"),
-        (["augment", "r.ggr", "PIPE", "--count", 1, "--out", "o"], "walk\tWALK\n"),
+        (["augment", "r.ggr", "PIPE", "--count", 1, "--out", "o"], "walk twice\tWALK WALK\n"),
         (["prove", "PIPE", "a -> b"], "a -> b\n"),
     ],
 )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ggr_agents.discovery.naming import standard, with_plain_names
+from ggr_agents.discovery.naming import with_plain_names
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import CautiousDeriver, Pair, Rules
 from ggr_gym import Grammar, Rule, Transduction
@@ -86,7 +86,7 @@ class Outcomes:
             train_accuracy=1 - len(wrong) / len(pairs),
             uncovered=wrong,
             exceptions=_exceptions(rules, list(pairs.items()), derived),
-            rules_by_agent=sum(standard(rule) in self._ledger.written for rule in rules),
+            rules_by_agent=sum(map(self._ledger.credits, rules)),
             rules_scored=self._ledger.scored,
             seconds=time.perf_counter() - self._started,
             estimated_accuracy=self._estimate,

@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import standard
 from ggr_agents.discovery.phrases.solving import solved_phrases
-from ggr_agents.discovery.proposers.agents import Known, Writer
+from ggr_agents.discovery.proposers.agents import Known, Writer, enumerate_rules
 from ggr_agents.discovery.proposers.edits import Edits, guarded
 from ggr_agents.discovery.proposers.reshaping import reshapings
 from ggr_agents.discovery.selection import (
@@ -49,6 +49,10 @@ class Ledger:
     written: set[Rule] = field(default_factory=set)
     """The rules that the writer gave."""
 
+    def credits(self, rule: Rule) -> bool:
+        """A policy is credited with a rule only as it wrote it. All other rules are search's."""
+        return self.writer is enumerate_rules or standard(rule) in self.written
+
     @property
     def left(self) -> int:
         return self.budget - self.scored
@@ -62,7 +66,7 @@ def refine(fit: Fit, selection: Selection, ledger: Ledger, rival: float) -> Fit:
     tries: Counter[int] = Counter()
     while True:
         fit = _grow(fit, selection, ledger, rival, tries)
-        if fit.cost > settings.WITHIN_REACH * rival:
+        if not selection.is_within_reach(fit, rival):
             return fit
         before, fit = fit, polish(fit, selection)
         if len(fit.mistakes) in (0, len(before.mistakes)):
@@ -114,7 +118,7 @@ def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: C
             tries.update(foci)
         is_notable = len(before.mistakes) - len(fit.mistakes) > len(fit.rules) - len(before.rules)
         idle = 0 if is_notable else idle + 1
-        behind += fit.cost > settings.WITHIN_REACH * rival
+        behind += not selection.is_within_reach(fit, rival)
     return fit
 
 

@@ -57,7 +57,8 @@ class Search:
         if not self._drafts:
             self.from_templates()
         for draft in sorted(self._drafts, key=lambda each: each.cost):
-            if draft.cost < settings.WITHIN_REACH * self.selection.best.cost and not self.is_solved:
+            is_near = self.selection.is_within_reach(draft, self.selection.best.cost)
+            if is_near and not self.is_solved:
                 self._refine(polish(draft, self.selection))
 
     def from_pairs(self) -> None:

@@ -83,6 +83,10 @@ class Selection:
         self._judge(mistakes, math.inf, verdicts)
         return np.asarray(mistakes[verdicts[mistakes] == RIGHT])
 
+    def is_within_reach(self, fit: Fit, rival: float) -> bool:
+        """Whether it is near the rival cost, and at least halfway there from having no rules."""
+        return fit.cost <= min(settings.WITHIN_REACH * rival, (rival + self.listing) / 2)
+
     def check_time(self) -> None:
         if time.perf_counter() > self.deadline:
             raise OutOfTime

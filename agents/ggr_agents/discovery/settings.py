@@ -6,7 +6,7 @@ LONGEST_INPUT, LONGEST_OUTPUT = 64, 512
 SAMPLE = 1000
 """Pairs that rules are first fitted to. Mistakes among the others join them."""
 SIGHTINGS = 6
-"""The sample shows each input token this often, if the data does."""
+"""The count that is enough to go on. The sample shows each token this often, if the data does."""
 REFITS = 3
 """Times that mistakes may join the sample."""
 SET_ASIDE = 0.1
@@ -20,7 +20,7 @@ SOLVED = 0.03
 WITHIN_REACH = 2.5
 """A draft is worked on only while it costs at most this many times the best."""
 PATIENCE = 5
-"""Rounds of proposals that may fail in a row, or be spent out of reach."""
+"""Rounds of proposals that may fail in a row. Twice as many may be spent out of reach."""
 FOCI = 4
 """Mistakes for which rules are proposed in a round."""
 RULES_PER_FOCUS = 24
@@ -32,7 +32,7 @@ MAX_STEPS = 20_000
 RELIABLE = 0.95
 """The share of cases in which a thing must hold to count as "always"."""
 MOSTLY = 0.8
-"""The share of an output's occurrences that its words must account for."""
+"""The share that counts as "mostly": of an output's uses by its words, or of pairs that align."""
 SURPRISE = 5.0
 """Nats by which a word and an output must occur together more than by chance."""
 LONGEST_WORD = 4
@@ -64,7 +64,7 @@ CONDITION_PRICE = 0.12
 KNOWN_TOKENS = 128
 """The most frequent tokens, of which conditions and classes are made."""
 OFTEN = 0.2
-"""A token that is copied this often counts as a copy, and an ending that is lost as lost."""
+"""The share that counts as "often": for a token to be a copy, an ending lost, or a word common."""
 MISSED = 0.3
 """The harm of a rule's wrong answer where the answer was wrong before, beside that of a new one."""
 RISK = 0.05

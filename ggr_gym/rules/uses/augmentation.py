@@ -70,7 +70,9 @@ class _Places:
             else:
                 self._fillers[place].append(phrase)
                 self._uses[phrase][place] += 1
-        if not any(isinstance(filler, Rule) for filler in self._fillers[None]):
+        self._has_structure = any(isinstance(filler, Rule) for filler in self._fillers[None])
+        claims = (self._claimant(text) for text in self._uses)
+        if not self._has_structure and not any(claim and claim[1] for claim in claims):
             raise InputError("no rule with a variable explains any pair; `ggr check` shows why")
 
     def draw(self, rng: random.Random, longest: int) -> Tokens | None:
@@ -78,6 +80,9 @@ class _Places:
 
         A peer is judged as the atom that it replaces, if it keeps like company or none.
         """
+        if not self._has_structure:  # its rules take each input whole, as those that walk do
+            spliced = self._company.splice(rng)
+            return spliced if spliced and len(spliced) <= longest else None
         fills = 4 * longest
 
         def fill(place: _Place) -> tuple[Tokens, Tokens]:

@@ -1,8 +1,10 @@
 """Whether a new input keeps the company that the data's tokens keep."""
 
-from collections import Counter
+import random
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, cached_property, reduce
+from operator import or_
 
 from ggr_gym.text import Tokens
 
@@ -32,6 +34,30 @@ class Company:
 
     def supports(self, text: Tokens) -> bool:
         return all(run in self._seen for run in _runs(text, self._width))
+
+    def splice(self, rng: random.Random) -> Tokens | None:
+        """The start of one input and the end of another, joined where they run alike.
+
+        None if it holds some token more often than any input does.
+        """
+        text, place = rng.choice(joints := rng.choice(self._joints))
+        other, cut = rng.choice(joints)
+        spliced = text[:place] + other[cut:]
+        return spliced if Counter(spliced) <= self._most else None
+
+    @cached_property
+    def _joints(self) -> list[list[tuple[Tokens, int]]]:
+        """For each place in each input, all the places that come after the same run."""
+        groups, joints = defaultdict[Tokens, list[tuple[Tokens, int]]](list), []
+        for text in self._inputs:
+            for place, run in enumerate([*_runs(text, max(1, self._width - 1))][: len(text)], 1):
+                groups[run].append((text, place))
+                joints.append(groups[run])
+        return joints
+
+    @cached_property
+    def _most(self) -> Counter[str]:
+        return reduce(or_, map(Counter, self._inputs))
 
     def may_replace(self, phrase: Tokens, other: Tokens) -> bool:
         """Whether the other has mostly the same tokens before and after it, or none at all."""

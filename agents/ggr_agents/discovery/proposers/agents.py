@@ -22,10 +22,10 @@ _VARIABLES = 5
 
 
 def load_writer(agent: PathLike, seed: int) -> Writer:
-    return _enumerate if agent == "search" else _player(agent, seed)
+    return enumerate_rules if agent == "search" else _player(agent, seed)
 
 
-def _enumerate(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
+def enumerate_rules(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
     found = (islice(shortest_rules(*focus, known, _VARIABLES), RULES_PER_FOCUS) for focus in foci)
     return [rule for rules in found for rule, _ in rules]
 
