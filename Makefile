@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint wheel clean install
+.PHONY: run test lint wheel lowest install
 
 # Train a policy that has no hints from nothing, then let it recover SCAN's grammar.
 run: $(INSTALLED)
@@ -20,9 +20,12 @@ lint: $(INSTALLED)
 wheel: $(INSTALLED)
 	.ci/wheel
 
-# Forget compiled kernels.
-clean:
-	find ggr_gym agents -name '*.nb[ic]' -delete
+# Test with the lowest version of each dependency that pyproject.toml allows.
+lowest: $(INSTALLED)
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(BIN)/python .ci/lowest.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install --constraint .venv-lowest/constraints.txt --editable ".[dev]"
+	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 install: $(INSTALLED)
 

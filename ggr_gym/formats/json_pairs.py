@@ -23,7 +23,7 @@ def json_records(
     text: str, source: str, headings: Headings, needs_both: bool
 ) -> tuple[tuple[str, ...], list[Record]]:
     """The keys that were used, and the records. An array's items are numbered in place of lines."""
-    whole = _parsed(text) if text.lstrip().startswith("[") else None
+    whole: Any = _parsed(text) if text.lstrip().startswith("[") else None
     is_array = isinstance(whole, list) and all(isinstance(item, dict | list) for item in whole)
     if is_array and len(whole) == 2 and "\n" not in text.strip() and isinstance(whole[0], list):
         notify(f"{source} is read as one pair of token lists; for two pairs, give each a line")

@@ -31,7 +31,7 @@ def draw(
     arrows = [
         Arrow(min(p.terms), max(p.terms), "?", p in picked, has_head=False)
         if p in unread
-        else Arrow(*p.terms, _LABELS[p.kind], p in picked)
+        else Arrow(p.subject, p.predicate, _LABELS[p.kind], p in picked)
         for p in _nearest(question, picked)
     ]
     title = f"prove {question.base.spell(question.hypothesis)}{note}"

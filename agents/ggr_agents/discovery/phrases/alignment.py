@@ -87,7 +87,7 @@ def _lattice(pair: Pair, sources: dict[str | None, int], chunks: dict[Tokens, in
         [chunks.setdefault(output[at : at + n], len(chunks)) for n in range(LONGEST_WORD + 1)]
         for at in range(len(output) + 1)
     ]
-    return sites[:, None, None] << 32 | np.array(spans)
+    return np.asarray(sites[:, None, None] << 32 | np.array(spans))
 
 
 @kernel

@@ -89,7 +89,7 @@ class _Evidence:
         samples = [self._outputs[number] for number in sorted(holders)[:2]]
         tokens = [(token,) for token in sorted({*samples[0], *samples[-1]} - {""})]
         run: Tokens = ()
-        longer = tokens
+        longer: Sequence[Tokens] = tokens
         while telling := list(filter(is_telling, longer)):
             run = min(telling, key=lambda each: len(self.holders(each)))
             longer = [each for token in tokens for each in (run + token, token + run)]

@@ -119,7 +119,7 @@ class _Lists:
         """Tables give each token's two most common chunks, so that tokens can share a rule."""
         seen: dict[str, Counter[Tokens]] = defaultdict(Counter)
         for token, chunk in zip(self._tokens, chunks, strict=True):
-            seen[token][chunk] += 1 / settings.OFTEN if chunk == (token,) else 1
+            seen[token][chunk] += round(1 / settings.OFTEN) if chunk == (token,) else 1
         tables, rules = [], []
         for rank, name in enumerate([_USUAL, _OTHER]):
             table = {t: c.most_common()[rank][0] for t, c in sorted(seen.items()) if len(c) > rank}
