@@ -19,6 +19,7 @@ SCENES: dict[str, tuple[dict[str, Any], int]] = {
     "GGRQuotient-v0": ({"task": "unfolded", "states": 3, "inputs": 2, "copies": 3}, 1),
     "GGRTransducerEdges-v0": ({"states": 3, "inputs": 2}, 0),
     "GGRPremiseSelection-v0": ({"task": "syllogisms", "lengths": (5, 5), "invalid": 0}, 4),
+    "GGRTheoremPremises-v0": ({"budget": 8}, 12),
 }
 
 

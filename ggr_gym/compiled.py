@@ -5,12 +5,15 @@ counting, which otherwise costs more than the loops themselves.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from ggr_gym.kernel_cache import KernelCache
 
 Array = NDArray[Any]
 Record = Any
@@ -20,10 +23,10 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
-    try:
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the package nor the user's cache folder is writable
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
+        compiled._cache = KernelCache(function)
+    return cast(_Function, compiled)
 
 
 def jitable(function: _Function) -> _Function:

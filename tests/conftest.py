@@ -10,9 +10,12 @@ import pytest
 from hypothesis import settings
 
 from ggr_agents.cli import main
+from ggr_gym.kernel_cache import announce_compiling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+announce_compiling()  # it speaks once, and then leaves the tests' messages alone
 
 ROOT = Path(__file__).parents[1]
 

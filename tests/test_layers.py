@@ -8,6 +8,7 @@ LEVELS = {
     "rules": 1,
     "transducers": 1,
     "logic": 1,
+    "theorems": 1,
     "formats": 2,
     "transduction": 3,
     "tasks": 4,

@@ -21,6 +21,8 @@ class Agents(NamedTuple):
     baselines: str | None = None
     """A module with the functions `scripted(arguments)` and `search(arguments)`. Each gives an
     actor that reads only the observation of an environment with those arguments."""
+    tree_reader: str | None = None
+    """The network for problems whose proofs are trees."""
 
 
 CATALOGUE = {
@@ -67,6 +69,14 @@ CATALOGUE = {
         pointer="ggr_agents.networks.pointer:PathPointer",
         reader="ggr_agents.networks.premise_reader:PremiseReader",
         baselines="ggr_agents.baselines.premises",
+        tree_reader="ggr_agents.networks.tree_reader:TreeReader",
+    ),
+    "GGRTheoremPremises-v0": Agents(
+        "theorem-premises",
+        "ggr_agents.networks.theorem_ranker:TheoremRanker",
+        "ggr_agents.baselines.theorems:play_blend",
+        raw_network="ggr_agents.networks.theorem_ranker:RawTheoremRanker",
+        baselines="ggr_agents.baselines.theorems",
     ),
 }
 

@@ -93,6 +93,12 @@ RUNGS = {
             "extra_premises": 0,
         },
         Medium={"lengths": (2, 6), "constants": 12, "extra_premises": 3},
-        Hard={"lengths": (3, 5), "constants": 11, "extra_premises": 6, "looks": 4},
+        Hard={
+            "task": "endless-trees",
+            "lengths": (3, 5),
+            "constants": 10,
+            "extra_premises": 10,
+            "looks": 4,
+        },
     ),
 }

@@ -20,6 +20,7 @@ ENVIRONMENTS = {
     "GGRQuotient-v0": "ggr_gym.envs.quotient.dynamics:Quotient",
     "GGRTransducerEdges-v0": "ggr_gym.envs.transducer_edges.dynamics:TransducerEdges",
     "GGRPremiseSelection-v0": "ggr_gym.envs.premise_selection.dynamics:PremiseSelection",
+    "GGRTheoremPremises-v0": "ggr_gym.envs.theorem_premises.dynamics:TheoremPremises",
 }
 """Each family's own id, and its `Dynamics`. `RUNGS` has the other ids."""
 

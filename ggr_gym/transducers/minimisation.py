@@ -43,6 +43,13 @@ def normalise(machine: Transducer) -> Transducer:
     trimmed = without_empty_arcs(machine).trimmed()
     if machine.form.kind != "mealy" or any(map(is_special, machine.alphabet)):
         return trimmed  # its outputs must stay on their arcs
+    silent = [arc._replace(output=()) for arc in trimmed.arcs]
+    if (
+        len(trimmed.halting)
+        < len(trimmed.states)
+        == len(equivalent_states(Transducer(silent, trimmed.start, list(trimmed.halting))))
+    ):
+        return trimmed  # its states accept different inputs, so none can merge
     onward = pushed(trimmed)
     if onward is trimmed or len(equivalent_states(onward)) == len(equivalent_states(trimmed)):
         return trimmed

@@ -29,7 +29,7 @@ HARD_FLOORS = {
     "GrammarInduction": (0.8, 0.4),
     "Quotient": (0.43, 0.53),
     "TransducerEdges": (0.42, 0.53),
-    "PremiseSelection": (0.5, 0.55),
+    "PremiseSelection": (0.6, 0.5),
 }
 
 

@@ -57,7 +57,9 @@ def test_stock_maskable_ppo_runs_in_subprocesses(env_id):
 def test_observations_are_small_flat_and_inside_their_space(env_id):
     env = gym.make(env_id)
     observation, _ = env.reset(seed=0)
-    assert sum(array.nbytes for array in observation.values()) < 8192
+    assert sum(array.nbytes for array in observation.values()) < (
+        26_000 if "Theorem" in env_id else 8192
+    )
     assert all(array.ndim in (1, 2) for array in observation.values())
     for observation, *_, info in rollout(env, 1000):
         assert observation in env.observation_space

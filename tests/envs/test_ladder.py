@@ -322,7 +322,7 @@ def test_a_task_is_a_list_or_a_generator(family, generator, arguments):
 @pytest.mark.parametrize("env_id", [*ENVIRONMENTS, *(each for each in RUNGS if "Hard" in each)])
 @pytest.mark.parametrize("bad", [None, "many", -1, {}])
 def test_a_bad_argument_is_named(env_id, bad):
-    name = "invalid" if "Premise" in env_id else "noise"
+    name = "budget" if "Theorem" in env_id else "invalid" if "Premise" in env_id else "noise"
     with pytest.raises(InputError, match=name):
         gym.make(env_id, **{name: bad})
     with pytest.raises(InputError, match="item 0 of the task"):

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
+from ggr_agents.baselines import premise_trees
 from ggr_agents.baselines.common import Arguments, best_legal, row_by_row
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
@@ -39,11 +39,17 @@ def scripted(arguments: Arguments, foresees: bool = False) -> Actor:
         if not (arguments.get("hints", True) and arguments.get("path_hints")):
             raise InputError("a script needs the path hints, or scaled=False")
         return _by_hints
-    if arguments.get("looks") is None:
-        return row_by_row(_prove)
     shortest, longest = arguments.get("lengths", (1, 5))
     lengths, invalid = range(shortest, longest + 1), arguments.get("invalid", 0.25)
-    return row_by_row(partial(_look_and_guess, lengths=lengths, invalid=invalid, foresees=foresees))
+
+    def act(seen: Observation, mask: Array) -> int:
+        if "conditions" in seen and "status" in seen:
+            return premise_trees.look_and_guess(seen, mask, lengths, foresees)
+        if "status" in seen:
+            return _look_and_guess(seen, mask, lengths, invalid, foresees)
+        return (premise_trees.prove if "conditions" in seen else _prove)(seen, mask)
+
+    return row_by_row(act)
 
 
 def search(arguments: Arguments) -> Actor:

@@ -7,7 +7,7 @@ import typer
 
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
 from ggr_gym import InputError
-from ggr_gym.errors import nearest
+from ggr_gym.errors import nearest, require_positive
 
 if TYPE_CHECKING:
     from ggr_agents.proving import Verdict
@@ -15,19 +15,34 @@ if TYPE_CHECKING:
 
 
 def prove(
-    kb: Annotated[Path, typer.Argument(help="Premises: text, an edge list, or JSON.")],
+    kb: Annotated[Path, typer.Argument(help="Premises: text, an edge list, JSON, or TPTP.")],
     hypothesis: Annotated[str | None, typer.Argument(help="Such as 'a -> c', in quotes.")] = None,
     queries: Annotated[Path | None, typer.Option(help="A file of hypotheses.")] = None,
     agent: Agent = "search",
     seed: Seed = 0,
     columns: Columns = None,
     as_json: AsJson = False,
+    proofs: Annotated[
+        Path | None, typer.Option(help="For TPTP: known proofs, as lines 'name:premise premise'.")
+    ] = None,
+    prover_seconds: Annotated[float, typer.Option(help="For TPTP: E's time for a query.")] = 10.0,
 ) -> None:
     """Find the premises of KB that prove a hypothesis, and check the answer."""
+    from ggr_agents.cli import theorems
     from ggr_agents.proving import answer
+    from ggr_agents.proving.theorems import Ranker
+    from ggr_gym.formats import tptp
     from ggr_gym.formats.premises import read_hypotheses, read_knowledge_base
     from ggr_gym.logic import Formula
 
+    require_positive("--prover-seconds", prover_seconds)
+    if (hypothesis is None or queries is None) and tptp.is_tptp_file(kb):
+        library = tptp.read_library(kb, proofs)
+        posed = theorems.read_queries(library, hypothesis, queries)
+        theorems.prove(library, posed, Ranker(library, agent, seed), prover_seconds, as_json)
+        return
+    if proofs:
+        raise InputError(f"--proofs is for a TPTP library, and {kb} is none; leave it out")
     if hypothesis is not None and queries is None:
         asked = [(Formula.parse(hypothesis, "the hypothesis"), hypothesis)]
     elif queries and hypothesis is None:

@@ -27,6 +27,7 @@ class _View(NamedTuple):
     has_hints: bool
     is_scaled: bool
     has_looks: bool
+    has_trees: bool
 
 
 def build_network(config: Config) -> nn.Module:
@@ -34,7 +35,10 @@ def build_network(config: Config) -> nn.Module:
     has_looks = given.get("looks") is not None
     is_of_ladder = has_looks or any(given.get(name) for name in ("cursor", "folded", "path_hints"))
     flags = bool(given.get("hints", True)), bool(given.get("scaled"))
-    return _build(_View(family, is_of_ladder, *flags, has_looks), config.network)
+    return _build(
+        _View(family, is_of_ladder, *flags, has_looks, given.get("task") == "endless-trees"),
+        config.network,
+    )
 
 
 def network_for(space: spaces.Dict, sizes: Mapping[str, int]) -> nn.Module:
@@ -45,6 +49,8 @@ def network_for(space: spaces.Dict, sizes: Mapping[str, int]) -> nn.Module:
         is_of_ladder = (
             "hints" not in keys or len(keys["hints"].low) != len(raw.low) or "status" in keys
         )
+    elif "conjecture" in keys:
+        family, raw, is_of_ladder = "GGRTheoremPremises-v0", keys["formulas"], False
     elif "roles" in keys or "actions" in keys:
         family, raw, is_of_ladder = "GGRRuleSearch-v0", keys.get("inputs"), "roles" in keys
     elif "kept" in keys or "edges" in keys:
@@ -57,14 +63,19 @@ def network_for(space: spaces.Dict, sizes: Mapping[str, int]) -> nn.Module:
         raw is not None and raw.dtype.kind == "f",
         "premises" in keys and "status" in keys,
     )
-    return _build(_View(family, is_of_ladder, "hints" in keys, is_scaled, has_looks), sizes)
+    return _build(
+        _View(family, is_of_ladder, "hints" in keys, is_scaled, has_looks, "conditions" in keys),
+        sizes,
+    )
 
 
 def _build(view: _View, sizes: Mapping[str, int]) -> nn.Module:
     agents = CATALOGUE[view.family]
     if view.is_scaled and not (view.is_of_ladder and view.has_hints):
         raise InputError("this network reads the raw problem as whole numbers; add scaled=False")
-    if view.is_of_ladder:
+    if view.has_trees and not view.is_scaled:
+        path = agents.tree_reader
+    elif view.is_of_ladder:
         path = agents.pointer if view.is_scaled else agents.reader
     else:
         path = (not view.has_hints and agents.raw_network) or agents.network

@@ -14,6 +14,7 @@ from ggr_gym.envs.premise_selection.state import (
     ABOUT_PATHS,
     ABOUT_TERMS,
     FIRST_PICK,
+    IS_SUBJECT,
     REFUSE,
     UNREAD,
     WITHOUT_HINTS,
@@ -83,18 +84,24 @@ class PremiseSelection(Dynamics):
             pays_progress=reward == "progress",
             hints=(ABOUT_PATHS if path_hints else ABOUT_TERMS) if hints else WITHOUT_HINTS,
             looks=-1 if looks is None else int(looks),
+            has_trees=bool(width := self._pool.conditions.shape[1]),
         )
         actions = FIRST_PICK + max_premises * (1 if looks is None else 2)
         boxes = _boxes(self._settings, max_premises, max_constants, actions)
+        if width:
+            boxes["conditions"] = Box(0, max_constants, (max_premises, width), np.int32)
         super().__init__(size, len(source.questions) or ENDLESS, boxes, actions)
         self.questions = source.questions
         counters = dict.fromkeys(["problem", "premises", "picks", "looks", "proof_length"], int)
         flags = dict.fromkeys(_FLAGS, bool)
         self._episodes = records(size, paid=float, score=float, **counters, **flags)
         shown = self.observation["premises"]
+        listed = self.observation.get("conditions", np.zeros((size, max_premises, 0), np.int32))
         self._state = State(
             shown if looks is None else shown.copy(),
             shown,
+            listed if looks is None else listed.copy(),
+            listed,
             self.observation["hypothesis"],
             self.observation["constants"],
             self.observation.get("status", np.zeros((size, 0), np.int32)),
@@ -136,6 +143,16 @@ class PremiseSelection(Dynamics):
         rows = [*self._state.premises[row, : self._endless.premises], self._state.hypothesis[row]]
         *premises, hypothesis = (Formula(int(r[0]) - 1, f"x{r[1]}", f"x{r[2]}") for r in rows)
         names = [f"x{number}" for number in range(self._endless.constants)]
+        if self._settings.has_trees:
+            given = np.flatnonzero(self._state.constants[row, :, IS_SUBJECT]) + 1
+            *premises, hypothesis = (
+                Formula.implication([names[n - 1] for n in conditions if n], formula.predicate)
+                for formula, conditions in zip(
+                    [*premises, hypothesis],
+                    [*self._state.conditions[row, : len(premises)], given],
+                    strict=True,
+                )
+            )
         return Question(KnowledgeBase(premises, names), hypothesis)
 
     def picked(self, row: int = 0) -> list[Formula]:

@@ -7,6 +7,7 @@ import numpy as np
 from ggr_gym.compiled import Array, Record, jitable, kernel, records
 from ggr_gym.envs import chance
 from ggr_gym.envs.chance import below, between
+from ggr_gym.envs.premise_selection import endless_trees
 from ggr_gym.envs.premise_selection.problems import Pool
 from ggr_gym.envs.premise_selection.walks import FAR, KIND, PREDICATE, SUBJECT, shortest_proof
 from ggr_gym.errors import require_count
@@ -68,12 +69,23 @@ class EndlessQuestions:
         slots = records(size, first=int, last=int, hypothesis=("i4", 3))
         slots["first"] = np.arange(size) * self.premises
         slots["last"] = slots["first"] + self.premises
-        self.pool = Pool(np.zeros((size * self.premises, 4), np.int32), slots)
+        width = (endless_trees.GIVEN + 1) * (task == "endless-trees")
+        if width:
+            require_count("constants", constants, endless_trees.GIVEN + lengths[-1], MAX_CONSTANTS)
+            require_count("extra_premises", extra_premises, 0, MAX_CONSTANTS + 1 - constants)
+        shapes = (size * self.premises, 4), (size * self.premises, width), (size, width)
+        premises, conditions, given = (np.zeros(shape, np.int32) for shape in shapes)
+        self.pool = Pool(premises, slots, conditions, given)
         self._steps = np.zeros((constants, len(PHASES)), np.int32)
 
     def deal(self, rows: Array, problems: Array) -> None:
         """Put each problem in its row's slot."""
-        if not _deal(self._plan, self.pool, self._steps, rows, problems):
+        if self.pool.given.size:
+            costs = np.ones(self.premises, np.int32)
+            is_dealt = endless_trees.deal(self._plan, self.pool, self._steps, costs, rows, problems)
+        else:
+            is_dealt = _deal(self._plan, self.pool, self._steps, rows, problems)
+        if not is_dealt:
             raise chance.too_few_problems()
 
 

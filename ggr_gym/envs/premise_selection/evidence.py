@@ -1,6 +1,7 @@
 """The expert and the hints, which both measure how far each position is from the predicate."""
 
 from ggr_gym.compiled import Array, fill, jitable, kernel
+from ggr_gym.envs.premise_selection import trees
 from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD, State
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
@@ -53,6 +54,19 @@ def show_path_hints(state: State, row: int) -> None:
                 hint[ARRIVES] = 1
 
 
+@jitable
+def show_tree_hints(state: State, row: int) -> None:
+    """The same for trees: whether the picks give all its conditions, and whether it is of use."""
+    hints = state.hints[row]
+    fill(hints, 0)
+    hints[SUBMIT, ARRIVES] = trees.smallest_tree(state, row, 1) < FAR
+    for index in range(state.episodes[row].premises):
+        if not state.premises[row, index, PICKED]:
+            follows = trees.cost_of_all(state.conditions[row, index], state.steps) < FAR
+            hints[FIRST_PICK + index, FOLLOWS] = follows
+            hints[FIRST_PICK + index, ARRIVES] = state.useful[row, index]
+
+
 @kernel
 def advise(state: State, actions: Array) -> None:
     """Read the cheapest proof from its subject on, while looks are left, and then pick it."""
@@ -62,6 +76,9 @@ def advise(state: State, actions: Array) -> None:
         for index in range(len(premises)):
             cost = _UNREAD_COST if state.shown[row, index, KIND] == UNREAD else _READ_COST
             state.costs[index] = _PICKED_COST if premises[index, PICKED] else cost
+        if state.conditions.size:
+            actions[row] = _advise_on_tree(state, row)
+            continue
         costs_to_goal(premises, hypothesis, state.costs, state.ahead)
         term, phase = hypothesis[SUBJECT], START[hypothesis[KIND]]
         is_provable = state.ahead[term, phase] < FAR
@@ -73,6 +90,28 @@ def advise(state: State, actions: Array) -> None:
                 break
             if not premises[index, PICKED] and actions[row] < FIRST_PICK:
                 actions[row] = FIRST_PICK + index
+
+
+@jitable
+def _advise_on_tree(state: State, row: int) -> int:
+    """From the goal down: the dearer that a constant is, the nearer it is to the goal."""
+    episode, found = state.episodes[row], state.steps
+    if trees.tree_in(state, row) == FAR:
+        return REFUSE
+    action, urgency = SUBMIT if episode.picks else REFUSE, 0
+    for constant in range(len(found)):
+        index = found[constant, trees.REASON]
+        if (
+            found[constant, trees.IS_NEEDED]
+            and index != trees.NONE
+            and not state.premises[row, index, PICKED]
+        ):
+            is_unread = episode.looks > 0 and state.costs[index] == _UNREAD_COST
+            looks = is_unread and state.conditions[row, index, 0] > 0  # a fact shows all it says
+            if found[constant, trees.COST] + looks * FAR > urgency:
+                urgency = found[constant, trees.COST] + looks * FAR
+                action = FIRST_PICK + index + looks * state.premises.shape[1]
+    return action
 
 
 @jitable

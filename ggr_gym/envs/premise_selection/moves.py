@@ -1,7 +1,12 @@
 """Starting an episode, and what each action does to it."""
 
 from ggr_gym.compiled import Array, fill, jitable, kernel
-from ggr_gym.envs.premise_selection.evidence import HINTS, show_path_hints, show_term_hints
+from ggr_gym.envs.premise_selection.evidence import (
+    HINTS,
+    show_path_hints,
+    show_term_hints,
+    show_tree_hints,
+)
 from ggr_gym.envs.premise_selection.problems import Pool
 from ggr_gym.envs.premise_selection.state import (
     ABOUT_PATHS,
@@ -16,6 +21,7 @@ from ggr_gym.envs.premise_selection.state import (
     Settings,
     State,
 )
+from ggr_gym.envs.premise_selection.trees import mark_branches, smallest_tree
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
     KIND,
@@ -43,21 +49,37 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
             for premise in range(count):
                 premises[premise, column] = pool.premises[problem.first + premise, column]
         fill(state.constants[row], 0)
-        state.constants[row, hypothesis[SUBJECT], IS_SUBJECT] = 1
+        state.constants[row, hypothesis[SUBJECT], IS_SUBJECT] = not settings.has_trees
         state.constants[row, hypothesis[PREDICATE], IS_PREDICATE] = 1
         for action in range(state.mask.shape[1]):
             state.mask[row, action] = action != SUBMIT and action < FIRST_PICK + count
 
-        length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
-        if settings.early_stop or settings.pays_progress:
-            mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
         episode.problem, episode.premises, episode.picks = problems[index], count, 0
+        if settings.has_trees:
+            _copy_conditions(pool, state, row, problems[index])
+            length = smallest_tree(state, row, 0)
+            mark_branches(state, row)
+        else:
+            length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
+            if settings.early_stop or settings.pays_progress:
+                mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
         episode.derivable, episode.proof_length = length < FAR, length if length < FAR else 0
         episode.is_success = episode.proved = episode.refused = state.done[row] = False
         episode.score = episode.paid = episode.looks = 0
         if settings.looks >= 0:
             _cover(state, row, settings.looks)
         _show_hints(settings, state, row)
+
+
+@jitable
+def _copy_conditions(pool: Pool, state: State, row: int, problem: int) -> None:
+    fill(state.conditions[row], 0)
+    for column, given in enumerate(pool.given[problem]):
+        for premise in range(state.episodes[row].premises):
+            first = pool.problems[problem].first
+            state.conditions[row, premise, column] = pool.conditions[first + premise, column]
+        if given:
+            state.constants[row, given - 1, IS_SUBJECT] = 1
 
 
 @kernel
@@ -78,7 +100,10 @@ def step(settings: Settings, state: State, actions: Array) -> None:
             if action == SUBMIT:
                 # The picks are minimal if the smallest proof among them needs them all.
                 premises = state.premises[row, : episode.premises]
-                needed = shortest_proof(premises, state.hypothesis[row], 1, state.steps)
+                if settings.has_trees:
+                    needed = smallest_tree(state, row, 1)
+                else:
+                    needed = shortest_proof(premises, state.hypothesis[row], 1, state.steps)
                 episode.proved = needed == episode.picks
             episode.refused = action == REFUSE
             episode.is_success = episode.proved or (episode.refused and not episode.derivable)
@@ -92,7 +117,9 @@ def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
     episode.picks += 1
     state.premises[row, premise, PICKED] = state.shown[row, premise, PICKED] = 1
     state.mask[row, FIRST_PICK + premise], state.mask[row, SUBMIT] = False, True
-    for term in range(SUBJECT, PREDICATE + 1):
+    for condition in state.conditions[row, premise]:
+        state.constants[row, max(0, condition - 1), TIMES_PICKED] += condition > 0
+    for term in range(PREDICATE if settings.has_trees else SUBJECT, PREDICATE + 1):
         state.constants[row, state.premises[row, premise, term], TIMES_PICKED] += 1
     if settings.pays_progress and is_useful and episode.picks <= episode.proof_length:
         state.reward[row] = _PROGRESS_SHARE / episode.proof_length
@@ -103,15 +130,30 @@ def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
 
 @jitable
 def _cover(state: State, row: int, looks: int) -> None:
-    """Show each premise's two terms, in an order that says nothing, and hide its kind."""
+    """Show each premise's terms, in an order that says nothing, and hide its kind."""
     episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
     state.status[row, 0] = episode.looks = looks
     fill(state.shown[row], 0)
+    fill(state.shown_conditions[row], 0)
     for premise in range(episode.premises):
         one, other = state.premises[row, premise, SUBJECT], state.premises[row, premise, PREDICATE]
         shown = state.shown[row, premise]
         shown[KIND], shown[SUBJECT], shown[PREDICATE] = UNREAD, min(one, other), max(one, other)
+        if state.conditions.size:
+            listed = state.shown_conditions[row, premise]
+            _list_with(state.conditions[row, premise], other + 1, listed)
+            shown[SUBJECT] = shown[PREDICATE] = 0
         state.mask[row, first_look + premise] = looks > 0
+
+
+@jitable
+def _list_with(conditions: Array, conclusion: int, listed: Array) -> None:
+    """The conditions are in order, and have room for one more."""
+    place = 0
+    while 0 < conditions[place] < conclusion:
+        place += 1
+    for column in range(len(listed)):
+        listed[column] = conclusion if column == place else conditions[column - (column > place)]
 
 
 @jitable
@@ -119,6 +161,8 @@ def _look(state: State, row: int, premise: int) -> None:
     episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
     for column in range(3):
         state.shown[row, premise, column] = state.premises[row, premise, column]
+    for column, condition in enumerate(state.conditions[row, premise]):
+        state.shown_conditions[row, premise, column] = condition
     state.status[row, 0] = episode.looks = episode.looks - 1
     state.mask[row, first_look + premise] = False
     if not episode.looks:
@@ -129,5 +173,7 @@ def _look(state: State, row: int, premise: int) -> None:
 def _show_hints(settings: Settings, state: State, row: int) -> None:
     if settings.hints == ABOUT_TERMS:
         show_term_hints(state, row)
+    elif settings.hints == ABOUT_PATHS and settings.has_trees:
+        show_tree_hints(state, row)
     elif settings.hints == ABOUT_PATHS:
         show_path_hints(state, row)

@@ -11,7 +11,7 @@ from ggr_gym.compiled import Array, records
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.files import PathLike
 from ggr_gym.formats.premises import read_knowledge_base
-from ggr_gym.logic.formulas import Formula, KnowledgeBase
+from ggr_gym.logic.formulas import HORN, Formula, KnowledgeBase, require_implication
 from ggr_gym.logic.prover import require_consistent
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks import protocols
@@ -19,7 +19,7 @@ from ggr_gym.tasks.random_proofs import LOGICS, question_series
 from ggr_gym.tasks.task import SPLITS, Split, hashable, require_items, require_path
 
 Task = str | PathLike | KnowledgeBase | Sequence[Question]
-ENDLESS_TASKS = ("endless-implications", "endless-syllogisms")
+ENDLESS_TASKS = ("endless-implications", "endless-syllogisms", "endless-trees")
 _SPARE_DRAWS = 4  # for each question
 
 
@@ -88,10 +88,22 @@ class Pool(NamedTuple):
 
     premises: Array
     problems: Array
+    conditions: Array
+    """Of each premise, and as `given` of each hypothesis, where proofs are trees."""
+    given: Array
 
 
 def _row(formula: Formula, base: KnowledgeBase) -> tuple[int, int, int]:
-    return formula.kind + 1, base.constants[formula.subject], base.constants[formula.predicate]
+    kind = 1 if formula.kind == HORN else formula.kind + 1
+    return kind, base.constants[formula.terms[0]], base.constants[formula.predicate]
+
+
+def _conditions(formulas: Sequence[tuple[Formula, KnowledgeBase]], width: int) -> Array:
+    rows = np.zeros((len(formulas), width), np.int32)
+    for row, (formula, base) in zip(rows, formulas if width else (), strict=False):
+        require_implication(formula)
+        row[: len(formula.conditions)] = sorted(base.constants[c] + 1 for c in formula.conditions)
+    return rows
 
 
 def encode(questions: Sequence[Question]) -> Pool:
@@ -104,6 +116,11 @@ def encode(questions: Sequence[Question]) -> Pool:
     problems["first"], problems["last"] = np.array([spans[q.base] for q in questions]).T
     try:
         problems["hypothesis"] = [_row(q.hypothesis, q.base) for q in questions]
+        stated = [(premise, base) for base in spans for premise in base.premises]
+        asked = [(q.hypothesis, q.base) for q in questions]
+        trees = [len(f.conditions) for f, _ in stated + asked if f.kind == HORN]
+        width = 1 + max([1, *trees]) if trees else 0  # an unread premise lists its conclusion too
+        conditions = _conditions(stated, width), _conditions(asked, width)
     except KeyError as error:
         raise InputError(f"a hypothesis is about {error}, which its knowledge base lacks") from None
-    return Pool(np.array(premises, dtype=np.int32).reshape(-1, 3), problems)
+    return Pool(np.array(premises, dtype=np.int32).reshape(-1, 3), problems, *conditions)

@@ -19,11 +19,14 @@ class Settings(NamedTuple):
     hints: int
     looks: int
     """−1 if every premise is read from the start."""
+    has_trees: bool = False
 
 
 class State(NamedTuple):
     premises: Array
     shown: Array  # the premises as the agent sees them; the same array if all are read
+    conditions: Array  # with no columns, unless proofs are trees
+    shown_conditions: Array
     hypothesis: Array
     constants: Array
     status: Array

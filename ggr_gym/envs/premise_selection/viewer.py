@@ -8,7 +8,7 @@ from ggr_gym.logic.formulas import Formula, KnowledgeBase
 from ggr_gym.logic.questions import Question
 
 _SHOWN = 100
-_LABELS = ["", "no", "some", "some not"]
+_LABELS = ["", "no", "some", "some not", "&"]
 
 
 def spell(base: KnowledgeBase, premise: Formula, unread: Collection[Formula]) -> str:
@@ -29,13 +29,20 @@ def draw(
     question: Question, picked: Sequence[Formula], unread: Collection[Formula] = (), note: str = ""
 ) -> Array:
     arrows = [
-        Arrow(min(p.terms), max(p.terms), "?", p in picked, has_head=False)
-        if p in unread
-        else Arrow(p.subject, p.predicate, _LABELS[p.kind], p in picked)
-        for p in _nearest(question, picked)
+        arrow for p in _nearest(question, picked) for arrow in _arrows(p, p in picked, p in unread)
     ]
     title = f"prove {question.base.spell(question.hypothesis)}{note}"
     return draw_graph(title, arrows, marked=question.hypothesis.terms)
+
+
+def _arrows(premise: Formula, is_picked: bool, is_unread: bool) -> list[Arrow]:
+    """One from each condition. A fact is a loop."""
+    if is_unread:
+        first, *others = sorted(premise.terms)
+        return [Arrow(first, other, "?", is_picked, has_head=False) for other in others or [first]]
+    label = _LABELS[premise.kind] if premise.conditions else "fact"
+    sources = premise.conditions or premise.terms
+    return [Arrow(source, premise.predicate, label, is_picked) for source in sources]
 
 
 def _nearest(question: Question, picked: Sequence[Formula]) -> list[Formula]:

@@ -1,0 +1,113 @@
+"""Proving conjectures from a library: rank its premises, and give E ever more of the best."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_agents.actors import load_policy
+from ggr_agents.baselines.theorems import BLEND, NEIGHBOURS, Weights, merits
+from ggr_gym import InputError
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Seen
+from ggr_gym.envs.theorem_premises.observing import view
+from ggr_gym.files import PathLike
+from ggr_gym.theorems import eprover
+from ggr_gym.theorems.evidence import Evidence
+from ggr_gym.theorems.library import Library, Query
+
+ENV = "GGRTheoremPremises-v0"
+SLICES = (16, 8, 32, 64, 128)
+"""How many premises E gets, in turn. Time that these leave goes to ever larger numbers."""
+_CANDIDATES = 256
+
+
+class Outcome(NamedTuple):
+    derivable: bool | None
+    """None where time ran out. It is False only if E has seen every premise."""
+    premises: list[int]
+    """The places of those that the proof used."""
+    error: str = ""
+    """What went wrong, if the prover failed."""
+
+
+class Ranker:
+    """`agent` is as elsewhere, or gives the weight of each measure in a sum."""
+
+    def __init__(
+        self, library: Library, agent: PathLike | Weights = "search", seed: int = 0
+    ) -> None:
+        self._library, self._evidence = library, Evidence(library)
+        self._merits, self._has_hints = _load_merits(agent, seed)
+
+    def __call__(self, query: Query) -> list[int]:
+        """The places of all the premises that the query may use, the likeliest first."""
+        measures = self._evidence.measure(query)
+        shown = view(self._library, query, measures, _CANDIDATES, self._has_hints)
+        if not (count := len(shown.formulas)):
+            return []
+        seen = {**shown._asdict(), "picked": np.zeros(count), "status": np.zeros(1)}
+        order = np.argsort(-self._merits({k: v[None] for k, v in seen.items()})[0], kind="stable")
+        return [*shown.order[order].tolist(), *shown.order[count:].tolist()]
+
+
+def _load_merits(agent: PathLike | Weights, seed: int) -> tuple[Callable[[Seen], Array], bool]:
+    """A figure for each candidate, and whether that may draw on earlier proofs."""
+    rng = np.random.default_rng(seed)
+    if agent == "random":
+        return lambda seen: rng.random(seen["picked"].shape), False
+    if isinstance(agent, Mapping):
+        return partial(merits, agent), True
+    if agent in ("search", "scripted"):
+        return partial(merits, BLEND if agent == "search" else NEIGHBOURS), True
+    import torch
+
+    policy = load_policy(agent, ENV)
+    if policy.config.env != ENV:
+        raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {ENV}")
+
+    @torch.no_grad()
+    def first_logits(seen: Seen) -> Array:
+        logits, _ = policy.network({k: torch.as_tensor(v).float() for k, v in seen.items()})
+        return np.asarray(logits[:, 1:].numpy())
+
+    return first_logits, policy.config.arguments.get("hints", True)
+
+
+def prove_all(
+    library: Library,
+    ranked: Iterable[tuple[Query, Sequence[int]]],
+    seconds: float,
+    workers: int = 0,
+) -> Iterator[Outcome]:
+    """In order, with a prover on each core unless `workers` says otherwise."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool = ThreadPoolExecutor(workers or cores)
+    try:
+        yield from pool.map(lambda each: prove_ranked(library, each[0], each[1], seconds), ranked)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def prove_ranked(library: Library, query: Query, ranked: Sequence[int], seconds: float) -> Outcome:
+    """The slices share `seconds`. One that E shows to be too small leaves its time to the rest."""
+    deadline, too_few = time.monotonic() + seconds, -1
+    sizes = list(dict.fromkeys(min(size, len(ranked)) for size in SLICES))
+    while sizes and (left := deadline - time.monotonic()) > 0:
+        share, size = left / len(sizes), sizes.pop(0)
+        premises = [library.statements[place] for place in ranked[:size]]
+        try:
+            proved, used = eprover.attempt(query.conjecture, premises, share)
+        except eprover.ProverError as error:
+            return Outcome(None, [], str(error))
+        if proved:
+            return Outcome(True, sorted(ranked[number] for number in used))
+        if proved is False:
+            if (too_few := size) == len(ranked):
+                return Outcome(False, [])
+            sizes = [each for each in sizes if each > too_few] or [min(4 * size, len(ranked))]
+    return Outcome(None, [])

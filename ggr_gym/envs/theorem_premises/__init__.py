@@ -1,0 +1,1 @@
+"""Premises for a first-order conjecture, from a library."""

@@ -1,0 +1,1 @@
+"""Libraries of first-order formulas, what suggests a premise for a conjecture, and the E prover."""
