@@ -48,12 +48,14 @@ def main(release: Path, others: list[Path]) -> None:
         plain.write_text(str(scan.grammar), "utf-8")
         padded.write_text(idle + str(scan.grammar), "utf-8")
         inputs.write_text("\n".join(map(join, [*scan.train.pairs, *scan.test.pairs])), "utf-8")
-        header("Grammar", "ms", "ms, once prepared", "The release's ms", "Ratio")
+        header("Grammar", "ms", "× the release", "ms, once prepared", "× the release")
         cases = [(plain, inputs), (padded, inputs), *zip(others[::2], others[1::2], strict=True)]
         for case in cases:
             ours, theirs = (seconds(each, *case) for each in (Path(__file__).parents[1], release))
-            figures = (f"{1000 * each:.1f}" for each in (*ours, theirs[0]))
-            row(case[0].stem, *figures, f"{theirs[0] / ours[0]:.1f}")
+            ratios = (
+                (f"{1000 * a:.1f}", f"{b / a:.1f}") for a, b in zip(ours, theirs, strict=True)
+            )
+            row(case[0].stem, *(cell for pair in ratios for cell in pair))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,13 @@
-"""How the time and memory of `ggr discover` grow, from all of SCAN to ten times as many pairs."""
+"""The time and memory of `ggr discover` on all of SCAN, and on ten times as many pairs.
 
+python benchmarks/scaling.py [RELEASE]
+
+RELEASE is a checkout of an earlier release, which is then timed on all of SCAN too.
+"""
+
+import os
 import random
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,23 +16,32 @@ from ggr_gym.text import join
 from reporting import header, percent, row, run_ggr
 
 
-def main() -> None:
+def measure(name: str, file: Path) -> None:
+    """The second run, when nothing is left to compile."""
+    run = [run_ggr("discover", file, "--json") for _ in range(2)][-1]
+    times = f"{run.json['seconds']:.1f}", f"{run.seconds:.1f}"
+    row(name, percent([run.json["train_accuracy"]]), *times, f"{run.megabytes:.0f}")
+
+
+def main(release: Path | None) -> None:
     """The further pairs put a clause and `after` before a command that has `after` already."""
     pairs, rng = dict(scan.commands()), random.Random(0)
     clauses = [text for text in pairs if not {"and", "after"} & set(text)]
     joined = [text for text in pairs if "after" in text]
-    header("Pairs", "Training accuracy", "Seconds", "MB")
+    header("Pairs", "Training accuracy", "Seconds of search", "Of the whole command", "MB")
     with tempfile.TemporaryDirectory() as folder:
-        for count in (len(pairs), 10 * len(pairs)):
+        files = {count: Path(folder, f"{count}.tsv") for count in (len(pairs), 10 * len(pairs))}
+        for count, file in files.items():
             while len(pairs) < count:
                 first, rest = rng.choice(clauses), rng.choice(joined)
                 pairs[*first, "after", *rest] = pairs[rest] + pairs[first]
-            file = Path(folder) / "pairs.tsv"
             file.write_text("".join(f"{join(i)}\t{join(o)}\n" for i, o in pairs.items()))
-            run = run_ggr("discover", file, "--json")
-            accuracy = percent([run.json["train_accuracy"]])
-            row(f"{count:,}", accuracy, f"{run.seconds:.1f}", f"{run.megabytes:.0f}")
+            measure(f"{count:,}", file)
+        if release:
+            os.chdir(release)
+            os.environ["PYTHONPATH"] = os.pathsep.join(["agents", "envs_configs"])
+            measure(f"{min(files):,}, by the release", files[min(files)])
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

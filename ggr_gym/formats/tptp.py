@@ -1,4 +1,4 @@
-"""Libraries in the TPTP language (Sutcliffe, 2017): its `fof` and `cnf` formulas, and includes."""
+"""Libraries in the TPTP language: its `fof` and `cnf` formulas, and includes."""
 
 import os
 import re

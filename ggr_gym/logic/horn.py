@@ -1,8 +1,4 @@
-"""Proofs from premises with several conditions, by forward chaining in linear time.
-
-After Dowling and Gallier, "Linear-time algorithms for testing the satisfiability of propositional
-Horn formulae" (1984).
-"""
+"""Proofs from premises with several conditions, by forward chaining in linear time."""
 
 from collections import defaultdict, deque
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The E prover (Schulz, Cruanes and Vukmirović, 2019), as a subprocess with limits."""
+"""The E prover by Stephan Schulz, as a subprocess with limits."""
 
 import math
 import re
@@ -46,7 +46,7 @@ def attempt(
     limits = f"--cpu-limit={math.ceil(seconds) + 1}", f"--memory-limit={MEGABYTES}"
     # Without --free-numbers, a numeral is an integer and no longer fits an untyped formula.
     options = "--auto" if selects else "--satauto", "--free-numbers"
-    command = ["eprover", *options, *limits, "--tptp3-in", "--silent", "--proof-object"]
+    command = ["eprover", *options, *limits, "--tstp-format", "--silent", "--proof-object"]
     try:
         done = subprocess.run(
             command,

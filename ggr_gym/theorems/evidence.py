@@ -1,8 +1,6 @@
 """What suggests that a formula is a premise for a conjecture. Only what came before is consulted.
 
-Features are symbols, and terms with the variables blanked, weighted by inverse frequency, after
-Kaliszyk, Urban and Vyskočil, "Efficient semantic features for automated reasoning over large
-theories" (2015).
+Features are symbols, and terms with the variables blanked, weighted by inverse frequency.
 """
 
 from collections.abc import Iterable, Sequence
@@ -124,7 +122,7 @@ class Evidence:
         return Measures(places, *tables)
 
     def _bayes(self, asked: Array, is_earlier: Array, use_count: Array) -> Array:
-        """Sparse naive Bayes, after MaSh (Blanchette et al., 2016). Each formula uses itself."""
+        """Sparse naive Bayes, as in Isabelle's MaSh. Each formula uses itself."""
         columns = np.flatnonzero(asked)
         held = self._features[:, columns].multiply(is_earlier[:, None]).tocsr()
         together = (self._uses.T @ held + held).tocsr()

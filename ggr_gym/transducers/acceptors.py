@@ -1,4 +1,4 @@
-"""A DFA from labelled traces, by evidence-driven state merging (Lang et al., 1998)."""
+"""A DFA from labelled traces, by evidence-driven state merging, which won Abbadingo One."""
 
 from collections.abc import Mapping
 

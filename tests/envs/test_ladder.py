@@ -266,7 +266,9 @@ def test_a_premise_shows_its_kind_only_after_a_look():
     for looks in range(4):
         unread = seen["premises"][seen["premises"][:, 0] == 5]
         assert len(unread) == len(seen["premises"]) - looks
-        assert (unread[:, 1] < unread[:, 2]).all()
+        terms = seen["conditions"][seen["premises"][:, 0] == 5]
+        assert not unread[:, 1:].any()
+        assert ((terms[:, :-1] < terms[:, 1:]) | (terms[:, 1:] == 0)).all()
         seen, *_, info = env.step(first_look + looks)
     assert not info["action_mask"][first_look:].any()
 

@@ -34,7 +34,7 @@ def lines(said):
 
 
 terms = st.recursive(
-    st.builds(Term, st.sampled_from(["X", "a", "'a b'", "1", '"x"'])),
+    st.builds(Term, st.sampled_from(["X", "a", "'a b'", "1", '"x"']), st.just(())),
     lambda inner: st.builds(Term, st.just("f"), st.tuples(inner, inner)),
     max_leaves=4,
 )
@@ -114,7 +114,7 @@ def test_a_poor_selection_is_no_disproof(ggr, write):
 
 @needs_e
 def test_time_runs_out_and_errors_are_told_apart(ggr, write):
-    endless = "fof(a, axiom, p(z)). fof(b, axiom, ![X,Y]: (p(X) & p(Y) => p(s(X,Y))))."
+    endless = "fof(a, axiom, p(z)). fof(b, axiom, ![X,Y]: ((p(X) & p(Y)) => p(s(X,Y))))."
     library = write("l.p", endless + "fof(c, axiom, ![X,Y]: (p(s(X,Y)) => (X = Y | q(s(Y,X))))).")
     said = ggr("prove", library, "r(z)", "--prover-seconds", 1e-4, "--json")
     assert lines(said)[0]["derivable"] is None

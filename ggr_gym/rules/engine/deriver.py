@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array, Record
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.derivation import WORK_PER_STEP, derive, derive_all
@@ -126,16 +127,16 @@ class Deriver:
     def outputs(self, texts: Sequence[Tokens]) -> list[Tokens | WorkLimitError | None]:
         """T of each text, or the error that it gives."""
         results: list[Tokens | WorkLimitError | None] = []
-        with self._lock:
+        with self._lock, without_collection():
             for run in self.runs(*self.store.tokens.encode(texts)):
                 if isinstance(run, WorkLimitError):
                     results.append(run)
                     continue
                 sizes, tokens = run[0], self.store.tokens.decode(run[1])
                 ends = np.maximum(sizes, 0).cumsum().tolist()
-                outputs: list[Tokens | None] = [
-                    tokens[start:end] for start, end in zip([0, *ends], ends, strict=False)
-                ]
+                outputs: list[Tokens | None] = list(
+                    map(tokens.__getitem__, map(slice, [0, *ends], ends))
+                )
                 for index in np.flatnonzero(sizes == FAILED).tolist():
                     outputs[index] = None
                 results += outputs
@@ -165,13 +166,13 @@ class Deriver:
     def _derive(
         self, text: Tokens, function: str, traced: bool = False, ignores_fact: bool = False
     ) -> int:
-        if traced and not self._usage.keeps_traces:
+        if traced and not self._memo.usage["keeps_traces"][0]:
             self._usage.keeps_traces = True
             forget(self._memo, self._usage.facts)
         call = self.store.functions[function], self.store.tokens.encode([text])[0], ignores_fact
         while True:
             root = derive(self.store.program, self._memo, *call)
-            if not self._usage.trouble:
+            if not self._memo.usage["trouble"][0]:
                 return root
             if error := self._recover(text):
                 raise error

@@ -82,7 +82,7 @@ class Claimant:
     """Finds the rule of a grammar that is responsible for an input, if the work limit allows."""
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
-        self._grammar = grammar
+        self._grammar, self._pairs = grammar, pairs
         self.derive = Deriver(grammar.rules, pairs, grammar.format)
 
     def __call__(self, text: Tokens, function: str = MAIN) -> tuple[Rule, Assignment] | None:
@@ -94,7 +94,7 @@ class Claimant:
 
     def output(self, text: Tokens) -> Tokens | None:
         """The data's output for a phrase, or else the grammar's."""
-        return self.call(MAIN, text)
+        return self._pairs[text] if text in self._pairs else self.call(MAIN, text)
 
     def call(self, function: str, text: Tokens) -> Tokens | None:
         with suppress(WorkLimitError):
