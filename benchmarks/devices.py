@@ -5,9 +5,9 @@ import time
 import torch
 import typer
 
-from ggr_agents.catalogue import CATALOGUE
-from ggr_agents.config import load_config
-from ggr_agents.provenance import hardware
+from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.records.config import load_config
+from ggr_agents.records.provenance import hardware
 from ggr_agents.training.model import new_model
 from ggr_gym.envs.views import BatchEnv
 from reporting import header, row

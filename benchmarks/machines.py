@@ -12,10 +12,10 @@ import typer
 from aalpy.learning_algs import run_RPNI
 from matplotlib.figure import Figure
 
-from ggr_agents.actors import load_actor
+from ggr_agents.acting.actors import load_actor
+from ggr_agents.baselines.gradient import play_fitted
+from ggr_agents.baselines.merging import evidence_driven, first_fit, play_classical
 from ggr_agents.merging import reduce
-from ggr_agents.merging.baselines import evidence_driven, first_fit, play_classical
-from ggr_agents.merging.gradient import play_fitted
 from ggr_gym.envs.dynamics import Actor
 from ggr_gym.envs.quotient.dynamics import Quotient
 from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges

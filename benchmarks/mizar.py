@@ -16,8 +16,9 @@ import torch
 import typer
 
 from ggr_agents.baselines.theorems import BAYES, BLEND, NEIGHBOURS, Weights
-from ggr_agents.config import load_config
+from ggr_agents.benchmark.real_data import mizar_in_order
 from ggr_agents.proving.theorems import Ranker, prove_ranked
+from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 from ggr_gym.envs.theorem_premises.problems import split_of
 from ggr_gym.formats.tptp import read_library
@@ -30,12 +31,8 @@ app = typer.Typer(add_completion=False)
 
 
 def in_order(data: Path, folder: Path) -> Path:
-    """The published file is in alphabetical order."""
-    lines = (data / "mizar/00allformulas").read_text().splitlines()
-    by_name = {line[4 : line.index(",")]: line for line in lines}
-    order = (data / "mizar/FormulasInMMLOrder").read_text().split()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "mizar.p").write_text("\n".join(by_name[name] for name in order))
+    (folder / "mizar.p").write_text(mizar_in_order(data / "mizar"))
     return folder / "mizar.p"
 
 

@@ -10,8 +10,8 @@ from statistics import fmean
 import torch
 import typer
 
-from ggr_agents.config import load_config
 from ggr_agents.proving import load_selector
+from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 from ggr_gym.formats.premises import read_knowledge_base
 from ggr_gym.logic import Formula, measures

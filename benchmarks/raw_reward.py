@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 import typer
 
-from ggr_agents.config import load_config
-from ggr_agents.policy import Policy
+from ggr_agents.networks.policy import Policy
+from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from reporting import header, percent, row, spread

@@ -145,8 +145,8 @@ def memory() -> None:
 
 
 def training() -> None:
-    from ggr_agents.catalogue import CATALOGUE
-    from ggr_agents.config import load_config
+    from ggr_agents.acting.catalogue import CATALOGUE
+    from ggr_agents.records.config import load_config
     from ggr_agents.training.model import new_model
     from ggr_gym.envs.views import BatchEnv
 

@@ -22,7 +22,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         packages = sorted({"ggr_gym", function.__module__.partition(".")[0]})
         own_file = self._cache_file._source_stamp
-        self._cache_file._source_stamp = own_file, *map(_digest, packages)
+        self._cache_file._source_stamp = own_file, *map(source_digest, packages)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -46,7 +46,7 @@ def announce_compiling() -> None:
 
 
 @cache
-def _digest(package: str) -> str:
+def source_digest(package: str) -> str:
     digest, spec = hashlib.sha256(), find_spec(package) if package != "__main__" else None
     for folder in (spec and spec.submodule_search_locations) or ():
         for file in sorted(Path(folder).rglob("*.py")):

@@ -2,12 +2,15 @@ import contextlib
 import io
 import json
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from selenium import webdriver
 
 from ggr_agents.cli import main
 from ggr_gym.kernel_cache import announce_compiling
@@ -18,12 +21,19 @@ settings.load_profile("seeded")
 announce_compiling()  # it speaks once, and then leaves the tests' messages alone
 
 ROOT = Path(__file__).parents[1]
+os.environ.setdefault("GGR_DATA", str(ROOT.parent / "shared" / "data"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """No test may pass on what an earlier run remembered."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
 def public_data():
     """Finds a published file, or skips the test."""
-    folder = Path(os.environ.get("GGR_DATA", ROOT.parent / "shared" / "data"))
+    folder = Path(os.environ["GGR_DATA"])
 
     def find(name):
         if not (folder / name).exists():
@@ -76,3 +86,17 @@ def ggr(monkeypatch, tmp_path):
         return Outcome(stopped.value.code, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.fixture
+def browser():
+    if not (shutil.which("chromedriver") and shutil.which("chromium")):
+        pytest.skip("needs Chromium and chromedriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    quiet = "disable-background-networking disable-component-update disable-sync no-first-run"
+    for flag in ["headless", "disable-gpu", *quiet.split()] + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    service = webdriver.ChromeService(shutil.which("chromedriver"), log_output=subprocess.DEVNULL)
+    with webdriver.Chrome(options, service) as chromium:
+        yield chromium

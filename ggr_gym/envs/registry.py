@@ -23,6 +23,8 @@ ENVIRONMENTS = {
     "GGRTheoremPremises-v0": "ggr_gym.envs.theorem_premises.dynamics:TheoremPremises",
 }
 """Each family's own id, and its `Dynamics`. `RUNGS` has the other ids."""
+TEXT_ENV = "GGRGrammarText-v0"
+"""It has no `Dynamics`, so it is not among `env_ids`."""
 
 
 def env_ids() -> list[str]:
@@ -31,11 +33,14 @@ def env_ids() -> list[str]:
 
 def rung_of(env_id: str) -> Rung:
     """An id's family, and the arguments that it gives to that family's `Dynamics`."""
+    if env_id == TEXT_ENV:
+        raise InputError(f"{TEXT_ENV} takes text; play it as examples/language_model.py does")
     require_choice("environment", env_id, env_ids())
     return RUNGS.get(env_id) or Rung(env_id, {})
 
 
 def register_environments() -> None:
+    gymnasium.register(TEXT_ENV, entry_point="ggr_gym.envs.grammar_text.env:GrammarText")
     for env_id in env_ids():
         gymnasium.register(
             env_id,

@@ -1,25 +1,21 @@
+import gzip
 import json
-import os
-import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import trim_mean
-from selenium import webdriver
-from selenium.webdriver.common.by import By
 
-from ggr_agents.benchmark import run_benchmark, verify
+from ggr_agents.benchmark import verify
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.suite import held_out, score, suite
-from ggr_agents.leaderboard import build_leaderboard
-from ggr_agents.leaderboard.statistics import interquartile_mean
+from ggr_agents.benchmark.workers import resource_requests
+from ggr_gym import InputError
 from ggr_gym.envs.rule_search.actions import END, KEEP, WRITE
 from ggr_gym.envs.rule_search.hints import FITS
 
-BASELINES = Path(__file__).parents[2] / "results"
 AGENTS = """
 import os, pathlib, sys
 
@@ -46,6 +42,12 @@ def raises(make_env, seed, steps):
 
 def dies(make_env, seed, steps):
     os._exit(1)
+
+def sleeps(make_env, seed, steps):
+    import time
+    pathlib.Path("pid.tmp").write_text(str(os.getpid()))
+    os.rename("pid.tmp", "pid")
+    time.sleep(300)
 
 def dies_once(make_env, seed, steps):
     if not (mark := pathlib.Path(__file__).with_name("died")).exists():
@@ -80,8 +82,9 @@ def test_a_failed_job_loses_no_other_and_a_second_run_resumes(ggr, own_agents, t
     assert np.mean([reward for _, reward in refuser.curve]) == pytest.approx(0.25, abs=0.1)
 
     second = ggr(*arguments[:7], "--seeds", 2, "--out", "out")
-    assert second.err.startswith("implications, classical, seed 1")
-    assert second.err.count("\n") == 1
+    skipped, ran = second.err.splitlines()
+    assert "skipped 1 finished jobs" in skipped
+    assert ran.startswith("implications, classical, seed 1")
 
 
 def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_path):
@@ -93,6 +96,7 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
     cluster = ray.init(
         "local",
         num_cpus=1,
+        num_gpus=0,
         include_dashboard=False,
         object_store_memory=10**8,
         runtime_env={"env_vars": {"PYTHONPATH": str(tmp_path)}},
@@ -110,6 +114,9 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
         outcome = ggr(
             "benchmark", *arguments, *own_agents("dies_once", "dies"), "--agent", "random"
         )
+        on_gpu = "benchmark", *arguments, "--device", "cuda", "--out", "gpu", "--agent"
+        assert "the Ray cluster has no GPU" in ggr(*on_gpu, "ppo").refusal
+        assert ggr(*on_gpu, "random").code == 0
     finally:
         ray.shutdown()
     assert (tmp_path / "died").exists()
@@ -165,7 +172,11 @@ def genuine():
         (lambda r: r["search"]["episodes"].pop(), "its search has 99 of 100 episodes"),
         (lambda r: r["rollout"]["episodes"][3].append(0), "rollout episode 3 do not end"),
         (lambda r: r["rollout"]["episodes"][3].pop(), "rollout episode 3 do not end"),
-        (lambda r: r.update(suite=2), "it is of suite version 2, and this is 1"),
+        (lambda r: r.update(suite=2), "unknown task 'unfolded'"),
+        (lambda r: r.update(suite=3), "it is of suite 3, and the suites are 1 and 2"),
+        (lambda r: r.update(search=r["rollout"], rollout=r["search"]), "search earns less"),
+        (lambda r: r.update(simulated_steps=1), "it simulated 1 steps, of at most 0"),
+        (lambda r: r.update(code="javascript:alert(1)"), "code: String should match"),
         (lambda r: r.update(format=2), "upgrade ggr-gym"),
         (lambda r: r.update(steps=10**6), "the task allows 98,304"),
         (lambda r: r["config"]["env_args"].update(states=2), "its config is not the suite's"),
@@ -181,53 +192,59 @@ def test_verify_rejects_an_edited_result(ggr, write, genuine, edit, message):
     assert message in verdict.err
 
 
-def test_the_interquartile_mean_is_a_trimmed_mean_inside_its_interval():
-    sample = np.random.default_rng(0).random((4, 5))
-    estimate = interquartile_mean(sample.tolist())
-    assert estimate.low < estimate.value < estimate.high
-    assert estimate.value == pytest.approx(trim_mean(sample.ravel(), 0.25))
-    assert interquartile_mean([[0.0], [1.0] * 50]) == pytest.approx((0.5, 0.5, 0.5))
+def test_a_damaged_file_loses_no_other_result(ggr, write, genuine):
+    lines = [genuine.model_copy(update={"seed": seed}).model_dump_json() for seed in range(9)]
+    write("cut.jsonl", "\n".join([lines[0][:99], lines[1], lines[2][:-5]]))
+    packed = gzip.compress("\n".join(lines[3:8]).encode(), 0)
+    write("cut.jsonl.gz", packed[: len(packed) // 2])
+    write("._whole.json", b"\0\5\26\7\0\2Mac OS X")
+    write("binary.json", b"ab\0\0\xff")
+    write("whole.json", lines[8])
+    verdict = ggr("verify", ".", "--json")
+    found = json.loads(verdict.out)
+    assert (verdict.code, found["verified"]) == (2, 4)
+    assert {*found["rejected"]} == {
+        "cut.jsonl, line 1",
+        "cut.jsonl, line 3",
+        "cut.jsonl.gz",
+        "binary.json",
+    }
+    assert "._whole.json" in verdict.err
 
 
-def test_the_committed_results_verify_and_give_the_committed_table(ggr):
-    built = ggr("leaderboard", BASELINES, "--out", "board")
-    assert (built.code, built.err) == (0, "")
-    assert Path("board/leaderboard.md").read_text() == (BASELINES / "leaderboard.md").read_text()
+def test_only_jobs_that_use_a_gpu_ask_ray_for_one():
+    jobs = [Job("edges", agent, 0) for agent in ("policy", "random", "mine:agent")]
+    assert [*resource_requests(jobs, [{"CPU": 4, "GPU": 1}]).values()] == [1, 0, 0]
+    assert [*resource_requests(jobs, [{"CPU": 4}]).values()] == [0, 0, 0]
+    on_gpu = [job._replace(device="cuda") for job in jobs]
+    assert [*resource_requests(on_gpu, [{"CPU": 1, "GPU": 1}]).values()] == [1, 0, 1]
+    with pytest.raises(InputError, match="no node with a CPU"):
+        resource_requests(jobs, [{"GPU": 1}])
 
 
-@pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs Chromium and chromedriver")
-def test_the_page_sorts_filters_and_shows_names_as_text(tmp_path, genuine):
-    name = '<img src=x onerror="document.title=1">|*b*'
-    run_benchmark(tmp_path, ["unfolded", "lossy"], ["classical"], seeds=1)
-    results = [*verify([tmp_path]).accepted, genuine.model_copy(update={"agent": name})]
-    page, table = build_leaderboard(results, tmp_path)
-    assert "<img" not in table.read_text()
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_worker_ends_with_its_killed_parent(own_agents, tmp_path):
+    def soon(condition):
+        return any(condition() or time.sleep(0.1) for _ in range(900))
 
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium") or ""
-    quiet = [
-        "disable-background-networking",
-        "disable-component-update",
-        "disable-sync",
-        "no-first-run",
+    def is_gone(status):
+        try:
+            return "zombie" in status.read_text()
+        except OSError:
+            return True
+
+    command = [
+        sys.executable,
+        "-m",
+        "ggr_agents",
+        "benchmark",
+        "--task",
+        "unfolded",
+        "--seeds",
+        "1",
     ]
-    for flag in ["headless", "disable-gpu", *quiet] + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    service = webdriver.ChromeService(shutil.which("chromedriver"), log_output=subprocess.DEVNULL)
-    with webdriver.Chrome(options, service) as browser:
-        browser.get(page.as_uri())
-        entry, hard = browser.find_elements(By.TAG_NAME, "section")
-
-        def agents():
-            cells = entry.find_elements(By.CSS_SELECTOR, "td:first-child")
-            return [cell.text for cell in cells if cell.is_displayed()]
-
-        assert agents() == ["classical", name]
-        for _ in range(2):
-            entry.find_element(By.XPATH, ".//button[text()='Rollout']").click()
-        assert agents() == [name, "classical"]
-        browser.find_element(By.ID, "agent").send_keys("CLASS")
-        browser.find_element(By.XPATH, "//option[text()='entry']").click()
-        assert (agents(), hard.is_displayed()) == (["classical"], False)
-        assert browser.title == "ggr-gym leaderboard, suite 1"
-        assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    with subprocess.Popen([*command, *own_agents("sleeps")], cwd=tmp_path) as parent:
+        has_started = soon((tmp_path / "pid").exists)
+        parent.kill()
+    assert has_started
+    assert soon(lambda: is_gone(Path("/proc", (tmp_path / "pid").read_text(), "status")))

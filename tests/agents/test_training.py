@@ -8,11 +8,11 @@ from importlib import resources
 import pytest
 import torch
 
-from ggr_agents import storage
-from ggr_agents.catalogue import CATALOGUE
-from ggr_agents.config import load_config
-from ggr_agents.evaluation import evaluate
-from ggr_agents.policy import Policy
+from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.acting.evaluation import evaluate
+from ggr_agents.networks.policy import Policy
+from ggr_agents.records import storage
+from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 
 SHIPPED = {env_id: agents.config for env_id, agents in CATALOGUE.items()}

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from ggr_agents.actors import load_actor
-from ggr_agents.discovery.greedy import play_grammars
+from ggr_agents.acting.actors import load_actor
+from ggr_agents.baselines.greedy import play_grammars
 from ggr_gym import InputError, Rule
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.envs.rule_search.plans import Planner

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from ggr_agents.actors import expert_actor, random_actor
+from ggr_agents.acting.actors import expert_actor, random_actor
 from ggr_agents.baselines.trivial import trivial_plays
 from ggr_gym import InputError, Transduction
 from ggr_gym.envs.ladder import RUNGS
@@ -254,7 +254,8 @@ def test_the_checker_agrees_with_each_generated_question(level):
         question, info = env.dynamics.question(), finish(env, env.expert_action)[-1][4]
         assert not find_clash(question.base)
         assert question.accepts(None if info["refused"] else env.dynamics.picked())
-        assert question.length in (0, *range(shortest, longest + 1))
+        # Among trees the prover may find another proof than the one that was planted.
+        assert question.length in (0, *range(shortest, longest + 1 + 2 * (level == "Hard")))
         valid += question.length > 0
     assert 80 < valid < 100
 

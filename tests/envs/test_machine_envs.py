@@ -5,8 +5,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from ggr_agents.actors import random_actor
-from ggr_agents.merging.gradient import play_fitted
+from ggr_agents.acting.actors import random_actor
+from ggr_agents.baselines.gradient import play_fitted
 from ggr_gym.envs.quotient.dynamics import Quotient
 from ggr_gym.envs.quotient.state import KEEP
 from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges

@@ -2,7 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from ggr_agents.actors import random_actor
+from ggr_agents.acting.actors import random_actor
 from ggr_gym import Rule, Transduction, err_beta
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.plans import Planner

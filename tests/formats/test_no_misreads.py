@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ggr_agents.config import load_config
+from ggr_agents.records.config import load_config
 from ggr_gym import Grammar, InputError
 from ggr_gym.files import read_text, write_whole
 from ggr_gym.formats.machines import read_machines

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ggr_agents.evaluation import evaluate
+from ggr_agents.acting.evaluation import evaluate
 from ggr_gym import InputError
 from ggr_gym.formats.tptp import parse_query, read_library
 from ggr_gym.tasks.random_libraries import random_library

@@ -1,5 +1,6 @@
 """What the scripts share."""
 
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -20,7 +21,7 @@ def row_by_row(act: Callable[[Observation, Array], int]) -> Actor:
     def act_on_batch(observation: Seen, mask: Array) -> Array:
         arrays = dict(observation)
         rows = ({key: array[row] for key, array in arrays.items()} for row in range(len(mask)))
-        return np.array(list(map(act, rows, mask)), dtype=np.int64)
+        return np.array([operator.index(action) for action in map(act, rows, mask)], np.int64)
 
     return act_on_batch
 

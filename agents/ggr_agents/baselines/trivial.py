@@ -9,21 +9,26 @@ import numpy as np
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.registry import rung_of
-from ggr_gym.envs.rule_search.items import CALL, KEEP, START, WRITE
+from ggr_gym.envs.rule_search.items import CALL, GROW, KEEP, START, WRITE
 from ggr_gym.text import Tokens
 
 Play = Callable[[Dynamics], Actor]
 
 
 def trivial_plays(env_id: str) -> dict[str, Play]:
-    """For a rung of the ladder. Each gives an actor for `dynamics.play`."""
-    rules: dict[str, Play] = {"memorise": _always(KEEP), "abstract one word": _one_word}
+    """For a rung of the ladder, or theorem premises. Each gives an actor for `dynamics.play`."""
+    rules: dict[str, Play] = {
+        "memorise": _always(KEEP),
+        "abstract one word": _one_word,
+        "copy": _copy,
+    }
     plays: dict[str, dict[str, Play]] = {
         "GGRRuleSearch-v0": rules,
         "GGRGrammarInduction-v0": rules,
         "GGRQuotient-v0": {"merge nothing": _always(0), "merge all": _always(1)},
         "GGRTransducerEdges-v0": {"one state": _one_state},
         "GGRPremiseSelection-v0": {"refuse": _always(0)},
+        "GGRTheoremPremises-v0": {"pick nothing": _always(0), "pick the first": _first_picks},
     }
     return plays[rung_of(env_id).family]
 
@@ -31,6 +36,18 @@ def trivial_plays(env_id: str) -> dict[str, Play]:
 def _always(action: int) -> Play:
     """Where that action is masked, a rung plays its first legal one."""
     return lambda dynamics: lambda observation, mask: np.full(len(mask), action)
+
+
+def _first_picks(dynamics: Dynamics) -> Actor:
+    return lambda observation, mask: (1 + mask[:, 1:].argmax(1)) * mask[:, 1:].any(1)
+
+
+def _copy(dynamics: Dynamics) -> Actor:
+    """The whole input becomes one variable, and is written as it is."""
+    copy = CALL + dynamics.observation["spans"].shape[1]
+    return lambda observation, mask: np.select(
+        [mask[:, GROW] > 0, mask[:, START] > 0], [GROW, START], copy
+    )
 
 
 def _one_state(dynamics: Dynamics) -> Actor:

@@ -1,25 +1,22 @@
 """One agent, on one task, with one seed: trained, tested and written down."""
 
 import hashlib
+import json
 import pkgutil
 import re
 import tempfile
 import time
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-import numpy as np
-
-from ggr_agents.actors import Trained
-from ggr_agents.benchmark.contestants import train_agent
+from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
+from ggr_agents.benchmark.playing import Episodes, Played, best_of, play_exam
 from ggr_agents.benchmark.results import Column, Result
-from ggr_agents.benchmark.suite import held_out, score, suite
-from ggr_agents.catalogue import CATALOGUE
-from ggr_agents.config import Device
-from ggr_agents.provenance import hardware, versions
-
-_Episodes = list[list[int]]
+from ggr_agents.benchmark.suite import Exam, SuiteName, held_out, suite
+from ggr_agents.records.config import Device
+from ggr_agents.records.provenance import hardware, versions
 
 
 class Job(NamedTuple):
@@ -27,35 +24,49 @@ class Job(NamedTuple):
     agent: str
     seed: int
     device: Device = "auto"
+    suite: SuiteName = 1
+    name: str | None = None
+    """What the board calls the agent, if not `agent`."""
+    options: str = "{}"
+    """The settings that the user gave, as JSON, since a job must be hashable."""
+    code: str | None = None
+    draw: int = 0
 
     @property
     def file_name(self) -> str:
-        name = re.sub(r"[^a-z0-9-]", "_", self.agent)[:60]
-        if name != self.agent:  # two agents must never share a file
-            name += "-" + hashlib.sha256(self.agent.encode()).hexdigest()[:6]
-        return f"{self.task}.{name}.{self.seed}.json"
+        shown = self.name or self.agent
+        name = re.sub(r"[^a-z0-9-]", "_", shown)[:60]
+        if name != shown:  # two agents must never share a file
+            name += "-" + hashlib.sha256(shown.encode()).hexdigest()[:6]
+        draw = f".draw-{self.draw}" if self.draw else ""
+        return f"{self.task}.{name}.{self.seed}{draw}.json"
+
+    def needs_gpu(self, has_one: bool) -> bool:
+        """With `auto`, only the built-in learners are known to use one."""
+        if self.device == "cuda":
+            return self.agent in LEARNERS or ":" in self.agent
+        return self.device == "auto" and has_one and self.agent in LEARNERS
 
 
 def run_job(job: Job) -> Result:
-    rules, started = suite().tasks[job.task].rules, time.perf_counter()
-    settings: dict[str, Any] = {}
+    of, started, options = suite(job.suite), time.perf_counter(), json.loads(job.options)
+    exam = Exam(of, job.task, job.seed, job.draw)
+    rules, settings, pretrained = exam.task.rules, {}, 0
     with tempfile.TemporaryDirectory() as folder:
-        make_env = MakeEnv(rules, folder)
-        if job.agent == "classical":
-            rollout = _classical(job.task, 1)
-            search = _classical(job.task, rules.queries) if rules.queries > 1 else rollout
+        make_env = MakeEnv(rules, folder, partial(of.arguments, job.task))
+        if job.agent == "classical" and of.version == 1:
+            played = _classical_of_suite_1(exam)
         else:
-            trained = train_agent(job.agent, make_env, job.seed, job.device)
-            (rollout, search), settings = (
-                _best_of(trained, job.task, rules.queries),
-                trained.settings,
-            )
+            own = exam.task.policy if job.agent == "policy" else {}
+            trained = train_agent(job.agent, make_env, job.seed, job.device, own | options)
+            played = play_exam(trained, exam)
+            settings, pretrained = trained.settings, trained.pretrained_steps
         steps, curve = make_env.steps(), make_env.curve()
     require_within_budget(steps, rules.steps)
     return Result(
-        suite=suite().version,
+        suite=of.version,
         task=job.task,
-        agent=job.agent,
+        agent=job.name or job.agent,
         seed=job.seed,
         config=rules,
         settings=settings,
@@ -64,31 +75,26 @@ def run_job(job: Job) -> Result:
         steps=steps,
         seconds=round(time.perf_counter() - started, 2),
         curve=curve,
-        rollout=_column(job.task, rollout),
-        search=_column(job.task, search) if rules.queries > 1 else None,
+        rollout=_column(exam, played.rollout),
+        search=_column(exam, played.search) if rules.allows_search else None,
+        options=options,
+        code=job.code,
+        draw=job.draw,
+        simulated_steps=played.simulated_steps,
+        pretrained_steps=pretrained,
     )
 
 
-def _best_of(trained: Trained, task: str, queries: int) -> tuple[_Episodes, _Episodes]:
-    """The first episode on each problem, and the one that earned most."""
-    dynamics, problems = held_out(task)
-    highest = dynamics.play(problems, trained.act)
-    first, best = dynamics.played, list(dynamics.played)
-    for _ in range(queries - 1):
-        rewards = dynamics.play(problems, trained.explore)
-        for row in np.flatnonzero(rewards > highest):
-            best[row], highest[row] = dynamics.played[row], rewards[row]
-    return first, best
+def _classical_of_suite_1(exam: Exam) -> Played:
+    """As released, it reads the problem's data and computes hints, on the no-hints track too."""
+    dynamics, problems = held_out(exam.name, with_hints=True)
+    rounds = []
+    for queries in dict.fromkeys([1, exam.task.queries]):
+        pkgutil.resolve_name(CATALOGUE[exam.task.env].search)(dynamics, problems, queries)
+        rounds.append(dynamics.played)
+    return Played(rounds[0], best_of(exam, rounds[::-1]))
 
 
-def _classical(task: str, queries: int) -> _Episodes:
-    """It works out its own evidence, so on either track it plays with the hints."""
-    dynamics, problems = held_out(task, with_hints=True)
-    pkgutil.resolve_name(CATALOGUE[suite().tasks[task].env].search)(dynamics, problems, queries)
-    return dynamics.played
-
-
-def _column(task: str, episodes: Sequence[list[int]]) -> Column:
-    dynamics, problems = held_out(task)
-    reward = float(dynamics.replay(problems, episodes).mean())
-    return Column(score=score(task, dynamics), reward=reward, episodes=list(episodes))
+def _column(exam: Exam, episodes: Episodes) -> Column:
+    reward = float(exam.dynamics.replay(exam.problems, episodes).mean())
+    return Column(score=exam.score(), reward=reward, episodes=episodes)

@@ -1,5 +1,8 @@
 """The built-in agents that train: stock SB3 algorithms, and the project's own networks."""
 
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,14 +10,17 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
-from ggr_agents.actors import Trained
+from ggr_agents.acting.actors import Trained
+from ggr_agents.acting.catalogue import agents_of
 from ggr_agents.benchmark.metering import MakeEnv
-from ggr_agents.catalogue import CATALOGUE
-from ggr_agents.config import Device, load_config
-from ggr_agents.policy import Policy, choose_device
+from ggr_agents.networks.policy import WEIGHTS_FILE, Policy, choose_device
+from ggr_agents.records import storage
+from ggr_agents.records.config import Config, Device, load_config
+from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import new_model
-from ggr_agents.training.stock import stock_actor
+from ggr_agents.training.stock import stock_actor, stock_config
 from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.envs.ladder import RUNGS
 
 _ENVS = 16
 _ON_POLICY = {"n_steps": 64, "batch_size": 256, "n_epochs": 4, "learning_rate": 0.001}
@@ -31,36 +37,81 @@ _STOCK: dict[str, tuple[Any, dict[str, Any]]] = {
     "ppo": (PPO, _ON_POLICY),
     "dqn": (DQN, _OFF_POLICY),
 }
+_SHORT_ROLLOUTS = ["ppo.envs=64", "ppo.rollout_steps=16", "ppo.batch_size=256"]
+_MOST_IMITATION = 0.93  # of the steps, since its last batch of episodes runs over
 
 
-def train_stock(name: str, make_env: MakeEnv, seed: int, steps: int, device: Device) -> Trained:
-    """SB3's `MultiInputPolicy`, with one set of settings for every task."""
+def train_stock(
+    name: str,
+    make_env: MakeEnv,
+    seed: int,
+    steps: int,
+    device: Device,
+    changes: Mapping[str, Any] | None = None,
+) -> Trained:
+    """SB3's `MultiInputPolicy`. On the ladder it has the settings that were tuned for Easy."""
     torch.set_num_threads(1)
-    algorithm, settings = _STOCK[name]
-    envs = SB3VecEnv(make_env(_ENVS))
+    (algorithm, settings), count = _STOCK[name], _ENVS
+    if make_env.rules.env in RUNGS:
+        tuned = stock_config("dqn" if name == "dqn" else "ppo", make_env.rules.env)
+        settings, count = tuned["settings"], tuned["envs"]
+    settings = {**settings, **(changes or {})}
+    envs = SB3VecEnv(make_env(count))
     model = algorithm("MultiInputPolicy", envs, seed=seed, device=choose_device(device), **settings)
-    model.learn(steps)
-
-    return Trained(
-        stock_actor(model),
-        stock_actor(model, False),
-        {"envs": _ENVS, "device": str(model.device), **settings},
-    )
+    rollout = count * (model.train_freq.frequency if algorithm is DQN else model.n_steps)
+    model.learn(steps - steps % rollout)
+    recorded = {"envs": count, "device": str(model.device), **settings}
+    return Trained(stock_actor(model), stock_actor(model, False), recorded)
 
 
-def train_policy(make_env: MakeEnv, seed: int, steps: int, device: Device) -> Trained:
-    """The environment's own network, from fresh weights, with short rollouts for few steps."""
-    overrides = [
-        f"seed={seed}",
-        f"device={device}",
-        "ppo.envs=64",
-        "ppo.rollout_steps=16",
-        "ppo.batch_size=256",
-    ]
-    config = load_config(CATALOGUE[make_env.rules.env].config, overrides)
-    config = config.model_copy(update={"env_args": make_env.rules.env_args})
+def train_policy(
+    make_env: MakeEnv,
+    seed: int,
+    steps: int,
+    device: Device,
+    changes: Mapping[str, Any] | None = None,
+) -> Trained:
+    """The environment's own config, from fresh weights, cut to the task's steps."""
+    env = make_env.rules.env
+    overrides = [f"seed={seed}", f"device={device}", *_overrides(changes or {})]
+    config = load_config(agents_of(env).config, overrides)
+    if not config.imitation.steps:  # it learns from rewards alone, and spends all that it may
+        config = load_config(
+            agents_of(env).config, [*_SHORT_ROLLOUTS, f"steps={steps}", *overrides]
+        )
+    config = _within(config, steps).model_copy(update={"env_args": make_env.rules.env_args})
     model, network = new_model(config, make_env(config.ppo.envs))
-    model.learn(steps)
     policy = Policy(network, config)
-    settings = {**config.model_dump(include={"network", "ppo"}), "device": str(model.device)}
+    if config.imitation.steps:
+        for _ in imitate(model, policy, make_env(config.imitation.envs).dynamics):
+            pass
+    left, rollout = config.steps - make_env.steps(), config.ppo.envs * config.ppo.rollout_steps
+    if left >= rollout:
+        model.learn(left - left % rollout, reset_num_timesteps=False)
+    stages = {"network", "ppo", *["imitation"] * bool(config.imitation.steps)}
+    settings = {**config.model_dump(include=stages), "device": str(model.device)}
     return Trained(policy.actor(), policy.actor(np.random.default_rng(seed)), settings)
+
+
+def load_run(path: str, seed: int) -> Trained:
+    """A run's weights as they are. The steps that it took are recorded, and not counted again."""
+    policy = Policy.load(path)
+    steps = storage.load(Path(path, WEIGHTS_FILE) if Path(path).is_dir() else path).notes["steps"]
+    settings = policy.config.model_dump(include={"env", "network", "imitation", "ppo", "seed"})
+    explore = policy.actor(np.random.default_rng(seed))
+    return Trained(policy.actor(), explore, settings, pretrained_steps=steps)
+
+
+def _within(config: Config, steps: int) -> Config:
+    imitated = min(config.imitation.steps, int(steps * _MOST_IMITATION))
+    imitation = config.imitation.model_copy(update={"steps": imitated})
+    return config.model_copy(update={"steps": min(config.steps, steps), "imitation": imitation})
+
+
+def _overrides(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """Nested settings, as `ppo.epochs=4`."""
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from _overrides(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}={json.dumps(value)}"

@@ -1,6 +1,7 @@
 """The `make_env` that an agent is given: it counts every step, in any process of this machine."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ggr_agents.benchmark.suite import Rules
 from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError, require_choice
 
 _POINTS = 12
@@ -18,20 +20,29 @@ _STEPS, _EPISODES, _REWARD = range(3)
 class MakeEnv:
     """Each environment keeps its counts in a file of its own, so subprocesses need no channel."""
 
-    def __init__(self, rules: Rules, folder: str) -> None:
-        self.rules, self._folder = rules, Path(folder)
+    def __init__(
+        self, rules: Rules, folder: str, arguments: Callable[[Any], dict[str, Any]] | None = None
+    ) -> None:
+        """`arguments` gives the environment's, for a split. By default they are the rules'."""
+        self.rules, self._folder, self._arguments = rules, Path(folder), arguments
 
     def __call__(self, num_envs: int | None = None, split: str = "train") -> Any:
         """One environment, or a Gymnasium `VectorEnv` of `num_envs`."""
         require_choice("split for training", split, ["train", "validation"])
-        arguments: dict[str, Any] = {**self.rules.env_args, "split": split}
+        arguments = self.arguments(split)
         env: Any = (
             gymnasium.make(self.rules.env, **arguments)
             if num_envs is None
             else gymnasium.make_vec(self.rules.env, num_envs, **arguments)
         )
-        env.unwrapped.episodes.listener = _Meter(self._folder, self.rules.steps)
+        dynamics = env.unwrapped.dynamics
+        dynamics.step = _Meter(dynamics, self._folder, self.rules.steps)
         return env
+
+    def arguments(self, split: str = "train") -> dict[str, Any]:
+        if self._arguments:
+            return self._arguments(split)
+        return {**self.rules.env_args, "split": split}
 
     def steps(self) -> int:
         return int(self._totals()[:, _STEPS].sum())
@@ -56,25 +67,29 @@ class MakeEnv:
 
 
 class _Meter:
+    """Stands in for `Dynamics.step`, which every view, replay and snapshot search ends up in."""
+
     STRETCHES = 64 * _POINTS  # fine enough when 64 environments share the steps
 
-    def __init__(self, folder: Path, budget: int) -> None:
-        self._folder, self._budget, self._steps = folder, budget, 0
+    def __init__(self, dynamics: Dynamics, folder: Path, budget: int) -> None:
+        self._dynamics, self._folder, self._budget, self._steps = dynamics, folder, budget, 0
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
             self._counts = np.asarray(np.memmap(file.name, float, "w+", shape=(self.STRETCHES, 3)))
         self._returns: Array | float = 0.0
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy of an environment counts too."""
-        return _Meter, (self._folder, self._budget)
+        return _Meter, (self._dynamics, self._folder, self._budget)
 
-    def __call__(self, reward: Array, done: Array) -> None:
+    def __call__(self, actions: Array) -> None:
+        dynamics, was_running = self._dynamics, ~self._dynamics.done
         counts = self._counts[min(self._steps * self.STRETCHES // self._budget, self.STRETCHES - 1)]
-        self._steps += len(done)
+        self._steps += (steps := np.count_nonzero(was_running))
         require_within_budget(self._steps, self._budget)
-        returns = self._returns + reward
-        counts += len(done), done.sum(), returns @ done
-        self._returns = returns * ~done
+        type(dynamics).step(dynamics, actions)
+        returns, has_ended = self._returns + dynamics.reward, dynamics.done & was_running
+        counts += steps, has_ended.sum(), returns @ has_ended
+        self._returns = returns * ~dynamics.done
 
 
 def require_within_budget(steps: int, budget: int) -> None:

@@ -3,18 +3,20 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, JsonValue, NonNegativeFloat, NonNegativeInt, ValidationError
 
-from ggr_agents.benchmark.suite import Rules
-from ggr_agents.config import Section
-from ggr_gym.errors import InputError
+from ggr_agents.benchmark.suite import Extended, Rules
+from ggr_agents.records.config import Section
+from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES, PathLike, read_text
 
 FORMAT = 1
+LONGEST_NAME = 200
+LINK = r"^https?://[^\s<>()\"|]{1,300}$"
 COLUMNS = ("rollout", "search")
 _SUFFIXES = (".json", ".jsonl", ".gz")
 
@@ -26,13 +28,15 @@ class Column(Section):
     """The actions taken on each test problem."""
 
 
-class Result(Section):
+class Result(Extended):
     """docs/benchmark.md describes each key."""
 
+    optional = ("options", "code", "draw", "simulated_steps", "pretrained_steps")
+
     format: Literal[1] = 1
-    suite: int
+    suite: int | str
     task: str
-    agent: Annotated[str, Field(min_length=1, max_length=200)]
+    agent: Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
     seed: NonNegativeInt
     config: Rules
     settings: dict[str, JsonValue]
@@ -44,33 +48,73 @@ class Result(Section):
     rollout: Column
     search: Column | None
     """None where the task allows one query, so that a search is the rollout."""
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    code: Annotated[str, Field(pattern=LINK)] | None = None
+    draw: NonNegativeInt = 0
+    simulated_steps: NonNegativeInt = 0
+    pretrained_steps: NonNegativeInt = 0
 
     def column(self, name: str) -> Column:
         return self.search if name == "search" and self.search else self.rollout
 
 
-def records(paths: Iterable[PathLike]) -> Iterator[tuple[str, str]]:
-    """The place and the text of each result in these files and folders."""
+class Line(NamedTuple):
+    place: str
+    text: str
+    submission: Path
+    """A file of many results is one submission, and so is a folder of single results."""
+
+
+def read_lines(paths: Iterable[PathLike], on_fault: Callable[[str, str], None]) -> Iterator[Line]:
+    """Each result in these files and folders. A file's fault is reported, and loses no other."""
     for path in map(Path, paths):
-        inside = sorted(file for file in path.rglob("*") if file.suffix in _SUFFIXES)
-        for file in inside if path.is_dir() else [path]:
-            text = _unpacked(file) if file.suffix == ".gz" else read_text(file)
-            lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-            if len(lines) > 1 and lines[0][1].rstrip().endswith("}"):
-                yield from ((f"{file}, line {number}", line) for number, line in lines)
-            else:
-                yield str(file), text
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder; check the path")
+        inside = (file for file in path.rglob("*") if file.suffix in _SUFFIXES and file.is_file())
+        ordered = sorted(inside, key=lambda file: (not file.name.startswith("baselines."), file))
+        for file in ordered if path.is_dir() else [path]:
+            try:
+                yield from _lines_of(file)
+            except InputError as error:
+                on_fault(str(file), str(error).removeprefix(f"{file}: "))
 
 
-def _unpacked(file: Path) -> str:
+def records(paths: Iterable[PathLike]) -> Iterator[tuple[str, str]]:
+    """The place and the text of each result. A file that cannot be read raises."""
+
+    def fail(place: str, reason: str) -> None:
+        raise InputError(f"{place}: {reason}")
+
+    return (line[:2] for line in read_lines(paths, fail))
+
+
+def _lines_of(file: Path) -> Iterator[Line]:
+    if file.name.startswith("._"):
+        notify(f"{file} holds macOS's notes on another file, and is skipped")
+        return
+    text, fault = _unpacked(file) if file.suffix == ".gz" else (read_text(file), None)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    is_indented = bool(lines) and lines[0][1].strip() == "{"
+    if not is_indented and (len(lines) > 1 or file.suffix != ".json"):
+        yield from (Line(f"{file}, line {n}", line, file.resolve()) for n, line in lines)
+    else:
+        yield Line(str(file), text, file.resolve().parent)
+    if fault:
+        raise InputError(f"cannot unpack all of it ({fault}); copy it again, or pack it with gzip")
+
+
+def _unpacked(file: Path) -> tuple[str, Exception | None]:
+    """The whole lines up to any damage, and what that was."""
+    data, fault = bytearray(), None
     try:
         with gzip.open(file) as packed:
-            data = packed.read(MAX_FILE_BYTES + 1)
-        if len(data) <= MAX_FILE_BYTES:
-            return data.decode()
-    except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise InputError(f"{file}: cannot unpack it ({error}); pack it again with gzip") from None
-    raise InputError(f"{file} unpacks to over {MAX_FILE_BYTES >> 20} MiB; split it")
+            while len(data) <= MAX_FILE_BYTES and (piece := packed.read1(2**20)):
+                data += piece
+    except (OSError, EOFError, zlib.error) as error:
+        data, fault = data[: data.rfind(b"\n") + 1], error
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"it unpacks to over {MAX_FILE_BYTES >> 20} MiB; split it")
+    return data.decode(errors="replace"), fault
 
 
 def parse(text: str) -> Result:
@@ -83,5 +127,5 @@ def parse(text: str) -> Result:
         first = error.errors()[0]
         problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     except (json.JSONDecodeError, RecursionError):
-        problem = "it is not JSON"
+        problem = "it is not JSON, or was cut short"
     raise InputError(f"not a result that `ggr benchmark` wrote ({problem})")

@@ -1,16 +1,20 @@
 """Tasks × agents × seeds, into a folder of result files."""
 
-from collections.abc import Callable, Sequence
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from ggr_agents.benchmark.contestants import BUILT_IN, can_enter
+from ggr_agents.benchmark.contestants import BASELINES, BUILT_IN, can_enter, check_agent, is_run
 from ggr_agents.benchmark.jobs import Job
-from ggr_agents.benchmark.results import Result, parse
-from ggr_agents.benchmark.suite import suite
+from ggr_agents.benchmark.real_data import FOLDERS, MissingDataError, public_file
+from ggr_agents.benchmark.results import LINK, LONGEST_NAME, Result, parse
+from ggr_agents.benchmark.suite import Suite, SuiteName, Task
+from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome, run_locally, run_on_ray
-from ggr_agents.config import Device
-from ggr_agents.user_code import import_function
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_agents.records.config import Device
+from ggr_gym.errors import InputError, notify, require_choice, require_count
 from ggr_gym.files import PathLike, make_folder, read_text, write_whole
 
 
@@ -24,35 +28,73 @@ def run_benchmark(
     ray: str | None = None,
     device: Device = "auto",
     on_outcome: Callable[[Job, Outcome], None] = lambda job, outcome: None,
+    suite: SuiteName = 1,
+    name: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    code: str | None = None,
+    draw: int = 0,
+    overwrite: bool = False,
 ) -> dict[Job, Outcome]:
-    """Run what the folder `out` does not hold yet. With no names, run all that are built in.
+    """Train and test agents on a suite. Only what the folder does not hold yet is run.
 
-    An agent is a built-in name or `module:factory`. Returns every job's result, or its failure.
+    Args:
+        out: The folder for result files.
+        tasks: Names of tasks or of tracks. The default is all.
+        agents: Built-in names, `module:factory`, or folders of runs. The default is the baselines.
+        seeds: Seeds 0 to `seeds` − 1 are run.
+        workers: Local processes.
+        ray: The address of a Ray cluster to run on instead.
+        device: Where the built-in learners train.
+        on_outcome: Is told of each job as it ends.
+        suite: 1, 2, or the path of a suite file.
+        name: What the board calls the one agent.
+        settings: Keyword arguments of a factory, or changes to a built-in learner's settings.
+        code: A link to the agent's code.
+        draw: Any number but 0 gives fresh test problems. Suite 1 has none.
+        overwrite: Run finished jobs again.
+
+    Returns:
+        Each job's result, or as text the reason why it failed.
+
+    Raises:
+        InputError: For an unknown name, or a result in `out` that was made in another way.
+
+    Example:
+        ```python
+        run_benchmark("runs/mine", ["quotient-easy"], ["scripted"], seeds=3, suite=2)
+        ```
     """
     require_count("seeds", seeds)
     require_count("workers", workers)
-    for task in tasks:
-        require_choice("task", task, suite().tasks)
-    for agent in agents:
-        if ":" in agent:
-            import_function(agent)
-        else:
-            require_choice("agent", agent, [*BUILT_IN, "module:factory"])
+    require_count("draw", draw, 0)
+    of, folder, settings = load_suite(suite), Path(out), dict(settings or {})
+    if draw and of.version == 1:
+        raise InputError("suite 1 has one set of test problems; leave out --draw, or use --suite 2")
+    _check_entry(agents, name, settings, code)
     if device == "cuda" and not ray:
-        from ggr_agents.policy import choose_device
+        from ggr_agents.networks.policy import choose_device
 
         choose_device(device)
-    jobs = [
-        Job(task, agent, seed, device)
-        for task in dict.fromkeys(tasks or suite().tasks)
-        for agent in dict.fromkeys(agents or BUILT_IN)
-        for seed in range(seeds)
-        if can_enter(agent, suite().tasks[task])
+    where = of.folder / Path(str(suite)).name if of.folder else int(of.version)
+    pairs = [
+        (task, agent)
+        for task in _chosen_tasks(of, tasks)
+        for agent in dict.fromkeys(agents or _baselines(of, of.tasks[task]))
+        if can_enter(agent, of.tasks[task])
     ]
-    folder = Path(out)
-    outcomes: dict[Job, Outcome] = {
-        job: _earlier(folder / job.file_name) for job in jobs if (folder / job.file_name).exists()
-    }
+    for agent in set(agents) - {agent for _, agent in pairs}:
+        notify(f"{agent} can play none of these tasks; a run needs one of its own environment")
+    jobs = [
+        Job(task, agent, seed, device, where, _name(agent, name), json.dumps(settings), code, draw)
+        for task, agent in pairs
+        for seed in range(seeds)
+    ]
+    if len({job.file_name for job in jobs}) < len(jobs):
+        raise InputError("two runs have one name; enter them one at a time, with --name")
+    finished = [job for job in jobs if (folder / job.file_name).exists() and not overwrite]
+    outcomes: dict[Job, Outcome] = {job: _earlier(folder, job, of) for job in finished}
+    if finished:
+        notify(f"skipped {len(finished)} finished jobs in {folder}; --overwrite runs them again")
     make_folder(folder)
     left = [job for job in jobs if job not in outcomes]
     for job, outcome in run_on_ray(left, ray) if ray else run_locally(left, workers):
@@ -63,11 +105,64 @@ def run_benchmark(
     return {job: outcomes[job] for job in jobs}
 
 
-def _earlier(file: Path) -> Result:
+def _check_entry(
+    agents: Sequence[str], name: str | None, settings: Mapping[str, Any], code: str | None
+) -> None:
+    for agent in agents:
+        check_agent(agent, settings)
+    if (name or settings) and len(set(agents)) != 1:
+        raise InputError("--name and --set are about one agent; give exactly one --agent")
+    if name is not None and (name in BASELINES or not 0 < len(name.strip()) <= LONGEST_NAME):
+        raise InputError(f"--name takes 1 to {LONGEST_NAME} characters, and no baseline's name")
+    if code is not None and not re.match(LINK, code):
+        raise InputError(f"--code {code}: give a link that starts with https://")
+
+
+def _name(agent: str, name: str | None) -> str | None:
+    """A run is called after its folder, so that no path of the user's is published."""
+    return name or (f"run {Path(agent).resolve().name}" if is_run(agent) else None)
+
+
+def _baselines(of: Suite, task: Task) -> Sequence[str]:
+    """On the ladder, agents that ignore masks need Easy's hints, and they cost the most time."""
+    if of.version == 1:
+        return BUILT_IN
+    is_left_out = of.version == 2 and task.track != "easy"
+    return [agent for agent in BASELINES if not (is_left_out and agent in ("ppo", "dqn"))]
+
+
+def _chosen_tasks(of: Suite, names: Sequence[str]) -> list[str]:
+    tracks = dict.fromkeys(task.track for task in of.tasks.values())
+    chosen = [] if names else list(of.tasks)
+    for name in names:
+        if of.version == 1 and name not in of.tasks and name in load_suite(2).tasks:
+            raise InputError(f"{name} is a task of suite 2; add --suite 2")
+        require_choice("task", name, [*of.tasks, *tracks])
+        in_track = (each for each, task in of.tasks.items() if task.track == name)
+        chosen += [name] if name in of.tasks else in_track
+    return [task for task in dict.fromkeys(chosen) if _has_data(of, task, task in names)]
+
+
+def _has_data(of: Suite, task: str, is_required: bool) -> bool:
+    try:
+        if folder := FOLDERS.get(of.tasks[task].data or ""):
+            public_file(folder)
+    except MissingDataError as error:
+        if is_required:
+            raise InputError(f"{task}: {error}") from None
+        notify(f"{task} is left out: {error}")
+        return False
+    return True
+
+
+def _earlier(folder: Path, job: Job, of: Suite) -> Result:
+    file = folder / job.file_name
     try:
         result = parse(read_text(file))
-        if result.suite != suite().version:
-            raise InputError(f"it is of suite version {result.suite}")
+        if result.suite != of.version:
+            raise InputError(f"it is of suite {result.suite}")
+        if (result.config, result.options) != (of.tasks[job.task].rules, json.loads(job.options)):
+            raise InputError("it was made with other settings, or for another task of this name")
     except InputError as error:
-        raise InputError(f"{file}: {error}; remove it, or choose another --out") from None
+        raise InputError(f"{file}: {error}; add --overwrite, or choose another --out") from None
     return result

@@ -1,30 +1,49 @@
-"""The suite's tasks, and how each turns episodes into a score from 0 to 1."""
+"""Suites of tasks, and how each task turns episodes into a score from 0 to 1."""
 
+import random
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from importlib import resources
-from typing import Literal, SupportsFloat
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, SupportsFloat
 
 import numpy as np
 import yaml
-from pydantic import Field, JsonValue
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
-from ggr_agents.config import Section
+from ggr_agents.benchmark.real_data import SOURCES
+from ggr_agents.records.config import Section, line_of, parse_yaml
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.registry import make_dynamics, rung_of
+from ggr_gym.errors import InputError, require_choice
+from ggr_gym.files import PathLike, read_text
+from ggr_gym.tasks.task import Split
 
 Outcomes = Mapping[str, Array]
 """An environment's metrics, with an entry for each test episode."""
+SuiteName = int | PathLike
+"""1, 2, or the path of a user's suite file."""
+_BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml"}
+_FILE_ARGUMENTS = ("task", "proofs")
 
 
 def _both_answers(outcomes: Outcomes) -> float:
     """Accuracy on valid hypotheses times that on invalid ones, so always refusing scores 0."""
     success, is_valid = outcomes["is_success"], outcomes["derivable"]
-    return float(success[is_valid].mean() * success[~is_valid].mean())
+    return float(np.prod([success[kind].mean() for kind in (is_valid, ~is_valid) if kind.any()]))
 
 
 METRICS: dict[str, Callable[[Outcomes], SupportsFloat]] = {
+    "score": lambda o: np.mean(o["score"]),
     "success": lambda o: np.mean(o["is_success"]),
     "rule_quality": lambda o: np.mean(o["is_success"] * (1 - o["relative_err"])),
     "error_removed": lambda o: np.mean(np.maximum(0, 1 - o["relative_err"])),
@@ -34,36 +53,97 @@ METRICS: dict[str, Callable[[Outcomes], SupportsFloat]] = {
 }
 
 
-class Rules(Section):
+class Extended(Section):
+    """Its `optional` keys are written only when in use, so earlier releases read the rest."""
+
+    optional: ClassVar[tuple[str, ...]] = ()
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        return {k: value for k, value in dump(self).items() if value or k not in self.optional}
+
+
+class Rules(Extended):
     """All that a score depends on."""
 
+    optional = ("data", "simulations", "trivial")
+
     env: str
-    env_args: dict[str, JsonValue]
+    env_args: dict[str, JsonValue] = Field(default_factory=dict)
     test_args: dict[str, JsonValue] = Field(default_factory=dict)
-    metric: str
-    steps: int = 98_304  # six of SB3's default rollouts with eight environments
-    episodes: int = 100
-    queries: int = 1
+    metric: str = "score"
+    steps: PositiveInt = 98_304  # six of SB3's default rollouts with eight environments
+    episodes: PositiveInt = 100
+    queries: PositiveInt = 1
     """Rewards that a search may see for each test problem. It is 1 where they give the answer."""
+    simulations: NonNegativeInt = 0
+    """Steps that a planner may simulate on each test problem."""
+    data: str | None = None
+    """The source of real data that gives further arguments."""
+    trivial: Annotated[float, Field(ge=0, lt=1)] = 0
+    """What trivial play earns by the metric. The score runs from there to 1."""
+
+    @property
+    def allows_search(self) -> bool:
+        return self.queries > 1 or self.simulations > 0
 
 
 class Task(Rules):
-    about: str
-    tier: Literal["entry", "hard", "open"]
+    about: str = ""
+    tier: Literal["entry", "hard", "open"] = "hard"
     development: bool = False
+    named_track: str | None = Field(None, alias="track")
+    published: str | None = None
+    """A published figure for its data, under that source's own protocol."""
+    policy: dict[str, JsonValue] = Field(default_factory=dict)
+    """Overrides of the config that the `policy` baseline trains with."""
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        rung_of(self.env)
+        require_choice("metric", self.metric, METRICS)
+        if self.data:
+            require_choice("data", self.data, SOURCES)
+        return self
 
     @property
     def rules(self) -> Rules:
         return Rules(**self.model_dump(include=set(Rules.model_fields)))
 
     @property
+    def has_hints(self) -> bool:
+        return bool({**rung_of(self.env).arguments, **self.env_args}.get("hints", True))
+
+    @property
     def track(self) -> str:
-        return "main" if self.env_args.get("hints", True) else "no hints"
+        return self.named_track or ("main" if self.has_hints else "no hints")
 
 
 class Suite(Section):
-    version: int
-    tasks: dict[str, Task]
+    version: int | str
+    """A built-in suite's number, or the name of a user's file."""
+    tasks: dict[Annotated[str, Field(pattern=r"^\w[\w-]{0,79}$")], Task] = Field(min_length=1)
+    folder: Path | None = None
+    """Where a user's file is. The files that its tasks name are looked up there."""
+
+    def arguments(self, name: str, split: Split) -> dict[str, Any]:
+        """What a task's environment is made with."""
+        task = self.tasks[name]
+        given: dict[str, Any] = {**task.env_args, **(task.test_args if split == "test" else {})}
+        given.update(SOURCES[task.data](split) if task.data else {}, **self.files(name))
+        return {**given, **({"scored": True} if task.metric == "score" else {}), "split": split}
+
+    def identity(self, name: str) -> str:
+        """It changes when a task's rules or files do."""
+        files = [(str(file), file.stat().st_mtime_ns) for file in self.files(name).values()]
+        return repr((self.tasks[name].rules, files))
+
+    def files(self, name: str) -> dict[str, Path]:
+        """The arguments of a user's task that name a file."""
+        given = self.tasks[name].env_args
+        names = {k: str(given[k]) for k in _FILE_ARGUMENTS if k in given}
+        paths = {k: self.folder / each for k, each in names.items()} if self.folder else {}
+        return {key: path for key, path in paths.items() if path.is_file()}
 
 
 def read_suite_file(name: str) -> JsonValue:
@@ -72,18 +152,74 @@ def read_suite_file(name: str) -> JsonValue:
     return content
 
 
+def suite(name: SuiteName = 1) -> Suite:
+    if str(name) in _BUILT_IN:
+        return _built_in(str(name))
+    if not Path(str(name)).exists():
+        raise InputError(f"{name}: no such suite; choose 1 or 2, or check the path of your file")
+    return _users(Path(str(name)).resolve(), read_text(str(name)))
+
+
 @cache
-def suite() -> Suite:
-    return Suite.model_validate(read_suite_file("tasks.yaml"))
+def _built_in(number: str) -> Suite:
+    return Suite.model_validate(read_suite_file(_BUILT_IN[number]))
 
 
 @lru_cache(maxsize=4)
+def _users(file: Path, text: str) -> Suite:
+    content = parse_yaml(text, str(file))
+    if not isinstance(content, dict):
+        raise InputError(f"{file}: a suite is 'tasks:', and under it each task's name and keys")
+    try:
+        return Suite.model_validate({**content, "version": file.stem, "folder": file.parent})
+    except ValidationError as error:
+        first = error.errors()[0]
+        path = tuple(map(str, first["loc"]))
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{file}{line_of(path, text)}: {'.'.join(path)}: {problem}") from None
+
+
+class Exam:
+    """The test problems of one task for one seed, and the batches that play them."""
+
+    def __init__(self, of: Suite, name: str, seed: int = 0, draw: int = 0) -> None:
+        """Suite 1 has one set of problems. In others, each seed and each `draw` has its own."""
+        self.suite, self.name, self.task = of, name, of.tasks[name]
+        self.dynamics = self.batch(self.task.episodes)
+        count, episodes = self.dynamics.problem_count, self.task.episodes
+        if of.version == 1:
+            self.problems = np.arange(episodes) * count // episodes
+        else:
+            rng = random.Random(f"{name} {seed} {draw}")
+            self.problems = np.array(rng.sample(range(count), min(count, episodes)))
+
+    def batch(self, size: int, **changes: Any) -> Dynamics:
+        key = repr((self.suite.identity(self.name), size, changes))
+        if key not in _batches:
+            if len(_batches) == _BATCHES_KEPT:
+                del _batches[next(iter(_batches))]
+            arguments = {**self.suite.arguments(self.name, "test"), **changes}
+            _batches[key] = make_dynamics(self.task.env, size, **arguments)
+        return _batches[key]
+
+    def score(self) -> float:
+        """Of the episodes that `dynamics` has just played."""
+        played = {key: each[: len(self.problems)] for key, each in self.dynamics.metrics.items()}
+        try:
+            measured = float(METRICS[self.task.metric](played))
+        except KeyError as key:
+            raise InputError(f"{self.task.env} reports no {key}; use metric: score") from None
+        return max(0.0, measured - self.task.trivial) / (1 - self.task.trivial)
+
+
+_BATCHES_KEPT = 4
+_batches: dict[str, Dynamics] = {}
+
+
 def held_out(name: str, with_hints: bool = False) -> tuple[Dynamics, Array]:
-    """A batch with a row for each of a task's test problems, and those problems."""
-    task = suite().tasks[name]
-    arguments = {**task.env_args, **task.test_args, **({"hints": True} if with_hints else {})}
-    dynamics = make_dynamics(task.env, task.episodes, split="test", **arguments)
-    return dynamics, np.arange(task.episodes) * dynamics.problem_count // task.episodes
+    """A batch with a row for each test problem of a task of suite 1, and those problems."""
+    exam = Exam(suite(), name)
+    return exam.batch(exam.task.episodes, **({"hints": True} if with_hints else {})), exam.problems
 
 
 def score(name: str, dynamics: Dynamics) -> float:

@@ -1,16 +1,17 @@
-"""Replaying a result's actions. No submitted code runs, and no config is taken from the file."""
+"""Checking submitted results, and keeping each submission's apart from the others'."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from ggr_agents.benchmark.results import COLUMNS, Column, Result, parse, records
-from ggr_agents.benchmark.suite import held_out, score, suite
-from ggr_gym.errors import InputError, require_choice
+from ggr_agents.benchmark.replays import remembered_replay, replay
+from ggr_agents.benchmark.results import Line, Result, parse, read_lines
+from ggr_agents.benchmark.suite import Suite, SuiteName
+from ggr_agents.benchmark.suite import suite as load_suite
+from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike
-
-_DERIVED_FURTHER = 0.02
-"""Results of format 1 may come from a deriver that gave up sooner on long held-out inputs. So a
-grammar's stated accuracy may fall short of its replay by this much. It may never exceed it."""
 
 
 class Verified(NamedTuple):
@@ -19,56 +20,102 @@ class Verified(NamedTuple):
     """The reason, by place."""
 
 
-def verify(paths: Iterable[PathLike]) -> Verified:
-    """Check every result in these files and folders."""
-    paths = list(paths)
-    parsed, rejected = {}, {}
-    for place, text in records(paths):
+def verify(
+    paths: Iterable[PathLike],
+    suite: SuiteName | None = None,
+    *,
+    remember: bool = False,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Verified:
+    """Replay every result in these files and folders.
+
+    Where two submissions use one name for an agent, the first keeps it. The other's results are
+    renamed after their file or folder, so that they cannot change the first one's standing.
+
+    Args:
+        paths: Result files, or folders of them.
+        suite: 1, 2 or a suite file. Results of other suites are then passed over. By default,
+            each result is checked against the built-in suite that it names.
+        remember: Skip the results that this version has already verified for this user.
+        on_progress: Is told how many results are done, and of how many.
+
+    Returns:
+        The accepted results, and the reason for each rejected line or file.
+
+    Raises:
+        InputError: If a path does not exist, or the paths hold no result.
+
+    Example:
+        ```python
+        accepted, rejected = verify(["runs/benchmark"])
+        ```
+    """
+    paths, wanted = list(paths), None if suite is None else load_suite(suite)
+    parsed: dict[Line, Result] = {}
+    rejected: dict[str, str] = {}
+    for line in read_lines(paths, rejected.__setitem__):
         try:
-            parsed[place] = parse(text)
+            result = parse(line.text)
+            if wanted is None or result.suite == wanted.version:
+                parsed[line] = result
         except InputError as error:
-            rejected[place] = str(error)
+            rejected[line.place] = str(error)
     if not parsed and not rejected:
-        raise InputError(f"no result in {', '.join(map(str, paths))}; `ggr benchmark` writes them")
-    accepted: dict[tuple[str, str, int], Result] = {}
-    for place, result in sorted(parsed.items(), key=lambda item: item[1].task):
+        of_suite = f" of suite {wanted.version}" if wanted else ""
+        places = ", ".join(map(str, paths))
+        raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
+    by_task = sorted(parsed.items(), key=lambda item: (str(item[1].suite), item[1].task))
+    for done, (line, result) in enumerate(by_task, 1):
         try:
-            _check(result)
-            first = accepted.setdefault((result.task, result.agent, result.seed), result)
-            if (first.rollout, first.search) != (result.rollout, result.search):
-                raise InputError("another result has this task, agent and seed; keep one of them")
+            (remembered_replay if remember else replay)(result, wanted or _built_in(result))
         except InputError as error:
-            rejected[place] = str(error)
-    return Verified(list(accepted.values()), rejected)
+            rejected[line.place] = str(error)
+            del parsed[line]
+        on_progress(done, len(by_task))
+    return Verified(_by_submission(parsed, rejected), rejected)
 
 
-def _check(result: Result) -> None:
-    if result.suite != suite().version:
-        raise InputError(f"it is of suite version {result.suite}, and this is {suite().version}")
-    require_choice("task", result.task, suite().tasks)
-    rules = suite().tasks[result.task].rules
-    if result.config != rules:
-        raise InputError(f"its config is not the suite's for {result.task}")
-    if result.steps > rules.steps:
-        raise InputError(f"it took {result.steps:,} steps, and the task allows {rules.steps:,}")
-    if result.search and rules.queries == 1:
-        raise InputError("it has a search, and the task allows none")
-    for name in COLUMNS[: 1 + bool(result.search)]:
-        _replay(result.task, name, result.column(name))
+def earliest_suite(paths: Iterable[PathLike]) -> int | None:
+    """The first built-in suite that these files and folders hold a result of."""
+    found = set()
+    for line in read_lines(paths, lambda place, reason: None):
+        with suppress(InputError):
+            found.add(parse(line.text).suite)
+    if {1, 2} <= found:
+        notify("these are the results of suite 1; add --suite 2 for the others")
+    return next((number for number in (1, 2) if number in found), None)
 
 
-def _replay(task: str, name: str, column: Column) -> None:
-    dynamics, problems = held_out(task)
-    if len(column.episodes) != len(problems):
-        raise InputError(f"its {name} has {len(column.episodes)} of {len(problems)} episodes")
-    reward = dynamics.replay(problems, column.episodes).mean()
-    for index, (claimed, taken) in enumerate(zip(column.episodes, dynamics.played, strict=True)):
-        if claimed != taken:
-            raise InputError(f"the actions of {name} episode {index} do not end where it does")
-    is_derived = suite().tasks[task].rules.metric == "held_out_accuracy"
-    for what, stated, replayed, shortfall in [
-        ("score", column.score, score(task, dynamics), _DERIVED_FURTHER * is_derived),
-        ("reward", column.reward, reward, 0.0),
-    ]:
-        if not -1e-7 <= replayed - stated <= shortfall + 1e-7:
-            raise InputError(f"its {name} {what} is {stated:.6g}, and replay gives {replayed:.6g}")
+def _built_in(result: Result) -> Suite:
+    if result.suite not in (1, 2):
+        fix = "give its file with --suite" if isinstance(result.suite, str) else "upgrade ggr-gym"
+        raise InputError(f"it is of suite {result.suite!r}, and the suites are 1 and 2; {fix}")
+    return load_suite(result.suite)
+
+
+def _by_submission(results: dict[Line, Result], rejected: dict[str, str]) -> list[Result]:
+    """One result for each entry, task and seed. A submission that only copies another is none."""
+    entries: dict[tuple[object, str, Path, int], dict[tuple[str, int], Result]] = defaultdict(dict)
+    for line, result in results.items():
+        runs = entries[result.suite, result.agent, line.submission, result.draw]
+        if not _is_same(runs.setdefault((result.task, result.seed), result), result):
+            rejected[line.place] = "another result has this task, agent and seed; keep one of them"
+    named: dict[tuple[object, str], dict[tuple[str, int], Result]] = {}
+    for (suite, agent, submission, draw), runs in entries.items():
+        name = f"{agent}, draw {draw}" if draw else agent
+        if owner := named.get((suite, name)):
+            if all(key in owner and _is_same(owner[key], run) for key, run in runs.items()):
+                continue
+            while (suite, name) in named:
+                name += f" ({submission.name.partition('.')[0]})"
+            notify(f"another submission is called {agent}, so that of {submission} is {name}")
+        named[suite, name] = runs
+    return [
+        run.model_copy(update={"agent": name})
+        for (_, name), runs in named.items()
+        for run in runs.values()
+    ]
+
+
+def _is_same(one: Result, other: Result) -> bool:
+    return (one.rollout, one.search) == (other.rollout, other.search)

@@ -3,8 +3,9 @@
 import multiprocessing
 import os
 import sys
+import threading
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stdout
@@ -32,7 +33,7 @@ def run_locally(jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Outcom
     """Each worker is a pool of one process, because a death breaks a whole pool."""
 
     def new_worker() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
 
     waiting, idle = list(reversed(jobs)), [new_worker() for _ in range(workers)]
     running: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
@@ -51,6 +52,17 @@ def run_locally(jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Outcom
             worker.shutdown(wait=not running, cancel_futures=True)
 
 
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, so each one watches for that."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Outcome]]:
     """Ray gives a job whose worker died two more tries. Only the caller's machine writes files."""
     try:
@@ -66,9 +78,9 @@ def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Outcome
         ) from None
     try:
         remote = ray.remote(max_retries=2)(attempt)
-        pending = {
-            remote.options(num_gpus=int(job.device == "cuda")).remote(job): job for job in jobs
-        }
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        requests = resource_requests(jobs, nodes)
+        pending = {remote.options(num_gpus=requests[job]).remote(job): job for job in jobs}
         while pending:
             (ready,), _ = ray.wait(list(pending))
             try:
@@ -81,7 +93,20 @@ def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Outcome
             ray.shutdown()
 
 
+def resource_requests(jobs: Sequence[Job], nodes: Sequence[Mapping[str, float]]) -> dict[Job, int]:
+    """The GPUs that each job asks for. Ray would wait for ever on a request that no node meets."""
+    usable = [node for node in nodes if node.get("CPU", 0) >= 1]
+    if jobs and not usable:
+        raise InputError("the Ray cluster has no node with a CPU; add one with: ray start")
+    has_gpu = any(node.get("GPU", 0) >= 1 for node in usable)
+    requests = {job: int(job.needs_gpu(has_gpu)) for job in jobs}
+    if any(requests.values()) and not has_gpu:
+        raise InputError("--device cuda: the Ray cluster has no GPU; add one, or use --device cpu")
+    return requests
+
+
 def _environment() -> dict[str, dict[str, str]]:
-    """Lets workers on a shared file system find a user's agent where the caller does."""
+    """Lets workers on a shared file system find a user's agent and data where the caller does."""
     folders = filter(None, [os.getcwd(), os.environ.get("PYTHONPATH")])
-    return {"env_vars": {"PYTHONPATH": os.pathsep.join(folders)}}
+    data = {"GGR_DATA": os.path.abspath(os.environ["GGR_DATA"])} if "GGR_DATA" in os.environ else {}
+    return {"env_vars": {"PYTHONPATH": os.pathsep.join(folders), **data}}

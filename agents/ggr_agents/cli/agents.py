@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ggr_agents.cli.console import AsJson, Seed, say, say_json, warn
-from ggr_agents.config import Config, Device, load_config, parse_settings, with_overrides
+from ggr_agents.records.config import Config, Device, load_config, parse_settings, with_overrides
 from ggr_gym.envs.registry import DEFAULT_ENV
 
 EnvArguments = Annotated[
@@ -92,7 +92,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score an agent on the problems of a split."""
-    from ggr_agents import evaluation
+    from ggr_agents.acting import evaluation
 
     arguments = _env_arguments(task, settings)
     scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments)
@@ -111,7 +111,7 @@ def play(
     settings: EnvArguments = None,
 ) -> None:
     """Step through an episode yourself."""
-    from ggr_agents import manual
+    from ggr_agents.acting import manual
     from ggr_gym.envs.views import SingleEnv
 
     single = SingleEnv(env, "ansi", **{"split": split, **_env_arguments(task, settings)})
@@ -129,7 +129,7 @@ def record(
     settings: EnvArguments = None,
 ) -> None:
     """Record demonstrations as a Minari data set."""
-    from ggr_agents import demonstrations
+    from ggr_agents.acting import demonstrations
 
     arguments = {"split": split, **_env_arguments(task, settings)}
     made = demonstrations.record(env, dataset, agent, episodes, seed, arguments)

@@ -8,23 +8,27 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ggr_agents.cli.console import AsJson, say, say_json, warn
-from ggr_agents.config import Device
+from ggr_agents.cli.progress import counting_bar
+from ggr_agents.records.config import Device, parse_settings
 
 if TYPE_CHECKING:
     from ggr_agents.benchmark.jobs import Job
     from ggr_agents.benchmark.workers import Outcome
 
 Results = Annotated[list[Path], typer.Argument(help="Result files, or folders of them.")]
+_SUITE = "1, 2, or a suite file of your own."
 
 
 def benchmark(
     out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/benchmark"),
-    task: Annotated[list[str] | None, typer.Option(help="Repeatable. [default: all]")] = None,
+    task: Annotated[
+        list[str] | None, typer.Option(help="A task or a track. Repeatable. [default: all]")
+    ] = None,
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help="random, classical, policy, maskable-ppo, ppo, dqn or module:factory. "
-            "Repeatable. [default: those six]"
+            help="random, scripted, classical, tree-search, policy, maskable-ppo, ppo, dqn, "
+            "module:factory or the folder of a run. Repeatable. [default: the baselines]"
         ),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 5,
@@ -34,14 +38,27 @@ def benchmark(
     ] = None,
     device: Annotated[Device, typer.Option(help="Where built-in agents train.")] = "auto",
     as_json: AsJson = False,
+    suite: Annotated[str, typer.Option(help=_SUITE)] = "1",
+    name: Annotated[str | None, typer.Option(help="What the board calls the agent.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A setting of the agent. Repeatable."),
+    ] = None,
+    code: Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")] = None,
+    draw: Annotated[int, typer.Option(min=0, help="Any but 0 gives fresh test problems.")] = 0,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Redo finished jobs.")] = False,
 ) -> None:
-    """Train and test agents on the suite. Run it again to resume."""
+    """Train and test agents on a suite. Run it again to resume."""
     from ggr_agents.benchmark import run_benchmark
 
     try:
         with redirect_stdout(sys.stderr):  # Ray prints its warnings
-            where: dict[str, Any] = {"workers": workers, "ray": ray, "device": device}
-            outcomes = run_benchmark(out, task or (), agent or (), seeds, on_outcome=_log, **where)
+            options: dict[str, Any] = {"workers": workers, "ray": ray, "device": device}
+            options.update(suite=suite, draw=draw, overwrite=overwrite)
+            options.update(name=name, settings=parse_settings(settings or ()), code=code)
+            outcomes = run_benchmark(
+                out, task or (), agent or (), seeds, on_outcome=_log, **options
+            )
     except KeyboardInterrupt:
         warn("stopped; the same command resumes")
         raise typer.Exit(130) from None
@@ -65,18 +82,24 @@ def benchmark(
 
 
 def _log(job: "Job", outcome: "Outcome") -> None:
-    if not isinstance(outcome, str):
-        scores = f"rollout {outcome.rollout.score:.3f}, search {outcome.column('search').score:.3f}"
-        warn(f"{job.task}, {job.agent}, seed {job.seed}: {scores}, {outcome.seconds:.0f} s")
+    which = f"{job.task}, {job.name or job.agent}, seed {job.seed}"
+    if isinstance(outcome, str):
+        warn(f"{which}: failed: {outcome}")
     else:
-        warn(f"{job.task}, {job.agent}, seed {job.seed}: failed: {outcome}")
+        scores = f"rollout {outcome.rollout.score:.3f}, search {outcome.column('search').score:.3f}"
+        warn(f"{which}: {scores}, {outcome.seconds:.0f} s")
 
 
-def verify(results: Results, as_json: AsJson = False) -> None:
+def verify(
+    results: Results,
+    as_json: AsJson = False,
+    suite: Annotated[str | None, typer.Option(help=f"{_SUITE} [default: 1 and 2]")] = None,
+) -> None:
     """Replay the episodes of results, and recompute their scores."""
     from ggr_agents import benchmark
 
-    accepted, rejected = benchmark.verify(results)
+    with counting_bar("replaying") as advance:
+        accepted, rejected = benchmark.verify(results, suite, on_progress=advance)
     for place, reason in rejected.items():
         warn(f"rejected: {place}: {reason}")
     if as_json:
@@ -89,13 +112,18 @@ def verify(results: Results, as_json: AsJson = False) -> None:
 def leaderboard(
     results: Results,
     out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("runs/leaderboard"),
+    suite: Annotated[
+        str | None, typer.Option(help=f"{_SUITE} [default: the earliest that has results]")
+    ] = None,
 ) -> None:
     """Build a page and a Markdown table from the results that verify."""
-    from ggr_agents.benchmark import verify
+    from ggr_agents.benchmark.verification import earliest_suite, verify
     from ggr_agents.leaderboard import build_leaderboard
 
-    accepted, rejected = verify(results)
+    chosen = suite or earliest_suite(results)
+    with counting_bar("replaying") as advance:
+        accepted, rejected = verify(results, chosen, remember=True, on_progress=advance)
     for place, reason in rejected.items():
         warn(f"left out: {place}: {reason}")
-    for file in build_leaderboard(accepted, out):
+    for file in build_leaderboard(accepted, out, chosen):
         say(str(file))

@@ -1,11 +1,31 @@
-"""The progress bar of a training run."""
+"""Progress bars, which become occasional lines where the output is a log file."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
 from rich.progress import Progress, TextColumn
+
+_SECONDS_BETWEEN_LINES = 5
+
+
+@contextmanager
+def counting_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function that is told how many things are done, and of how many."""
+    console, logged = Console(stderr=True), time.monotonic()
+    with Progress(console=console, disable=not console.is_terminal, transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+
+        def advance(done: int, total: int) -> None:
+            nonlocal logged
+            bar.update(task, completed=done, total=total)
+            if bar.disable and time.monotonic() - logged > _SECONDS_BETWEEN_LINES:
+                console.print(f"{doing}: {done:,} of {total:,}")
+                logged = time.monotonic()
+
+        yield advance
 
 
 @contextmanager

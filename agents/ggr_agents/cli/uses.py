@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import ggr_gym
+from ggr_agents.acting.user_code import import_function
 from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
-from ggr_agents.user_code import import_function
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output, read_text, write_whole
@@ -70,7 +70,7 @@ def check(
     findings = ggr_gym.check(grammar, data, audited, beta, **options)
     report = [_as_record(finding, grammar.tokens) for finding in findings]
     if html:
-        from ggr_agents.templating import templates
+        from ggr_agents.templates import templates
 
         subject = str(model or predictions or pairs)
         write_whole(

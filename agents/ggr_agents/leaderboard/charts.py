@@ -2,7 +2,6 @@
 
 import base64
 import io
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from ggr_agents.benchmark.suite import held_out
+from ggr_agents.benchmark.replays import remembered_replay
 from ggr_agents.leaderboard.standings import Standings
 from ggr_agents.leaderboard.statistics import profile
 
@@ -46,32 +45,37 @@ def learning_curves(standings: Standings, task: str) -> str | None:
 
 def success_by_group(standings: Standings, task: str) -> str | None:
     """For an environment that reports success by a metric, such as the length of the proof."""
-    dynamics, problems = held_out(task)
-    if not dynamics.grouped_by:
-        return None
-    lines = {}
+    lines, metric = {}, None
     for agent, entry in standings.of_task(task).items():
-        rows = defaultdict(list)
-        for run in entry.runs:
-            dynamics.replay(problems, run.rollout.episodes)
-            groups, success = (dynamics.metrics[k] for k in (dynamics.grouped_by, "is_success"))
-            for group in np.unique(groups):
-                rows[str(group)].append(success[groups == group].mean())
-        lines[agent] = list(rows), list(zip(*rows.values(), strict=True))
-    return _chart(standings, lines, dynamics.grouped_by.replace("_", " "), "accuracy")
+        replays = [remembered_replay(run, standings.suite) for run in entry.runs]
+        shared = [group for group in replays[0].groups if all(group in r.groups for r in replays)]
+        if metric := replays[0].grouped_by:
+            rows = [[replay.groups[group] for group in shared] for replay in replays]
+            lines[agent] = list(map(float, shared)), rows
+    return _chart(standings, lines, str(metric).replace("_", " "), "accuracy")
 
 
 def _chart(standings: Standings, lines: _Lines, x_label: str, y_label: str) -> str | None:
-    """Each agent's mean, over the range of its seeds. The page holds the legend, as text."""
+    """Each agent's mean, over the range of its seeds."""
     if not lines:
         return None
-    figure = Figure(figsize=(4.4, 2.8), layout="constrained")
+    figure = Figure(figsize=(4.2, 3.2), layout="constrained")
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
     for agent, (x, rows) in lines.items():
         colour = colours(standings)[agent]
         axes.fill_between(x, np.min(rows, 0), np.max(rows, 0), color=colour, alpha=0.15, lw=0)
-        axes.plot(x, np.mean(rows, 0), color=colour)
-    with matplotlib.rc_context({"svg.hashsalt": "fixed"}), io.BytesIO() as image:
+        axes.plot(x, np.mean(rows, 0), color=colour, label=_label(agent))
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize="small")
+    with (
+        matplotlib.rc_context({"svg.hashsalt": "fixed", "svg.fonttype": "none"}),
+        io.BytesIO() as image,
+    ):
         figure.savefig(image, format="svg", metadata={"Date": None})
         return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+
+
+def _label(agent: str) -> str:
+    """Matplotlib would read `$` as mathematics, and hide a name that starts with `_`."""
+    plain = "".join(each if each.isascii() and each.isprintable() else "?" for each in agent)
+    return " " + (plain if len(plain) <= 16 else f"{plain[:15]}…").replace("$", r"\$")

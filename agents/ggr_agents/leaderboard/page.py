@@ -5,27 +5,50 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from ggr_agents.benchmark.contestants import BASELINES
+from ggr_agents.benchmark.replays import remembered_replay
 from ggr_agents.benchmark.results import Result
-from ggr_agents.benchmark.suite import held_out, read_suite_file, suite
+from ggr_agents.benchmark.suite import SuiteName, read_suite_file
+from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.leaderboard import charts
-from ggr_agents.leaderboard.standings import Standings, counted_tasks
-from ggr_agents.templating import templates
+from ggr_agents.leaderboard.standings import FEWEST_SEEDS, Standings, counted_tasks
+from ggr_agents.templates import templates
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, make_folder, write_whole
 
 
-def build_leaderboard(results: Sequence[Result], out: PathLike) -> list[Path]:
-    """Write `index.html` and `leaderboard.md` for the results that `verify` accepted."""
-    if not results:
+def build_leaderboard(
+    results: Sequence[Result], out: PathLike, suite: SuiteName | None = None
+) -> list[Path]:
+    """Write a page that needs no network, and a Markdown table.
+
+    Args:
+        results: Those that `verify` accepted.
+        out: The folder to write in.
+        suite: 1, 2 or a suite file. The default is the earliest built-in one among the results.
+
+    Returns:
+        The paths of `index.html` and `leaderboard.md`.
+
+    Raises:
+        InputError: If there is no result of that suite.
+
+    Example:
+        ```python
+        build_leaderboard(verify(["runs/benchmark"]).accepted, "runs/board")
+        ```
+    """
+    of = load_suite(suite or (1 if any(result.suite == 1 for result in results) else 2))
+    if not (results := [result for result in results if result.suite == of.version]):
         raise InputError("no result is verified; `ggr verify` says why")
-    standings = Standings(results)
+    standings = Standings(results, of)
     context = {
         "standings": standings,
-        "version": suite().version,
-        "published": read_suite_file("published.yaml"),
-        "counted_tasks": counted_tasks,
+        "version": of.version,
+        "published": read_suite_file("published.yaml") if of.version == 1 else [],
+        "counted": {track: len(counted_tasks(track, of)) for track in standings.ranks},
+        "fewest_seeds": FEWEST_SEEDS,
+        "baselines": BASELINES,
         "colours": charts.colours(standings),
         "profiles": {
             track: charts.performance_profile(standings, track) for track in standings.ranks
@@ -52,23 +75,12 @@ def _details(standings: Standings, task: str) -> dict[str, Any]:
     return {
         "curves": charts.learning_curves(standings, task),
         "groups": charts.success_by_group(standings, task),
-        "episodes": {agent: _sample_episode(entry.runs[0]) for agent, entry in entries},
+        "episodes": {
+            agent: remembered_replay(entry.runs[0], standings.suite).sample
+            for agent, entry in entries
+        },
     }
 
 
-def _sample_episode(result: Result) -> str:
-    """The middle test problem, for every agent alike: each action in words, then the end state."""
-    dynamics, problems = held_out(result.task)
-    middle, lines, reward = len(problems) // 2, [], 0.0
-    dynamics.done[:] = True
-    dynamics.start(np.array([0]), problems[[middle]])
-    for action in result.rollout.episodes[middle]:
-        is_legal = 0 <= action < dynamics.mask.shape[1] and dynamics.mask[0, action]
-        lines.append(dynamics.describe(0, action) if is_legal else f"masked action {action}")
-        dynamics.step(np.full(dynamics.size, action))
-        reward += dynamics.reward[0]
-    return f"{'; '.join(lines)}\n\n{dynamics.show(0)}\n\nreward {reward:.3f}"
-
-
 def _markdown_text(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9 -]", lambda found: f"&#{ord(found.group())};", name)
+    return re.sub(r"[^A-Za-z0-9 ,-]", lambda found: f"&#{ord(found.group())};", name)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.actors import load_actor
-from ggr_agents.merging.baselines import play_classical
+from ggr_agents.acting.actors import load_actor
+from ggr_agents.baselines.merging import play_classical
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.actors import load_policy
+from ggr_agents.acting.actors import load_policy
 from ggr_agents.baselines.theorems import BLEND, NEIGHBOURS, Weights, merits
 from ggr_gym import InputError
 from ggr_gym.compiled import Array

@@ -14,21 +14,19 @@ from sb3_contrib import MaskablePPO
 from torch import Tensor, nn
 
 from ggr_agents.networks import keys_read
-from ggr_agents.policy import Policy
+from ggr_agents.networks.policy import Policy
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.registry import make_dynamics
 
 _WARM_UP = 0.03  # the share of the steps over which the learning rate rises
 _VALUE_WEIGHT = 0.05
 _MASKED = -1e4
 
 
-def imitate(model: MaskablePPO, policy: Policy) -> Iterator[None]:
+def imitate(model: MaskablePPO, policy: Policy, dynamics: Dynamics) -> Iterator[None]:
     """Train up to `imitation.steps`, and yield after each batch of episodes."""
     config, optimizer = policy.config, model.policy.optimizer
     settings, total = config.imitation, min(config.steps, config.imitation.steps)
-    dynamics = make_dynamics(config.env, settings.envs, **config.env_args)
     rng = np.random.default_rng([config.seed, model.num_timesteps])
     while model.num_timesteps < total:
         steps = _demonstrate(dynamics, policy, rng)

@@ -10,10 +10,10 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
 from torch import nn
 
-from ggr_agents import storage
-from ggr_agents.config import Config
 from ggr_agents.networks import build_network, keys_read
-from ggr_agents.policy import choose_device
+from ggr_agents.networks.policy import choose_device
+from ggr_agents.records import storage
+from ggr_agents.records.config import Config
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.envs.views import BatchEnv

@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ggr_agents import storage
-from ggr_agents.config import Config, load_config
-from ggr_agents.policy import WEIGHTS_FILE
-from ggr_agents.provenance import hardware, versions
+from ggr_agents.networks.policy import WEIGHTS_FILE
+from ggr_agents.records import storage
+from ggr_agents.records.config import Config, load_config
+from ggr_agents.records.provenance import hardware, versions
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, make_folder, write_whole
 

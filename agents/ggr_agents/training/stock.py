@@ -18,15 +18,19 @@ from ggr_gym.errors import require_choice
 STOCK_AGENTS = ("maskable-ppo", "ppo", "dqn")
 
 
-def train_stock(name: str, env_id: str, seed: int = 0, steps: int | None = None) -> BaseAlgorithm:
-    """Train `MultiInputPolicy` on an id's training split, for the config's steps by default."""
+def stock_config(name: str, env_id: str) -> dict[str, Any]:
     require_choice("stock agent", name, STOCK_AGENTS)
     text = resources.files("ggr_configs").joinpath("stock", f"{name}.yaml").read_text("utf-8")
     config: dict[str, Any] = yaml.safe_load(text)
-    settings = {**config["settings"], **config.get("by_id", {}).get(env_id, {})}
+    return {**config, "settings": config["settings"] | config.get("by_id", {}).get(env_id, {})}
+
+
+def train_stock(name: str, env_id: str, seed: int = 0, steps: int | None = None) -> BaseAlgorithm:
+    """Train `MultiInputPolicy` on an id's training split, for the config's steps by default."""
+    config = stock_config(name, env_id)
     envs = SB3VecEnv(BatchEnv(env_id, config["envs"]))
     algorithm = pkgutil.resolve_name(config["algorithm"])
-    model: BaseAlgorithm = algorithm("MultiInputPolicy", envs, seed=seed, **settings)
+    model: BaseAlgorithm = algorithm("MultiInputPolicy", envs, seed=seed, **config["settings"])
     return model.learn(steps or config["steps"])
 
 

@@ -8,9 +8,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 
-from ggr_agents.config import Config
-from ggr_agents.evaluation import BATCH, measure
-from ggr_agents.policy import Policy
+from ggr_agents.acting.evaluation import BATCH, measure
+from ggr_agents.networks.policy import Policy
+from ggr_agents.records.config import Config
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import new_model, reinitialise, restore_checkpoint, save_checkpoint
 from ggr_agents.training.run_folder import RunFolder
@@ -55,7 +55,8 @@ def train(
     model.set_logger(logger)
     try:
         if model.num_timesteps < min(config.steps, config.imitation.steps):
-            for _ in imitate(model, recorder.policy):
+            shown = make_dynamics(config.env, config.imitation.envs, **config.env_args)
+            for _ in imitate(model, recorder.policy, shown):
                 recorder.on_rollout_start()
             recorder.on_training_end()
         if (remaining := config.steps - model.num_timesteps) > 0:

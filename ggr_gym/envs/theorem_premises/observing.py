@@ -13,6 +13,7 @@ from ggr_gym.theorems.library import CONNECTIVES, Library, Query, Statement
 VARIABLE = len(CONNECTIVES) + 1
 FIRST_SYMBOL, LAST_SYMBOL = VARIABLE + 1, 255
 CANDIDATE_CODES, CONJECTURE_CODES = 24, 96
+_SCRAMBLER = 2_654_435_761  # 2³² over the golden ratio
 _CONNECTIVE_CODES = {sign: code for code, sign in enumerate(CONNECTIVES, 1)}
 
 
@@ -27,7 +28,10 @@ class View(NamedTuple):
 
 
 def view(library: Library, query: Query, measures: Measures, most: int, has_hints: bool) -> View:
-    """Each of several measures names its favourites in turn, and the first `most` are shown."""
+    """Each of several measures names its favourites in turn, and the first `most` are shown.
+
+    They are shown in a scrambled order, or picking from the top would do the agent's work.
+    """
     places, structure, hints = measures
     own = dict(zip((*STRUCTURE, *HINTS), [*structure.T, *hints.T], strict=True))
     leads = [own["similarity"], own["symbols_shared"] - own["age"] / 100]
@@ -38,7 +42,9 @@ def view(library: Library, query: Query, measures: Measures, most: int, has_hint
     shown, codes = order[:most], dict[str, int]()
     conjecture = _encoded([query.conjecture], CONJECTURE_CODES, codes)[0]
     formulas = _encoded([library.statements[p] for p in places[shown]], CANDIDATE_CODES, codes)
-    return View(places[order], conjecture, formulas, structure[shown], hints[shown])
+    rows = np.argsort((places[shown].astype(np.int64) + query.before) * _SCRAMBLER % 2**32)
+    shown[:] = shown[rows]
+    return View(places[order], conjecture, formulas[rows], structure[shown], hints[shown])
 
 
 def _encoded(statements: Sequence[Statement], length: int, codes: dict[str, int]) -> Array:

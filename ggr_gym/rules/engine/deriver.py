@@ -58,10 +58,10 @@ class Deriver:
     """Derives inputs under fixed rules, and remembers the phrases that they share.
 
     A phrase among the `facts` has that output under T, whatever the rules say. Past `max_work`
-    steps for one input, or `MAX_OUTPUT` tokens, WorkLimitError is raised.
+    steps for one input, or `max_output` tokens, WorkLimitError is raised.
     """
 
-    max_work = MAX_WORK
+    max_work, max_output = MAX_WORK, MAX_OUTPUT
 
     def __init__(
         self, rules: Sequence[Rule], facts: Mapping[Tokens, Tokens] | None = None, format: int = 1
@@ -188,7 +188,7 @@ class Deriver:
             self._make_memo(4 * size, usage)
         elif trouble == TOO_LONG:
             return WorkLimitError(
-                f"the output for {join(text)[:60]!r} passes {MAX_OUTPUT:,} tokens under "
+                f"the output for {join(text)[:60]!r} passes {self.max_output:,} tokens under "
                 f"{self.rules[unfinished[-1]].located()}; shorten the input or the rule"
             )
         elif trouble != FULL or had_it_all:
@@ -197,7 +197,7 @@ class Deriver:
 
     def _make_memo(self, phrases: int, like: Record = None) -> None:
         tokens, work = phrases * _TOKENS_PER_PHRASE, self.max_work * WORK_PER_STEP
-        self._memo = new_memo(phrases, tokens, MAX_OUTPUT, work)
+        self._memo = new_memo(phrases, tokens, self.max_output, work)
         self._gathered = np.empty(min(tokens, MAX_OUTPUT), np.int32)
         self._usage = usage = self._memo.usage[0]
         if like is not None:  # the program's buckets keep the stamps that it gave

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from ggr_agents.discovery.enumeration import shortest_rules
+from ggr_agents.baselines.enumeration import shortest_rules
 from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import FOCI, RULES_PER_FOCUS
 from ggr_gym import Rule, Transduction
@@ -31,7 +31,7 @@ def enumerate_rules(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
 
 
 def _player(agent: PathLike, seed: int) -> Writer:
-    from ggr_agents.actors import AGENTS, load_actor, load_policy
+    from ggr_agents.acting.actors import AGENTS, load_actor, load_policy
 
     env_id, trained = DEFAULT_ENV, {}
     if agent not in AGENTS:

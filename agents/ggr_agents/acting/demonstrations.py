@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ggr_agents.actors import load_agent
+from ggr_agents.acting.actors import load_agent
 from ggr_gym.envs.registry import rung_of
 from ggr_gym.errors import GGRError, InputError, require_count
 from ggr_gym.files import PathLike

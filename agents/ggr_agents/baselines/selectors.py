@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ggr_agents.actors import load_actor
+from ggr_agents.acting.actors import load_actor
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor
 from ggr_gym.envs.premise_selection.dynamics import PremiseSelection

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from ggr_agents.discovery.enumeration import plans
+from ggr_agents.baselines.enumeration import plans
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.grammar_induction.dynamics import GrammarInduction

@@ -29,7 +29,7 @@ CATALOGUE = {
     "GGRRuleSearch-v0": Agents(
         "rule-search",
         "ggr_agents.networks.pointer:RulePointer",
-        "ggr_agents.discovery.enumeration:play_best",
+        "ggr_agents.baselines.enumeration:play_best",
         raw_network="ggr_agents.networks.pointer:RawRulePointer",
         pointer="ggr_agents.networks.pointer:CursorPointer",
         reader="ggr_agents.networks.rule_reader:RuleReader",
@@ -38,7 +38,7 @@ CATALOGUE = {
     "GGRGrammarInduction-v0": Agents(
         "grammar-induction",
         "ggr_agents.networks.pointer:RulePointer",
-        "ggr_agents.discovery.greedy:play_grammars",
+        "ggr_agents.baselines.greedy:play_grammars",
         raw_network="ggr_agents.networks.pointer:RawRulePointer",
         pointer="ggr_agents.networks.pointer:CursorPointer",
         reader="ggr_agents.networks.rule_reader:RuleReader",
@@ -47,7 +47,7 @@ CATALOGUE = {
     "GGRQuotient-v0": Agents(
         "quotient",
         "ggr_agents.networks.pointer:MergePointer",
-        "ggr_agents.merging.baselines:play_classical",
+        "ggr_agents.baselines.merging:play_classical",
         raw_network="ggr_agents.networks.pointer:RawMergePointer",
         pointer="ggr_agents.networks.pointer:MergePointer",
         reader="ggr_agents.networks.machine_reader:MergeReader",
@@ -56,7 +56,7 @@ CATALOGUE = {
     "GGRTransducerEdges-v0": Agents(
         "transducer-edges",
         "ggr_agents.networks.pointer:EdgePointer",
-        "ggr_agents.merging.gradient:play_fitted",
+        "ggr_agents.baselines.gradient:play_fitted",
         pointer="ggr_agents.networks.pointer:EdgePointer",
         reader="ggr_agents.networks.machine_reader:EdgeReader",
         baselines="ggr_agents.baselines.edges",
@@ -64,7 +64,7 @@ CATALOGUE = {
     "GGRPremiseSelection-v0": Agents(
         "premise-selection",
         "ggr_agents.networks.messages:Messages",
-        "ggr_agents.proving.selectors:play_proofs",
+        "ggr_agents.baselines.selectors:play_proofs",
         raw_network="ggr_agents.networks.messages:Messages",
         pointer="ggr_agents.networks.pointer:PathPointer",
         reader="ggr_agents.networks.premise_reader:PremiseReader",

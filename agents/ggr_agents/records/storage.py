@@ -9,8 +9,8 @@ import safetensors.torch
 from pydantic import ValidationError
 from torch import Tensor
 
-from ggr_agents.config import Config
-from ggr_agents.provenance import versions
+from ggr_agents.records.config import Config
+from ggr_agents.records.provenance import versions
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, write_whole
 

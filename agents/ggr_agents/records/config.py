@@ -118,7 +118,7 @@ def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
     else:
         choices = suggest(str(source), built_in_configs())
         raise InputError(f"{source}: no such file or config; check the path, or {choices}")
-    settings = _parse(text, str(source))
+    settings = parse_yaml(text, str(source))
     if not isinstance(settings, dict):
         raise InputError(f"{source}: a config is 'key: value' lines, such as 'steps: 100000'")
     return with_overrides(settings, overrides, str(source), text)
@@ -179,7 +179,7 @@ _Loader.add_implicit_resolver(
 _Loader.add_constructor("!e", _scientific)
 
 
-def _parse(text: str, source: str) -> Any:
+def parse_yaml(text: str, source: str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -201,14 +201,14 @@ def _override(settings: dict[str, Any], override: str) -> tuple[str, ...]:
             raise InputError(f"--set {override}: {name} has no keys under it; set {name} itself")
     if not equals:
         raise InputError(f"--set {override}: write key=value, as in --set ppo.epochs=4")
-    settings[path[-1]] = _parse(value, f"--set {override}")
+    settings[path[-1]] = parse_yaml(value, f"--set {override}")
     return path
 
 
 def _explain(error: Any, text: str, source: str, places: dict[tuple[str, ...], str]) -> str:
     path = tuple(map(str, error["loc"]))
     place = next((places[key] for key in places if path and key[: len(path)] == path), None)
-    place = place or f"{source}{_line_of(path, text)}"
+    place = place or f"{source}{line_of(path, text)}"
     if error["type"] == "extra_forbidden":
         section: Any = Config
         for name in path[:-1]:
@@ -219,7 +219,8 @@ def _explain(error: Any, text: str, source: str, places: dict[tuple[str, ...], s
     return f"{place}: {'.'.join(path)} is {error['input']!r}. {error['msg']}"
 
 
-def _line_of(path: tuple[str, ...], text: str) -> str:
+def line_of(path: tuple[str, ...], text: str) -> str:
+    """`, line 7` for the key at this path of a YAML text, or nothing if it is not there."""
     node, line = yaml.compose(text, _Loader), ""
     for name in path:
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ():

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ggr_agents.catalogue import agents_of
+from ggr_agents.acting.catalogue import agents_of
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.registry import rung_of
+from ggr_gym.envs.registry import TEXT_ENV, rung_of
 from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike
 
 if TYPE_CHECKING:
-    from ggr_agents.policy import Policy
+    from ggr_agents.networks.policy import Policy
 
 AGENTS = ("policy", "search", "random", "scripted")
 
@@ -25,6 +25,9 @@ class Trained(NamedTuple):
     explore: Actor
     """Plays the episodes of a search after the first."""
     settings: dict[str, Any]
+    agent: Any = None
+    """The object that it came from, for its optional methods such as `plan`."""
+    pretrained_steps: int = 0
 
 
 def random_actor(rng: np.random.Generator) -> Actor:
@@ -57,6 +60,10 @@ def load_agent(
     True
     """
     require_count("seed", seed, 0)
+    if env_id == TEXT_ENV:
+        from ggr_agents.baselines.grammar_text import text_agent
+
+        return text_agent(str(agent), seed)
     actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
 
     def act(observation: Seen, mask: Array) -> int | Array:
@@ -97,6 +104,6 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
     if agent != "policy" and not Path(agent).exists():
         choices = suggest(str(agent), AGENTS)
         raise InputError(f"{agent}: no such run or agent; check the path, or {choices}")
-    from ggr_agents.policy import Policy
+    from ggr_agents.networks.policy import Policy
 
     return Policy.shipped(agents_of(env_id).config) if agent == "policy" else Policy.load(agent)

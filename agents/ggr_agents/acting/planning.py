@@ -1,0 +1,62 @@
+"""What a planner may touch: one problem, its snapshots, and a budget of steps."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Dynamics, Observation
+from ggr_gym.errors import InputError
+
+
+class Position(NamedTuple):
+    actions: tuple[int, ...]
+    total: float
+    saved: tuple[Any, ...]
+
+
+class Simulator:
+    """One test problem, from its start. It shows rewards, but no score and nothing hidden.
+
+    Attributes:
+        steps_left: The steps that may still be simulated. One more fails the job.
+        actions: The actions that led to the present state.
+        total: Their summed reward.
+    """
+
+    def __init__(self, dynamics: Dynamics, problem: int, steps: int) -> None:
+        self._dynamics, self.steps_left = dynamics, steps
+        self.actions: tuple[int, ...] = ()
+        self.total = 0.0
+        dynamics.start(np.array([0]), np.array([problem]))
+
+    @property
+    def done(self) -> bool:
+        """Whether the episode has ended."""
+        return bool(self._dynamics.done[0])
+
+    def observe(self) -> tuple[Observation, Array]:
+        """The observation and the mask, as `act` gets them."""
+        dynamics = self._dynamics
+        return dynamics.observe(dynamics.observation, 0), dynamics.mask[0].copy()
+
+    def step(self, action: int) -> float:
+        """Take an action, and return its reward."""
+        if self.done:
+            raise InputError("the simulated episode has ended; go back with set_state")
+        if not self.steps_left:
+            raise InputError("the planner has used its steps; stop when steps_left is 0")
+        self._dynamics.advance(np.array([action], np.int64))
+        reward = float(self._dynamics.reward[0])
+        self.steps_left, self.actions = self.steps_left - 1, (*self.actions, int(action))
+        self.total += reward
+        return reward
+
+    def get_state(self) -> Position:
+        """A snapshot. It costs no step."""
+        return Position(self.actions, self.total, self._dynamics.save_row(0))
+
+    def set_state(self, state: Position) -> None:
+        """Go back to a snapshot of this problem."""
+        self.actions, self.total, saved = state
+        self._dynamics.restore_row(0, saved)

@@ -1,0 +1,52 @@
+"""What a language model reads."""
+
+import re
+
+from ggr_gym.tasks.puzzles import Pairs
+from ggr_gym.text import Tokens
+
+_MISTAKES_SHOWN, _LONGEST_QUOTE = 6, 2000
+_PAIR = re.compile(r"^([a-z ]+) => ([A-Z ]+)$", re.MULTILINE)
+_TASK = """\
+Write a grammar that turns each input below into its output. It will be tested on longer inputs.
+
+A grammar has one rule on each line:
+- `T(walk) = WALK` gives the output for one word.
+- `T($x twice) = T($x) T($x)`: $x stands for one or more words, and T($x) for their output.
+- `$x:word` stands for exactly one word, and `$x:word*` for any number, even none.
+- After a line `class side = left right`, `$x:side` stands for one of those words.
+- You may define functions, such as `Last($x:word* $a:word) = $a`, and nest calls: `Last(T($x))`.
+Rules are tried from the top, and the first that fits gives the output.
+Earlier variables take as many words as they can.
+
+Pairs:
+{pairs}
+
+Answer with the grammar in a fenced code block."""
+
+
+def prompt(shown: Pairs) -> str:
+    lines = (f"{' '.join(text)} => {' '.join(output)}" for text, output in shown.items())
+    return _TASK.format(pairs="\n".join(lines))
+
+
+def pairs_in(text: str) -> dict[Tokens, Tokens]:
+    """The pairs of a prompt, for an agent that is no language model."""
+    found = _PAIR.findall(text.partition("\nAnswer with")[0])
+    return {tuple(left.split()): tuple(right.split()) for left, right in found}
+
+
+def revision(shown: Pairs, grammar: str, problems: list[str]) -> str:
+    """The prompt again, with the last answer and what was wrong with it."""
+    listed = "\n".join(f"- {_quoted(each)}" for each in problems[:_MISTAKES_SHOWN])
+    more = len(problems) - _MISTAKES_SHOWN
+    return (
+        f"{prompt(shown)}\n\nYour last grammar was:\n```\n{_quoted(grammar.strip())}\n```\n"
+        f"Its mistakes:\n{listed}\n{f'- and {more} more' * (more > 0)}\nWrite a better one."
+    )
+
+
+def _quoted(text: str) -> str:
+    """Short, and within the observation's characters."""
+    plain = re.sub(r"[^\n -~]", "?", text[:_LONGEST_QUOTE])
+    return plain + "..." * (len(text) > _LONGEST_QUOTE)

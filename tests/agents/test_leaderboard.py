@@ -1,0 +1,123 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import trim_mean
+from selenium.webdriver.common.by import By
+
+from ggr_agents.benchmark import replays, verify
+from ggr_agents.benchmark.jobs import Job, run_job
+from ggr_agents.benchmark.real_data import FOLDERS
+from ggr_agents.benchmark.suite import suite
+from ggr_agents.leaderboard import build_leaderboard
+from ggr_agents.leaderboard.standings import Standings
+from ggr_agents.leaderboard.statistics import interquartile_mean
+
+RESULTS = Path(__file__).parents[2] / "results"
+SUITE = """
+tasks:
+  merges: {env: GGRQuotient-Easy-v0, tier: entry, episodes: 9, queries: 2, simulations: 20}
+  proofs: {env: GGRPremiseSelection-Easy-v0, episodes: 30}
+"""
+
+
+@pytest.fixture
+def small(write):
+    return write("small.yaml", SUITE)
+
+
+@pytest.fixture
+def play(small):
+    def play(agent, seeds, **entry):
+        tasks = suite(small).tasks
+        return [run_job(Job(t, agent, seed, suite=small, **entry)) for t in tasks for seed in seeds]
+
+    return play
+
+
+def as_lines(results):
+    return "\n".join(result.model_dump_json() for result in results)
+
+
+def test_the_interquartile_mean_is_a_trimmed_mean_inside_its_interval():
+    sample = np.random.default_rng(0).random((4, 5))
+    estimate = interquartile_mean(sample.tolist())
+    assert estimate.low < estimate.value < estimate.high
+    assert estimate.value == pytest.approx(trim_mean(sample.ravel(), 0.25))
+    assert interquartile_mean([[0.0], [1.0] * 50]) == pytest.approx((0.5, 0.5, 0.5))
+
+
+def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
+    own = write("baselines.jsonl", as_lines(play("scripted", range(3))))
+    write("a-copy.jsonl", own.read_text())
+    write("a-rival.jsonl", as_lines(play("random", range(9), name="scripted")))
+    alone, together = (
+        Standings(verify([path], small).accepted, suite(small)).ranks["main"]
+        for path in (own, tmp_path)
+    )
+    assert [rank.agent for rank in together] == ["scripted", "scripted (a-rival)"]
+    assert together[0] == alone[0]
+
+
+def test_too_few_or_picked_seeds_have_no_rank(play, small):
+    results = [*play("scripted", [0]), *play("tree-search", [0, 1, 7]), *play("random", range(3))]
+    standings = Standings([*results, *play("classical", range(3))[:3]], suite(small))
+    assert [rank.agent for rank in standings.ranks["main"]] == ["random"]
+    assert standings.unranked["main"] == {
+        "classical": "1 of 2 tasks",
+        "scripted": "too few seeds: 1 of 3",
+        "tree-search": "seeds are left out",
+    }
+
+
+def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch):
+    first, second = play("random", [0])
+    command = "leaderboard", write("mine.jsonl", as_lines([first, second])), "--suite", small
+    assert ggr(*command).code == 0
+    replayed, replay = [], replays.replay
+    monkeypatch.setattr(replays, "replay", lambda *each: replayed.append(each[0]) or replay(*each))
+    edited = second.model_copy(update={"rollout": second.rollout.model_copy(update={"score": 1})})
+    write("mine.jsonl", as_lines([first, edited]))
+    assert "its rollout score is 1" in ggr(*command).err
+    assert replayed == [edited]
+
+
+@pytest.mark.parametrize(("number", "folder"), [(1, RESULTS), (2, RESULTS / "suite-2")])
+def test_the_committed_results_give_the_committed_table(ggr, public_data, number, folder):
+    for data in FOLDERS.values() if number == 2 else ():
+        public_data(data)
+    built = ggr("leaderboard", RESULTS, "--suite", number, "--out", "board")
+    assert (built.code, "left out" in built.err) == (0, False)
+    assert Path("board/leaderboard.md").read_text() == (folder / "leaderboard.md").read_text()
+
+
+def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path):
+    name = '<img src=x onerror="document.title=1">|*b*$'
+    entry = {"name": name, "code": "https://example.org/code"}
+    results = [*play("tree-search", range(3)), *play("random", range(3), **entry)]
+    page, table = build_leaderboard(results, tmp_path, small)
+    assert "<img" not in table.read_text()
+    browser.get(page.as_uri())
+    merges, proofs = browser.find_elements(By.TAG_NAME, "section")
+
+    def shown(cells):
+        found = merges.find_elements(By.CSS_SELECTOR, cells)
+        return [cell.text for cell in found if cell.is_displayed()]
+
+    assert shown("td:first-child") == ["tree-search", name]
+    assert shown("[data-label=Kind]") == ["planner", "scripted"]
+    assert merges.find_element(By.LINK_TEXT, "code").get_attribute("href") == entry["code"]
+    for _ in range(2):
+        merges.find_element(By.XPATH, ".//button[text()='Rollout']").click()
+    assert shown("td:first-child") == [name, "tree-search"]
+
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    edges = "[...document.querySelectorAll('td, img')].map(e => e.getBoundingClientRect().right)"
+    assert max(browser.execute_script(f"return {edges}")) <= 390
+
+    browser.find_element(By.ID, "agent").send_keys("TREE")
+    browser.find_element(By.XPATH, "//option[text()='entry']").click()
+    assert (shown("td:first-child"), proofs.is_displayed()) == (["tree-search"], False)
+    assert browser.title == "ggr-gym leaderboard, suite small"
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []

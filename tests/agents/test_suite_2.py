@@ -1,0 +1,205 @@
+import copy
+import json
+import pickle
+import sys
+import types
+
+import numpy as np
+import pytest
+
+from ggr_agents.acting.actors import expert_actor, random_actor
+from ggr_agents.baselines.trivial import trivial_plays
+from ggr_agents.benchmark import verify
+from ggr_agents.benchmark.jobs import Job, run_job
+from ggr_agents.benchmark.metering import MakeEnv
+from ggr_agents.benchmark.real_data import FOLDERS
+from ggr_agents.benchmark.suite import Exam, suite
+from ggr_gym import InputError
+from ggr_gym.envs.rule_search import actions, hints
+
+TASKS = suite(2).tasks
+OWN_SUITE = """
+tasks:
+  small:
+    env: GGRQuotient-Easy-v0
+    steps: 1024
+    episodes: 5
+    queries: 3
+    simulations: 40
+"""
+
+
+@pytest.fixture(params=TASKS)
+def exam(request, public_data):
+    if folder := FOLDERS.get(TASKS[request.param].data):
+        public_data(folder)
+    return Exam(suite(2), request.param)
+
+
+def score_of(exam, actor):
+    exam.dynamics.play(exam.problems, actor)
+    return exam.score()
+
+
+def memorise(observation, mask):
+    verbs, fits = observation["actions"][..., 0], observation["hints"][..., hints.FITS]
+    merits = 3 * (verbs == actions.KEEP) + 2 * (verbs == actions.WRITE) * fits
+    return (mask * (merits + (verbs == actions.END))).argmax(1)
+
+
+def test_trivial_play_earns_little_and_a_reference_much(exam):
+    if "actions" in exam.dynamics.observation:
+        plays = {"memorise": lambda dynamics: memorise}
+    else:
+        plays = trivial_plays(exam.task.env)
+    for name, play in plays.items():
+        assert score_of(exam, play(exam.dynamics)) <= 0.15, name
+    assert score_of(exam, random_actor(np.random.default_rng(0))) <= 0.25
+    assert exam.task.published or score_of(exam, expert_actor(exam.dynamics)) >= 0.9
+
+
+def test_each_seed_and_each_draw_has_its_own_problems():
+    keys = (0, 0), (1, 0), (0, 1)
+    drawn = [Exam(suite(2), "quotient-easy", *key).problems.tolist() for key in keys]
+    assert len({problem for each in drawn for problem in each}) == 300
+    assert Exam(suite(2), "quotient-easy").problems.tolist() == drawn[0]
+
+
+@pytest.mark.parametrize("task", ["quotient-medium", "rule-search-medium"])
+def test_the_classical_method_gets_no_hints_on_a_track_without_them(task):
+    assert "hints" not in Exam(suite(2), task).dynamics.observation
+    result = run_job(Job(task, "classical", 0, suite=2))
+    assert result.rollout.score > 0.9
+    assert result.steps == 0
+
+
+def test_every_way_to_step_is_counted(tmp_path):
+    make_env = MakeEnv(TASKS["quotient-easy"].rules, tmp_path)
+    env = make_env().unwrapped
+    env.reset(seed=0)
+    start = env.get_state()
+    for each in (env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
+        each.set_state(start)
+        each.step(0)
+    env.dynamics.step(np.array([0]))
+    assert make_env.steps() == 4
+    env.dynamics.replay([7], [[0] * 99])
+    assert make_env.steps() == 4 + len(env.dynamics.played[0])
+
+
+@pytest.fixture
+def enter(write, monkeypatch):
+    """Runs an agent, given as an object, on a small suite of the user's own."""
+    file = write("own.yaml", OWN_SUITE)
+
+    def run(agent):
+        module = types.SimpleNamespace(factory=lambda make_env, seed, steps: agent)
+        monkeypatch.setitem(sys.modules, "entrant", module)
+        return run_job(Job("small", "entrant:factory", 0, suite=file))
+
+    return run
+
+
+def test_an_agent_with_a_memory_plays_one_episode_at_a_time_and_hears_rewards(enter):
+    class Remembering(list):
+        def start_episode(self, attempt):
+            self.append([attempt, 0])
+
+        def __call__(self, observation, mask):
+            self[-1][1] += 1
+            return int(self[-1][0] == 1)
+
+        def end_episode(self, reward):
+            self[-1].append(reward)
+
+    result = enter(agent := Remembering())
+    attempts, steps, rewards = np.array(agent).T
+    assert attempts.tolist() == [0, 1, 2] * 5
+    assert steps[::3].tolist() == list(map(len, result.rollout.episodes))
+    assert result.search.reward == pytest.approx(rewards.reshape(5, 3).max(1).mean())
+
+
+def test_an_agent_may_act_on_a_batch(enter):
+    sizes = []
+
+    def act_batch(observations, masks):
+        sizes.append(len(observations["hints"]))
+        return masks.argmax(1)
+
+    enter(types.SimpleNamespace(act_batch=act_batch))
+    assert sizes[0] == 5
+
+
+class Planner:
+    def __init__(self, steps):
+        self.steps = steps
+
+    def __call__(self, observation, mask):
+        return 0
+
+    def plan(self, simulator):
+        start = simulator.get_state()
+        for _ in range(self.steps):
+            simulator.set_state(start)
+            simulator.step(0)
+
+
+def test_a_planner_pays_for_each_simulated_step(enter):
+    result = enter(Planner(40))
+    assert (result.simulated_steps, result.search) == (200, result.rollout)
+    with pytest.raises(InputError, match="the planner has used its steps"):
+        enter(Planner(41))
+
+
+@pytest.mark.parametrize("agent", ["scripted", "tree-search"])
+def test_a_search_improves_on_its_script(agent):
+    result = run_job(Job("transducer-edges-easy", agent, 0, suite=2))
+    assert result.search.reward > result.rollout.reward
+    assert bool(result.simulated_steps) == (agent == "tree-search")
+
+
+def test_imitation_stays_within_the_steps(write):
+    text = OWN_SUITE.replace("Easy", "Medium").replace("1024", "8000")
+    options = json.dumps({"imitation": {"envs": 16}, "ppo": {"envs": 8}})
+    result = run_job(Job("small", "policy", 0, suite=write("own.yaml", text), options=options))
+    assert 7800 < result.steps <= 8000
+    assert result.settings["ppo"]["envs"] == 8
+
+
+def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
+    write("own.yaml", OWN_SUITE)
+    assert ggr("train", "quotient-easy", "--steps", 2048, "--out", "trained").code == 0
+    entry = "--agent", "trained", "--name", "My net", "--code", "https://example.org/net"
+    command = "benchmark", "--suite", "own.yaml", *entry, "--seeds", 3, "--workers", 1
+    assert ggr(*command).code == 0
+    assert "skipped 3 finished jobs" in ggr(*command).err
+    assert ggr(*command, "--seeds", 1, "--overwrite").err.startswith("small, My net, seed 0")
+    assert ggr(*command, "--seeds", 1, "--draw", 5).code == 0
+    assert "give its file with --suite" in ggr("verify", "runs/benchmark").err
+    accepted, rejected = verify(["runs/benchmark"], "own.yaml")
+    assert (len(accepted), rejected) == (4, {})
+    assert ggr("leaderboard", "runs/benchmark", "--suite", "own.yaml").code == 0
+    table = (tmp_path / "runs/leaderboard/leaderboard.md").read_text()
+    assert "My net (trained for more steps than allowed)" in table
+    assert "My net, draw 5 (too few seeds" in table
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--suite 3", "no such suite; choose 1 or 2"),
+        ("--task quotient-easy", "add --suite 2"),
+        ("--draw 1", "suite 1 has one set of test problems"),
+        ("--agent random --name policy", "no baseline's name"),
+        ("--name mine", "give exactly one --agent"),
+        ("--agent random --set a=1", "random has no settings"),
+        ("--agent os:getcwd", "write factory(make_env, seed, steps)"),
+        ("--code file:///x", "starts with https://"),
+        ("--suite 2 --task mizar", "set GGR_DATA"),
+        ("--suite typo.yaml", "typo.yaml, line 5: tasks.small.stesp"),
+    ],
+)
+def test_a_wrong_request_names_the_fix(ggr, write, monkeypatch, arguments, message):
+    monkeypatch.delenv("GGR_DATA")
+    write("typo.yaml", OWN_SUITE.replace("steps", "stesp"))
+    assert message in ggr("benchmark", *arguments.split()).refusal
