@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint wheel lowest install
+.PHONY: run test lint docs wheel lowest install
 
 # Train a policy that has no hints from nothing, then let it recover SCAN's grammar.
 run: $(INSTALLED)
@@ -16,6 +16,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Build the manual into site/. A warning is an error.
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build
 
 wheel: $(INSTALLED)
 	.ci/wheel

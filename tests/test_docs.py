@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pytest
 
+import write_reference
 from ggr_gym.tasks import language
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = sorted((ROOT / "docs/tutorials").glob("*.md"))
+PAGES = sorted({*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")} - {*TUTORIALS})
 
 
 def examples(page):
@@ -56,11 +58,27 @@ def test_the_commands_run(page, ggr, write, tmp_path, monkeypatch):
         assert outcome.code == 0, outcome.err
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+@pytest.mark.parametrize("name", ["train", "rules", "theorems"])
+def test_a_tutorial_runs_from_top_to_bottom(name, ggr, write):
+    blocks = r'```(\w+)(?: title="(.*?)")?\n(.*?)```'
+    page = (ROOT / f"docs/tutorials/{name}.md").read_text()
+    names, printed = {"__name__": "tutorial"}, ""
+    for kind, file, text in re.findall(blocks, page, re.DOTALL):
+        if file:
+            write(file, text)
+        elif kind == "python":
+            exec(compile(text, name, "exec"), names)
+        elif kind == "sh":
+            outcomes = [ggr(*shlex.split(line)[1:]) for line in text.splitlines()]
+            assert not [outcome.err for outcome in outcomes if outcome.code]
+            printed = "".join(outcome.out for outcome in outcomes)
+        else:
+            assert not [line for line in text.splitlines() if line not in printed]
+    assert len(names) > 2
+
+
+def test_the_generated_tables_are_those_of_the_code():
+    texts = [text for page in PAGES if "<!-- generated" in (text := page.read_text())]
+    assert len(texts) == 7
+    for text in texts:
+        assert write_reference.rewritten(text) == text, "run: python tools/write_reference.py"

@@ -49,7 +49,7 @@ def test_a_model_is_asked_only_for_calls_of_t():
 
     findings = check(PCFG_SET, language("pcfg-set").train, model, max_queries=500)
     assert not any(each.err.value or each.err.unknown for each in findings)
-    assert all(each.err.instances for each in findings[:10])
+    assert [each.err.instances > 0 for each in findings[:10]] == [True] * 10
 
 
 def test_err_beta_of_a_rule_with_a_function_and_a_domain():

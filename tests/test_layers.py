@@ -18,7 +18,9 @@ LEVELS = {
 
 @pytest.mark.parametrize("layer", LEVELS)
 def test_imports_point_one_way(layer):
-    for file in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
+    files = [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]
+    assert files
+    for file in files:
         for module in re.findall(r"^\s*(?:from|import) ([\w.]+)", file.read_text(), re.MULTILINE):
             top, _, rest = module.partition(".")
             assert top not in ("torch", "ggr_agents", "gymnasium" * (layer != "envs")), file

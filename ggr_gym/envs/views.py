@@ -21,6 +21,20 @@ RENDER_MODES = ["ansi", "rgb_array"]
 Info = dict[str, Any]
 
 
+class _Page:
+    """A `__doc__` that gives each environment its own reference page, for `help`."""
+
+    def __init__(self, of_class: str) -> None:
+        self._of_class = of_class
+
+    def __get__(self, view: "_View | None", owner: type) -> str:
+        if view is None:
+            return self._of_class
+        from ggr_gym.envs import reference  # which imports every environment
+
+        return reference.page(view.env_id, view.dynamics)
+
+
 class _View:
     """What one environment and a batch have in common."""
 
@@ -39,7 +53,7 @@ class _View:
     ) -> None:
         if render_mode is not None:
             require_choice("render_mode", render_mode, RENDER_MODES)
-        self.render_mode = render_mode
+        self.env_id, self.render_mode = env_id, render_mode
         self.dynamics = make_dynamics(env_id, size, **arguments)
         given = {"split": "train", **rung_of(env_id).arguments, **arguments}
         self.episodes = Episodes(self.dynamics, max_steps, _origin(env_id, given))
@@ -48,6 +62,13 @@ class _View:
     def problem_count(self) -> int:
         """`reset(options={"problem": i})` takes 0 ≤ i < problem_count."""
         return self.dynamics.problem_count
+
+    @property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """The names along the last axis of each key of the observation that has named columns."""
+        from ggr_gym.envs import reference
+
+        return reference.columns_of(self.env_id, self.dynamics)
 
     @property
     def np_random(self) -> np.random.Generator:
@@ -68,7 +89,7 @@ class _View:
 
 
 class SingleEnv(_View, gymnasium.Env[Observation, int]):
-    """One episode at a time."""
+    __doc__ = _Page("One episode at a time. `help(env.unwrapped)` describes an environment.")  # type: ignore[assignment]
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
 
@@ -97,6 +118,7 @@ class SingleEnv(_View, gymnasium.Env[Observation, int]):
         return episodes.observe(0), dynamics.reward.item(), done, False, info
 
     def action_masks(self) -> Array:
+        """Which actions are legal now, as MaskablePPO asks for it."""
         return np.array(self.dynamics.mask[0], dtype=np.bool_)
 
     def expert_action(self) -> int:
@@ -120,7 +142,7 @@ class SingleEnv(_View, gymnasium.Env[Observation, int]):
 
 
 class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
-    """Many episodes in one process. By default an episode restarts in the step that ends it."""
+    __doc__ = _Page("Many episodes in one process. By default each restarts as it ends.")  # type: ignore[assignment]
 
     metadata = {**SingleEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
 
@@ -164,6 +186,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         return self.episodes.observe(), reward, done, self.episodes.truncated.copy(), info
 
     def action_masks(self) -> Array:
+        """Which actions are legal now, in each row."""
         return self.dynamics.mask.astype(np.bool_)
 
     def expert_action(self) -> Array:

@@ -14,7 +14,19 @@ _Links = Mapping[str, set[str]]
 
 
 def entails(base: KnowledgeBase, hypothesis: Formula) -> bool:
-    """False for a hypothesis about a constant that the knowledge base lacks."""
+    """Decide whether a hypothesis follows, by looking for a model in which it is false.
+
+    Args:
+        base: The premises.
+        hypothesis: The formula in question.
+
+    Returns:
+        Whether it follows. It does not if it names a constant that the premises lack.
+
+    Examples:
+        >>> entails(KnowledgeBase(["a -> b", "b -> c"]), Formula.parse("a -> c"))
+        True
+    """
     known = all(term in base.constants for term in hypothesis.terms)
     if base.has_trees or hypothesis.kind == HORN:
         return known and hypothesis.predicate in _least_model(base.premises, hypothesis)
@@ -22,7 +34,21 @@ def entails(base: KnowledgeBase, hypothesis: Formula) -> bool:
 
 
 def is_minimal_proof(base: KnowledgeBase, premises: Iterable[Formula], hypothesis: Formula) -> bool:
-    """Whether these premises of `base` entail the hypothesis, and none of them can be spared."""
+    """Check a proof, by a method that shares nothing with the prover.
+
+    Args:
+        base: The premises.
+        premises: Those that the proof uses.
+        hypothesis: The formula in question.
+
+    Returns:
+        Whether they are in `base`, entail the hypothesis, and hold none that can be spared.
+
+    Examples:
+        >>> base = KnowledgeBase(["a -> b", "b -> c"])
+        >>> is_minimal_proof(base, base.premises, Formula.parse("a -> b"))
+        False
+    """
     chosen = list(premises)
     if not all(p in base for p in chosen) or not all(t in base.constants for t in hypothesis.terms):
         return False

@@ -21,14 +21,25 @@ class Proof(NamedTuple):
 
 
 def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
-    """A proof with the fewest premises, or None. `a -> a` needs none, if `a` is a constant.
+    """Prove a hypothesis from the fewest premises.
 
-    The knowledge base should be consistent, which `find_clash` tests. Where premises have
-    several conditions, the proof is a tree from which no premise can be spared.
+    Where premises have several conditions, the proof is a tree from which no premise can be spared.
+    `a -> a` needs no premise, if `a` is a constant.
 
-    >>> base = KnowledgeBase(["b -> c", "c -> d", "a -> b"])
-    >>> [base.spell(premise) for premise in prove(base, "a -> c").premises]
-    ['a -> b', 'b -> c']
+    Args:
+        base: The premises. They should be consistent, which `find_clash` tests.
+        hypothesis: A formula, or its text.
+
+    Returns:
+        The proof, or None if there is none.
+
+    Raises:
+        InputError: If the text is no formula.
+
+    Examples:
+        >>> base = KnowledgeBase(["b -> c", "c -> d", "a -> b"])
+        >>> [base.spell(premise) for premise in prove(base, "a -> c").premises]
+        ['a -> b', 'b -> c']
     """
     if isinstance(hypothesis, str):
         hypothesis = Formula.parse(hypothesis)
@@ -63,7 +74,18 @@ def _tree(base: KnowledgeBase, hypothesis: Formula) -> Proof | None:
 
 
 def find_clash(base: KnowledgeBase) -> tuple[Formula, ...] | None:
-    """The fewest premises that cannot all be true, or None if the knowledge base is consistent."""
+    """Test a knowledge base for consistency.
+
+    Args:
+        base: The premises.
+
+    Returns:
+        The fewest premises that cannot all be true, or None if there are no such premises.
+
+    Examples:
+        >>> len(find_clash(KnowledgeBase(["all a are b", "no a are b", "all b are c"])))
+        2
+    """
     negative = (premise for premise in base.premises if premise.kind in (NO, SOME_NOT))
     refuted = ((premise, prove(base, premise.contradictory())) for premise in negative)
     clashes = [(*proof.premises, premise) for premise, proof in refuted if proof]

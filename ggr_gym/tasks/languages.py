@@ -29,6 +29,21 @@ LANGUAGES: dict[str, Callable[[], Language]] = {
 
 @cache
 def language(name: str) -> Language:
+    """Generate a built-in language.
+
+    Args:
+        name: A key of `LANGUAGES`.
+
+    Returns:
+        Its training pairs, held-out pairs and grammar.
+
+    Raises:
+        InputError: If the name is unknown.
+
+    Examples:
+        >>> len(language("miniscan").train.pairs)
+        14
+    """
     require_choice("language", name, LANGUAGES)
     return LANGUAGES[name]()
 
@@ -40,9 +55,23 @@ def training_data(
     columns: tuple[int, int] | None = None,
     also: Sequence[str] = (),
 ) -> Transduction:
-    """The training pairs of a built-in language, a pairs or machine file, or an object.
+    """Get training pairs from whatever a `task` argument may be.
 
-    `also` lists other names that the caller accepts, for the message about a wrong one.
+    Args:
+        task: A built-in language's name, a pairs or machine file, or an object.
+        tokens: How a file's text is split.
+        columns: The two columns to read from a table, counted from 1.
+        also: Other names that the caller accepts, for the message about a wrong one.
+
+    Returns:
+        The pairs.
+
+    Raises:
+        InputError: If the file is missing or cannot be read. The message names the line.
+
+    Examples:
+        >>> training_data("miniscan").pairs["dax",]
+        ('RED',)
     """
     if isinstance(task, Transduction):
         return task

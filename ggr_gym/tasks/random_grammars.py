@@ -27,14 +27,26 @@ def random_language(
     sub_phrases: bool = True,
     noise: float = 0.0,
 ) -> Language:
-    """Language number `index` of a split. Each split has its own endless series of grammars.
+    """Draw a random grammar, and pairs from it.
 
-    `sub_phrases` adds every phrase that the derivations of the `examples` call on. `noise` is the
-    share of training outputs that get one wrong edit; held-out outputs are always right.
+    Args:
+        index: The language's number.
+        split: Each split has its own endless series of grammars.
+        examples: Training phrases to draw.
+        test_examples: Held-out phrases to draw. They run longer.
+        sub_phrases: Add every phrase that the derivations of the examples call.
+        noise: The share of training outputs that get one wrong edit.
 
-    >>> language = random_language(0, "test")
-    >>> language.grammar.accuracy(language.test.pairs)
-    1.0
+    Returns:
+        The training pairs, the held-out pairs and the grammar.
+
+    Raises:
+        InputError: If an argument is out of range.
+
+    Examples:
+        >>> language = random_language(0, "test")
+        >>> language.grammar.accuracy(language.test.pairs)
+        1.0
     """
     require_choice("split", split, SPLITS)
     require_count("examples", examples)

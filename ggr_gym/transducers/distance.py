@@ -24,10 +24,27 @@ DEFAULT_BETA = 0.1
 
 
 def machine_err(reference: Transducer, other: Transducer, beta: float = DEFAULT_BETA) -> float:
-    """The exact sum under Hamming distance, by one linear solve over the product machine.
+    """Sum the Hamming distance between two machines' outputs over all inputs, exactly.
 
-    The distance counts the steps at which the two write differently, a missing arc included, plus
-    1 if they end differently. For complete Mealy machines it bounds Levenshtein's from above.
+    The distance counts the steps at which the two write differently, a missing arc included, plus 1
+    if they end differently. For complete Mealy machines it bounds Levenshtein's from above.
+
+    Args:
+        reference: The machine that is taken to be right.
+        other: The machine to judge.
+        beta: How fast long inputs lose weight. It must be above 0.
+
+    Returns:
+        The sum, weighted as in Err_β.
+
+    Raises:
+        WorkLimitError: If the product of the two machines is too large.
+
+    Examples:
+        >>> one = Transducer([(0, "a", "x", 0)], start=0)
+        >>> other = Transducer([(0, "a", "x", 1), (1, "a", "y", 0)], start=0)
+        >>> machine_err(one, other) > machine_err(one, one) == 0
+        True
     """
     require_positive("beta", beta)
     alphabet = _alphabet(reference, other)
@@ -54,7 +71,25 @@ def machine_err(reference: Transducer, other: Transducer, beta: float = DEFAULT_
 
 
 def relative_err(reference: Transducer, other: Transducer, beta: float = DEFAULT_BETA) -> float:
-    """`machine_err` over that of the best one-state machine. It is 0 only for equivalence."""
+    """Give `machine_err` as a share of that of the best one-state machine.
+
+    Args:
+        reference: The machine that is taken to be right.
+        other: The machine to judge.
+        beta: How fast long inputs lose weight. It must be above 0.
+
+    Returns:
+        The ratio. It is 0 only if the machines are equivalent.
+
+    Raises:
+        WorkLimitError: If the product of the two machines is too large.
+
+    Examples:
+        >>> one = Transducer([(0, "a", "x", 0)], start=0)
+        >>> other = Transducer([(0, "a", "x", 1), (1, "a", "y", 0)], start=0)
+        >>> round(relative_err(other, one), 6)
+        1.0
+    """
     if counterexample(other, reference) is None:
         return 0.0
     baseline = weigh(reference, beta).one_state_error() or 1.0
@@ -70,7 +105,27 @@ def levenshtein_err(
     samples: int = 300,
     seed: int = 0,
 ) -> float:
-    """The sum up to `max_length`. A length with over `samples` inputs is estimated from as many."""
+    """Sum the edit distance between two machines' outputs, weighted as in Err_β.
+
+    Args:
+        reference: The machine that is taken to be right.
+        other: The machine to judge.
+        beta: How fast long inputs lose weight. It must be above 0.
+        max_length: The longest input.
+        samples: A length with more inputs than this is estimated from this many.
+        seed: Fixes those draws.
+
+    Returns:
+        The sum.
+
+    Raises:
+        InputError: If an argument is out of range.
+
+    Examples:
+        >>> one = Transducer([(0, "a", "x", 0)], start=0)
+        >>> levenshtein_err(one, one, max_length=5)
+        0.0
+    """
     require_positive("beta", beta)
     require_count("max_length", max_length, 0)
     require_count("samples", samples)

@@ -10,9 +10,24 @@ from ggr_gym.transducers.operations import require_small
 
 
 def counterexample(machine: Transducer, reference: Transducer) -> Tokens | None:
-    """A short input on which `machine` can do what the deterministic `reference` does not, or None.
+    """Find a short input on which a machine can do what a reference does not.
 
-    For two deterministic machines, and for a quotient beside its original, None means equivalence.
+    Args:
+        machine: The machine to test.
+        reference: A deterministic machine.
+
+    Returns:
+        The input, or None. For two deterministic machines, and for a quotient beside its original,
+            None means that they are equivalent.
+
+    Raises:
+        InputError: If the reference is nondeterministic.
+
+    Examples:
+        >>> one = Transducer([(0, "a", "x", 0)], start=0)
+        >>> other = Transducer([(0, "a", "x", 1), (1, "a", "y", 0)], start=0)
+        >>> counterexample(other, one)
+        ('a', 'a')
     """
     found = next(_violations(machine.trimmed(), reference), None)
     if found is None and _is_deterministic(machine):

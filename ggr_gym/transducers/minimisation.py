@@ -16,9 +16,25 @@ MAX_PUSHED = 50_000_000
 
 @without_collection()
 def minimise(machine: Transducer) -> Transducer:
-    """After Mohri, "Minimization algorithms for sequential transducers" (2000).
+    """Find the smallest machine that does the same.
 
-    States keep their names, and outputs stay in place unless moving them saves a state.
+    After Mohri, "Minimization algorithms for sequential transducers" (2000). States keep their
+    names, and outputs stay in place unless moving them saves a state.
+
+    Args:
+        machine: A deterministic machine.
+
+    Returns:
+        The smallest equivalent one.
+
+    Raises:
+        InputError: If the machine is nondeterministic.
+        WorkLimitError: If moving its outputs would hold too many tokens.
+
+    Examples:
+        >>> cycle = Transducer([(0, "a", "x", 1), (1, "a", "x", 0)], start=0)
+        >>> len(minimise(cycle).states)
+        1
     """
     normal = normalise(machine)
     return restored(joined(normal, equivalent_states(normal)), machine)

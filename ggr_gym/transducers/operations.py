@@ -11,10 +11,25 @@ MAX_ARCS = 2_000_000
 
 
 def quotient(machine: Transducer, classes: Iterable[Iterable[State]]) -> Transducer:
-    """T/~, as the paper defines it: it may be nondeterministic. A state in no class stays alone.
+    """Merge classes of states: the T/~ of Petrache and Trivedi (2024).
 
-    A class takes the name of its first state. T is ~-symmetric if
-    `counterexample(quotient(T, classes), T)` is None.
+    T is symmetric under the classes if `counterexample(quotient(T, classes), T)` is None.
+
+    Args:
+        machine: The machine T.
+        classes: Groups of states. Each takes the name of its first, and a state in none stays
+            alone.
+
+    Returns:
+        The merged machine. It may be nondeterministic.
+
+    Raises:
+        InputError: If a member is no state, or is in two classes.
+
+    Examples:
+        >>> cycle = Transducer([(0, "a", "x", 1), (1, "a", "x", 0)], start=0)
+        >>> len(quotient(cycle, [[0, 1]]).states)
+        1
     """
     name: dict[State, State] = {}
     for members in map(list, classes):
@@ -35,7 +50,23 @@ def quotient(machine: Transducer, classes: Iterable[Iterable[State]]) -> Transdu
 
 
 def compose(first: Transducer, second: Transducer) -> Transducer:
-    """The machine for `second(first(text))`. `second` must be deterministic."""
+    """Chain two machines.
+
+    Args:
+        first: The machine that reads the input.
+        second: A deterministic machine that reads the first one's output.
+
+    Returns:
+        The machine for `second(first(text))`.
+
+    Raises:
+        WorkLimitError: If the product of the two machines is too large.
+
+    Examples:
+        >>> one = Transducer([(0, "a", "x", 0)], start=0)
+        >>> compose(one, Transducer([(0, "x", "z", 0)], start=0))("a a")
+        ('z', 'z')
+    """
     begun = second.run(second.start, first.initial)
     if begun is None:
         return Transducer([], (first.start, second.start), halting=[])

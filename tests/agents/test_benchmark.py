@@ -115,7 +115,7 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
             "benchmark", *arguments, *own_agents("dies_once", "dies"), "--agent", "random"
         )
         on_gpu = "benchmark", *arguments, "--device", "cuda", "--out", "gpu", "--agent"
-        assert "the Ray cluster has no GPU" in ggr(*on_gpu, "ppo").refusal
+        assert "the Ray cluster has no GPU" in ggr(*on_gpu, "ppo").err
         assert ggr(*on_gpu, "random").code == 0
     finally:
         ray.shutdown()

@@ -13,16 +13,12 @@ from strategies import machines
 
 @pytest.mark.parametrize("agent", ["search", "policy"])
 def test_published_machines_come_back_from_four_copies(public_data, agent):
-    for file in public_data("mealy").glob("*.dot"):
-        if file.stem != "onfsm_1":
-            machine = read_machine(file)
-            found = reduce(unfold(machine, 4, random.Random(0)), agent)
-            assert (len(found.machine.states), found.err, found.vetoes) == (
-                len(machine.states),
-                0,
-                0,
-            )
-            assert counterexample(found.machine, machine) is None
+    files = [file for file in public_data("mealy").glob("*.dot") if file.stem != "onfsm_1"]
+    assert len(files) == 19
+    for machine in map(read_machine, files):
+        found = reduce(unfold(machine, 4, random.Random(0)), agent)
+        assert (len(found.machine.states), found.err, found.vetoes) == (len(machine.states), 0, 0)
+        assert counterexample(found.machine, machine) is None
 
 
 @settings(max_examples=150)
@@ -31,6 +27,7 @@ def test_no_agent_passes_the_budget_on_any_machine(machine, agent, budget):
     found = reduce(unfold(machine, 2, random.Random(0)), agent, max_error=budget)
     assert found.err <= budget
     assert (found.err == 0) == (counterexample(found.machine, machine) is None)
+    assert bool(found.differences) == (found.err > 0)
     assert all(machine(d.input) == d.before != found.machine(d.input) for d in found.differences)
     if agent == "search":
         assert len(found.machine.states) <= len(minimise(machine).states)

@@ -151,9 +151,12 @@ def test_a_planner_pays_for_each_simulated_step(enter):
         enter(Planner(41))
 
 
-@pytest.mark.parametrize("agent", ["scripted", "tree-search"])
-def test_a_search_improves_on_its_script(agent):
-    result = run_job(Job("transducer-edges-easy", agent, 0, suite=2))
+@pytest.mark.parametrize(
+    ("agent", "task", "number"),
+    [("scripted", "large-edges", 1), ("tree-search", "rule-search-easy", 2)],
+)
+def test_a_search_improves_on_its_script(agent, task, number):
+    result = run_job(Job(task, agent, 0, suite=number))
     assert result.search.reward > result.rollout.reward
     assert bool(result.simulated_steps) == (agent == "tree-search")
 

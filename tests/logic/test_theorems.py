@@ -168,7 +168,9 @@ def test_training_on_a_file_knows_no_held_out_proof(write):
     known = [f"{names[t]}:{' '.join(names[n] for n in p)}" for t, (p,) in library.proofs.items()]
     task = {"task": write("l.p", text), "proofs": write("proofs", "\n".join(known))}
     train, test = (gym.make(ENV, split=s, **task).unwrapped.dynamics for s in ("train", "test"))
-    assert not train.theorems[0][0].proofs.keys() & {place for _, place in test.theorems}
+    known, held_out = train.theorems[0][0].proofs.keys(), {place for _, place in test.theorems}
+    assert len(known) > len(held_out) > 0
+    assert not known & held_out
 
 
 def test_the_agents_keep_their_scores():

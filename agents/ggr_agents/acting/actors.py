@@ -48,16 +48,27 @@ def load_agent(
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
 ) -> Callable[..., Any]:
-    """An agent for an environment, as a function `act(observation, mask)`.
+    """Load an agent for an environment.
 
-    `agent` is `policy`, `scripted`, `search`, `random`, or the path of a run. The function reads
-    nothing but its arguments. It gives one action for one observation, and an array for a batch.
-    A script needs the `env_args` that the environment was made with, if there were any.
+    Args:
+        env_id: The environment's id.
+        agent: `policy`, `scripted`, `search`, `random`, or the path of a run.
+        seed: Fixes a random agent's choices.
+        env_args: The arguments that the environment was made with. A script needs them.
 
-    >>> import gymnasium
-    >>> observation, info = gymnasium.make("GGRQuotient-Medium-v0").reset(seed=0)
-    >>> load_agent("GGRQuotient-Medium-v0", "scripted")(observation, info["action_mask"]) in (0, 1)
-    True
+    Returns:
+        A function `act(observation, mask)`, which reads nothing else. It gives one action for one
+            observation, and an array for a batch.
+
+    Raises:
+        InputError: If the id or the agent is unknown, or the run is of another environment.
+
+    Examples:
+        >>> import gymnasium
+        >>> observation, info = gymnasium.make("GGRQuotient-Medium-v0").reset(seed=0)
+        >>> act = load_agent("GGRQuotient-Medium-v0", "scripted")
+        >>> act(observation, info["action_mask"]) in (0, 1)
+        True
     """
     require_count("seed", seed, 0)
     if env_id == TEXT_ENV:

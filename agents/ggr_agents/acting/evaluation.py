@@ -29,9 +29,25 @@ def evaluate(
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
 ) -> dict[str, float]:
-    """The mean reward and metrics of an agent, the `expert` or a run, one rollout each.
+    """Score an agent by one episode on each of some problems.
 
-    A run is scored on the environment and arguments that it trained with, unless others are given.
+    Args:
+        agent: As for `load_agent`, or `expert`.
+        env: The environment's id. A run defaults to the one that it trained on.
+        split: Whose problems to play.
+        episodes: The most problems. Every agent gets the same ones.
+        seed: Fixes a random agent's choices.
+        env_args: Arguments of the environment, over those of a run.
+
+    Returns:
+        The mean reward, and the mean of each metric.
+
+    Raises:
+        InputError: If the agent, the id or an argument is unknown.
+
+    Examples:
+        >>> evaluate("expert", "GGRQuotient-Easy-v0", episodes=20)["score"]
+        1.0
     """
     require_count("episodes", episodes)
     require_count("seed", seed, 0)

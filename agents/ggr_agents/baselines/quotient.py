@@ -8,7 +8,7 @@ from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem
 from ggr_agents.baselines.machine_search import posterior
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.quotient.observing import AFFORDABLE, LEAD
+from ggr_gym.envs.quotient.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
 from ggr_gym.envs.quotient.state import KEEP
 
 BEAM = 128
@@ -34,7 +34,8 @@ def _by_hints(observation: Seen, mask: Array) -> Array:
 
 
 def _merge(seen: Observation, mask: Array, states: float, width: int) -> int:
-    is_sample, noise, room = seen["status"][0], (seen["status"][1] / 5) ** 2, len(seen["kept"])
+    status, room = seen["status"], len(seen["kept"])
+    is_sample, noise = status[IS_SAMPLE], (status[NOISE] / 5) ** 2
     if mask.sum() == 1:
         return int(mask.argmax())
     if is_sample:

@@ -14,9 +14,23 @@ _PREMISES_PER_BATCH = 30_000
 
 
 def load_selector(agent: PathLike = "policy", seed: int = 0, early_stop: bool = True) -> Selector:
-    """`search` is the prover. Any other agent plays one episode for each question.
+    """Load an agent as a function from questions to the premises that it picks, unchecked.
 
-    With `early_stop`, a lost episode's answer ends at its first useless premise.
+    Args:
+        agent: `search` is the prover. Any other agent plays one episode for each question.
+        seed: Fixes every random choice.
+        early_stop: End a lost episode's answer at its first useless premise.
+
+    Returns:
+        The function. It gives None for a question that the agent refuses.
+
+    Raises:
+        InputError: If the agent is unknown, or is a run of another environment.
+
+    Examples:
+        >>> from ggr_gym.logic import Formula, KnowledgeBase
+        >>> load_selector("search")([Question(KnowledgeBase(["a -> b"]), Formula.parse("b -> a"))])
+        [None]
     """
     if agent == "search":
         return lambda questions: [q.proof.premises if q.proof else None for q in questions]

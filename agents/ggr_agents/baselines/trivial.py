@@ -10,6 +10,7 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.registry import rung_of
 from ggr_gym.envs.rule_search.items import CALL, GROW, KEEP, START, WRITE
+from ggr_gym.envs.transducer_edges.moves import INPUT
 from ggr_gym.text import Tokens
 
 Play = Callable[[Dynamics], Actor]
@@ -57,7 +58,7 @@ def _one_state(dynamics: Dynamics) -> Actor:
         inputs = observation["targets"].shape[2]
         votes = observation["votes"].sum(1).reshape(len(mask), inputs, -1)
         return np.asarray(
-            votes[np.arange(len(mask)), observation["status"][:, 3].astype(int)].argmax(1)
+            votes[np.arange(len(mask)), observation["status"][:, INPUT].astype(int)].argmax(1)
         )
 
     return act

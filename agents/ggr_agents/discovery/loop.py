@@ -31,11 +31,30 @@ def discover(
     report: Callable[[Discovery], None] | None = None,
     start: Grammar | None = None,
 ) -> Discovery:
-    """Find a grammar for the data. `agent` is `policy`, `search`, `random` or a run's folder.
+    """Find a short grammar for some pairs.
 
-    The search ends when it stops paying, has scored `budget` rules, or has run for `time_limit`
-    seconds. `report` is given each better grammar on the way. The rules and classes of `start` are
-    extended, and repaired where the data contradicts them.
+    The search ends when it stops paying, or at the budget or the time limit.
+
+    Args:
+        data: The pairs.
+        agent: Who proposes rules for phrases: `search`, `policy`, `random`, or the folder of a run.
+        seed: Fixes every random choice.
+        budget: The most rules to score.
+        time_limit: The most seconds, without compilation.
+        report: Is given each better grammar on the way.
+        start: Rules and classes to extend, and to repair where the data contradicts them.
+
+    Returns:
+        The grammar, with its estimated accuracy, its exceptions and why the search stopped.
+
+    Raises:
+        InputError: If no pair is usable, or an argument is out of range.
+
+    Examples:
+        >>> from ggr_gym.tasks import language
+        >>> miniscan = language("miniscan")
+        >>> discover(miniscan.train).grammar.accuracy(miniscan.test.pairs)
+        1.0
     """
     require_count("budget", budget)
     require_count("seed", seed, 0)

@@ -62,9 +62,27 @@ def reduce(
     beta: float = DEFAULT_BETA,
     seed: int = 0,
 ) -> Reduction:
-    """Merge the states of a deterministic machine, or of the prefix tree of some traces.
+    """Make a machine smaller, or learn one from traces, by merging states.
 
-    `max_error` is 0 by default for a machine, and unlimited for traces, which may be noisy.
+    Args:
+        source: A deterministic machine, or pairs of token tuples.
+        agent: Who chooses the merges: `search`, `policy`, `random`, or the folder of a run.
+        max_error: The relative error that is allowed. The default is 0 for a machine, and no limit
+            for traces, which may be noisy.
+        beta: How fast long inputs lose weight in that error.
+        seed: Fixes every random choice.
+
+    Returns:
+        The new machine, its error, the merged states and the inputs on which it differs most.
+
+    Raises:
+        InputError: If the machine is nondeterministic, or an argument is out of range.
+        WorkLimitError: If it has too many states for the agent.
+
+    Examples:
+        >>> cycle = Transducer([(0, "a", "x", 1), (1, "a", "x", 0)], start=0)
+        >>> len(reduce(cycle).machine.states)
+        1
     """
     require_positive("beta", beta)
     if max_error is not None and not max_error >= 0:

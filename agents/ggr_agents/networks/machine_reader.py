@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
 from ggr_gym.envs.quotient.observing import STATUS
+from ggr_gym.envs.transducer_edges.moves import INPUT, SOURCE
 
 _ARC_FEATURES = 8
 
@@ -89,11 +90,11 @@ class EdgeReader(MachineReader):
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         status, is_unused = observation["status"], observation["kept"] == 0
-        merges, new, value = self.judge(observation, status[:, :2])
+        merges, new, value = self.judge(observation, status[:, :SOURCE])
         # Unused states are all alike, so the first one stands for them.
         targets = torch.where(is_unused, new - 16 * (is_unused.cumsum(1) - 1), merges)
         inputs = observation["targets"].shape[2]
         arcs = observation["votes"].unflatten(-1, (inputs, -1)).flatten(1, 2)
-        votes = rows_at(arcs, (status[:, 2] * inputs + status[:, 3]).long())
+        votes = rows_at(arcs, (status[:, SOURCE] * inputs + status[:, INPUT]).long())
         outputs = self.write(stack(votes.log1p(), votes / (votes.sum(1, True) + 1e-6))).mT
         return (targets[..., None] + 4 * outputs).flatten(1), value

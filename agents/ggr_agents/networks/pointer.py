@@ -8,7 +8,7 @@ from ggr_gym.envs.quotient import observing as merges
 from ggr_gym.envs.rule_search import cursor
 from ggr_gym.envs.rule_search.actions import VERBS
 from ggr_gym.envs.rule_search.hints import HINTS
-from ggr_gym.envs.rule_search.observing import STATUS
+from ggr_gym.envs.rule_search.observing import STATUS, SYMBOLS, UNREAD
 from ggr_gym.envs.transducer_edges import moves as edges
 
 
@@ -65,7 +65,7 @@ class RawRulePointer(Pointer):
         verbs, operands = observation["actions"].unbind(-1)
         text, output = observation["inputs"][:, 0], observation["outputs"][:, 0]
         status = observation["status"]
-        unread, written = status[:, :1], status[:, 2:3]
+        unread, written = status[:, UNREAD, None], status[:, SYMBOLS, None]
         upcoming = (output * (torch.arange(output.shape[1], device=text.device) == written)).sum(
             1, True
         )
@@ -102,7 +102,7 @@ class RawMergePointer(Pointer):
         rows = torch.arange(len(states), device=states.device)[:, None, None]
         is_keep = torch.arange(states.shape[1], device=states.device)[:, None] == 0
         columns = [is_keep.expand_as(states).float(), (states >= 0).float()]
-        left = (status[:, 2] * status[:, 3])[:, None, None] + 1e-4
+        left = (status[:, merges.BUDGET] * status[:, merges.BUDGET_LEFT])[:, None, None] + 1e-4
         for _ in range(self._DEPTH):
             reached = states.clamp(min=0)
             targets, outputs = arcs[rows, reached].flatten(2, 3).unbind(-1)
@@ -118,7 +118,7 @@ class EdgePointer(Pointer):
         super().__init__(edges.HINTS, 2, width)
 
     def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        return observation["hints"], observation["status"][:, :2]  # the rest only names the edge
+        return observation["hints"], observation["status"][:, : edges.SOURCE]
 
 
 class _PlacedPointer(Pointer):

@@ -25,7 +25,24 @@ def answer(
     agent: PathLike = "search",
     seed: int = 0,
 ) -> list[Verdict]:
-    """A checked verdict on each hypothesis. An inconsistent knowledge base is refused."""
+    """Answer hypotheses about a knowledge base, and have an independent checker test each answer.
+
+    Args:
+        base: The premises.
+        hypotheses: Formulas, or their texts.
+        agent: Who picks the premises: `search`, `policy`, `random`, or the folder of a run.
+        seed: Fixes every random choice.
+
+    Returns:
+        A verdict on each hypothesis, in order.
+
+    Raises:
+        InputError: If the premises are inconsistent, or a text is no formula.
+
+    Examples:
+        >>> [each.derivable for each in answer(KnowledgeBase(["a -> b"]), ["a -> b", "b -> a"])]
+        [True, False]
+    """
     require_consistent(base)
     questions = [Question(base, Formula.parse(h) if isinstance(h, str) else h) for h in hypotheses]
     # Unknown constants and `a -> a` leave an agent nothing to choose.

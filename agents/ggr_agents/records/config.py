@@ -110,7 +110,22 @@ def built_in_configs() -> list[str]:
 
 
 def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
-    """Read a built-in config or a YAML file. An override reads `ppo.learning_rate=0.001`."""
+    """Read a training config.
+
+    Args:
+        source: The name of a built-in config, or a YAML file.
+        overrides: Changes such as `ppo.learning_rate=0.001`.
+
+    Returns:
+        The checked config.
+
+    Raises:
+        InputError: For an unknown key or a bad value. The message names the line.
+
+    Examples:
+        >>> load_config("quotient-easy", ["ppo.epochs=4"]).ppo.epochs
+        4
+    """
     if source in built_in_configs():
         text = resources.files("ggr_configs").joinpath(f"{source}.yaml").read_text("utf-8")
     elif Path(source).exists():

@@ -31,9 +31,25 @@ def train(
     overwrite: bool = False,
     on_progress: Callable[[Results], None] = lambda results: None,
 ) -> Results:
-    """Train into the folder `out`, and return what its results.json holds.
+    """Train a policy, first by imitation if the config says so, and then with MaskablePPO.
 
-    Whenever the run is stopped, `resume=True` continues from its last checkpoint.
+    Args:
+        config: What `load_config` gives.
+        out: The run's folder.
+        resume: Continue the run in that folder from its last checkpoint.
+        overwrite: Replace the run in that folder.
+        on_progress: Is given the results so far, before each rollout.
+
+    Returns:
+        What the run's results.json holds.
+
+    Raises:
+        InputError: If the folder is taken, or the config does not fit the environment.
+
+    Example:
+        ```python
+        results = train(load_config("quotient-easy", ["steps=20000"]), "runs/mine")
+        ```
     """
     folder = RunFolder(out)
     checkpoint = folder.load_checkpoint(config) if resume else None

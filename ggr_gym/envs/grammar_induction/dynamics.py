@@ -24,7 +24,7 @@ _SHOWN_RULES, _DRAWN_RULES = 24, 13
 
 
 class GrammarInduction(RuleWriting):
-    """docs/grammar-induction.md describes the arguments, actions, observations and rewards."""
+    """Builds a grammar, rule after rule. `envs/reference` has its page."""
 
     def __init__(
         self,

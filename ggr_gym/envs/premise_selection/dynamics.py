@@ -32,7 +32,7 @@ _FLAGS = ("is_success", "proved", "refused", "derivable")
 
 
 class PremiseSelection(Dynamics):
-    """docs/premise-selection.md describes the arguments, actions, observations and rewards."""
+    """Picks the premises of a proof, or refuses. `envs/reference` has its page."""
 
     grouped_by = "proof_length"
 

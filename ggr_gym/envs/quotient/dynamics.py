@@ -27,7 +27,7 @@ _METRICS = ("is_success", "states", "compression", "accuracy")
 
 
 class Quotient(Dynamics):
-    """docs/quotient.md describes the arguments, actions, observations and rewards."""
+    """Merges the states of a machine or of a tree of traces. `envs/reference` has its page."""
 
     def __init__(
         self,

@@ -21,9 +21,11 @@ from ggr_gym.envs.folding import (
 from ggr_gym.envs.quotient.problems import Pool
 from ggr_gym.envs.quotient.state import KEEP, State
 
+# The columns of `hints`, after those that folding.py names.
 IS_KEEP, AFFORDABLE, PRICE, SAVED, LEAD = range(EVIDENCE, EVIDENCE + 5)
 IS_PARENT, POPULARITY, PRECEDENT, HINTS = range(LEAD + 1, LEAD + 5)
-STATUS = 7
+# The columns of `status`.
+IS_SAMPLE, NOISE, BUDGET, BUDGET_LEFT, WEIGHT, KEPT, KEPT_SHARE, STATUS = range(8)
 
 
 class Shown(NamedTuple):
@@ -106,10 +108,11 @@ def _show_classes(
 @jitable
 def _show_status(goal: Record, episode: Record, mass: float, status: Array) -> None:
     has_budget = 0 < episode.budget < math.inf
-    status[0], status[1] = goal.is_sample, 5 * math.sqrt(goal.noise)
-    status[2] = min(goal.max_error, 1)
-    status[3] = max(0, 1 - episode.cost / episode.budget) if has_budget else 0
-    status[4], status[5], status[6] = mass, episode.kept, episode.kept / episode.classes
+    status[IS_SAMPLE], status[NOISE] = goal.is_sample, 5 * math.sqrt(goal.noise)
+    status[BUDGET] = min(goal.max_error, 1)
+    status[BUDGET_LEFT] = max(0, 1 - episode.cost / episode.budget) if has_budget else 0
+    status[WEIGHT], status[KEPT] = mass, episode.kept
+    status[KEPT_SHARE] = episode.kept / episode.classes
 
 
 @jitable

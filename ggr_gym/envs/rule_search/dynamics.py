@@ -15,7 +15,7 @@ from ggr_gym.tasks.task import Split
 
 
 class RuleSearch(RuleWriting):
-    """docs/rule-search.md describes the arguments, actions, observations and rewards."""
+    """Builds one rule of a language. `envs/reference` has its page."""
 
     def __init__(
         self,

@@ -16,7 +16,8 @@ from ggr_gym.envs.rule_search.state import EMPTY, call_limit
 from ggr_gym.rules.engine.encoding import CLASS, LONGEST, flip, is_variable
 from ggr_gym.rules.engine.table import Examples
 
-STATUS = 5
+# The columns of `status`.
+UNREAD, VARIABLES, SYMBOLS, CALL_SYMBOLS, ENDS_IN_VARIABLE, STATUS = range(6)
 STRIDE = 1_000_003  # a prime, which scatters the sampled pairs over the task
 
 
@@ -81,9 +82,11 @@ def show_choices(
         if not episode.changed:
             continue
         unread = episode.length - episode.read
-        status[0], status[1] = unread, episode.variable_count
-        status[2], status[3] = episode.symbols, episode.call_symbols
-        status[4] = episode.rule_end > 0 and is_variable(episode.codes[episode.rule_end - 1])
+        status[UNREAD], status[VARIABLES] = unread, episode.variable_count
+        status[SYMBOLS], status[CALL_SYMBOLS] = episode.symbols, episode.call_symbols
+        status[ENDS_IN_VARIABLE] = episode.rule_end > 0 and is_variable(
+            episode.codes[episode.rule_end - 1]
+        )
         for action in range(len(actions)):
             verb, index = actions[action, 0], actions[action, 1]
             if done[row]:

@@ -23,7 +23,7 @@ _VIEWS_KEPT, _LISTED = 4096, 16
 
 
 class TheoremPremises(Dynamics):
-    """docs/theorem-premises.md describes the arguments, actions, observations and rewards."""
+    """Picks premises for a first-order conjecture. `envs/reference` has its page."""
 
     def __init__(
         self,

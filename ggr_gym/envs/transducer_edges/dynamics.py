@@ -23,7 +23,7 @@ from ggr_gym.transducers.weighted import Trace, Weighted
 
 
 class TransducerEdges(Dynamics):
-    """docs/transducer-edges.md describes the arguments, actions, observations and rewards."""
+    """Fills in a machine's edges, to fit traces. `envs/reference` has its page."""
 
     def __init__(
         self,

@@ -23,7 +23,8 @@ from ggr_gym.envs.folding import (
 
 IS_UNUSED, IS_LOOP, OUTPUT_SHARE = range(EVIDENCE, EVIDENCE + 3)
 HINTS = EVIDENCE + 3
-STATUS = 4
+# The columns of `status`.
+UNUSED, WEIGHT, SOURCE, INPUT, STATUS = range(5)
 WORST_ERROR = 4.0
 FORFEIT = -WORST_ERROR - 1
 
@@ -109,12 +110,8 @@ def _advance(machines: Machines, state: State, row: int) -> float:
             elif others > heaviest:
                 episode.state, episode.column, heaviest = source, column, others
     status = state.status[row]
-    status[0], status[1], status[2], status[3] = (
-        episode.unused,
-        heaviest,
-        max(0, episode.state),
-        episode.column,
-    )
+    status[UNUSED], status[WEIGHT] = episode.unused, heaviest
+    status[SOURCE], status[INPUT] = max(0, episode.state), episode.column
     if len(state.folded.targets):
         frontier = (
             NONE if episode.state == NONE else arcs[roots[episode.state], episode.column].target

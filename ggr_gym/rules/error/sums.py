@@ -82,17 +82,33 @@ def err_beta(
     seed: int = 0,
     grammar: Grammar | None = None,
 ) -> Err:
-    """Σ exp(−(β + log #Σ) ℓ) · dist(T(Â), B̂), over assignments with ℓ = Σⱼ ℓ(aⱼ) ≤ max_length.
+    """Measure how far one rule is from holding, as Petrache and Trivedi (2024) define it.
 
-    For data the sum is exact, and by default covers every length. For a function `max_length`
-    defaults to 8; lengths are enumerated while they total at most `max_assignments`, and each
-    later one is estimated from `samples` draws. `distance` replaces Levenshtein's.
-    A rule that names other functions, or a domain, needs the `grammar` that defines them.
+    Err_β sums the distance between the rule's two sides over all values of its variables. Values of
+    total length ℓ weigh exp(−(β + log #Σ) · ℓ), where #Σ is the size of the input alphabet.
 
-    >>> from ggr_gym import Transduction
-    >>> identity = Transduction.from_function(lambda text: text, alphabet=["a", "b"])
-    >>> round(err_beta(identity, Rule.parse("T($x a) = T($x)"), max_length=12).value, 4)
-    0.582
+    Args:
+        transduction: Data, for which the sum is exact, or a function.
+        rule: The rule to judge.
+        beta: How fast long instances lose weight. It must be above 0.
+        max_length: The greatest ℓ. The default is every length for data, and 8 for a function.
+        distance: A function of two token tuples, in place of Levenshtein's distance.
+        max_assignments: A function's lengths are enumerated while they total at most this many.
+        samples: The draws from which each later length is estimated.
+        seed: Fixes those draws.
+        grammar: Defines the other functions that the rule names, if it names any.
+
+    Returns:
+        The sum, with its relative form and its bounds.
+
+    Raises:
+        InputError: If an argument is out of range, or the rule needs a `grammar`.
+
+    Examples:
+        >>> from ggr_gym import Transduction
+        >>> identity = Transduction.from_function(lambda text: text, alphabet=["a", "b"])
+        >>> round(err_beta(identity, Rule.parse("T($x a) = T($x)"), max_length=12).value, 4)
+        0.582
     """
     require_positive("beta", beta)
     if not isinstance(rule, Rule):

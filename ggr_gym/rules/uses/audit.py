@@ -46,11 +46,33 @@ def check(
     independent: bool = False,
     max_queries: int = DEFAULT_MAX_QUERIES,
 ) -> list[Finding]:
-    """Judge each rule on the inputs that earlier rules leave to it, or on all if `independent`.
+    """Find where data, or a model, breaks the rules of a grammar.
 
-    A call that the data lacks is derived by the grammar, unless `independent`.
-    With a model, the data only supplies the assignments. The model is called once, on `queries`.
-    A rule of another function is judged on the instances whose right side it helps to write.
+    Each rule is judged on the inputs that earlier rules leave to it, and the grammar derives any
+    call that the data lacks. A rule of another function than T is judged on the instances whose
+    right side it helps to write.
+
+    Args:
+        grammar: The rules to judge by.
+        data: The pairs to judge. With a model, they only supply the values of the variables.
+        model: A function from a list of inputs to a list of outputs. It is called once.
+        beta: How fast long instances lose weight. It must be above 0.
+        independent: Judge each rule on every split of every input, by the data alone.
+        max_queries: The most inputs that the model is given.
+
+    Returns:
+        A finding for each rule, with its error and its worst counterexamples.
+
+    Raises:
+        InputError: If the model does not give one output for each input.
+
+    Examples:
+        >>> from ggr_gym import Grammar, Transduction
+        >>> grammar = Grammar.parse("T($x twice) = T($x) T($x)")
+        >>> data = Transduction.from_pairs({"walk": "W", "jump": "J", "walk twice": "W W"})
+        >>> (finding,) = check(grammar, data, model=lambda inputs: ["W"] * len(inputs))
+        >>> finding.counterexamples[0].expected
+        ('W', 'W')
     """
     claimant = Claimant(grammar, data.pairs)
     groups = _by_rule(grammar, data, beta, independent)

@@ -28,10 +28,30 @@ def augment(
     exclude: Iterable[str | Iterable[str]] = (),
     seed: int = 0,
 ) -> dict[Tokens, Tokens]:
-    """Up to `count` pairs whose inputs are neither in the data nor excluded, and no longer.
+    """Make new pairs that are like the data, and that the grammar labels.
 
-    Each variable is filled as the data fills it, and the result must keep the company that the
-    data's tokens keep. Outputs come from the grammar, and from the data for any phrase it holds.
+    Each variable is filled as the data fills it. Each short run of tokens in a new input must occur
+    in the data.
+
+    Args:
+        grammar: The rules to fill in.
+        data: The pairs to imitate. Their outputs outrank the grammar's.
+        count: How many pairs to make.
+        exclude: Inputs that must not be made, such as those of a test set.
+        seed: Fixes every random choice.
+
+    Returns:
+        Up to `count` pairs. No input is in the data, or longer than its longest.
+
+    Raises:
+        InputError: If `count` is below 1.
+
+    Examples:
+        >>> from ggr_gym import Grammar, Transduction
+        >>> grammar = Grammar.parse("T($x twice) = T($x) T($x)")
+        >>> data = Transduction.from_pairs({"walk": "W", "jump": "J", "walk twice": "W W"})
+        >>> augment(grammar, data, count=10)
+        {('jump', 'twice'): ('J', 'J')}
     """
     require_count("count", count)
     places, rng = _Places(grammar, data.pairs), random.Random(seed)

@@ -50,15 +50,29 @@ class Instance(NamedTuple):
 def instances(
     data: Data, rules: Rule | Grammar, beta: float = 1.0, *, grammar: Grammar | None = None
 ) -> list[Instance]:
-    """Of a rule, every way in which it fits an input of the data. `grammar` has its functions.
+    """List the weighted claims that rules make about the inputs of some data.
 
-    Of a grammar, one for each input: the first rule and split whose calls are all in the data or
-    derivable, or failing that the first that fits at all.
+    A claim needs no label, so it can serve as a loss for a model.
 
-    >>> from ggr_gym import Transduction
-    >>> data = Transduction.from_pairs({"walk twice": "W W"})
-    >>> instances(data, Rule.parse("T($x twice) = T($x) T($x)"))[0].calls
-    [('walk',), ('walk',)]
+    Args:
+        data: The pairs whose inputs are matched.
+        rules: A rule gives every way in which it fits an input. A grammar gives one for each input:
+            the first rule and split whose calls are known or derivable, or else the first that
+            fits.
+        beta: How fast long instances lose weight. It must be above 0.
+        grammar: Defines the other functions that a single rule names.
+
+    Returns:
+        The instances, each with its `input`, its `calls` and its `weight`.
+
+    Raises:
+        InputError: If `beta` is out of range, or the rule needs a `grammar`.
+
+    Examples:
+        >>> from ggr_gym import Transduction
+        >>> data = Transduction.from_pairs({"walk twice": "W W"})
+        >>> instances(data, Rule.parse("T($x twice) = T($x) T($x)"))[0].calls
+        [('walk',), ('walk',)]
     """
     require_positive("beta", beta)
     if isinstance(rules, Rule):

@@ -1,0 +1,39 @@
+"""The parts that a reference page is made of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+Columns = Mapping[int, tuple[str, str]]
+"""The name and the meaning of each index of an array's last axis."""
+
+
+class Action(NamedTuple):
+    """A run of actions that differ only in what they apply to."""
+
+    name: str
+    size: int
+    meaning: str
+
+
+class Key(NamedTuple):
+    meaning: str
+    columns: Columns = MappingProxyType({})
+
+
+class Layout(NamedTuple):
+    """What depends on an environment's arguments. `keys` may hold some that it does not show."""
+
+    about_actions: str
+    actions: Sequence[Action]
+    about_observation: str
+    keys: Mapping[str, Key]
+
+
+class Family(NamedTuple):
+    summary: str
+    layout: Callable[[Any], Layout]
+    reward: str
+    end: str
+    metrics: Mapping[str, str]
+    arguments: Mapping[str, str]

@@ -1,0 +1,72 @@
+site_name: ggr-gym
+strict: true
+use_directory_urls: false  # so that the built site opens from a folder too
+hooks: [tools/site_hooks.py]
+extra_css: [style.css]
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections, navigation.footer]
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true, toc_depth: 3}
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., agents]
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_source: false
+            merge_init_into_class: true
+            members_order: source
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - Home: index.md
+  - Tutorials:
+      - tutorials/train.md
+      - tutorials/rules.md
+      - tutorials/theorems.md
+  - Environments:
+      - gallery.md
+      - environments.md
+      - rule-search.md
+      - grammar-induction.md
+      - quotient.md
+      - transducer-edges.md
+      - premise-selection.md
+      - theorem-premises.md
+      - grammar-text.md
+  - Agents:
+      - training.md
+      - benchmark.md
+      - extending.md
+  - Your own data:
+      - data.md
+      - rules.md
+      - discovery.md
+      - uses.md
+      - machines.md
+      - logic.md
+      - theorems.md
+  - Results:
+      - results/suite-2.md
+      - results/ladder.md
+      - results/discovery.md
+      - results/machines.md
+      - results/theorems.md
+      - results/compositionality.md
+      - results/rewards.md
+      - results/speed.md
+      - results/suite-1.md
+  - Reference:
+      - reference/commands.md
+      - reference/python.md
+      - paper.md
+      - contributing.md

@@ -1,0 +1,36 @@
+"""Brings the pages that live outside `docs` into the site: the README, and the leaderboards."""
+
+import os
+import re
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
+
+ROOT = Path(__file__).resolve().parents[1]
+_PLACES = {
+    ROOT / "README.md": "index.md",
+    ROOT / "CONTRIBUTING.md": "contributing.md",
+    ROOT / "results/suite-2/leaderboard.md": "results/suite-2.md",
+    ROOT / "results/leaderboard.md": "results/suite-1.md",
+}
+_LINK = re.compile(r"(?<=\]\()(?!\w+:)[^)#]+(?=[)#])")
+
+
+def on_files(files: Files, config: MkDocsConfig) -> Files:
+    for source, place in _PLACES.items():
+        files.append(File.generated(config, place, abs_src_path=str(source)))
+    return files
+
+
+def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Files) -> str:
+    """Links are written for the repository. This points them at the same pages of the site."""
+    docs, source = Path(config.docs_dir), Path(str(page.file.abs_src_path))
+
+    def relinked(link: re.Match[str]) -> str:
+        target = (source.parent / link[0]).resolve()
+        in_site = docs / _PLACES[target] if target in _PLACES else target
+        return Path(os.path.relpath(in_site, (docs / page.file.src_uri).parent)).as_posix()
+
+    return _LINK.sub(relinked, markdown)
