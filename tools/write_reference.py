@@ -4,7 +4,6 @@ A page has them between a line `<!-- generated: NAME -->` and the next `<!-- end
 """
 
 import re
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -49,8 +48,8 @@ def _scores(ids: list[str]) -> str:
     standings, rows = _standings(), []
     for name, task in standings.suite.tasks.items():
         if task.env in ids:
-            entries = defaultdict(str, {a: e.rollout for a, e in standings.of_task(name).items()})
-            rows.append([f"`{task.env}`", name, *(str(entries[agent]) for agent in _AGENTS)])
+            entries = {agent: str(e.rollout) for agent, e in standings.of_task(name).items()}
+            rows.append([f"`{task.env}`", name, *(entries.get(agent, "") for agent in _AGENTS)])
     about = (
         "The scores of one rollout in [suite 2](benchmark.md), from 0 to 1, as the mean ± the "
         "standard deviation over seeds."

@@ -89,7 +89,7 @@ class _View:
 
 
 class SingleEnv(_View, gymnasium.Env[Observation, int]):
-    __doc__ = _Page("One episode at a time. `help(env.unwrapped)` describes an environment.")  # type: ignore[assignment]
+    __doc__ = _Page("One episode at a time. `help(env.unwrapped)` describes an environment.")
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
 
@@ -142,7 +142,7 @@ class SingleEnv(_View, gymnasium.Env[Observation, int]):
 
 
 class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
-    __doc__ = _Page("Many episodes in one process. By default each restarts as it ends.")  # type: ignore[assignment]
+    __doc__ = _Page("Many episodes in one process. By default each restarts as it ends.")
 
     metadata = {**SingleEnv.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
 

@@ -12,24 +12,29 @@ from ggr_gym.formats.tables import Headings
 Field = str | list[str]
 Record = tuple[int, Field, Field | None]
 """A line, its input, and its output if it has one."""
+_COMMENT = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
 _START = re.compile(r'\s*(\{\s*"|\[\s*["\[{])')
 
 
 def is_json(sample: Sequence[str]) -> bool:
-    return bool(_START.match("".join(sample[:3])))
+    """It starts as JSON does, or most of its lines are objects, as under a title."""
+    lines = [line for line in sample if not _COMMENT.match(line)]
+    objects = sum(line.lstrip().startswith('{"') for line in lines)
+    return bool(_START.match("".join(lines[:3]))) or 2 * objects > len(lines)
 
 
 def json_records(
     text: str, source: str, headings: Headings, needs_both: bool
 ) -> tuple[tuple[str, ...], list[Record]]:
     """The keys that were used, and the records. An array's items are numbered in place of lines."""
+    text = _COMMENT.sub("", text)
     whole: Any = _parsed(text) if text.lstrip().startswith("[") else None
     is_array = isinstance(whole, list) and all(isinstance(item, dict | list) for item in whole)
     if is_array and len(whole) == 2 and "\n" not in text.strip() and isinstance(whole[0], list):
         notify(f"{source} is read as one pair of token lists; for two pairs, give each a line")
         is_array = False
     lines = ((n, line.strip()) for n, line in enumerate(text.split("\n"), 1))
-    each_line = ((n, _parsed(line)) for n, line in lines if line and not line.startswith("#"))
+    each_line = ((n, _parsed(line)) for n, line in lines if line)
     values = list(enumerate(whole, 1) if is_array else each_line)
     names = list(values[0][1]) if values and isinstance(values[0][1], dict) else []
     header = tuple(names[index] for index in headings.find(names, needs_both) or ())

@@ -108,7 +108,7 @@ def _draw(level: str, rng: random.Random) -> Puzzle | None:
     def phrases(lengths: range) -> Iterator[Tokens]:
         return (_phrase(vocabulary, operators, rng.choice(lengths), rng) for _ in range(60))
 
-    simple = [(word,) for word in lexicon if operators]
+    simple: list[Tokens] = [(word,) for word in lexicon if operators]
     simple += [(w, each.word) for each in operators if each.members for w in vocabulary]
     longest, most = _SHOWN_LIMITS
     shown = _labelled(grammar, [*simple, *phrases(range(2, longest + 1))], most, _SHOWN)

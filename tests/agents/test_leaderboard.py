@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from selenium.webdriver.common.by import By
 from ggr_agents.benchmark import replays, verify
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.real_data import FOLDERS
+from ggr_agents.benchmark.results import parse, records
 from ggr_agents.benchmark.suite import suite
 from ggr_agents.leaderboard import build_leaderboard
 from ggr_agents.leaderboard.standings import Standings
@@ -48,8 +50,9 @@ def test_the_interquartile_mean_is_a_trimmed_mean_inside_its_interval():
 
 
 def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
-    own = write("baselines.jsonl", as_lines(play("scripted", range(3))))
-    write("a-copy.jsonl", own.read_text())
+    lines = as_lines(play("scripted", range(3)))
+    own = write("baselines.jsonl.gz", gzip.compress(lines.encode()))
+    write("a-copy.jsonl", lines)
     write("a-rival.jsonl", as_lines(play("random", range(9), name="scripted")))
     alone, together = (
         Standings(verify([path], small).accepted, suite(small)).ranks["main"]
@@ -89,6 +92,15 @@ def test_the_committed_results_give_the_committed_table(ggr, public_data, number
     built = ggr("leaderboard", RESULTS, "--suite", number, "--out", "board")
     assert (built.code, "left out" in built.err) == (0, False)
     assert Path("board/leaderboard.md").read_text() == (folder / "leaderboard.md").read_text()
+
+
+def test_results_whose_data_is_missing_are_neither_accepted_nor_rejected(ggr, write, monkeypatch):
+    monkeypatch.delenv("GGR_DATA")
+    stored = [parse(text) for _, text in records([RESULTS / "suite-2"])]
+    chosen = [r for r in stored if r.agent == "random" and r.task in ("mizar", "quotient-easy")]
+    verdict = ggr("verify", write("some.jsonl", as_lines(chosen)))
+    assert (verdict.code, verdict.out) == (0, "3 verified, 0 rejected\n")
+    assert "3 results are not checked; set GGR_DATA" in verdict.err
 
 
 def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path):

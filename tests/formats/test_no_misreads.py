@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ggr_agents.records.config import load_config
-from ggr_gym import Grammar, InputError
+from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.files import read_text, write_whole
 from ggr_gym.formats.machines import read_machines
 from ggr_gym.formats.pairs import read_inputs, read_pairs
@@ -163,3 +163,12 @@ def test_redirected_output_is_utf_8_or_a_clear_error():
         with open("/dev/full", "w") as full:
             failed = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
         assert (failed.returncode, failed.stderr.count("\n")) == (2, 1)
+
+
+def test_json_under_a_comment_is_json_and_under_a_title_is_refused(write):
+    lines = '{"input": "a", "output": "A"}\n{"input": "b", "output": "B"}\n'
+    for text in (lines, "[\n" + lines.replace("}\n{", "},\n{") + "]"):
+        found = Transduction.from_file(write("pairs", f"// exported today\n{text}"))
+        assert found.pairs == {("a",): ("A",), ("b",): ("B",)}
+    with pytest.raises(InputError, match="line 1: expected one JSON object"):
+        Transduction.from_file(write("pairs", f"My pairs\n{lines}"))

@@ -84,7 +84,7 @@ class _Meter:
     def __call__(self, actions: Array) -> None:
         dynamics, was_running = self._dynamics, ~self._dynamics.done
         counts = self._counts[min(self._steps * self.STRETCHES // self._budget, self.STRETCHES - 1)]
-        self._steps += (steps := np.count_nonzero(was_running))
+        self._steps += (steps := int(was_running.sum()))
         require_within_budget(self._steps, self._budget)
         type(dynamics).step(dynamics, actions)
         returns, has_ended = self._returns + dynamics.reward, dynamics.done & was_running

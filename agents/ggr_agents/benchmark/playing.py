@@ -26,7 +26,9 @@ def play_exam(trained: Trained, exam: Exam) -> Played:
     plans = hasattr(trained.agent, "plan") and exam.task.simulations
     queries, simulated = 1 if plans else exam.task.queries, 0
     if hasattr(trained.agent, "start_episode") or hasattr(trained.agent, "end_episode"):
-        by_problem = [_one_by_one(trained, exam, problem, queries) for problem in exam.problems]
+        by_problem = [
+            _one_by_one(trained, exam, problem, queries) for problem in exam.problems.tolist()
+        ]
         rounds = [list(each) for each in zip(*by_problem, strict=True)]
     else:
         rounds = []
@@ -61,7 +63,7 @@ def _one_by_one(trained: Trained, exam: Exam, problem: int, queries: int) -> Epi
 def _planned(trained: Trained, exam: Exam, rollouts: Episodes) -> tuple[Episodes, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
     dynamics, budget, episodes, simulated = exam.batch(1), exam.task.simulations, [], 0
-    for problem, rollout in zip(exam.problems, rollouts, strict=True):
+    for problem, rollout in zip(exam.problems.tolist(), rollouts, strict=True):
         simulator = Simulator(dynamics, problem, budget)
         plan = [int(action) for action in trained.agent.plan(simulator) or rollout]
         dynamics.replay([problem], [plan])

@@ -71,8 +71,7 @@ def read_lines(paths: Iterable[PathLike], on_fault: Callable[[str, str], None]) 
         if not path.exists():
             raise InputError(f"{path}: no such file or folder; check the path")
         inside = (file for file in path.rglob("*") if file.suffix in _SUFFIXES and file.is_file())
-        ordered = sorted(inside, key=lambda file: (not file.name.startswith("baselines."), file))
-        for file in ordered if path.is_dir() else [path]:
+        for file in sorted(inside) if path.is_dir() else [path]:
             try:
                 yield from _lines_of(file)
             except InputError as error:

@@ -6,12 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ggr_agents.benchmark.real_data import MissingDataError
 from ggr_agents.benchmark.replays import remembered_replay, replay
 from ggr_agents.benchmark.results import Line, Result, parse, read_lines
 from ggr_agents.benchmark.suite import Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike
+
+_BASELINES = "baselines.jsonl.gz"
 
 
 class Verified(NamedTuple):
@@ -29,8 +32,9 @@ def verify(
 ) -> Verified:
     """Replay every result in these files and folders.
 
-    Where two submissions use one name for an agent, the first keeps it. The other's results are
-    renamed after their file or folder, so that they cannot change the first one's standing.
+    Where two submissions use one name for an agent, the baselines keep it, or else the first.
+    The other's results are renamed after their file or folder, so they change no one's standing.
+    Results whose public data is missing are passed over, with a note.
 
     Args:
         paths: Result files, or folders of them.
@@ -53,6 +57,7 @@ def verify(
     paths, wanted = list(paths), None if suite is None else load_suite(suite)
     parsed: dict[Line, Result] = {}
     rejected: dict[str, str] = {}
+    unchecked: dict[str, str] = {}
     for line in read_lines(paths, rejected.__setitem__):
         try:
             result = parse(line.text)
@@ -69,9 +74,17 @@ def verify(
         try:
             (remembered_replay if remember else replay)(result, wanted or _built_in(result))
         except InputError as error:
-            rejected[line.place] = str(error)
+            (unchecked if isinstance(error, MissingDataError) else rejected)[line.place] = str(
+                error
+            )
             del parsed[line]
         on_progress(done, len(by_task))
+    if not parsed:
+        rejected.update(unchecked)
+    elif unchecked:
+        notify(
+            f"{len(unchecked)} results are not checked; set GGR_DATA to the public data's folder"
+        )
     return Verified(_by_submission(parsed, rejected), rejected)
 
 
@@ -96,7 +109,10 @@ def _built_in(result: Result) -> Suite:
 def _by_submission(results: dict[Line, Result], rejected: dict[str, str]) -> list[Result]:
     """One result for each entry, task and seed. A submission that only copies another is none."""
     entries: dict[tuple[object, str, Path, int], dict[tuple[str, int], Result]] = defaultdict(dict)
-    for line, result in results.items():
+    baselines_first = sorted(
+        results.items(), key=lambda item: item[0].submission.name != _BASELINES
+    )
+    for line, result in baselines_first:
         runs = entries[result.suite, result.agent, line.submission, result.draw]
         if not _is_same(runs.setdefault((result.task, result.seed), result), result):
             rejected[line.place] = "another result has this task, agent and seed; keep one of them"

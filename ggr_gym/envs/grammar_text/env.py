@@ -75,7 +75,7 @@ class GrammarText(gymnasium.Env[str, str]):
         super().reset(seed=seed)
         for option in options or ():
             require_choice("reset option", option, ["problem"])
-        problem = options["problem"] if options else self.np_random.integers(ENDLESS)
+        problem = options["problem"] if options else int(self.np_random.integers(ENDLESS))
         require_count("problem", problem, 0, ENDLESS - 1)
         shown = puzzle(int(problem), self._split, self._level).shown
         self._state = TextState(int(problem), self._attempts, prompts.prompt(shown))
