@@ -8,7 +8,7 @@ import typer
 from PIL import Image
 
 from ggr_agents.acting.actors import load_actor
-from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.registry import make_dynamics

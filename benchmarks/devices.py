@@ -5,7 +5,7 @@ import time
 import torch
 import typer
 
-from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.records.config import load_config
 from ggr_agents.records.provenance import hardware
 from ggr_agents.training.model import new_model

@@ -14,8 +14,8 @@ import torch
 import typer
 
 from ggr_agents.acting.actors import expert_actor, load_actor
-from ggr_agents.acting.catalogue import agents_of
 from ggr_agents.baselines.trivial import trivial_plays
+from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock

@@ -145,7 +145,7 @@ def memory() -> None:
 
 
 def training() -> None:
-    from ggr_agents.acting.catalogue import CATALOGUE
+    from ggr_agents.records.catalogue import CATALOGUE
     from ggr_agents.records.config import load_config
     from ggr_agents.training.model import new_model
     from ggr_gym.envs.views import BatchEnv

@@ -10,7 +10,7 @@ MODULES = {
     f"ggr_agents.{old}": f"ggr_agents.{new}"
     for old, new in {
         "actors": "acting.actors",
-        "catalogue": "acting.catalogue",
+        "catalogue": "records.catalogue",
         "config": "records.config",
         "demonstrations": "acting.demonstrations",
         "discovery.enumeration": "baselines.enumeration",

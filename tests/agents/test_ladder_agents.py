@@ -10,10 +10,10 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from ggr_agents import load_agent
-from ggr_agents.acting.catalogue import agents_of
 from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.networks import build_network
 from ggr_agents.networks.policy import Policy
+from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import built_in_configs, load_config
 from ggr_agents.training import GGRPolicy, SB3VecEnv
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock

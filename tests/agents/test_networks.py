@@ -2,8 +2,8 @@ import gymnasium as gym
 import pytest
 import torch
 
-from ggr_agents.acting.catalogue import CATALOGUE
 from ggr_agents.networks.policy import Policy
+from ggr_agents.records.catalogue import CATALOGUE
 
 pytestmark = pytest.mark.parametrize("env_id", CATALOGUE)
 

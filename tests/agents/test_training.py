@@ -8,10 +8,10 @@ from importlib import resources
 import pytest
 import torch
 
-from ggr_agents.acting.catalogue import CATALOGUE
 from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records import storage
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 

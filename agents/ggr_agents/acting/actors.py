@@ -1,13 +1,14 @@
 """What `--agent` names. Torch is imported only for a network."""
 
 import importlib
+import pkgutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ggr_agents.acting.catalogue import agents_of
+from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.registry import TEXT_ENV, rung_of
@@ -72,9 +73,8 @@ def load_agent(
     """
     require_count("seed", seed, 0)
     if env_id == TEXT_ENV:
-        from ggr_agents.baselines.grammar_text import text_agent
-
-        return text_agent(str(agent), seed)
+        answer: Callable[..., str] = pkgutil.resolve_name(TEXT_AGENTS)(str(agent), seed)
+        return answer
     actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
 
     def act(observation: Seen, mask: Array) -> int | Array:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.acting.actors import AGENTS, expert_actor, load_actor, load_policy
-from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_gym.compiled import Array
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.dynamics import Dynamics

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.acting.actors import Trained, load_actor, load_policy, random_actor
-from ggr_agents.acting.catalogue import agents_of
 from ggr_agents.acting.user_code import import_function
 from ggr_agents.baselines.common import row_by_row
 from ggr_agents.baselines.deviations import Retrying, TreeSearch
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
+from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Device
 from ggr_gym.envs.ladder import RUNGS
 from ggr_gym.envs.registry import rung_of

@@ -9,12 +9,12 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from ggr_agents.acting.catalogue import CATALOGUE
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
 from ggr_agents.benchmark.playing import Episodes, Played, best_of, play_exam
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, SuiteName, held_out, suite
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.records.config import Device
 from ggr_agents.records.provenance import hardware, versions
 

@@ -11,10 +11,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from ggr_agents.acting.actors import Trained
-from ggr_agents.acting.catalogue import agents_of
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.networks.policy import WEIGHTS_FILE, Policy, choose_device
 from ggr_agents.records import storage
+from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Config, Device, load_config
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import new_model

@@ -40,7 +40,7 @@ class Search:
             self._drafts.append(draft)
             if self.is_solved:
                 break
-        # Functions may only have made up for a rule that the draft without them lacks.
+        # The functions may only stand in for a missing rule, so try the draft without them too.
         for draft in self._drafts[:-1] if self.is_solved else ():
             if len(draft.rules) < settings.MOSTLY * len(self.selection.best.rules):
                 refine(draft, self.selection, self._ledger, draft.cost)

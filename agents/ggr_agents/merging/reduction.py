@@ -115,7 +115,7 @@ def _of_machine(
         err = relative_err(normal, machine, beta)
         if err <= max_error:
             break
-        # In a partial machine a dropped arc loses all that lay beyond it, which votes understate.
+        # In a partial machine, dropping an arc loses all inputs beyond it, not only its own weight.
         budget = budget / 2 if budget > max_error / 1000 else 0.0
     probes = _probes(normal) + _probes(machine) if err else []
     differences = _differences([(text, normal(text)) for text in probes], machine, beta)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gymnasium import spaces
 from torch import nn
 
-from ggr_agents.acting.catalogue import CATALOGUE
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.records.config import Config
 from ggr_gym.envs.registry import rung_of
 from ggr_gym.errors import InputError, require_choice, require_count

@@ -70,7 +70,7 @@ class Messages(nn.Module):
             messages = (states.view(2, batch, count, -1) @ passes).view(-1, self.width)
             return (messages.index_select(0, routes).view(2, -1, self.width) * gates).clamp(max=1)
 
-        ages = states.detach().clone()  # the earlier a signal arrives, the longer it is there
+        ages = states.detach().clone()  # a signal that arrives early is counted in more rounds
         for _ in range(min(self.rounds, count - 2)):
             states = states.scatter_reduce(1, targets, send(states), "amax")
             ages += states.detach()

@@ -1,1 +1,1 @@
-"""What a run stores: its config, its tensors, and where it was made."""
+"""Plain data about agents: configs, stored tensors, provenance, and the catalogue of names."""

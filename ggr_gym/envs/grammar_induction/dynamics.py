@@ -167,7 +167,7 @@ class GrammarInduction(RuleWriting):
 
     def _summary(self, row: int, most: int) -> list[str]:
         state, rules = self._grammars.states[row], list(map(str, self.grammar(row)))
-        if self._words_given:  # they are hidden, and stand in front of all that have variables
+        if self._words_given:  # the given words' rules are hidden from the agent
             words = set(map(str, self.hidden_grammar(row))).intersection(rules[: state.entries])
             rules = [rule for rule in rules if rule not in words]
         return [f"error {state.edit_error:.3f}, attempts left {state.attempts}", *rules[-most:]]

@@ -114,7 +114,7 @@ def _draw_question(plan: Record, premises: Array, hypothesis: Array, steps: Arra
             continue
         if shortest_proof(premises, hypothesis, 0, steps) != (length if is_valid else FAR):
             continue
-        for _ in range(8):  # the order decides the split, so this saves drawing again
+        for _ in range(8):  # the premises' order decides the split, so try other orders
             _shuffle_rows(plan, premises)
             if chance.split_of(_outline(premises, hypothesis)) == plan.split:
                 return True

@@ -105,7 +105,7 @@ class TheoremPremises(Dynamics):
             lacking = [proof - picked for proof in self._known_proofs(row)]
             wanted = min(lacking, key=lambda each: (len(each - shown), len(each)), default=())
             if len(found := np.flatnonzero(np.isin(places, list(wanted)))):
-                # In no order of merit, so that an imitator learns to rank all of them highly.
+                # Scramble the proof's premises, so that an imitator learns to rank them all highly.
                 actions[row] = FIRST_PICK + found[np.argmin(places[found] * 7919 % 101)]
         return actions
 

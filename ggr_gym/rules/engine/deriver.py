@@ -200,7 +200,7 @@ class Deriver:
         self._memo = new_memo(phrases, tokens, self.max_output, work)
         self._gathered = np.empty(min(tokens, MAX_OUTPUT), np.int32)
         self._usage = usage = self._memo.usage[0]
-        if like is not None:  # the program's buckets keep the stamps that it gave
+        if like is not None:  # go on from the old memo's stamp, which the rule index still holds
             usage.may_grow, usage.keeps_traces = like.may_grow, like.keeps_traces
             usage.stamp = like.stamp
         add_facts(self._memo, *self._facts)

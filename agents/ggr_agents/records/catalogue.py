@@ -79,6 +79,7 @@ CATALOGUE = {
         baselines="ggr_agents.baselines.theorems",
     ),
 }
+TEXT_AGENTS = "ggr_agents.baselines.grammar_text:text_agent"
 
 
 def agents_of(env_id: str) -> Agents:
