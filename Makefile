@@ -19,7 +19,7 @@ lint: $(INSTALLED)
 
 # Build the manual into site/. A warning is an error.
 docs: $(INSTALLED)
-	$(BIN)/mkdocs build
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 wheel: $(INSTALLED)
 	.ci/wheel

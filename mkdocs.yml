@@ -10,7 +10,10 @@ theme:
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
-  - toc: {permalink: true, toc_depth: 3}
+  - toc:
+      permalink: true
+      toc_depth: 3
+      slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}  # as on GitHub
 plugins:
   - search
   - mkdocstrings:

@@ -28,10 +28,10 @@ def test_play_stops_when_the_input_ends(ggr, env_id):
 
 
 @pytest.mark.parametrize("env_id", ENVIRONMENTS)
-def test_the_search_beats_random_actions(ggr, env_id):
-    search, random = (
+def test_the_classical_method_comes_near_the_script(ggr, env_id):
+    search, scripted, random = (
         ggr("evaluate", "--env", env_id, "--agent", agent, "--episodes", 16, "--json").json
-        for agent in ("search", "random")
+        for agent in ("search", "scripted", "random")
     )
     assert search["episodes"] == 16
-    assert search["reward"] > random["reward"] + 0.2
+    assert search["reward"] - random["reward"] > 0.8 * (scripted["reward"] - random["reward"]) > 0

@@ -19,26 +19,29 @@ from ggr_agents.training import GGRPolicy, SB3VecEnv
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
 from ggr_gym import InputError
 from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import ENVIRONMENTS, env_ids, make_dynamics
+from ggr_gym.envs.registry import env_ids, make_dynamics
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RAW = [env_id for env_id in RUNGS if "Easy" not in env_id]
-# On Hard: the policy, and the search. Each is about two standard errors under docs/ladder.md.
-HARD_FLOORS = {
-    "RuleSearch": (0.78, 0.6),
-    "GrammarInduction": (0.8, 0.4),
-    "Quotient": (0.43, 0.53),
-    "TransducerEdges": (0.42, 0.53),
-    "PremiseSelection": (0.6, 0.5),
-}
+
+
+def documented(env_id):
+    """The mean score of each agent on a rung, from the manual's tables."""
+    family, level, _ = env_id.removeprefix("GGR").split("-")
+    page = (Path(__file__).parents[2] / "docs/results/ladder.md").read_text()
+    table = page[page.index(f"| {level} | random") :].splitlines()
+    row = next(line for line in table if line.startswith(f"| {family} |"))
+    cells = zip(table[0].split("|")[2:-1], row.split("|")[2:-1], strict=True)
+    return {agent.strip(): float(cell.split()[0]) for agent, cell in cells}
 
 
 @pytest.mark.parametrize("env_id", RUNGS)
 def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
-    family, level, _ = env_id.removeprefix("GGR").split("-")
-    floors = HARD_FLOORS[family] if level == "Hard" else (0.85, 0.85)
-    assert evaluate("policy", env_id, episodes=128)["score"] >= floors[0]
-    assert evaluate("search", env_id, episodes=48)["score"] >= floors[1]
+    """Within about two standard errors of these samples."""
+    stated = documented(env_id)
+    assert evaluate("policy", env_id, episodes=256)["score"] >= stated["policy"] - 0.06
+    searched = evaluate("search", env_id, episodes=48)["score"]
+    assert searched >= stated.get("search", stated["scripted"]) - 0.13
 
 
 @pytest.mark.parametrize("env_id", [each for each in RUNGS if "Medium" in each])
@@ -50,12 +53,6 @@ def test_a_script_solves_medium_from_single_observations(env_id):
             observation, *_, info = env.step(act(observation, info["action_mask"]))
         scores.append(info["score"])
     assert np.mean(scores) >= 0.85
-
-
-@pytest.mark.parametrize("env_id", ENVIRONMENTS)
-def test_a_script_beats_random_actions_on_the_first_ids(env_id):
-    scripted, random = (evaluate(a, env_id, episodes=32)["reward"] for a in ("scripted", "random"))
-    assert scripted > random + 0.5
 
 
 def test_an_unknown_agent_or_id_is_named():

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from importlib import resources
+from pathlib import Path
 
 import pytest
 import torch
@@ -103,12 +104,15 @@ def test_a_run_is_not_replaced_unasked(ggr, write):
 
 
 @pytest.mark.parametrize(("env_id", "name"), SHIPPED.items())
-def test_shipped_weights_are_small_match_their_config_and_beat_random_actions(env_id, name):
+def test_shipped_weights_are_small_match_their_config_and_earn_what_the_manual_says(env_id, name):
     weights = resources.files("ggr_agents") / "weights" / f"{name}.safetensors"
     assert len(weights.read_bytes()) < 2_000_000
     assert Policy.shipped(name).config == load_config(name)
-    policy, random = (evaluate(agent, env_id, episodes=100) for agent in ("policy", "random"))
-    assert policy["reward"] > random["reward"] + 0.2
+    page = (Path(__file__).parents[2] / "docs/results/rewards.md").read_text().replace("−", "-")
+    row = next(line for line in page.splitlines() if line.startswith(f"| `{env_id}`"))
+    for agent, stated in zip(["scripted", "policy"], row.split("|")[3:5], strict=True):
+        reward = evaluate(agent, env_id, episodes=100)["reward"]
+        assert reward == pytest.approx(float(stated), rel=0.01, abs=0.02)
 
 
 @needs_gpu

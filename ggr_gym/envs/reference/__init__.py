@@ -28,6 +28,9 @@ _SHARED_ARGUMENTS = {
     "split": "`train`, `validation` or `test`.",
     "hints": "Whether the observation has the key `hints`: computed evidence about the actions.",
 }
+_SCALED = (
+    " With `scaled=True`, as on Easy, every key but `hints` and `status` is divided by its bound."
+)
 
 
 def layout_of(env_id: str, dynamics: Dynamics) -> Layout:
@@ -68,10 +71,9 @@ def spaces(batches: Mapping[str, Dynamics], depth: int = 2) -> str:
         [f"`{name}`", *(_shape(each, name) for each in batches.values()), key.meaning]
         for name, key in keys.items()
     ]
-    parts += [
-        layouts[0].about_observation,
-        table(["Key", *_headings(batches, "Shape"), "Content"], rows),
-    ]
+    is_scaled = any(each.conventions.scaled for each in batches.values())
+    parts.append(layouts[0].about_observation + _SCALED * is_scaled)
+    parts.append(table(["Key", *_headings(batches, "Shape"), "Content"], rows))
     for name, key in keys.items():
         rows = [[str(n), f"`{column}`", text] for n, (column, text) in sorted(key.columns.items())]
         parts += [table([f"Column of `{name}`", "Name", "Meaning"], rows)] * bool(rows)
