@@ -43,10 +43,24 @@ class Transduction:
     def from_function(
         cls, function: Function, alphabet: Text, *, growth: tuple[float, float] | None = None
     ) -> Transduction:
-        """`function` maps a tuple of tokens to a sequence of tokens, or to None where undefined.
+        """Wrap a function.
 
-        `growth=(C, D)` promises that an input of n tokens has at most C · max(1, n)^D in its
-        output, which lets `err_beta` bound the tail of its sum.
+        Args:
+            function: Maps a tuple of tokens to a sequence of tokens, or to None where it is
+                undefined.
+            alphabet: The input tokens.
+            growth: `(C, D)` promises that n input tokens give at most C · max(1, n)^D output
+                tokens, which lets `err_beta` bound the tail of its sum.
+
+        Returns:
+            The transduction.
+
+        Raises:
+            InputError: If the alphabet is empty, or `growth` is out of range.
+
+        Examples:
+            >>> Transduction.from_function(lambda text: text[::-1], ["a", "b"])("a b")
+            ('b', 'a')
         """
         letters = tuple(dict.fromkeys(as_tokens(alphabet)))
         if not letters:
@@ -73,7 +87,21 @@ class Transduction:
         *,
         tokens: Tokenization = "words",
     ) -> Transduction:
-        """Each side is text or a sequence of tokens. Σ defaults to the inputs' tokens."""
+        """Hold some pairs.
+
+        Args:
+            pairs: Inputs and outputs. Each is text, or a sequence of tokens.
+            alphabet: The input tokens, whose number sets the weights of Err_β. The default is those
+                that occur.
+            tokens: How text is split: `words`, `characters`, or one for each side, as in
+                `characters:words`.
+
+        Returns:
+            The transduction.
+
+        Raises:
+            InputError: If one input has two outputs, or a token is not in the alphabet.
+        """
         numbered, written = [], of_outputs(checked(tokens))
         for number, pair in enumerate(pairs.items() if isinstance(pairs, Mapping) else pairs, 1):
             if isinstance(pair, str) or len(pair) != 2:
@@ -90,7 +118,22 @@ class Transduction:
         tokens: Tokenization = "words",
         columns: tuple[int, int] | None = None,
     ) -> Transduction:
-        """Read a pairs file. `columns` picks a table's input and output, counting from 1."""
+        """Read a pairs file, whose form is recognised from its content.
+
+        Args:
+            path: The file.
+            alphabet: The input tokens, whose number sets the weights of Err_β. The default is those
+                that occur.
+            tokens: How text is split: `words`, `characters`, or one for each side, as in
+                `characters:words`.
+            columns: A table's input and output columns, counted from 1.
+
+        Returns:
+            The transduction.
+
+        Raises:
+            InputError: If the file cannot be read as pairs. The message names the line.
+        """
         return cls.from_read(read_pairs(path, tokens, columns), path, alphabet)
 
     @classmethod

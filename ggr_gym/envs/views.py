@@ -102,11 +102,13 @@ class SingleEnv(_View, gymnasium.Env[Observation, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
+        """Start an episode. `options={"problem": i}` names its problem, and otherwise one is drawn."""
         super().reset(seed=seed)
         self.episodes.reset(seed, options)
         return self.episodes.observe(0), self._info()
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, Info]:
+        """As in Gymnasium. Every `info` has `action_mask`, and the last one has the metrics."""
         dynamics, episodes = self.dynamics, self.episodes
         is_whole = isinstance(action, int | np.integer)
         self._action[0] = action if is_whole else episodes.checked_actions(action)[0]
@@ -171,6 +173,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
+        """Start every row, or those of the option `reset_mask`. `seed` may be a list by row."""
         rows = self.episodes.reset(seed, options)
         super().reset(seed=seed if isinstance(seed, int) else None)
         self._is_waiting[rows] = False
@@ -203,6 +206,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         return list(zip(states, self._is_waiting.tolist(), strict=True))
 
     def set_state(self, state: list[tuple[Snapshot, bool]]) -> None:
+        """Go back to what `get_state` gave, in this batch or in a like one."""
         if not (isinstance(state, list) and len(state) == self.num_envs):
             raise InputError(f"set_state takes what get_state gave in a batch of {self.num_envs}")
         for row, (snapshot, is_waiting) in enumerate(state):

@@ -82,6 +82,7 @@ class Formula(NamedTuple):
 
     @classmethod
     def implication(cls, conditions: Sequence[str], conclusion: str) -> Formula:
+        """The formula `a & b -> conclusion`. With no conditions it is a fact."""
         return cls(ALL if len(conditions) == 1 else HORN, _AND.join(conditions), conclusion)
 
     def contradictory(self) -> Formula:

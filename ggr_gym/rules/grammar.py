@@ -63,7 +63,18 @@ class Grammar:
 
     @classmethod
     def parse(cls, text: str, source: str = "grammar") -> Grammar:
-        """Read `.ggr` text. `source` names it in error messages."""
+        """Read the text of a `.ggr` file.
+
+        Args:
+            text: The rules and declarations.
+            source: What error messages call the text.
+
+        Returns:
+            The grammar.
+
+        Raises:
+            InputError: For a mistake. The message names the line and the column.
+        """
         lines = {f"{source}, line {n}": line for n, line in enumerate(text.split("\n"), start=1)}
         starts = (syntax.LineReader(line, place).next for place, line in lines.items())
         functions = {MAIN, *(start.function for start in starts if start.kind == "open")}
@@ -99,9 +110,11 @@ class Grammar:
 
     @classmethod
     def load(cls, path: PathLike) -> Grammar:
+        """Read a `.ggr` file. A mistake raises InputError, which names the line."""
         return cls.parse(read_text(path), str(path))
 
     def save(self, path: PathLike) -> None:
+        """Write a `.ggr` file, whole or not at all, in the earliest format that holds the rules."""
         write_whole(path, f"{self}\n")
 
     def __str__(self) -> str:

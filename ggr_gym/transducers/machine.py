@@ -189,6 +189,7 @@ class Transducer:
 
     @classmethod
     def from_networkx(cls, graph: nx.DiGraph[Any]) -> Transducer:
+        """Read back a graph of the form that `to_networkx` gives."""
         if "start" not in graph.graph or any("input" not in e[2] for e in graph.edges(data=True)):
             raise InputError("set graph.graph['start'], and an 'input' on every edge")
         arcs = ((a, e["input"], e.get("output", ()), b) for a, b, e in graph.edges(data=True))

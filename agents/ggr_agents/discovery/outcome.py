@@ -18,6 +18,8 @@ Stop = Literal["finished", "budget", "time limit", "interrupted"]
 
 @dataclass(frozen=True)
 class Discovery:
+    """What `discover` found, and how far to trust it."""
+
     grammar: Grammar
     train_accuracy: float
     uncovered: list[Tokens]

@@ -42,6 +42,8 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Reduction:
+    """What `reduce` made of a machine or of traces."""
+
     machine: Transducer
     states_before: int
     merged: list[list[State]]

@@ -11,6 +11,8 @@ from ggr_gym.logic.questions import Answer, Question
 
 
 class Verdict(NamedTuple):
+    """An agent's answer to one hypothesis, once it has been checked."""
+
     derivable: bool | None
     """None if the checker rejects the agent's answer. No other agent then steps in."""
     proof: Proof | None
