@@ -102,7 +102,7 @@ class SingleEnv(_View, gymnasium.Env[Observation, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        """Start an episode. `options={"problem": i}` names its problem, and otherwise one is drawn."""
+        """Start an episode, on a drawn problem or on that of `options={"problem": i}`."""
         super().reset(seed=seed)
         self.episodes.reset(seed, options)
         return self.episodes.observe(0), self._info()
