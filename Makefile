@@ -28,7 +28,7 @@ wheel: $(INSTALLED)
 lowest: $(INSTALLED)
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(BIN)/python .ci/lowest.py > .venv-lowest/constraints.txt
-	.venv-lowest/bin/pip install --constraint .venv-lowest/constraints.txt --editable ".[dev]"
+	.venv-lowest/bin/pip install --constraint .venv-lowest/constraints.txt --editable ".[test]"
 	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 install: $(INSTALLED)

@@ -107,7 +107,8 @@ def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path)
     name = '<img src=x onerror="document.title=1">|*b*$'
     entry = {"name": name, "code": "https://example.org/code"}
     results = [*play("tree-search", range(3)), *play("random", range(3), **entry)]
-    page, table = build_leaderboard(results, tmp_path, small)
+    others = [results[3].model_copy(update={"agent": f"agent {n}"}) for n in range(7)]
+    page, table = build_leaderboard([*results, *others], tmp_path, small)
     assert "<img" not in table.read_text()
     browser.get(page.as_uri())
     merges, proofs = browser.find_elements(By.TAG_NAME, "section")
