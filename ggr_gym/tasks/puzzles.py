@@ -48,7 +48,8 @@ _OPERATORS = {
     "repetition": ["prefix", "postfix"],
     "infix": ["infix", "infix", "postfix"],
     "classes": ["infix", "postfix", "classed"],
-    "nested": ["infix", "reshaping", "reshaping", "postfix"],
+    # Reshaping binds loosest, or it would never meet an output of several different tokens.
+    "nested": ["reshaping", "reshaping", "infix", "postfix"],
 }
 _SYLLABLES = ["".join(each) for each in product("bdfgklmnprstvz", "aeiou", "bdgkmnprxz")]
 _WORDS, _SHOWN, _HELD_OUT = 4, 24, 20
@@ -96,9 +97,10 @@ def _draw(level: str, rng: random.Random) -> Puzzle | None:
     names = rng.sample(_SYLLABLES, 2 * (_WORDS + len(kinds)))
     words, marks = names[::2], [name.upper() for name in names[1::2]]
     lexicon = {words.pop(): marks.pop() for _ in range(_WORDS)}
-    operators = []
+    operators: list[_Operator] = []
     for kind, word, mark in zip(kinds, words, marks, strict=True):
-        sides = rng.sample(_KINDS[kind][1], 2)
+        taken = {each.right_side for each in operators if each.kind == "reshaping"}
+        sides = rng.sample([side for side in _KINDS[kind][1] if side not in taken], 2)
         if kind == "classed":
             members = tuple(rng.sample(list(lexicon), _WORDS // 2))
             operators.append(_Operator(kind, word, mark, sides[1], members))

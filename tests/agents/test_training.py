@@ -34,7 +34,8 @@ def test_training_learns_and_fills_its_folder(ggr, tmp_path):
     assert after > before + 0.5
     run = tmp_path / "runs" / "rule-search-0"
     assert load_config(run / "config.yaml").env_args["grammars"] == 20
-    assert json.loads((run / "results.json").read_text())["versions"]["torch"] == torch.__version__
+    versions = json.loads((run / "results.json").read_text())["versions"]
+    assert versions["torch"].partition("+")[0] == torch.__version__.partition("+")[0]
     assert list((run / "tensorboard").glob("events.*"))
     assert ggr("evaluate", run, "--split", "validation", "--episodes", 512, "--json").json[
         "reward"

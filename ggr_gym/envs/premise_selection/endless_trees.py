@@ -55,7 +55,7 @@ def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs:
                 else 1 + chance.happens(stream, PAIRS / (1 - FACTS))
             )
             is_last_chance = number < size and fresh == GIVEN + number + 1 < GIVEN + size
-            for slot in range(max(count, is_last_chance)):
+            for slot in range(max(count, int(is_last_chance))):
                 term = head
                 if (
                     number < size
