@@ -5,6 +5,8 @@ from itertools import product
 from hypothesis import strategies as st
 
 from ggr_gym import Grammar, Rule
+from ggr_gym.envs.rule_search.actions import END, KEEP, WRITE
+from ggr_gym.envs.rule_search.hints import FITS
 from ggr_gym.rules.symbols import MAIN, WORD, Call, TokenClass, Variable, substitute
 from ggr_gym.transducers import Transducer
 
@@ -115,3 +117,8 @@ def outputs(machine, text):
             if arc.input is None or text[read : read + 1] == (arc.input,):
                 paths.append((arc.target, read + (arc.input is not None), written + arc.output))
     return found
+
+
+def memorise(observation, mask):
+    verbs, fits = observation["actions"][..., 0], observation["hints"][..., FITS]
+    return (mask * (3 * (verbs == KEEP) + 2 * (verbs == WRITE) * fits + (verbs == END))).argmax(1)

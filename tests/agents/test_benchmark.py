@@ -13,8 +13,7 @@ from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.suite import held_out, score, suite
 from ggr_agents.benchmark.workers import resource_requests
 from ggr_gym import InputError
-from ggr_gym.envs.rule_search.actions import END, KEEP, WRITE
-from ggr_gym.envs.rule_search.hints import FITS
+from strategies import memorise
 
 AGENTS = """
 import os, pathlib, sys
@@ -131,11 +130,6 @@ def test_each_learner_trains_within_its_steps(monkeypatch, agent):
     result = run_job(Job("edges", agent, seed=0))
     assert result.steps == result.curve[-1][0] == 2048
     assert result.search.reward >= result.rollout.reward
-
-
-def memorise(observation, mask):
-    verbs, fits = observation["actions"][..., 0], observation["hints"][..., FITS]
-    return (mask * (3 * (verbs == KEEP) + 2 * (verbs == WRITE) * fits + (verbs == END))).argmax(1)
 
 
 def first_legal(observation, mask):

@@ -1,4 +1,5 @@
 import gzip
+import os
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,16 @@ def test_too_few_or_picked_seeds_have_no_rank(play, small):
         "scripted": "too few seeds: 1 of 3",
         "tree-search": "seeds are left out",
     }
+
+
+@pytest.mark.skipif(not Path("/dev/fd").exists(), reason="names a pipe by its path")
+def test_results_may_come_through_a_pipe(ggr):
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        pipe.write(run_job(Job("implications", "random", 0)).model_dump_json())
+    with open(reading):
+        assert ggr("leaderboard", f"/dev/fd/{reading}").code == 0
+    assert "| implications |" in Path("runs/leaderboard/leaderboard.md").read_text()
 
 
 def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch):

@@ -15,7 +15,7 @@ from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.real_data import FOLDERS
 from ggr_agents.benchmark.suite import Exam, suite
 from ggr_gym import InputError
-from ggr_gym.envs.rule_search import actions, hints
+from strategies import memorise
 
 TASKS = suite(2).tasks
 OWN_SUITE = """
@@ -39,12 +39,6 @@ def exam(request, public_data):
 def score_of(exam, actor):
     exam.dynamics.play(exam.problems, actor)
     return exam.score()
-
-
-def memorise(observation, mask):
-    verbs, fits = observation["actions"][..., 0], observation["hints"][..., hints.FITS]
-    merits = 3 * (verbs == actions.KEEP) + 2 * (verbs == actions.WRITE) * fits
-    return (mask * (merits + (verbs == actions.END))).argmax(1)
 
 
 def test_trivial_play_earns_little_and_a_reference_much(exam):

@@ -1,7 +1,7 @@
 """Searches that improve on any script, from rewards alone.
 
 Both take the best episode so far, change one of its actions, and let the script finish. That is
-limited discrepancy search (Harvey and Ginsberg, 1995), which moves on whenever it finds better.
+limited discrepancy search, which moves on whenever it finds better.
 """
 
 import math

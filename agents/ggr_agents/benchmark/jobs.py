@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
-from ggr_agents.benchmark.playing import Episodes, Played, best_of, play_exam
+from ggr_agents.benchmark.playing import Episodes, Played, attempts, best_of, play_exam
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, SuiteName, held_out, suite
 from ggr_agents.records.catalogue import CATALOGUE
@@ -88,11 +88,10 @@ def run_job(job: Job) -> Result:
 def _classical_of_suite_1(exam: Exam) -> Played:
     """As released, it reads the problem's data and computes hints, on the no-hints track too."""
     dynamics, problems = held_out(exam.name, with_hints=True)
-    rounds = []
-    for queries in dict.fromkeys([1, exam.task.queries]):
-        pkgutil.resolve_name(CATALOGUE[exam.task.env].search)(dynamics, problems, queries)
-        rounds.append(dynamics.played)
-    return Played(rounds[0], best_of(exam, rounds[::-1]))
+    search = pkgutil.resolve_name(CATALOGUE[exam.task.env].search)
+    budgets = dict.fromkeys([1, exam.task.queries])
+    rounds = [attempts(dynamics, search(dynamics, problems, queries)) for queries in budgets]
+    return Played([each.actions for each in rounds[0]], best_of(rounds[::-1]))
 
 
 def _column(exam: Exam, episodes: Episodes) -> Column:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,7 @@ from stable_baselines3 import DQN, PPO
 
 from ggr_agents.acting.actors import Trained
 from ggr_agents.benchmark.metering import MakeEnv
-from ggr_agents.networks.policy import WEIGHTS_FILE, Policy, choose_device
-from ggr_agents.records import storage
+from ggr_agents.networks.policy import Policy, choose_device
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Config, Device, load_config
 from ggr_agents.training.imitation import imitate
@@ -96,10 +94,9 @@ def train_policy(
 def load_run(path: str, seed: int) -> Trained:
     """A run's weights as they are. The steps that it took are recorded, and not counted again."""
     policy = Policy.load(path)
-    steps = storage.load(Path(path, WEIGHTS_FILE) if Path(path).is_dir() else path).notes["steps"]
     settings = policy.config.model_dump(include={"env", "network", "imitation", "ppo", "seed"})
     explore = policy.actor(np.random.default_rng(seed))
-    return Trained(policy.actor(), explore, settings, pretrained_steps=steps)
+    return Trained(policy.actor(), explore, settings, pretrained_steps=policy.stored_steps)
 
 
 def _within(config: Config, steps: int) -> Config:

@@ -3,15 +3,23 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ggr_agents.acting.actors import Trained
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.benchmark.suite import Exam
 from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError
 
 Episodes = list[list[int]]
+
+
+class Attempt(NamedTuple):
+    actions: list[int]
+    reward: float
+
+
+Round = Sequence[Attempt]
+"""One attempt at each test problem."""
 
 
 class Played(NamedTuple):
@@ -25,50 +33,54 @@ def play_exam(trained: Trained, exam: Exam) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
     plans = hasattr(trained.agent, "plan") and exam.task.simulations
     queries, simulated = 1 if plans else exam.task.queries, 0
+    rounds: list[Round]
     if hasattr(trained.agent, "start_episode") or hasattr(trained.agent, "end_episode"):
         by_problem = [
             _one_by_one(trained, exam, problem, queries) for problem in exam.problems.tolist()
         ]
-        rounds = [list(each) for each in zip(*by_problem, strict=True)]
+        rounds = list(zip(*by_problem, strict=True))
     else:
-        rounds = []
-        for actor in [trained.act, *[trained.explore] * (queries - 1)]:
-            exam.dynamics.play(exam.problems, actor)
-            rounds.append(exam.dynamics.played)
+        dynamics, actors = exam.dynamics, [trained.act, *[trained.explore] * (queries - 1)]
+        rounds = [attempts(dynamics, dynamics.play(exam.problems, actor)) for actor in actors]
+    rollout = [each.actions for each in rounds[0]]
     if plans:
-        planned, simulated = _planned(trained, exam, rounds[0])
+        planned, simulated = _planned(trained, exam, rollout)
         rounds.append(planned)
-    return Played(rounds[0], best_of(exam, rounds), simulated)
+    return Played(rollout, best_of(rounds), simulated)
 
 
-def best_of(exam: Exam, rounds: Sequence[Episodes]) -> Episodes:
+def attempts(dynamics: Dynamics, rewards: Array) -> list[Attempt]:
+    """The episodes that a batch has just played, with the rewards that it gave for them."""
+    return [Attempt(*each) for each in zip(dynamics.played, rewards.tolist(), strict=True)]
+
+
+def best_of(rounds: Sequence[Round]) -> Episodes:
     """For each problem, the first of its episodes with the highest reward."""
-    rewards: list[Array] = [exam.dynamics.replay(exam.problems, each) for each in rounds]
-    return [rounds[best][row] for row, best in enumerate(np.argmax(rewards, axis=0))]
+    by_problem = zip(*rounds, strict=True)
+    return [max(tried, key=lambda each: each.reward).actions for tried in by_problem]
 
 
-def _one_by_one(trained: Trained, exam: Exam, problem: int, queries: int) -> Episodes:
+def _one_by_one(trained: Trained, exam: Exam, problem: int, queries: int) -> list[Attempt]:
     """For an agent with a memory. It hears a reward only where the task allows a search."""
-    dynamics, agent, episodes = exam.batch(1), trained.agent, []
+    dynamics, agent, tried = exam.batch(1), trained.agent, []
     for attempt in range(queries):
         if hasattr(agent, "start_episode"):
             agent.start_episode(attempt)
-        (reward,) = dynamics.play([problem], trained.explore if attempt else trained.act)
+        actor = trained.explore if attempt else trained.act
+        tried += attempts(dynamics, dynamics.play([problem], actor))
         if hasattr(agent, "end_episode") and exam.task.queries > 1:
-            agent.end_episode(float(reward))
-        episodes += dynamics.played
-    return episodes
+            agent.end_episode(tried[-1].reward)
+    return tried
 
 
-def _planned(trained: Trained, exam: Exam, rollouts: Episodes) -> tuple[Episodes, int]:
+def _planned(trained: Trained, exam: Exam, rollouts: Episodes) -> tuple[Round, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
-    dynamics, budget, episodes, simulated = exam.batch(1), exam.task.simulations, [], 0
+    dynamics, budget, planned, simulated = exam.batch(1), exam.task.simulations, [], 0
     for problem, rollout in zip(exam.problems.tolist(), rollouts, strict=True):
         simulator = Simulator(dynamics, problem, budget)
         plan = [int(action) for action in trained.agent.plan(simulator) or rollout]
-        dynamics.replay([problem], [plan])
-        if dynamics.played != [plan]:
+        planned += attempts(dynamics, dynamics.replay([problem], [plan]))
+        if planned[-1].actions != plan:
             raise InputError("a plan must be the actions of one whole episode, or None")
-        episodes.append(plan)
         simulated += budget - simulator.steps_left
-    return episodes, simulated
+    return planned, simulated

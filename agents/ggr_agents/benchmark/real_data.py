@@ -84,3 +84,8 @@ SOURCES: dict[str, Callable[[Split], dict[str, Any]]] = {
 }
 FOLDERS = {"pronunciation": "g2p", "protocols": "mealy", "mizar": "mizar"}
 """The folder under GGR_DATA of each source that needs one."""
+
+
+def require_data(source: str | None) -> None:
+    if source in FOLDERS:
+        public_file(FOLDERS[source])

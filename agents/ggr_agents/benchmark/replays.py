@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.benchmark.real_data import FOLDERS, public_file
+from ggr_agents.benchmark.real_data import require_data
 from ggr_agents.benchmark.results import COLUMNS, Column, Result
 from ggr_agents.benchmark.suite import Exam, Suite
 from ggr_gym.errors import InputError, require_choice
@@ -74,8 +74,7 @@ def _check_rules(result: Result, of: Suite) -> None:
         raise InputError(f"it simulated {result.simulated_steps:,} steps, of at most {most:,}")
     if result.search and not rules.allows_search:
         raise InputError("it has a search, and the task allows none")
-    if rules.data in FOLDERS:
-        public_file(FOLDERS[rules.data])
+    require_data(rules.data)
 
 
 def _check_column(exam: Exam, name: str, column: Column) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ggr_agents.benchmark.contestants import BASELINES, BUILT_IN, can_enter, check_agent, is_run
 from ggr_agents.benchmark.jobs import Job
-from ggr_agents.benchmark.real_data import FOLDERS, MissingDataError, public_file
+from ggr_agents.benchmark.real_data import MissingDataError, require_data
 from ggr_agents.benchmark.results import LINK, LONGEST_NAME, Result, parse
 from ggr_agents.benchmark.suite import Suite, SuiteName, Task
 from ggr_agents.benchmark.suite import suite as load_suite
@@ -145,8 +145,7 @@ def _chosen_tasks(of: Suite, names: Sequence[str]) -> list[str]:
 
 def _has_data(of: Suite, task: str, is_required: bool) -> bool:
     try:
-        if folder := FOLDERS.get(of.tasks[task].data or ""):
-            public_file(folder)
+        require_data(of.tasks[task].data)
     except MissingDataError as error:
         if is_required:
             raise InputError(f"{task}: {error}") from None

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +26,6 @@ def verify(
     paths: Iterable[PathLike],
     suite: SuiteName | None = None,
     *,
-    remember: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Verified:
     """Replay every result in these files and folders.
@@ -40,7 +38,6 @@ def verify(
         paths: Result files, or folders of them.
         suite: 1, 2 or a suite file. Results of other suites are then passed over. By default,
             each result is checked against the built-in suite that it names.
-        remember: Skip the results that this version has already verified for this user.
         on_progress: Is told how many results are done, and of how many.
 
     Returns:
@@ -54,49 +51,62 @@ def verify(
         accepted, rejected = verify(["runs/benchmark"])
         ```
     """
-    paths, wanted = list(paths), None if suite is None else load_suite(suite)
-    parsed: dict[Line, Result] = {}
-    rejected: dict[str, str] = {}
-    unchecked: dict[str, str] = {}
-    for line in read_lines(paths, rejected.__setitem__):
-        try:
-            result = parse(line.text)
-            if wanted is None or result.suite == wanted.version:
-                parsed[line] = result
-        except InputError as error:
-            rejected[line.place] = str(error)
-    if not parsed and not rejected:
-        of_suite = f" of suite {wanted.version}" if wanted else ""
-        places = ", ".join(map(str, paths))
-        raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
-    by_task = sorted(parsed.items(), key=lambda item: (str(item[1].suite), item[1].task))
-    for done, (line, result) in enumerate(by_task, 1):
-        try:
-            (remembered_replay if remember else replay)(result, wanted or _built_in(result))
-        except InputError as error:
-            (unchecked if isinstance(error, MissingDataError) else rejected)[line.place] = str(
-                error
-            )
-            del parsed[line]
-        on_progress(done, len(by_task))
-    if not parsed:
-        rejected.update(unchecked)
-    elif unchecked:
-        notify(
-            f"{len(unchecked)} results are not checked; set GGR_DATA to the public data's folder"
-        )
-    return Verified(_by_submission(parsed, rejected), rejected)
+    return Submitted(paths).verify(suite, on_progress)
 
 
-def earliest_suite(paths: Iterable[PathLike]) -> int | None:
-    """The first built-in suite that these files and folders hold a result of."""
-    found = set()
-    for line in read_lines(paths, lambda place, reason: None):
-        with suppress(InputError):
-            found.add(parse(line.text).suite)
-    if {1, 2} <= found:
-        notify("these are the results of suite 1; add --suite 2 for the others")
-    return next((number for number in (1, 2) if number in found), None)
+class Submitted:
+    """The results in some files and folders. They are read once, since a path may be a pipe."""
+
+    def __init__(self, paths: Iterable[PathLike]) -> None:
+        self._paths = list(paths)
+        self._parsed: dict[Line, Result] = {}
+        self._unreadable: dict[str, str] = {}
+        for line in read_lines(self._paths, self._unreadable.__setitem__):
+            try:
+                self._parsed[line] = parse(line.text)
+            except InputError as error:
+                self._unreadable[line.place] = str(error)
+
+    def earliest_suite(self) -> int | None:
+        """The first built-in suite that there is a result of."""
+        found = {result.suite for result in self._parsed.values()}
+        if {1, 2} <= found:
+            notify("these are the results of suite 1; add --suite 2 for the others")
+        return next((number for number in (1, 2) if number in found), None)
+
+    def verify(
+        self,
+        suite: SuiteName | None,
+        on_progress: Callable[[int, int], None],
+        remember: bool = False,
+    ) -> Verified:
+        """With `remember`, what this version has already verified for this user is not replayed."""
+        wanted, rejected = None if suite is None else load_suite(suite), dict(self._unreadable)
+        results = {
+            line: result
+            for line, result in self._parsed.items()
+            if wanted is None or result.suite == wanted.version
+        }
+        if not results and not rejected:
+            of_suite = f" of suite {wanted.version}" if wanted else ""
+            places = ", ".join(map(str, self._paths))
+            raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
+        check, unchecked = remembered_replay if remember else replay, dict[str, str]()
+        by_task = sorted(results.items(), key=lambda item: (str(item[1].suite), item[1].task))
+        for done, (line, result) in enumerate(by_task, 1):
+            try:
+                check(result, wanted or _built_in(result))
+            except InputError as error:
+                reasons = unchecked if isinstance(error, MissingDataError) else rejected
+                reasons[line.place] = str(error)
+                del results[line]
+            on_progress(done, len(by_task))
+        if not results:
+            rejected.update(unchecked)
+        elif unchecked:
+            fix = "set GGR_DATA to the public data's folder"
+            notify(f"{len(unchecked)} results are not checked; {fix}")
+        return Verified(_by_submission(results, rejected), rejected)
 
 
 def _built_in(result: Result) -> Suite:

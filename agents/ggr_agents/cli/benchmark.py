@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ggr_agents.cli.console import AsJson, say, say_json, warn
-from ggr_agents.cli.progress import counting_bar
 from ggr_agents.records.config import Device, parse_settings
 
 if TYPE_CHECKING:
@@ -97,6 +96,7 @@ def verify(
 ) -> None:
     """Replay the episodes of results, and recompute their scores."""
     from ggr_agents import benchmark
+    from ggr_agents.cli.progress import counting_bar
 
     with counting_bar("replaying") as advance:
         accepted, rejected = benchmark.verify(results, suite, on_progress=advance)
@@ -117,12 +117,14 @@ def leaderboard(
     ] = None,
 ) -> None:
     """Build a page and a Markdown table from the results that verify."""
-    from ggr_agents.benchmark.verification import earliest_suite, verify
+    from ggr_agents.benchmark.verification import Submitted
+    from ggr_agents.cli.progress import counting_bar
     from ggr_agents.leaderboard import build_leaderboard
 
-    chosen = suite or earliest_suite(results)
+    submitted = Submitted(results)
+    chosen = suite or submitted.earliest_suite()
     with counting_bar("replaying") as advance:
-        accepted, rejected = verify(results, chosen, remember=True, on_progress=advance)
+        accepted, rejected = submitted.verify(chosen, advance, remember=True)
     for place, reason in rejected.items():
         warn(f"left out: {place}: {reason}")
     for file in build_leaderboard(accepted, out, chosen):

@@ -31,8 +31,9 @@ def choose_device(device: Device) -> torch.device:
 
 
 class Policy:
-    def __init__(self, network: nn.Module, config: Config) -> None:
-        self.network, self.config = network, config
+    def __init__(self, network: nn.Module, config: Config, stored_steps: int = 0) -> None:
+        """`stored_steps` are those that loaded weights were trained for."""
+        self.network, self.config, self.stored_steps = network, config, stored_steps
 
     @classmethod
     def load(cls, path: PathLike, device: Device = "cpu") -> Policy:
@@ -46,7 +47,7 @@ class Policy:
             raise InputError(
                 f"{file} does not hold a policy's weights; name a run folder"
             ) from None
-        return cls(network.to(choose_device(device)), stored.config)
+        return cls(network.to(choose_device(device)), stored.config, stored.notes.get("steps", 0))
 
     @classmethod
     def shipped(cls, name: str, device: Device = "cpu") -> Policy:
