@@ -23,6 +23,14 @@ from ggr_gym.envs.registry import env_ids, make_dynamics
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RAW = [env_id for env_id in RUNGS if "Easy" not in env_id]
+# The least for the policy and the search on Hard, whatever the manual says. Elsewhere it is 0.85.
+HARD_FLOORS = {
+    "RuleSearch": (0.78, 0.6),
+    "GrammarInduction": (0.8, 0.4),
+    "Quotient": (0.43, 0.53),
+    "TransducerEdges": (0.42, 0.53),
+    "PremiseSelection": (0.6, 0.5),
+}
 
 
 def documented(env_id):
@@ -38,10 +46,12 @@ def documented(env_id):
 @pytest.mark.parametrize("env_id", RUNGS)
 def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
     """Within about two standard errors of these samples."""
-    stated = documented(env_id)
-    assert evaluate("policy", env_id, episodes=256)["score"] >= stated["policy"] - 0.06
+    family, level, _ = env_id.removeprefix("GGR").split("-")
+    stated, floors = documented(env_id), HARD_FLOORS[family] if level == "Hard" else (0.85, 0.85)
+    played = evaluate("policy", env_id, episodes=256)["score"]
+    assert played >= max(floors[0], stated["policy"] - 0.06)
     searched = evaluate("search", env_id, episodes=48)["score"]
-    assert searched >= stated.get("search", stated["scripted"]) - 0.13
+    assert searched >= max(floors[1], stated.get("search", stated["scripted"]) - 0.13)
 
 
 @pytest.mark.parametrize("env_id", [each for each in RUNGS if "Medium" in each])
