@@ -6,24 +6,41 @@ counting, which otherwise costs more than the loops themselves.
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core.registry import CPUDispatcher
+from numba.core.typing.templates import infer_global
 from numpy.typing import NDArray
 
+from ggr_gym.bulk import without_collection
+from ggr_gym.helpers import helper_type
 from ggr_gym.kernel_cache import KernelCache
 
 Array = NDArray[Any]
 Record = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Numba's compiled function, made quicker to compile."""
+
+    def compile(self, signature: Any) -> Any:
+        with without_collection():
+            return super().compile(signature)
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """What it is to another kernel."""
+        return helper_type(self.py_func, is_inlined=False)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = Kernel(function, targetoptions=options)
     with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
         compiled._cache = KernelCache(function)
     return cast(_Function, compiled)
@@ -32,8 +49,8 @@ def kernel(function: _Function) -> _Function:
 def jitable(function: _Function) -> _Function:
     """Let kernels call a function. Called from Python, it stays plain Python."""
     # Inlined, because passing a tuple of arrays costs more than most of these functions do.
-    register = register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(_Function, register(function))
+    infer_global(function, helper_type(function, is_inlined=True))
+    return function
 
 
 def accessor(function: _Function) -> _Function:

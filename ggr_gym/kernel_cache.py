@@ -1,30 +1,32 @@
-"""Numba's cache of machine code, keyed on the source of a whole package.
+"""Numba's cache of machine code, keyed on all that a kernel is made from.
 
 A kernel holds the code of the functions that it calls, and the constants that it reads. Numba
 itself looks only at the kernel's own file, so it would keep running old code after an upgrade.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+from numba.core import types
 from numba.core.caching import FunctionCache
 
 from ggr_gym.errors import notify
 
+_COMPILER = [Path(__file__).with_name(name).read_bytes() for name in ("compiled.py", "helpers.py")]
+_LIBRARIES = ("builtins", "math", "numba", "numpy")  # numba has its own code for their functions
+
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        packages = sorted({"ggr_gym", function.__module__.partition(".")[0]})
-        own_file = self._cache_file._source_stamp
-        self._cache_file._source_stamp = own_file, *map(source_digest, packages)
-
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # Not sooner, since a kernel may call a function that stands below it.
+        self._cache_file._source_stamp = fingerprint(self._py_func)
         try:
             compiled = super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
@@ -39,16 +41,82 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         with suppress(OSError):  # a full disk only costs another compilation
             super().save_overload(signature, compiled)
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba knows a named tuple by its class, and would miss a new order of its fields."""
+        return super()._index_key(signature, codegen), tuple(_field_names(signature))
+
 
 @cache
 def announce_compiling() -> None:
-    notify("ggr-gym is compiling code on its first use, which can take a minute")
+    notify("ggr-gym is compiling code on its first use; `ggr compile` does all of that at once")
+
+
+def fingerprint(function: Callable[..., Any]) -> str:
+    """A digest of a function's code, and of every function and constant that it can reach."""
+    parts = _COMPILER, np.__version__, list(_parts(function, (), set()))
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 @cache
 def source_digest(package: str) -> str:
-    digest, spec = hashlib.sha256(), find_spec(package) if package != "__main__" else None
+    digest, spec = hashlib.sha256(), find_spec(package)
     for folder in (spec and spec.submodule_search_locations) or ():
         for file in sorted(Path(folder).rglob("*.py")):
             digest.update(file.read_bytes())
     return digest.hexdigest()
+
+
+def _parts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[object]:
+    """What compiling takes from a value, in code that uses these names."""
+    value = getattr(value, "py_func", value)
+    if isinstance(value, ModuleType):
+        yield value.__name__
+        if not _is_of_library(value.__name__) and (value, names) not in seen:
+            seen.add((value, names))
+            yield from _named_parts(vars(value), names, seen)
+    elif isinstance(value, FunctionType) and not _is_of_library(value.__module__):
+        yield value.__module__, value.__qualname__
+        if value not in seen:
+            seen.add(value)
+            yield from _function_parts(value, seen)
+    elif isinstance(value, np.ndarray):
+        yield value.dtype, value.shape, value.tobytes()
+    elif isinstance(value, tuple | list):
+        yield len(value), getattr(value, "_fields", None)
+        for item in value:
+            yield from _parts(item, names, seen)
+    elif callable(value):
+        details = getattr(value, "_fields", None), getattr(value, "__members__", None)
+        yield getattr(value, "__name__", type(value)), details
+    else:
+        yield value
+
+
+def _function_parts(function: FunctionType, seen: set[Any]) -> Iterator[object]:
+    codes = [function.__code__]
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
+        yield code.co_code, code.co_names, code.co_varnames, constants
+    names = tuple(name for code in codes for name in code.co_names)
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    yield from _parts([function.__defaults__, enclosed], names, seen)
+    yield from _named_parts(function.__globals__, names, seen)
+
+
+def _named_parts(scope: dict[str, Any], names: tuple[str, ...], seen: set[Any]) -> Iterator[object]:
+    for name in names:
+        if name in scope:
+            yield from _parts(scope[name], names, seen)
+
+
+def _is_of_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
+def _field_names(kinds: Any) -> Iterator[tuple[str, ...]]:
+    for kind in kinds:
+        if isinstance(kind, types.BaseNamedTuple):
+            yield kind.instance_class._fields
+        if isinstance(kind, types.BaseTuple):
+            yield from _field_names(kind.types)

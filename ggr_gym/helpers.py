@@ -1,0 +1,67 @@
+"""Compiling a function for a kernel that calls it.
+
+Numba would optimise it and turn it into machine code, and then do both again inside every caller.
+Here it is only translated, and the kernel that it ends up in is optimised once.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from numba.core import compiler, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate
+from numba.extending import lower_builtin
+
+
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into other code."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def helper_type(function: Callable[..., Any], is_inlined: bool) -> Any:
+    """The type under which compiled code can call a function, with positional arguments."""
+
+    @cache
+    def translated(arguments: tuple[Any, ...]) -> Any:
+        return _translate(function, arguments, is_inlined)
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
+            return None if named else translated(tuple(map(_widened, arguments))).signature
+
+    @lower_builtin(function, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    def call(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+        helper = translated(signature.args)
+        context.add_linking_libs([helper.library])
+        return context.call_internal(builder, helper.fndesc, signature, values)
+
+    return types.Function(Typing)
+
+
+def _widened(kind: Any) -> Any:
+    """One type for all signed whole numbers, so that a function is translated once for them all."""
+    plain = types.unliteral(kind)
+    return types.int64 if isinstance(plain, types.Integer) and plain.signed else plain
+
+
+def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inlined: bool) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt = False
+    flags.error_model = "numpy"
+    flags.forceinline = is_inlined
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _Unoptimised(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
