@@ -16,9 +16,8 @@ from ggr_agents.acting.actors import load_actor
 from ggr_agents.baselines.gradient import play_fitted
 from ggr_agents.baselines.merging import evidence_driven, first_fit, play_classical
 from ggr_agents.merging import reduce
+from ggr_gym.envs.classic.machine_arguments import Quotient, TransducerEdges
 from ggr_gym.envs.dynamics import Actor
-from ggr_gym.envs.quotient.dynamics import Quotient
-from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges
 from ggr_gym.formats.machines import read_machine
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import random_traces, unfold

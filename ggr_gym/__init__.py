@@ -4,7 +4,8 @@ Importing this package registers the environments.
 """
 
 from ggr_gym import moved
-from ggr_gym.envs.registry import register_environments
+from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.registry import register, register_environments
 from ggr_gym.errors import GGRError, InputError, WorkLimitError
 from ggr_gym.rules.error import Err, err_beta
 from ggr_gym.rules.grammar import Grammar
@@ -16,6 +17,7 @@ from ggr_gym.transduction import Transduction
 
 __version__ = "0.1.0"
 __all__ = [
+    "Dynamics",
     "Err",
     "GGRError",
     "Grammar",
@@ -27,7 +29,8 @@ __all__ = [
     "check",
     "err_beta",
     "instances",
+    "register",
 ]
 
 register_environments()
-moved.keep_paths(moved.MODULES)
+moved.keep_paths()

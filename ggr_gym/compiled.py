@@ -36,6 +36,27 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         """What it is to another kernel."""
         return helper_type(self.py_func, is_inlined=False)
 
+    def __reduce__(self) -> str:
+        """It is pickled by its name, as a plain function is."""
+        return str(self.py_func.__qualname__)
+
+
+class Bound:
+    """A kernel with all its arguments, whose types are then worked out only once."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._kernel: Any = function
+        self._arguments = arguments
+        self._code: Callable[..., Any] | None = None
+
+    def __call__(self) -> Any:
+        if self._code is None:
+            self._code = self._kernel.compile(tuple(map(numba.typeof, self._arguments)))
+        return self._code(*self._arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bound, (self._kernel, *self._arguments)
+
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the machine code on disk."""

@@ -11,6 +11,7 @@ from typing import Any
 from numba.core import compiler, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
@@ -41,7 +42,7 @@ def helper_type(function: Callable[..., Any], is_inlined: bool) -> Any:
         def generic(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
             return None if named else translated(tuple(map(_widened, arguments))).signature
 
-    @lower_builtin(function, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    @lower_builtin(function, VarArg(types.Any))  # type: ignore[untyped-decorator]
     def call(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
         helper = translated(signature.args)
         context.add_linking_libs([helper.library])
@@ -52,8 +53,8 @@ def helper_type(function: Callable[..., Any], is_inlined: bool) -> Any:
 
 def _widened(kind: Any) -> Any:
     """One type for all signed whole numbers, so that a function is translated once for them all."""
-    plain = types.unliteral(kind)
-    return types.int64 if isinstance(plain, types.Integer) and plain.signed else plain
+    plain = unliteral(kind)
+    return types.int64 if plain in types.signed_domain else plain
 
 
 def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inlined: bool) -> Any:

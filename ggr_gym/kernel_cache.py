@@ -14,8 +14,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba.core import types
 from numba.core.caching import FunctionCache
+from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 from ggr_gym.errors import notify
 
@@ -116,7 +116,7 @@ def _is_of_library(module: str | None) -> bool:
 
 def _field_names(kinds: Any) -> Iterator[tuple[str, ...]]:
     for kind in kinds:
-        if isinstance(kind, types.BaseNamedTuple):
+        if isinstance(kind, BaseNamedTuple):
             yield kind.instance_class._fields
-        if isinstance(kind, types.BaseTuple):
-            yield from _field_names(kind.types)
+        if isinstance(kind, BaseTuple):
+            yield from _field_names(kind)

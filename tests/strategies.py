@@ -2,11 +2,11 @@
 
 from itertools import product
 
+from ggr_gym.envs.rule_search.actions import END, KEEP, WRITE
+from ggr_gym.envs.rule_search.hints import FITS
 from hypothesis import strategies as st
 
 from ggr_gym import Grammar, Rule
-from ggr_gym.envs.rule_search.actions import END, KEEP, WRITE
-from ggr_gym.envs.rule_search.hints import FITS
 from ggr_gym.rules.symbols import MAIN, WORD, Call, TokenClass, Variable, substitute
 from ggr_gym.transducers import Transducer
 

@@ -34,7 +34,7 @@ def rewritten(text: str) -> str:
 def environment(family: str) -> str:
     ids = [env_id for env_id in env_ids() if rung_of(env_id).family == family]
     own, *rungs = ({env_id: make_dynamics(env_id, 1)} for env_id in ids)
-    parts = [reference.FAMILIES[family].summary, _scores(ids)]
+    parts = [reference.family_of(family).summary, _scores(ids)]
     if rungs:
         ladder = {env_id: dynamics for each in rungs for env_id, dynamics in each.items()}
         parts += ["## Spaces on the ladder", reference.spaces(ladder, depth=3)]

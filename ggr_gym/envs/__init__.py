@@ -1,1 +1,1 @@
-"""The environments: a folder for each one's dynamics, and the views that they share."""
+"""The environments: a folder for each kind of MDP, and the views that they share."""

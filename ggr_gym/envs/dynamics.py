@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from gymnasium import spaces
 
 from ggr_gym.compiled import Array, kernel
 from ggr_gym.envs.drawing import draw_text
+from ggr_gym.envs.sources import Source
 from ggr_gym.errors import GGRError
 
 Observation = dict[str, Array]
@@ -36,6 +38,18 @@ class Dynamics(ABC):
 
     An episode depends only on its problem and its actions, and always ends by itself. A row whose
     episode has ended ignores its actions until it is started again.
+
+    Args:
+        size: The number of rows.
+        problem_count: The number of problems, or the source that they come from.
+        boxes: The space of each key of one row's observation.
+        actions: The number of actions.
+
+    Attributes:
+        observation: An array for each key.
+        mask: Which actions are legal.
+        reward: What the last step earned. It is 0 in a row that had ended before.
+        done: Whether the episode has ended.
     """
 
     observation: Observation
@@ -44,15 +58,21 @@ class Dynamics(ABC):
     done: Array
     grouped_by: str | None = None
     """The metric, if any, for each of whose values success should be reported apart."""
-    run_length = 1
-    """Problems come in runs of this many that share their data. Resets stay in a run that long."""
+    reveals: str | None = None
+    """What a step or a reward tells that the observation hides. No search may use such a batch."""
+    ignored: Mapping[str, str] = MappingProxyType({})
+    """The arguments that have no effect beside the others, each with the reason."""
     conventions = Conventions()
 
     def __init__(
-        self, size: int, problem_count: int, boxes: dict[str, spaces.Box], actions: int
+        self, size: int, problem_count: int | Source, boxes: dict[str, spaces.Box], actions: int
     ) -> None:
         self.size = size
-        self.problem_count = problem_count
+        self.source = (
+            problem_count if isinstance(problem_count, Source) else Source(size, problem_count)
+        )
+        self.problem_count = self.source.count
+        self.run_length = self.source.run_length
         self.observation_space = spaces.Dict(dict(boxes))
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(actions)
         self.observation = {k: np.zeros((size, *b.shape), b.dtype) for k, b in boxes.items()}
@@ -82,13 +102,13 @@ class Dynamics(ABC):
     def step(self, actions: Array) -> None:
         """Take an int64 action in every row."""
 
-    @abstractmethod
     def describe(self, row: int, action: int) -> str:
         """What a legal action would do, for a person."""
+        return f"action {action}"
 
-    @abstractmethod
     def show(self, row: int) -> str:
         """The episode so far, as text."""
+        return "\n".join(f"{key} {array[row]}" for key, array in self.observation.items())
 
     def draw(self, row: int) -> Array:
         """The episode so far, as an RGB picture."""
@@ -100,25 +120,28 @@ class Dynamics(ABC):
         first, count = self.conventions.first_problem, self.conventions.num_problems
         return range(first, first + count if count else self.problem_count)
 
+    def stages(self) -> Array | None:
+        """Where an episode falls into stages that each earn their own reward: those ended, by row.
+
+        A learner or a search may then compare its tries after each stage.
+        """
+        return None
+
     def expert_actions(self) -> Array:
         """A good legal action for every row. It may depend on what the observation hides."""
         raise GGRError(f"{type(self).__name__} has no expert; give it a method expert_actions")
 
     def episode_arrays(self) -> list[Array]:
-        """What a step may change besides the observation, mask, reward and end, by row."""
+        """All that an episode holds besides its observation, mask, reward and end, by row."""
         raise GGRError(f"{type(self).__name__} has no snapshots; give it a method episode_arrays")
 
     def adopt(self, conventions: Conventions) -> None:
-        self.conventions, self._metric_views = conventions, {}
-        for key in self.observation if conventions.scaled else ():
-            box: Any = self.observation_space[key]
-            if key not in _NEVER_SCALED:
-                largest = max(box.high.max(), -box.low.min())
-                is_open = largest == np.finfo(np.float32).max
-                scale = np.array(1 / (_USUAL_WEIGHT if is_open else largest), np.float32)
-                self._scales[key] = scale
-                low, high = (bound.astype(np.float32) * scale for bound in (box.low, box.high))
-                self.observation_space[key] = spaces.Box(low, high)
+        self.conventions = conventions
+        self._metric_views = {}
+        if conventions.scaled:
+            for key in self.observation:
+                if key not in _NEVER_SCALED:
+                    self._scale(key)
 
     def observe(self, keys: Iterable[str], rows: Array | slice | int) -> Observation:
         """A copy of some rows of the observation, as an agent gets them."""
@@ -127,9 +150,10 @@ class Dynamics(ABC):
             seen = {key: arrays[key].take(rows, 0) for key in keys}
         else:
             seen = {key: arrays[key][rows].copy() for key in keys}
-        for key in scales.keys() & seen.keys() if scales else ():
-            seen[key] = scaled = seen[key].astype(np.float32, copy=False)
-            scaled *= scales[key]
+        for key, scale in scales.items():
+            if key in seen:
+                seen[key] = scaled = seen[key].astype(np.float32, copy=False)
+                scaled *= scale
         return seen
 
     def advance(self, actions: Array) -> None:
@@ -138,19 +162,35 @@ class Dynamics(ABC):
             _forgive(self.mask, actions)
         self.step(actions)
 
-    def save_row(self, row: int) -> tuple[Any, ...]:
+    def save_row(self, row: int) -> tuple[bytes, ...]:
         return tuple([array[row].tobytes() for array in self._bytes()])
 
-    def restore_row(self, row: int, saved: tuple[Any, ...]) -> None:
+    def restore_row(self, row: int, saved: tuple[bytes, ...]) -> None:
         """Undo whatever has happened since `save_row`. The row must be on the same problem."""
         for array, content in zip(self._bytes(), saved, strict=True):
             array[row].data[:] = content
 
+    def copy_rows(self, sources: Array, targets: Array) -> None:
+        """Make each target row what its source is now. Both arrays are int64."""
+        for array in self._bytes():
+            array[targets] = array[sources]
+        self.source.copy_rows(sources, targets)
+
+    def _scale(self, key: str) -> None:
+        box: Any = self.observation_space[key]
+        largest = max(box.high.max(), -box.low.min())
+        is_open = largest == np.finfo(np.float32).max
+        scale = np.array(1 / (_USUAL_WEIGHT if is_open else largest), np.float32)
+        self._scales[key] = scale
+        low, high = (bound.astype(np.float32) * scale for bound in (box.low, box.high))
+        self.observation_space[key] = spaces.Box(low, high)
+
     def _metrics_in(self, episodes: Array, *names: str, **renamed: str) -> dict[str, Array]:
         """Metrics that are fields of records, with `score` where the conventions ask for it."""
         if not self._metric_views:
-            wanted = {name: name for name in (*names, *["score"] * self.conventions.scored)}
-            fields = {**wanted, **renamed}
+            if self.conventions.scored:
+                names += ("score",)
+            fields = {**{name: name for name in names}, **renamed}
             self._metric_views = {key: np.asarray(episodes[name]) for key, name in fields.items()}
         return self._metric_views
 
@@ -185,6 +225,22 @@ class Dynamics(ABC):
             return np.array([next(remaining[row], -1) for row in np.flatnonzero(~self.done)])
 
         return self.play(problems, follow)
+
+
+class Part(ABC):
+    """Some keys of an observation, and the code that keeps them up to date."""
+
+    boxes: dict[str, spaces.Box]
+
+    @abstractmethod
+    def attach(self, dynamics: Any) -> Callable[[], object]:
+        """A function that shows anew the rows that the last start or step changed."""
+
+
+def boxes_of(parts: Iterable[Part], **own: spaces.Box) -> dict[str, spaces.Box]:
+    """Those of some parts and of the MDP itself. The hints come last."""
+    boxes = {key: box for part in parts for key, box in part.boxes.items()} | own
+    return dict(sorted(boxes.items(), key=lambda item: item[0] == "hints"))
 
 
 class _Rows(Seen):

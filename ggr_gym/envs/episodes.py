@@ -10,7 +10,10 @@ from gymnasium.error import ResetNeeded
 from ggr_gym.compiled import Array, kernel
 from ggr_gym.envs.chance import next_bits
 from ggr_gym.envs.dynamics import Dynamics, Observation
+from ggr_gym.envs.snapshots import Snapshot, is_intact, restore, sealed_row
 from ggr_gym.errors import GGRError, InputError, require_choice, require_count
+
+__all__ = ["ANY", "Ended", "Episodes", "NotStartedError", "Seeds", "Snapshot"]
 
 ANY = -1
 """In place of a problem: draw one."""
@@ -31,18 +34,6 @@ class Ended(NamedTuple):
     mask: Array
     problems: Array
     is_truncated: Array
-
-
-class Snapshot(NamedTuple):
-    """What `get_state` returns. It can be pickled, and restored any number of times."""
-
-    origin: str
-    row: int
-    problem: int
-    stream: int
-    run_left: int
-    steps: int
-    saved: tuple[Any, ...]
 
 
 class Episodes:
@@ -144,23 +135,50 @@ class Episodes:
     def get_state(self, row: int) -> Snapshot:
         self.require_started()
         numbers = self.problems, self._streams, self._run_left, self._steps
-        problem, stream, run_left, steps = [array.item(row) for array in numbers]
-        saved = self.dynamics.save_row(row)
-        return Snapshot(self._origin, row, problem, stream, run_left, steps, saved)
+        about: Any = self._origin, row, *[array.item(row) for array in numbers]
+        saved = sealed_row(self.dynamics, row, self.problems.item(row), about)
+        return Snapshot._make([*about, saved])
 
     def set_state(self, row: int, state: Snapshot) -> None:
+        self.check_state(row, state)
+        self.restore(row, state)
+
+    def check_state(self, row: int, state: Snapshot) -> None:
         if not isinstance(state, Snapshot):
             raise InputError(f"set_state takes what get_state gave, not {reprlib.repr(state)}")
+        fix = "restore a state where it was taken, or in a like environment"
         if (state.origin, state.row) != (self._origin, row):
             raise InputError(
                 f"that state is of row {state.row} of {state.origin}, and this is row {row} of "
-                f"{self._origin}; restore a state where it was taken, or in a like environment"
+                f"{self._origin}; {fix}"
             )
-        if self.problems[row] != state.problem:
-            self.dynamics.start(np.array([row]), np.array([state.problem]))
-        self.problems[row], self._streams[row] = state.problem, state.stream
-        self._run_left[row], self._steps[row] = state.run_left, state.steps
-        self.dynamics.restore_row(row, state.saved)
+        if not is_intact(self.dynamics, state.problem, state[:-1], state.saved):
+            raise InputError(f"that state is of another task, or has been changed; {fix}")
+
+    def restore(self, row: int, state: Snapshot) -> None:
+        """For a state that has passed `check_state`."""
+        restore(self.dynamics, row, state.problem, state.saved)
+        self.problems[row] = state.problem
+        self._streams[row] = state.stream
+        self._run_left[row] = state.run_left
+        self._steps[row] = state.steps
+
+    def copy_rows(self, sources: Any, targets: Any) -> tuple[Array, Array]:
+        """Returns the rows as two int64 arrays of one length."""
+        self.require_started()
+        sources = self._checked_rows("sources", sources)
+        targets = self._checked_rows("targets", targets)
+        if len(sources) == 1:
+            sources = sources.repeat(len(targets))
+        if len(sources) != len(targets):
+            raise InputError(f"give one source, or one for each of the {len(targets)} targets")
+        if np.bincount(targets).max(initial=0) > 1:
+            raise InputError("a row is a target twice; give each target one source")
+        self.dynamics.copy_rows(sources, targets)
+        counters = self.problems, self._next, self._streams, self._run_left, self._steps
+        for array in (*counters, self.truncated):
+            array[targets] = array[sources]
+        return sources, targets
 
     def require_started(self) -> None:
         self._has_started = self._has_started or ANY not in self.problems
@@ -177,6 +195,12 @@ class Episodes:
             kind == "f" and np.isfinite(given).all() and not any(given % 1)
         ):
             raise InputError(f"an action is a whole number, not {reprlib.repr(actions)}")
+        return given.astype(np.int64)
+
+    def _checked_rows(self, name: str, rows: Any) -> Array:
+        given, size = np.ravel(rows), self.dynamics.size
+        if len(given) and not (given.dtype.kind in "iu" and 0 <= given.min() <= given.max() < size):
+            raise InputError(f"{name} must be rows from 0 to {size - 1}, not {reprlib.repr(rows)}")
         return given.astype(np.int64)
 
     def _checked_problems(self, problems: Any, least: int) -> Array:

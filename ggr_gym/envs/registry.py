@@ -1,7 +1,14 @@
-"""The environment ids. An environment's code is imported when it is first made."""
+"""One record for each id. An environment's code is imported when it is first made."""
 
 import inspect
+import os
 import pkgutil
+import re
+import sys
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 import gymnasium
@@ -10,65 +17,174 @@ import numpy as np
 from ggr_gym.bulk import without_collection
 from ggr_gym.envs.dynamics import Conventions, Dynamics
 from ggr_gym.envs.ladder import RUNGS, Rung
-from ggr_gym.envs.own_generator import Generated, is_generator
+from ggr_gym.envs.sources.own import Generated, OwnGenerator, is_generator
 from ggr_gym.errors import InputError, require_choice, require_count
 
 DEFAULT_ENV = "GGRRuleSearch-v0"
-ENVIRONMENTS = {
-    "GGRRuleSearch-v0": "ggr_gym.envs.rule_search.dynamics:RuleSearch",
-    "GGRGrammarInduction-v0": "ggr_gym.envs.grammar_induction.dynamics:GrammarInduction",
-    "GGRQuotient-v0": "ggr_gym.envs.quotient.dynamics:Quotient",
-    "GGRTransducerEdges-v0": "ggr_gym.envs.transducer_edges.dynamics:TransducerEdges",
-    "GGRPremiseSelection-v0": "ggr_gym.envs.premise_selection.dynamics:PremiseSelection",
-    "GGRTheoremPremises-v0": "ggr_gym.envs.theorem_premises.dynamics:TheoremPremises",
-}
-"""Each family's own id, and its `Dynamics`. `RUNGS` has the other ids."""
 TEXT_ENV = "GGRGrammarText-v0"
 """It has no `Dynamics`, so it is not among `env_ids`."""
 
 
+@dataclass(frozen=True)
+class Environment:
+    """What an id stands for. A part may be named as `module:name`, and is then imported on use."""
+
+    id: str
+    family: str
+    """The id whose page, networks and baselines it shares."""
+    dynamics: str | Callable[..., Dynamics]
+    """Makes the MDP, from the number of rows and the arguments."""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    """Those that the id sets. `task` names its source of problems."""
+    page: str | None = None
+    """Without one, the docstring of `dynamics` stands for it."""
+    searchable: bool = False
+    """Whether a search may try actions, unless the arguments make them reveal something."""
+    agents: str | Mapping[str, Any] = field(default_factory=dict)
+    """The name of its networks and baselines in the agents' catalogue, or a user's own."""
+
+    def resolved(self) -> Callable[..., Dynamics]:
+        if isinstance(self.dynamics, str):
+            return pkgutil.resolve_name(self.dynamics)  # type: ignore[no-any-return]
+        return self.dynamics
+
+
+def _family(env_id: str, dynamics: str, page: str, agents: str) -> Environment:
+    return Environment(
+        env_id,
+        family=env_id,
+        dynamics=f"ggr_gym.envs.{dynamics}",
+        page=f"ggr_gym.envs.reference.{page}",
+        searchable=True,
+        agents=agents,
+    )
+
+
+_FAMILIES = [
+    _family(
+        "GGRRuleSearch-v0", "classic.rule_arguments:RuleSearch", "rules:RULE_SEARCH", "rule-search"
+    ),
+    _family(
+        "GGRGrammarInduction-v0",
+        "classic.rule_arguments:GrammarInduction",
+        "rules:GRAMMAR_INDUCTION",
+        "grammar-induction",
+    ),
+    _family(
+        "GGRQuotient-v0", "classic.machine_arguments:Quotient", "machines:QUOTIENT", "quotient"
+    ),
+    _family(
+        "GGRTransducerEdges-v0",
+        "classic.machine_arguments:TransducerEdges",
+        "machines:TRANSDUCER_EDGES",
+        "transducer-edges",
+    ),
+    _family(
+        "GGRPremiseSelection-v0",
+        "classic.premise_arguments:PremiseSelection",
+        "premises:PREMISE_SELECTION",
+        "premise-selection",
+    ),
+    _family(
+        "GGRTheoremPremises-v0",
+        "theorems.dynamics:TheoremPremises",
+        "premises:THEOREM_PREMISES",
+        "theorem-premises",
+    ),
+]
+ENVIRONMENTS = {each.id: each.dynamics for each in _FAMILIES}
+"""Each family's own id, and its `Dynamics`."""
+
+_RECORDS = {each.id: each for each in _FAMILIES}
+for _id, (_own, _arguments) in RUNGS.items():
+    _RECORDS[_id] = replace(
+        _RECORDS[_own], id=_id, arguments=_arguments, searchable="-Hard-" not in _id
+    )
+_BUILT_IN = list(_RECORDS)
+
+
 def env_ids() -> list[str]:
-    return [*ENVIRONMENTS, *RUNGS]
+    """The built-in ids."""
+    return list(_BUILT_IN)
+
+
+def environment(env_id: str) -> Environment:
+    """An id's record. As in Gymnasium, `module:id` first imports the module that registers it."""
+    if isinstance(env_id, str) and ":" in env_id:
+        module, _, env_id = env_id.partition(":")
+        _import(module)
+    if env_id == TEXT_ENV:
+        raise InputError(f"{TEXT_ENV} takes text; play it as examples/language_model.py does")
+    require_choice("environment", env_id, _RECORDS)
+    return _RECORDS[env_id]
 
 
 def rung_of(env_id: str) -> Rung:
     """An id's family, and the arguments that it gives to that family's `Dynamics`."""
-    if env_id == TEXT_ENV:
-        raise InputError(f"{TEXT_ENV} takes text; play it as examples/language_model.py does")
-    require_choice("environment", env_id, env_ids())
-    return RUNGS.get(env_id) or Rung(env_id, {})
+    record = environment(env_id)
+    return Rung(record.family, dict(record.arguments))
+
+
+def register(
+    env_id: str,
+    dynamics: Callable[..., Dynamics],
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    searchable: bool = False,
+    network: Callable[..., Any] | None = None,
+    scripted: Callable[..., Any] | None = None,
+) -> None:
+    """Add an environment of your own, to Gymnasium and to every command.
+
+    Args:
+        env_id: Such as `Sorting-v0`. Commands and files name it as `module:Sorting-v0`.
+        dynamics: A subclass of `Dynamics`, whose arguments are `size`, `split` and your own.
+        arguments: Those that the id sets.
+        searchable: Whether a search may try actions. Leave it off if a step or a reward tells
+            something that the observation hides.
+        network: A torch module's class, for `ggr train`. The default is a plain network.
+        scripted: A baseline: a function from a batch of observations and masks to its actions.
+
+    Raises:
+        InputError: If the id is malformed or built in, or `dynamics` takes no `split`.
+    """
+    if not re.fullmatch(r"[\w./-]+", env_id) or env_id in (*_BUILT_IN, TEXT_ENV):
+        raise InputError(f"{env_id!r} is built in, or is no id; choose one such as Sorting-v0")
+    if "split" not in inspect.signature(dynamics).parameters:
+        raise InputError(f"{dynamics.__name__} must take split='train', after the number of rows")
+    agents = {"network": network, "scripted": scripted}
+    record = Environment(env_id, env_id, dynamics, arguments or {}, None, searchable, agents)
+    _RECORDS[env_id] = record
+    _tell_gymnasium(env_id)
 
 
 def register_environments() -> None:
-    gymnasium.register(TEXT_ENV, entry_point="ggr_gym.envs.grammar_text.env:GrammarText")
-    for env_id in env_ids():
-        gymnasium.register(
-            env_id,
-            entry_point="ggr_gym.envs.views:SingleEnv",
-            vector_entry_point="ggr_gym.envs.views:BatchEnv",
-            kwargs={"env_id": env_id},
-        )
+    gymnasium.register(TEXT_ENV, entry_point="ggr_gym.envs.text.env:GrammarText")
+    for env_id in _BUILT_IN:
+        _tell_gymnasium(env_id)
 
 
 @without_collection()
 def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     """A batch of `size` episodes of an environment, with no Gymnasium view around it."""
-    family, defaults = rung_of(env_id)
+    record = environment(env_id)
     require_count("the number of environments", size)
-    dynamics_class = pkgutil.resolve_name(ENVIRONMENTS[family])
-    known = [*list(inspect.signature(dynamics_class).parameters)[1:], *Conventions._fields]
+    make = record.resolved()
+    _, *parameters = inspect.signature(make).parameters.values()
+    usual = {each.name: each.default for each in parameters} | Conventions._field_defaults
     for name in arguments:
-        require_choice(f"argument of {env_id}", name, known)
-    arguments = {**defaults, **arguments}
-    conventions = Conventions(
-        **{k: arguments.pop(k) for k in Conventions._fields if k in arguments}
-    )
-    dynamics: Dynamics
-    if is_generator(arguments.get("task")):
-        dynamics = Generated(size, dynamics_class, arguments, conventions.scored)
+        require_choice(f"argument of {env_id}", name, usual)
+    own = {**record.arguments, **arguments}
+    conventions = Conventions(**{k: own.pop(k) for k in Conventions._fields if k in own})
+    if isinstance(record.dynamics, str) and is_generator(own.get("task")):
+        dynamics: Dynamics = Generated(size, OwnGenerator(size, make, own, conventions.scored))
     else:
-        dynamics = dynamics_class(size, **arguments)
+        dynamics = make(size, **own)
     dynamics.adopt(_checked(conventions, dynamics.problem_count))
+    usual.update(record.arguments)
+    for name, reason in dynamics.ignored.items():
+        if name in arguments and not np.array_equal(arguments[name], usual[name]):
+            warnings.warn(f"{name} has no effect on {env_id} {reason}; leave it out", stacklevel=1)
     return dynamics
 
 
@@ -81,3 +197,23 @@ def _checked(conventions: Conventions, problem_count: int) -> Conventions:
     if count is not None:
         require_count("num_problems", count, 1, problem_count - first)
     return conventions._replace(first_problem=int(first), num_problems=count and int(count))
+
+
+def _tell_gymnasium(env_id: str) -> None:
+    gymnasium.register(
+        env_id,
+        entry_point="ggr_gym.envs.views:SingleEnv",
+        vector_entry_point="ggr_gym.envs.views:BatchEnv",
+        kwargs={"env_id": env_id},
+    )
+
+
+def _import(module: str) -> None:
+    if module not in sys.modules and os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        import_module(module)
+    except (ImportError, TypeError, ValueError) as error:
+        raise InputError(
+            f"cannot import {module} ({error}); write module:id, for a module in this folder"
+        ) from None

@@ -1,7 +1,5 @@
 """Any dynamics, seen as a Gymnasium `Env` or `VectorEnv`."""
 
-import json
-import zlib
 from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
@@ -13,8 +11,9 @@ from gymnasium.vector.utils import batch_space
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
-from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds, Snapshot
-from ggr_gym.envs.registry import make_dynamics, rung_of
+from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds
+from ggr_gym.envs.registry import environment, make_dynamics
+from ggr_gym.envs.snapshots import Snapshot, origin_of
 from ggr_gym.errors import InputError, require_choice
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -30,7 +29,7 @@ class _Page:
     def __get__(self, view: "_View | None", owner: type) -> str:
         if view is None:
             return self._of_class
-        from ggr_gym.envs import reference  # which imports every environment
+        from ggr_gym.envs import reference  # which only help needs
 
         return reference.page(view.env_id, view.dynamics)
 
@@ -55,8 +54,8 @@ class _View:
             require_choice("render_mode", render_mode, RENDER_MODES)
         self.env_id, self.render_mode = env_id, render_mode
         self.dynamics = make_dynamics(env_id, size, **arguments)
-        given = {"split": "train", **rung_of(env_id).arguments, **arguments}
-        self.episodes = Episodes(self.dynamics, max_steps, _origin(env_id, given))
+        given = {"split": "train", **environment(env_id).arguments, **arguments}
+        self.episodes = Episodes(self.dynamics, max_steps, origin_of(env_id, given, self.dynamics))
 
     @property
     def problem_count(self) -> int:
@@ -207,11 +206,41 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
 
     def set_state(self, state: list[tuple[Snapshot, bool]]) -> None:
         """Go back to what `get_state` gave, in this batch or in a like one."""
-        if not (isinstance(state, list) and len(state) == self.num_envs):
+        is_whole = isinstance(state, list) and len(state) == self.num_envs
+        if not (is_whole and all(isinstance(row, tuple) and len(row) == 2 for row in state)):
             raise InputError(f"set_state takes what get_state gave in a batch of {self.num_envs}")
+        for row, (snapshot, _) in enumerate(state):
+            self.episodes.check_state(row, snapshot)
         for row, (snapshot, is_waiting) in enumerate(state):
-            self.episodes.set_state(row, snapshot)
+            self.episodes.restore(row, snapshot)
             self._is_waiting[row] = is_waiting
+
+    def copy_rows(
+        self, sources: int | Sequence[int] | Array, targets: int | Sequence[int] | Array
+    ) -> Observation:
+        """Make each target row go on as its source would, through later resets too.
+
+        Args:
+            sources: A row for each target, or one for all. Every source is read as it stood before
+                the call, so a row may be both a source and a target.
+            targets: Distinct rows.
+
+        Returns:
+            The observation of the whole batch.
+
+        Raises:
+            InputError: If a row does not exist, or is a target twice.
+
+        Examples:
+            >>> envs = gymnasium.make_vec("GGRQuotient-Easy-v0", 3)
+            >>> _ = envs.reset(seed=0)
+            >>> seen = envs.unwrapped.copy_rows(0, [1, 2])
+            >>> bool((seen["votes"] == seen["votes"][0]).all())
+            True
+        """
+        sources, targets = self.episodes.copy_rows(sources, targets)
+        self._is_waiting[targets] = self._is_waiting[sources]
+        return self.episodes.observe()
 
     def render(self) -> Any:
         return tuple(map(self.render_row, range(self.num_envs)))
@@ -221,8 +250,8 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         if not len(ended.rows):
             return reward, done, {}
         last = np.full(self.num_envs, None, dtype=object)
-        keys, columns = ended.observation.keys(), ended.observation.values()
-        last[ended.rows] = list(map(dict, map(zip, repeat(keys), zip(*columns, strict=True))))
+        by_row = zip(*ended.observation.values(), strict=True)
+        last[ended.rows] = list(map(dict, map(zip, repeat(ended.observation), by_row)))
         final = self._spread(ended.rows, {"action_mask": ended.mask, "problem": ended.problems})
         rows, metrics = ended.rows, ended.metrics
         if ended.is_truncated.any():  # an episode that was cut short has no metrics
@@ -253,15 +282,11 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
     def _spread(self, rows: Array, values: dict[str, Array]) -> Info:
         """Gymnasium's form for what only some rows report: zeros elsewhere, and a mask."""
         info: Info = {}
+        if not len(rows):
+            return info
         reports = np.zeros(self.num_envs, dtype=np.bool_)
         reports[rows] = True
-        for key, array in values.items() if len(rows) else ():
+        for key, array in values.items():
             info[key] = np.zeros((self.num_envs, *array.shape[1:]), array.dtype)
             info[key][rows], info[f"_{key}"] = array, reports.copy()
         return info
-
-
-def _origin(env_id: str, arguments: dict[str, Any]) -> str:
-    """The id and the split, and a checksum of the arguments that are text or numbers."""
-    as_text = json.dumps(arguments, sort_keys=True, skipkeys=True, default=lambda value: None)
-    return f"{env_id} ({arguments['split']}, arguments {zlib.crc32(as_text.encode()):08x})"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym import portable
 from ggr_gym.compiled import Array
 from ggr_gym.errors import InputError, WorkLimitError
 from ggr_gym.text import Tokens
@@ -43,7 +44,7 @@ class Weighted(NamedTuple):
     def one_state_error(self) -> float:
         totals = np.zeros((len(self.columns), max(map(len, self.labels))))
         np.add.at(totals, (self.votes["column"], self.votes["label"]), self.votes["weight"])
-        return float(np.sort(totals)[:, :-1].sum())
+        return math.fsum(np.sort(totals)[:, :-1].flat)
 
     def disagreement(self) -> float:
         """Among the votes that repeat an arc, the share that differs from its most common label."""
@@ -89,11 +90,12 @@ def visits(targets: Array, beta: float) -> Array:
     """Σ e^−βt · P(in the state after t uniform inputs), from state 0 of a complete table."""
     _require_beta(beta)
     count, inputs = targets.shape
-    share, start = math.exp(-beta) / max(1, inputs), np.eye(1, count)[0]
+    share = portable.exp(-beta) / max(1, inputs)
+    start = np.eye(1, count)[0]
     if count <= _DENSE_STATES:
         system = np.eye(count)
         np.subtract.at(system, (targets, np.arange(count)[:, None]), share)
-        return np.asarray(np.linalg.solve(system, start).clip(min=0))
+        return portable.solve(system, start).clip(min=0)
     # A direct solve fills in on large random graphs, and the series converges at the rate e^−β.
     if targets.size / beta > _MOST_STEPS:
         raise WorkLimitError(f"beta {beta:g} is too small for {count:,} states; use a larger one")
@@ -113,10 +115,11 @@ def weigh(machine: Transducer, beta: float) -> Weighted:
     number = {state: index for index, state in enumerate(states)}
     steps = [[step(machine, state, token) for token in alphabet] for state in states]
     targets = np.array([[number[target] for _, target in row] for row in steps], dtype=np.int64)
-    per_step = step_weight(len(alphabet), beta)
+    per_step = float(portable.rounded(np.array(step_weight(len(alphabet), beta))))
+    weights = portable.rounded(visits(targets, beta))
     is_mealy = alphabet and all(machine.halting.get(state) == () for state in states)
     votes: list[tuple[int, str | None, int, Label, float]] = []
-    for index, weight in enumerate(visits(targets, beta).tolist()):
+    for index, weight in enumerate(weights.tolist()):
         for token, (output, target) in zip(alphabet, steps[index], strict=True):
             votes.append((index, token, number[target], output, weight * per_step))
         if not is_mealy:
@@ -137,7 +140,7 @@ def prefix_tree(traces: Iterable[Trace], beta: float = 0) -> Weighted:
         depth += 1
         for (state, token, written), count in sorted(counts.items()):
             child = children.setdefault((state, token), len(children) + 1)
-            votes.append((state, token, child, (written,), count * math.exp(-beta * depth)))
+            votes.append((state, token, child, (written,), count * portable.exp(-beta * depth)))
         at = [(children[state, trace[0][depth - 1]], trace) for state, trace in at]
     return _table(range(len(children) + 1), votes)
 

@@ -1,13 +1,13 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from ggr_gym.envs.rule_search.plans import Planner
 from rapidfuzz.distance import Levenshtein
 
 from ggr_agents.acting.actors import load_actor
 from ggr_agents.baselines.greedy import play_grammars
 from ggr_gym import InputError, Rule
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.envs.rule_search.plans import Planner
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.tasks import language

@@ -2,14 +2,14 @@ import pickle
 
 import gymnasium as gym
 import pytest
+from ggr_gym.envs.grammar_text.judging import grammar_in, judge
+from ggr_gym.envs.grammar_text.prompts import pairs_in
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ggr_agents import load_agent
 from ggr_gym import Grammar, InputError
-from ggr_gym.envs.grammar_text.judging import grammar_in, judge
-from ggr_gym.envs.grammar_text.prompts import pairs_in
 from ggr_gym.tasks.puzzles import LEVELS, puzzle
 
 ID = "GGRGrammarText-v0"

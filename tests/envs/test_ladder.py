@@ -7,6 +7,7 @@ from itertools import product
 import gymnasium as gym
 import numpy as np
 import pytest
+from ggr_gym.envs.rule_search import items
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from ggr_agents.acting.actors import expert_actor, random_actor
@@ -14,7 +15,6 @@ from ggr_agents.baselines.trivial import trivial_plays
 from ggr_gym import InputError, Transduction
 from ggr_gym.envs.ladder import RUNGS
 from ggr_gym.envs.registry import ENVIRONMENTS, env_ids, make_dynamics
-from ggr_gym.envs.rule_search import items
 from ggr_gym.logic.prover import find_clash
 from ggr_gym.tasks import random_language
 from ggr_gym.tasks.random_machines import random_machine

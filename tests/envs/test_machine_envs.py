@@ -4,12 +4,12 @@ import random
 import gymnasium as gym
 import numpy as np
 import pytest
-
-from ggr_agents.acting.actors import random_actor
-from ggr_agents.baselines.gradient import play_fitted
 from ggr_gym.envs.quotient.dynamics import Quotient
 from ggr_gym.envs.quotient.state import KEEP
 from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges
+
+from ggr_agents.acting.actors import random_actor
+from ggr_agents.baselines.gradient import play_fitted
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import disturb, random_machine, random_traces, unfold
 from ggr_gym.transducers import counterexample, quotient, relative_err

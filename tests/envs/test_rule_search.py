@@ -1,12 +1,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-
-from ggr_agents.acting.actors import random_actor
-from ggr_gym import Rule, Transduction, err_beta
 from ggr_gym.envs.rule_search.dynamics import RuleSearch
 from ggr_gym.envs.rule_search.plans import Planner
 from ggr_gym.envs.rule_search.reward import rule_reward
+
+from ggr_agents.acting.actors import random_actor
+from ggr_gym import Rule, Transduction, err_beta
 from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.tasks import language, random_language
 

@@ -1,11 +1,13 @@
 """What a planner may touch: one problem, its snapshots, and a budget of steps."""
 
+import secrets
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
+from ggr_gym.envs.snapshots import is_intact, restore, sealed_row
 from ggr_gym.errors import InputError
 
 
@@ -25,7 +27,10 @@ class Simulator:
     """
 
     def __init__(self, dynamics: Dynamics, problem: int, steps: int) -> None:
-        self._dynamics, self.steps_left = dynamics, steps
+        self._dynamics = dynamics
+        self._problem = int(problem)
+        self._name = secrets.token_hex(8)  # so that no other simulator's snapshot passes for ours
+        self.steps_left = steps
         self.actions: tuple[int, ...] = ()
         self.total = 0.0
         dynamics.start(np.array([0]), np.array([problem]))
@@ -54,9 +59,14 @@ class Simulator:
 
     def get_state(self) -> Position:
         """A snapshot. It costs no step."""
-        return Position(self.actions, self.total, self._dynamics.save_row(0))
+        saved = sealed_row(self._dynamics, 0, self._problem, self._name)
+        return Position(self.actions, self.total, saved)
 
     def set_state(self, state: Position) -> None:
         """Go back to a snapshot of this problem."""
-        self.actions, self.total, saved = state
-        self._dynamics.restore_row(0, saved)
+        saved = getattr(state, "saved", None)
+        if not is_intact(self._dynamics, self._problem, self._name, saved):
+            raise InputError("that is no snapshot of this simulator; take one with get_state")
+        self.actions = state.actions
+        self.total = state.total
+        restore(self._dynamics, 0, self._problem, state.saved)

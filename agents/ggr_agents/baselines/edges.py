@@ -9,8 +9,8 @@ from ggr_agents.baselines.machine_search import posterior
 from ggr_agents.baselines.quotient import BEAM
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.folding import COST, IS_CLEAN, SURPRISE
-from ggr_gym.envs.transducer_edges.moves import IS_UNUSED, OUTPUT_SHARE
+from ggr_gym.envs.machines.edges.moves import IS_UNUSED, OUTPUT_SHARE
+from ggr_gym.envs.machines.folding import COST, IS_CLEAN, SURPRISE
 
 
 def scripted(arguments: Arguments, width: int = 1) -> Actor:

@@ -11,9 +11,9 @@ from operator import itemgetter
 import numpy as np
 
 from ggr_gym.compiled import Array
-from ggr_gym.envs.rule_search.dynamics import RuleSearch
-from ggr_gym.envs.rule_search.plans import Planner
-from ggr_gym.envs.rule_search.writing import RuleWriting
+from ggr_gym.envs.classic.rule_arguments import RuleSearch
+from ggr_gym.envs.classic.spans.plans import Planner
+from ggr_gym.envs.rules.writing import RuleWriting
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import (
     WORD,

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from ggr_gym.compiled import Array
+from ggr_gym.envs.classic.machine_arguments import TransducerEdges
 from ggr_gym.envs.dynamics import Seen
-from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges
-from ggr_gym.envs.transducer_edges.problems import Sample
+from ggr_gym.envs.machines.edges.problems import Sample
 
 _RESTARTS, _STEPS, _LEARNING_RATE = 8, 125, 0.3  # 1,000 evaluations of the error in all
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 
 from ggr_agents.discovery import discover
-from ggr_gym.envs.grammar_text.prompts import pairs_in
+from ggr_gym.envs.text.prompts import pairs_in
 from ggr_gym.errors import require_choice
 from ggr_gym.transduction import Transduction
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ggr_agents.baselines.enumeration import plans
 from ggr_gym.compiled import Array
+from ggr_gym.envs.classic.rule_arguments import GrammarInduction
 from ggr_gym.envs.dynamics import Seen
-from ggr_gym.envs.grammar_induction.dynamics import GrammarInduction
 
 _RIVALS = 3
 

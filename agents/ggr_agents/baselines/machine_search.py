@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compiled import Array, jitable, kernel
-from ggr_gym.envs.folding import NONE
+from ggr_gym.envs.machines.folding import NONE
 
 _LEAST_NOISE = 1e-3
 _LEAST_UNSEEN = 0.3  # states, however many are in use already

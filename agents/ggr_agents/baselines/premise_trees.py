@@ -7,8 +7,8 @@ import numpy as np
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.premise_selection.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
-from ggr_gym.envs.premise_selection.walks import KIND, PICKED, PREDICATE
+from ggr_gym.envs.premises.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
+from ggr_gym.envs.premises.walks import KIND, PICKED, PREDICATE
 from ggr_gym.logic import Formula
 from ggr_gym.logic.horn import derivation
 

@@ -9,9 +9,9 @@ from ggr_agents.baselines import premise_trees
 from ggr_agents.baselines.common import Arguments, best_legal, row_by_row
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.premise_selection.evidence import ARRIVES, FOLLOWS
-from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD
-from ggr_gym.envs.premise_selection.walks import KIND, PICKED
+from ggr_gym.envs.premises.evidence import ARRIVES, FOLLOWS
+from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD
+from ggr_gym.envs.premises.walks import KIND, PICKED
 from ggr_gym.errors import InputError
 from ggr_gym.logic import inferences
 from ggr_gym.logic.formulas import ALL, KINDS, Formula, KnowledgeBase

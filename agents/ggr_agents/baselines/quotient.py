@@ -8,8 +8,8 @@ from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem
 from ggr_agents.baselines.machine_search import posterior
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.quotient.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
-from ggr_gym.envs.quotient.state import KEEP
+from ggr_gym.envs.machines.merging.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
+from ggr_gym.envs.machines.merging.state import KEEP
 
 BEAM = 128
 

@@ -7,9 +7,10 @@ import numpy as np
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
 from ggr_agents.baselines.rule_reading import shortest
 from ggr_gym.compiled import Array
+from ggr_gym.envs.classic.spans import actions, hints
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.rule_search import actions, cursor, hints
-from ggr_gym.envs.rule_search.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
+from ggr_gym.envs.rules import cursor
+from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
 
 _FIRST_LETTER = 0x100  # so that no token is spelled as a line break
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ggr_agents.acting.actors import load_actor
 from ggr_gym.compiled import Array
+from ggr_gym.envs.classic.premise_arguments import PremiseSelection
 from ggr_gym.envs.dynamics import Actor
-from ggr_gym.envs.premise_selection.dynamics import PremiseSelection
-from ggr_gym.envs.premise_selection.moves import FIRST_PICK, REFUSE, SUBMIT
+from ggr_gym.envs.premises.moves import FIRST_PICK, REFUSE, SUBMIT
 from ggr_gym.files import PathLike
 from ggr_gym.logic.questions import Answer, Question, Selector
 

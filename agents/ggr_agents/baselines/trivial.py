@@ -8,9 +8,9 @@ import numpy as np
 
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
+from ggr_gym.envs.machines.edges.moves import INPUT
 from ggr_gym.envs.registry import rung_of
-from ggr_gym.envs.rule_search.items import CALL, GROW, KEEP, START, WRITE
-from ggr_gym.envs.transducer_edges.moves import INPUT
+from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE
 from ggr_gym.text import Tokens
 
 Play = Callable[[Dynamics], Actor]

@@ -13,10 +13,10 @@ from ggr_agents.baselines.merging import play_classical
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array
+from ggr_gym.envs.classic.machine_arguments import Quotient
 from ggr_gym.envs.dynamics import Seen
-from ggr_gym.envs.quotient.dynamics import Quotient
-from ggr_gym.envs.quotient.observing import AFFORDABLE
-from ggr_gym.envs.quotient.state import KEEP
+from ggr_gym.envs.machines.merging.observing import AFFORDABLE
+from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.errors import notify, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned

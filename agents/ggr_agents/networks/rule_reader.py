@@ -10,9 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
-from ggr_gym.envs.rule_search.cursor import LITERAL, VARIABLE
+from ggr_gym.envs.rules.cursor import LITERAL, VARIABLE
 
 _MATCH, _OWN, _COMPANY = 7, 4, 5  # the numbers of features below
+_EDGE_GAIN = 4  # so that at first an edge's few features weigh as much as its nodes' states
+_PADDING_MESSAGE = -64.0  # lower than any real message, so that the largest is never padding's
 
 
 class Reading(NamedTuple):
@@ -69,7 +71,8 @@ class _Exchange(nn.Module):
 
     def forward(self, one: Tensor, other: Tensor, edges: Tensor) -> tuple[Tensor, Tensor]:
         """The last feature of an edge is 1 if a node of it is padding."""
-        weight = torch.cat([4 * self.edge.weight[:, :-1], self.edge.weight[:, -1:] * 0 - 64], 1)
+        learned = _EDGE_GAIN * self.edge.weight[:, :-1]
+        weight = nn.functional.pad(learned, (0, 1), value=_PADDING_MESSAGE)
         messages = (
             (edges @ weight.T).add_(self.one(one)[:, :, None]).add_(self.other(other)[:, None])
         )
@@ -106,6 +109,7 @@ class RuleReader(nn.Module):
     action from the states at the cursor."""
 
     reads = ("inputs", "outputs", "roles", "sources", "spans", "classes", "cursor")
+    problem_keys = ("inputs", "outputs")
 
     def __init__(self, width: int = 32, depth: int = 3) -> None:
         super().__init__()
@@ -120,7 +124,7 @@ class RuleReader(nn.Module):
         self.pair = mlp(2 * width + _MATCH + 3, width, 1)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        return self._decide(self._read(observation["inputs"], observation["outputs"]), observation)
+        return self.decide(self.read(observation), observation)
 
     def forward_in_order(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """The same for consecutive steps, and many times faster: each focus is read only once."""
@@ -128,10 +132,12 @@ class RuleReader(nn.Module):
         is_new = nn.functional.pad(
             (strings[1:] != strings[:-1]).flatten(1).any(1), (1, 0), value=True
         )
-        reading = self._read(observation["inputs"][is_new], observation["outputs"][is_new])
-        return self._decide(reading, observation, is_new.cumsum(0) - 1)
+        reading = self.read({key: observation[key][is_new] for key in self.problem_keys})
+        return self.decide(reading, observation, is_new.cumsum(0) - 1)
 
-    def _read(self, inputs: Tensor, outputs: Tensor) -> Reading:
+    def read(self, observation: dict[str, Tensor]) -> Reading:
+        """The costly part. It needs only the `problem_keys`, which no step of a rule changes."""
+        inputs, outputs = observation["inputs"], observation["outputs"]
         in_pairs, in_alone, _ = _matches(inputs)
         out_pairs, out_alone, out_runs = _matches(outputs)
         copy_runs = runs(inputs[:, 0], outputs[:, 0])
@@ -169,7 +175,7 @@ class RuleReader(nn.Module):
             states = layer(states, edges, is_input[..., None])
         return Reading(*states, in_pairs, out_pairs, out_runs, copy_runs)  # type: ignore[call-arg]
 
-    def _decide(
+    def decide(
         self, reading: Reading, observation: dict[str, Tensor], focus: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """`focus` has the row of `reading` for each step, where the two differ."""

@@ -14,7 +14,7 @@ from ggr_agents.baselines.theorems import BLEND, NEIGHBOURS, Weights, merits
 from ggr_gym import InputError
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Seen
-from ggr_gym.envs.theorem_premises.observing import view
+from ggr_gym.envs.theorems.observing import view
 from ggr_gym.files import PathLike
 from ggr_gym.theorems import eprover
 from ggr_gym.theorems.evidence import Evidence

@@ -1,7 +1,8 @@
-"""Training by imitation and with MaskablePPO."""
+"""Training: from reward alone, by imitating the expert, and with MaskablePPO."""
 
 from ggr_agents.training.sb3_policy import GGRPolicy
+from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.train import train
 from ggr_agents.training.vec_env import SB3VecEnv
 
-__all__ = ["GGRPolicy", "SB3VecEnv", "train"]
+__all__ = ["GGRPolicy", "SB3VecEnv", "SelfImitation", "train"]

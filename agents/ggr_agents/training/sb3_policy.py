@@ -1,14 +1,18 @@
 """The project's networks, as a policy class for sb3-contrib's MaskablePPO."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from ggr_agents.networks import keys_read, network_for
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Observation
 from ggr_gym.errors import InputError
 
 
@@ -30,6 +34,29 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
             raise InputError("GGRPolicy needs a Dict observation; leave out the flattening wrapper")
         self._given = [network]  # in a list, since no module can be attached this early
         super().__init__(observation_space, *args, **kwargs)
+
+    def thinker(self) -> Callable[[Observation, Array], Tensor]:
+        """A function from states, and the problem that each is of, to their logits.
+
+        A network with the methods `read` and `decide` reads each problem once, in the first call.
+        """
+        network: Any = self.mlp_extractor.network
+        readings: list[Any] = []
+
+        def logits(observation: Observation, problems: Array) -> Tensor:
+            seen = {k: torch.as_tensor(observation[k], device=self.device) for k in self._keys}
+            seen = self.extract_features(seen)
+            if not hasattr(network, "decide"):
+                return network(seen)[0]  # type: ignore[no-any-return]
+            if not readings:
+                distinct, first = np.unique(problems, return_index=True)
+                shared = {key: seen[key][first] for key in network.problem_keys}
+                readings.extend([distinct, network.read(shared)])
+            distinct, reading = readings
+            places = torch.as_tensor(np.searchsorted(distinct, problems), device=self.device)
+            return network.decide(reading, seen, places)[0]  # type: ignore[no-any-return]
+
+        return logits
 
     def make_features_extractor(self) -> Any:
         passthrough: Any = nn.Identity()

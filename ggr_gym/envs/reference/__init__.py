@@ -11,19 +11,10 @@ from itertools import accumulate
 from typing import Any
 
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.own_generator import Generated
-from ggr_gym.envs.reference import machines, premises, rules
 from ggr_gym.envs.reference.layout import Family, Layout
-from ggr_gym.envs.registry import ENVIRONMENTS, rung_of
+from ggr_gym.envs.registry import environment
+from ggr_gym.envs.sources.own import Generated
 
-FAMILIES: dict[str, Family] = {
-    "GGRRuleSearch-v0": rules.RULE_SEARCH,
-    "GGRGrammarInduction-v0": rules.GRAMMAR_INDUCTION,
-    "GGRQuotient-v0": machines.QUOTIENT,
-    "GGRTransducerEdges-v0": machines.TRANSDUCER_EDGES,
-    "GGRPremiseSelection-v0": premises.PREMISE_SELECTION,
-    "GGRTheoremPremises-v0": premises.THEOREM_PREMISES,
-}
 _SHARED_ARGUMENTS = {
     "split": "`train`, `validation` or `test`.",
     "hints": "Whether the observation has the key `hints`: computed evidence about the actions.",
@@ -33,12 +24,18 @@ _SCALED = (
 )
 
 
+def family_of(env_id: str) -> Family:
+    return pkgutil.resolve_name(str(environment(env_id).page))  # type: ignore[no-any-return]
+
+
 def layout_of(env_id: str, dynamics: Dynamics) -> Layout:
     inner = dynamics.rows[0] if isinstance(dynamics, Generated) else dynamics
-    return FAMILIES[rung_of(env_id).family].layout(inner)
+    return family_of(env_id).layout(inner)
 
 
 def columns_of(env_id: str, dynamics: Dynamics) -> dict[str, tuple[str, ...]]:
+    if not environment(env_id).page:
+        return {}
     keys = layout_of(env_id, dynamics).keys
     named = {key: keys[key].columns for key in dynamics.observation if keys[key].columns}
     return {key: tuple(each[n][0] for n in range(len(each))) for key, each in named.items()}
@@ -46,7 +43,9 @@ def columns_of(env_id: str, dynamics: Dynamics) -> dict[str, tuple[str, ...]]:
 
 def page(env_id: str, dynamics: Dynamics) -> str:
     """The whole page of one environment, as Markdown."""
-    family = FAMILIES[rung_of(env_id).family]
+    if not (record := environment(env_id)).page:
+        return f"# {env_id}\n\n{inspect.getdoc(record.resolved())}"
+    family = family_of(env_id)
     parts = f"# {env_id}", family.summary, spaces({env_id: dynamics}), episodes(env_id)
     return "\n\n".join([*parts, arguments([env_id])])
 
@@ -72,16 +71,17 @@ def spaces(batches: Mapping[str, Dynamics], depth: int = 2) -> str:
         for name, key in keys.items()
     ]
     is_scaled = any(each.conventions.scaled for each in batches.values())
-    parts.append(layouts[0].about_observation + _SCALED * is_scaled)
+    parts.append(layouts[0].about_observation + (_SCALED if is_scaled else ""))
     parts.append(table(["Key", *_headings(batches, "Shape"), "Content"], rows))
     for name, key in keys.items():
         rows = [[str(n), f"`{column}`", text] for n, (column, text) in sorted(key.columns.items())]
-        parts += [table([f"Column of `{name}`", "Name", "Meaning"], rows)] * bool(rows)
+        if rows:
+            parts.append(table([f"Column of `{name}`", "Name", "Meaning"], rows))
     return "\n\n".join(filter(None, parts))
 
 
 def episodes(env_id: str) -> str:
-    family = FAMILIES[rung_of(env_id).family]
+    family = family_of(env_id)
     metrics = table(["Key of the last `info`", "Meaning"], _quoted(family.metrics))
     reward, end = map(inspect.cleandoc, (family.reward, family.end))
     return "\n\n".join(["## Reward", reward, "## Episode end", end, metrics])
@@ -89,14 +89,13 @@ def episodes(env_id: str) -> str:
 
 def arguments(env_ids: Sequence[str]) -> str:
     """The family's arguments and defaults, and then those that each rung sets."""
-    family = rung_of(env_ids[0]).family
-    meanings = {**_SHARED_ARGUMENTS, **FAMILIES[family].arguments}
-    dynamics_class = pkgutil.resolve_name(ENVIRONMENTS[family])
+    meanings = {**_SHARED_ARGUMENTS, **family_of(env_ids[0]).arguments}
+    dynamics_class = environment(env_ids[0]).resolved()
     _, *parameters = inspect.signature(dynamics_class).parameters.values()
     rows = [[f"`{each.name}`", f"`{each.default!r}`", meanings[each.name]] for each in parameters]
     parts = ["## Arguments", table(["Argument", "Default", "Meaning"], rows)]
     for env_id in env_ids:
-        if given := rung_of(env_id).arguments:
+        if given := environment(env_id).arguments:
             parts.append(f"`{env_id}` sets {', '.join(f'`{k}={v!r}`' for k, v in given.items())}.")
     return "\n\n".join(parts)
 

@@ -1,10 +1,10 @@
 """The pages of the two environments that build machines."""
 
-from ggr_gym.envs import folding
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.quotient import observing as merges
+from ggr_gym.envs.machines import folding
+from ggr_gym.envs.machines.edges import moves as edges
+from ggr_gym.envs.machines.merging import observing as merges
 from ggr_gym.envs.reference.layout import Action, Family, Key, Layout
-from ggr_gym.envs.transducer_edges import moves as edges
 
 _NUMBERING = "Inputs are numbered from 0, each input numbers its own outputs, and −1 pads."
 _TRIAL = "A row for each action, found by trying its merge. An amount x is shown as log(1 + x) / 2."

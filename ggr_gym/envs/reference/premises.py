@@ -1,9 +1,9 @@
 """The pages of the two environments that select premises."""
 
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.premise_selection import evidence, state, walks
+from ggr_gym.envs.premises import evidence, state, walks
 from ggr_gym.envs.reference.layout import Action, Columns, Family, Key, Layout
-from ggr_gym.envs.theorem_premises.observing import FIRST_SYMBOL, LAST_SYMBOL, VARIABLE
+from ggr_gym.envs.theorems.observing import FIRST_SYMBOL, LAST_SYMBOL, VARIABLE
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
 from ggr_gym.theorems.library import CONNECTIVES
 
@@ -57,8 +57,9 @@ def _selection(dynamics: Dynamics) -> Layout:
         Action("refuse", 1, "Says that the hypothesis is not derivable."),
         Action("submit", 1, "Submits the picks. It is legal after the first."),
         Action("pick", premises, "Picks premise i, whether or not it has been read."),
-        *[Action("look", premises, "Reads premise i, and uses a look.")] * ("status" in seen),
     ]
+    if "status" in seen:
+        choices.append(Action("look", premises, "Reads premise i, and uses a look."))
     is_about_paths = "hints" in seen and seen["hints"].shape[2] == evidence.PATH_HINTS
     keys = {**_KEYS, "hints": _PATH_HINTS if is_about_paths else _TERM_HINTS}
     return Layout(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ggr_gym.envs.grammar_induction import growing
+from ggr_gym.envs.classic.spans import actions, hints, observing
 from ggr_gym.envs.reference.layout import Action, Family, Key, Layout
-from ggr_gym.envs.rule_search import actions, cursor, hints, items, observing
-from ggr_gym.envs.rule_search.writing import RuleWriting
+from ggr_gym.envs.rules import cursor, growing, items
+from ggr_gym.envs.rules.writing import RuleWriting
 
 _SPAN_VERBS = {
     actions.KEEP: ("keep", "The next input token stays in the pattern."),

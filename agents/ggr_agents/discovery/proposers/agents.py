@@ -8,9 +8,9 @@ from ggr_agents.baselines.enumeration import shortest_rules
 from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import FOCI, RULES_PER_FOCUS
 from ggr_gym import Rule, Transduction
+from ggr_gym.envs.classic.rule_arguments import RuleSearch
 from ggr_gym.envs.registry import DEFAULT_ENV, rung_of
-from ggr_gym.envs.rule_search.actions import LARGEST
-from ggr_gym.envs.rule_search.dynamics import RuleSearch
+from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.files import PathLike
 from ggr_gym.text import Tokens
 

@@ -1,0 +1,268 @@
+"""Learning from reward alone: play each problem several times, and imitate the best tries."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.type_aliases import MaybeCallback, Schedule
+from stable_baselines3.common.utils import LinearSchedule, safe_mean
+from torch import Tensor
+
+from ggr_agents.training.sb3_policy import GGRPolicy
+from ggr_agents.training.tries import Round, Tries
+from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Observation
+from ggr_gym.errors import InputError, require_choice, require_count
+
+Weighting = Literal["best", "advantage"]
+
+_FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
+_TIE = 1e-9
+_MASKED = -1e4  # finite, so that a masked action adds 0 to the entropy and not NaN
+
+
+class SelfImitation(BaseAlgorithm):
+    """A Stable-Baselines3 algorithm that needs no expert, no hints and no critic.
+
+    The rows of the batch form groups, and each group plays one problem. The policy then learns the
+    actions of each group's best tries. A problem whose tries all tie is left out. Where an episode
+    has stages, as a grammar has rules, the tries are compared after each, and go on from the best.
+    A row that has finished waits for the others, and only live steps count.
+
+    Args:
+        policy: `GGRPolicy`, `"MultiInputPolicy"`, or any policy class of MaskablePPO. For a network
+            of your own, give `GGRPolicy` and `policy_kwargs={"network": module}`.
+        env: An `SB3VecEnv`, with no wrapper.
+        learning_rate: A number or a schedule. By default it falls from 0.003 to 0.
+        tries: The rows of a group.
+        batch_size: The problems of one update.
+        weighting: `best` imitates the best tries. `advantage` weighs every try by its reward over
+            its group's mean, as GRPO does, which rewards luck less.
+        ent_coef: The bonus for entropy.
+        max_grad_norm: Gradients are clipped to it.
+
+    The other arguments, `learn`, `predict`, `save` and `load` are as in MaskablePPO.
+
+    Raises:
+        InputError: If `env` is anything else, or has only one row.
+
+    Examples:
+        >>> import gymnasium
+        >>> envs = SB3VecEnv(gymnasium.make_vec("GGRQuotient-Easy-v0", 32))
+        >>> SelfImitation(GGRPolicy, envs, seed=0).learn(500).num_timesteps >= 500
+        True
+    """
+
+    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
+        "GGRPolicy": GGRPolicy,
+        "MultiInputPolicy": MaskableMultiInputActorCriticPolicy,
+    }
+    policy: MaskableMultiInputActorCriticPolicy
+
+    def __init__(
+        self,
+        policy: str | type[BasePolicy],
+        env: SB3VecEnv | None,
+        learning_rate: float | Schedule = _FALLING,
+        tries: int = 16,
+        batch_size: int = 8,
+        weighting: Weighting = "best",
+        ent_coef: float = 0.02,
+        max_grad_norm: float = 1.0,
+        stats_window_size: int = 1000,
+        tensorboard_log: str | None = None,
+        policy_kwargs: dict[str, Any] | None = None,
+        verbose: int = 0,
+        seed: int | None = None,
+        device: torch.device | str = "auto",
+        _init_setup_model: bool = True,
+    ) -> None:
+        require_count("tries", tries, 2)
+        require_count("batch_size", batch_size)
+        require_choice("weighting", weighting, ["best", "advantage"])
+        super().__init__(
+            policy,
+            env,
+            learning_rate,
+            policy_kwargs=policy_kwargs,
+            stats_window_size=stats_window_size,
+            tensorboard_log=tensorboard_log,
+            verbose=verbose,
+            device=device,
+            support_multi_env=True,
+            seed=seed,
+            supported_action_spaces=(spaces.Discrete,),
+        )
+        self.tries = tries
+        self.batch_size = batch_size
+        self.weighting = weighting
+        self.ent_coef = ent_coef
+        self.max_grad_norm = max_grad_norm
+        if _init_setup_model:
+            self._setup_model()
+
+    def learn(
+        self,
+        total_timesteps: int,
+        callback: MaybeCallback = None,
+        log_interval: int = 10,
+        tb_log_name: str = "SelfImitation",
+        reset_num_timesteps: bool = True,
+        progress_bar: bool = False,
+    ) -> Self:
+        """Train until so many live steps have been taken, and the stage in play is finished."""
+        if self.env is None:
+            raise InputError("the model has no environment; give it one with set_env")
+        total_timesteps, callback = self._setup_learn(
+            total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
+        )
+        envs: Any = self.env
+        rng = np.random.default_rng(np.random.randint(2**32))  # which `seed` has fixed
+        tries = Tries(envs.batch.episodes, min(self.tries, envs.num_envs), rng)
+        callback.on_training_start(locals(), globals())
+        tries.begin()
+        rounds = 0
+        while self.num_timesteps < total_timesteps and self._play(tries, callback):
+            self._update_current_progress_remaining(self.num_timesteps, total_timesteps)
+            self.train(tries.round)
+            if not tries.are_done:
+                tries.follow_the_best()
+            if tries.are_done:
+                self._note_episodes(tries)
+                tries.begin()
+            rounds += 1
+            if log_interval and rounds % log_interval == 0:
+                self.dump_logs()
+        callback.on_training_end()
+        return self
+
+    def train(self, played: Round) -> None:
+        """One update for each `batch_size` of the problems that have something to teach."""
+        weights = _weights(played.rewards, self.weighting)
+        targets = np.zeros(played.mask.shape, np.float32)
+        np.add.at(targets, (played.step_state, played.step_action), weights.flat[played.step_try])
+        visits = np.bincount(played.step_state, np.abs(weights).flat[played.step_try])
+        teaching = np.flatnonzero(weights.any(1))
+        self.logger.record_mean("train/share_taught", len(teaching) / len(weights))
+        self._update_learning_rate(self.policy.optimizer)
+        self.policy.set_training_mode(True)
+        if len(teaching):
+            for groups in np.array_split(teaching, -(-len(teaching) // self.batch_size)):
+                states = np.flatnonzero(np.isin(played.group, groups) & (visits > 0))
+                self._update(played, states, targets[states], visits[states])
+
+    def predict(  # type: ignore[override]
+        self,
+        observation: Observation,
+        state: tuple[Array, ...] | None = None,
+        episode_start: Array | None = None,
+        deterministic: bool = False,
+        action_masks: Array | None = None,
+    ) -> tuple[Array, tuple[Array, ...] | None]:
+        """The action for one observation or for a batch, and `state` as it was given."""
+        return self.policy.predict(observation, state, episode_start, deterministic, action_masks)
+
+    def dump_logs(self) -> None:
+        seconds = max((time.time_ns() - self.start_time) / 1e9, sys.float_info.epsilon)
+        self.logger.record(
+            "time/fps", int((self.num_timesteps - self._num_timesteps_at_start) / seconds)
+        )
+        self.logger.record("time/total_timesteps", self.num_timesteps, exclude="tensorboard")
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        if episodes := self.ep_info_buffer:
+            self.logger.record("rollout/ep_rew_mean", safe_mean([each["r"] for each in episodes]))
+            self.logger.record("rollout/ep_len_mean", safe_mean([each["l"] for each in episodes]))
+        self.logger.dump(self.num_timesteps)
+
+    @staticmethod
+    def _wrap_env(env: Any, verbose: int = 0, monitor_wrapper: bool = True) -> SB3VecEnv:
+        """Stable-Baselines3 passes every environment through here, in `load` and `set_env` too."""
+        if not isinstance(env, SB3VecEnv):
+            raise InputError(
+                f"SelfImitation needs an SB3VecEnv, and this is a {type(env).__name__}; "
+                "give it SB3VecEnv(gym.make_vec(id, 256)), with no wrapper"
+            )
+        require_count("the number of environments for SelfImitation", env.num_envs, 2)
+        return env
+
+    def _setup_model(self) -> None:
+        self._setup_lr_schedule()
+        self.set_random_seed(self.seed)
+        fitted = self.observation_space, self.action_space, self.lr_schedule
+        policy: Any = self.policy_class(*fitted, **self.policy_kwargs)
+        self.policy = policy.to(self.device)
+
+    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
+        return ["policy", "policy.optimizer"], []
+
+    def _play(self, tries: Tries, callback: BaseCallback) -> bool:
+        """Returns False if a callback has asked to stop."""
+        callback.on_rollout_start()
+        self.policy.set_training_mode(False)
+        think = self._thinker()
+
+        @torch.no_grad()
+        def logits(observation: Observation, groups: Array) -> Array:
+            return think(observation, groups).cpu().numpy()
+
+        for live in tries.play_stage(logits):
+            self.num_timesteps += live
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+        callback.on_rollout_end()
+        return True
+
+    def _thinker(self) -> Callable[[Observation, Array], Tensor]:
+        """Gives logits. Its first call must show every group that it will be asked about."""
+        if isinstance(self.policy, GGRPolicy):
+            return self.policy.thinker()
+
+        def logits(observation: Observation, groups: Array) -> Tensor:
+            tensors = {k: torch.as_tensor(v, device=self.device) for k, v in observation.items()}
+            distribution: Any = self.policy.get_distribution(tensors)
+            return distribution.distribution.logits  # type: ignore[no-any-return]
+
+        return logits
+
+    def _update(self, played: Round, states: Array, targets: Array, visits: Array) -> None:
+        observation = {key: array[states] for key, array in played.observation.items()}
+        logits = self._thinker()(observation, played.group[states])
+        mask = torch.as_tensor(played.mask[states], device=self.device)
+        logs = logits.masked_fill(~mask, _MASKED).log_softmax(1)
+        shares = logs.new_tensor(visits / visits.sum())
+        entropy = -(logs.exp() * logs).sum(1) @ shares
+        surprise = -(logs * logs.new_tensor(targets / visits.sum())).sum()
+        self.policy.optimizer.zero_grad()
+        (surprise - self.ent_coef * entropy).backward()
+        torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
+        self.policy.optimizer.step()
+        self._n_updates += 1
+        self.logger.record_mean("train/loss", surprise.item())
+        self.logger.record_mean("train/entropy", entropy.item())
+
+    def _note_episodes(self, tries: Tries) -> None:
+        ended = zip(tries.totals.tolist(), tries.lengths.tolist(), strict=True)
+        if self.ep_info_buffer is not None:
+            self.ep_info_buffer.extend({"r": total, "l": length} for total, length in ended)
+        self._episode_num += len(tries.totals)
+
+
+def _weights(rewards: Array, weighting: Weighting) -> Array:
+    """How much each try is imitated, by group. Where all of a group's tie, none is."""
+    best = rewards.max(1, keepdims=True)
+    differ = best > rewards.min(1, keepdims=True) + _TIE
+    if weighting == "best":
+        is_best = rewards >= best - _TIE
+        return np.asarray(differ * is_best / is_best.sum(1, keepdims=True))
+    advantages = rewards - rewards.mean(1, keepdims=True)
+    return np.asarray(differ * advantages / (rewards.std(1, keepdims=True) + _TIE))

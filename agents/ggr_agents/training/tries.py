@@ -1,0 +1,113 @@
+"""Playing each of some problems several times, and noting every choice.
+
+Tries that have made the same choices so far are in the same state. The network sees each state
+once, and a problem that it can read apart from the state is read once.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Observation
+from ggr_gym.envs.episodes import Episodes
+
+Logits = Callable[[Observation, Array], Array]
+"""From some states, and the group that each is of, to the logits of their actions."""
+
+
+class Round(NamedTuple):
+    """One stage of each try. Try i belongs to group i // tries, and a group shares its start."""
+
+    rewards: Array
+    """By group and try."""
+    observation: Observation
+    """Of each distinct state, as are `mask` and `group`."""
+    mask: Array
+    group: Array
+    step_try: Array
+    """The try that took each step. It stood in `step_state`, and chose `step_action`."""
+    step_state: Array
+    step_action: Array
+
+
+class Tries:
+    """The first rows of a batch, in groups that each play one problem."""
+
+    def __init__(self, episodes: Episodes, tries: int, rng: np.random.Generator) -> None:
+        self.episodes = episodes
+        self.dynamics = episodes.dynamics
+        self.tries = tries
+        self.groups = self.dynamics.size // tries
+        self._rng = rng
+        self._rows = np.arange(self.groups * tries)
+        self.totals = np.zeros(len(self._rows))
+        """The reward of each try's episode so far."""
+        self.lengths = np.zeros(len(self._rows), np.int64)
+
+    @property
+    def are_done(self) -> bool:
+        return bool(self.dynamics.done.all())
+
+    def begin(self) -> None:
+        """Each group's first row draws a problem, as a reset would."""
+        episodes, size = self.episodes, self.dynamics.size
+        episodes.restart(self._rows[:: self.tries])
+        is_first = np.arange(size) % self.tries == 0
+        problems = episodes.problems[np.arange(size) // self.tries % self.groups * self.tries]
+        episodes.reset(options={"problem": problems, "reset_mask": ~is_first})
+        self.dynamics.done[len(self._rows) :] = True
+        self.totals[:] = 0
+        self.lengths[:] = 0
+
+    def play_stage(self, logits_of: Logits) -> Iterator[int]:
+        """Yields the number of live rows after each step, and leaves the outcome in `round`."""
+        dynamics, keys = self.dynamics, self.episodes.keys
+        stage, before = dynamics.stages(), self.totals.copy()
+        history = self._rows // self.tries  # equal for the tries that are in the same state
+        waiting: list[tuple[Array, Array]] = []
+        seen, steps, states = [], [], 0
+        while len(live := np.flatnonzero(~dynamics.done)):
+            _, first, state = np.unique(history[live], return_index=True, return_inverse=True)
+            shown = live[first]
+            observation = dynamics.observe(keys, shown)
+            mask, group = dynamics.mask[shown] > 0, shown // self.tries
+            logits = np.where(mask, logits_of(observation, group), -np.inf)[state]
+            chosen = (logits + self._rng.gumbel(size=logits.shape)).argmax(1)
+            seen.append((observation, mask, group))
+            steps.append((live, states + state, chosen))
+            states += len(shown)
+            history[live] = state * mask.shape[1] + chosen
+            self._step(live, chosen)
+            if stage is not None:
+                # A finished row waits for its group. It passes for ended, so that it stands still.
+                finished = np.flatnonzero(~dynamics.done & (dynamics.stages() != stage))
+                waiting.append((finished, dynamics.mask[finished]))
+                dynamics.done[finished] = True
+            yield len(live)
+        for rows, mask in waiting:
+            dynamics.done[rows] = False
+            dynamics.mask[rows] = mask
+        observations, masks, groups = zip(*seen, strict=True)
+        self.round = Round(
+            (self.totals - before).reshape(self.groups, self.tries),
+            {key: np.concatenate([each[key] for each in observations]) for key in keys},
+            *map(np.concatenate, (masks, groups, *zip(*steps, strict=True))),
+        )
+
+    def follow_the_best(self) -> None:
+        """Between two stages, each group goes on from the try that earned most."""
+        best = self.round.rewards.argmax(1) + self._rows[:: self.tries]
+        sources = best.repeat(self.tries)
+        self.dynamics.copy_rows(sources, self._rows)
+        self.totals = self.totals[sources]
+        self.lengths = self.lengths[sources]
+
+    def _step(self, live: Array, chosen: Array) -> None:
+        actions = np.zeros(self.dynamics.size, np.int64)
+        actions[live] = chosen
+        self.episodes.advance(actions)
+        self.dynamics.done |= self.episodes.truncated
+        self.totals[live] += self.dynamics.reward[live]
+        self.lengths[live] += 1

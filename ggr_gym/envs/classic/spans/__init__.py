@@ -1,0 +1,1 @@
+"""Writing a rule from whole spans and any symbols, as on the two rule families' own ids."""

@@ -1,0 +1,146 @@
+"""Starting a rule, and what each action does to it."""
+
+from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.classic.spans.actions import END, EXTEND, KEEP, NARROW, NEST, PHRASE, WRITE
+from ggr_gym.envs.rules.drafts import add_variable, append, load_focus
+from ggr_gym.envs.rules.evidence import continues
+from ggr_gym.envs.rules.problems import Pool
+from ggr_gym.envs.rules.state import EMPTY
+from ggr_gym.rules.engine.encoding import CLASS, CLOSE, OPEN, flip
+from ggr_gym.rules.engine.table import MISSING, Examples, example_at, walk
+from ggr_gym.rules.symbols import UNBOUNDED
+
+
+@kernel
+def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems: Array) -> None:
+    for index in range(len(rows)):
+        episode, problem = episodes[rows[index]], problems[index]
+        load_focus(examples, episode, pool.task_of[problem], pool.foci[problem])
+        for slot in range(episode.slot_count):
+            episode.slots[slot] = EMPTY
+            episode.in_pattern[slot] = episode.in_output[slot] = False
+
+        # The words are the focus's input tokens, then the task's others.
+        words = episode.max_variables
+        literals = words + pool.words.shape[1]
+        for position in range(episode.length):
+            _offer(episode, words, literals, episode.text[position])
+        for word in range(pool.words.shape[1]):
+            _offer(episode, words, literals, pool.words[episode.task, word])
+        for position in range(episode.target_length):
+            _offer(episode, literals, episode.slot_count, episode.target[position])
+
+
+@jitable
+def _offer(episode: Record, first: int, last: int, token: int) -> None:
+    """Put a token in the first free slot of a range, unless the range has it or is full."""
+    for slot in range(first, last):
+        if episode.slots[slot] == token or episode.slots[slot] == EMPTY:
+            episode.slots[slot] = episode.text[episode.length + slot] = token
+            episode.value_start[slot], episode.value_length[slot] = episode.length + slot, 1
+            return
+
+
+@kernel
+def step(
+    examples: Examples,
+    actions: Array,
+    episodes: Array,
+    chosen: Array,
+    masks: Array,
+    done: Array,
+    shown: tuple[Array, Array, Array],
+) -> bool:
+    """Returns whether any episode ended. One that took a masked action has no rule to score."""
+    inputs, operands, rules = shown
+    any_ended = False
+    for row in range(len(episodes)):
+        episode, action = episodes[row], chosen[row]
+        if done[row]:
+            continue
+        episode.changed = True
+        episode.forfeited = not (0 <= action < len(actions) and masks[row, action])
+        if episode.forfeited or actions[action, 0] == END:
+            done[row] = episode.unscored = any_ended = True
+            continue
+        verb, index, before = actions[action, 0], actions[action, 1], episode.rule_end
+        if verb <= PHRASE:
+            name = inputs[row, 0, episode.read]
+            _read(episode, verb, index)
+        elif verb >= NARROW:
+            name = 0
+            _nest(episode, verb, index)
+        else:
+            name = operands[row, action, 1]
+            _write(examples, episode, verb, index)
+        for position in range(before, episode.rule_end):
+            code = episode.codes[position]
+            rules[row, position] = name if code >= 0 else code
+    return any_ended
+
+
+@jitable
+def _read(episode: Record, verb: int, index: int) -> None:
+    if verb == KEEP:
+        slot = episode.max_variables
+        while episode.slots[slot] != episode.text[episode.read]:
+            slot += 1
+        append(episode, episode.slots[slot])
+        episode.read, episode.pattern_end = episode.read + 1, episode.pattern_end + 1
+    else:
+        slot = episode.variable_count
+        if verb == PHRASE:
+            add_variable(episode, index, UNBOUNDED, 0)
+        else:
+            add_variable(episode, 1, 1, index)
+    episode.in_pattern[slot] = True
+
+
+@jitable
+def _nest(episode: Record, verb: int, index: int) -> None:
+    if verb == NARROW:
+        episode.variables[episode.variable_count - 1, CLASS] = index
+    elif verb == NEST:
+        if not episode.call_symbols:
+            append(episode, OPEN)
+        for code in (OPEN, flip(index), CLOSE):
+            append(episode, code)
+        episode.call_slots[episode.call_symbols], episode.in_output[index] = index, True
+        episode.call_symbols, episode.symbols = episode.call_symbols + 1, episode.symbols + 2
+        episode.call_nests, episode.call_node, episode.written = True, MISSING, MISSING
+    else:
+        _close_call(episode)
+
+
+@jitable
+def _close_call(episode: Record) -> None:
+    append(episode, CLOSE)
+    episode.call_symbols, episode.call_tokens, episode.call_node = 0, 0, episode.task
+    episode.call_nests = False
+
+
+@jitable
+def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
+    start, length = episode.value_start[slot], episode.value_length[slot]
+    if verb != WRITE and not episode.call_symbols:
+        append(episode, OPEN)
+    append(episode, episode.slots[slot])
+    episode.in_output[slot] = True
+    episode.symbols += 1
+    if verb == WRITE:
+        fits = continues(episode, episode.text, start, length)
+    else:
+        node = walk(examples.nodes, episode.call_node, episode.text, start, start + length)
+        if verb == EXTEND:
+            episode.call_slots[episode.call_symbols], episode.call_node = slot, node
+            episode.call_symbols += 1
+            episode.call_tokens += length
+            return
+        _close_call(episode)
+        known = example_at(examples.nodes, node)
+        fits = known != MISSING and known != episode.focus
+        if fits:
+            callee = examples.rows[known]
+            length = callee.end - callee.middle
+            fits = continues(episode, examples.tokens, callee.middle, length)
+    episode.written = episode.written + length if fits else MISSING

@@ -1,1 +1,0 @@
-"""GGRGrammarInduction-v0: an episode builds a grammar, rule after rule."""

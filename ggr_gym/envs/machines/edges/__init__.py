@@ -1,0 +1,1 @@
+"""An episode fills in the edges of a transducer with fixed states."""

@@ -1,0 +1,1 @@
+"""An episode merges the states of a transducer."""

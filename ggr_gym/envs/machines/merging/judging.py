@@ -1,0 +1,74 @@
+"""The score of a finished episode, and the expert."""
+
+import math
+
+from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.machines.endless import Exam, Hidden, agreement
+from ggr_gym.envs.machines.expert import likeliest
+from ggr_gym.envs.machines.folding import NONE, Machines, find, try_fold
+from ggr_gym.envs.machines.merging.problems import Pool
+from ggr_gym.envs.machines.merging.state import KEEP, Settings, State
+
+
+@kernel
+def examine(
+    hidden: Hidden, exam: Exam, settings: Settings, machines: Machines, state: State
+) -> None:
+    """Score each machine that was just finished against the one that gave its traces."""
+    for row in range(len(state.episodes)):
+        episode, nodes = state.episodes[row], machines.nodes[row]
+        if not episode.unscored:
+            continue
+        episode.unscored = False
+        for place in range(episode.kept):
+            for column in range(machines.arcs.shape[2]):
+                arc = machines.arcs[row, state.kept[row, place], column]
+                target, label = place, state.usual[row, column]
+                if arc.label != NONE:
+                    target, label = nodes[find(nodes, arc.target)].slot, arc.label
+                exam.targets[place, column], exam.labels[place, column] = target, label
+        episode.score = agreement(hidden, episode.problem, exam, episode.kept)
+        episode.is_success = episode.score == 1
+        if settings.pays_score:
+            state.reward[row] = episode.score
+
+
+@kernel
+def advise(
+    pool: Pool,
+    settings: Settings,
+    machines: Machines,
+    state: State,
+    state_at: Array,
+    actions: Array,
+) -> None:
+    for row in range(len(actions)):
+        episode = state.episodes[row]
+        kept, must_merge = state.kept[row, : episode.kept], not state.mask[row, KEEP]
+        place = NONE
+        if state.done[row] or episode.frontier == NONE:
+            pass
+        elif pool.goals[episode.problem].is_sample and episode.budget:
+            place = likeliest(machines, row, kept, episode.frontier, state_at[row], must_merge)
+        else:
+            price = settings.error_price / pool.tables.problems[episode.problem].baseline
+            place = _most_rewarding(machines, row, kept, episode, price, must_merge)
+        actions[row] = 1 + place
+
+
+@jitable
+def _most_rewarding(
+    machines: Machines, row: int, kept: Array, episode: Record, price: float, must_merge: bool
+) -> int:
+    """A merge with no conflict, or else the one that pays best within the budget."""
+    best, most = NONE, -math.inf if must_merge else 0.0
+    for place, node in enumerate(kept):
+        outcome = try_fold(machines, row, node, episode.frontier, math.inf)
+        gain = outcome.saved / max(1, episode.size - 1) - price * outcome.cost
+        if not outcome.conflicts:
+            gain += 1
+        elif episode.cost + outcome.cost >= episode.budget:
+            gain -= 1
+        if gain > most:
+            best, most = place, gain
+    return best

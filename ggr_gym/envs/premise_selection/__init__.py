@@ -1,1 +1,0 @@
-"""GGRPremiseSelection-v0: an episode picks the premises that prove a hypothesis."""

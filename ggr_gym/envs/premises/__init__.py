@@ -1,0 +1,1 @@
+"""An episode picks the premises that prove a hypothesis."""

@@ -1,0 +1,138 @@
+"""Premise selection, as an MDP around the compiled moves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from ggr_gym.compiled import Array, Bound, records
+from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of
+from ggr_gym.envs.premises import evidence, moves, viewer
+from ggr_gym.envs.premises.problems import QuestionSource
+from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, UNREAD, Settings, State
+from ggr_gym.envs.premises.walks import KIND, PICKED
+from ggr_gym.logic.formulas import KINDS, Formula
+from ggr_gym.logic.inferences import PHASES
+from ggr_gym.logic.questions import Question
+
+_FLAGS = ("is_success", "proved", "refused", "derivable")
+
+
+class PremisePicking(Dynamics):
+    """Picks the premises of a proof, or refuses. It has room for so many premises and constants."""
+
+    source: QuestionSource
+    grouped_by = "proof_length"
+
+    def __init__(
+        self,
+        size: int,
+        source: QuestionSource,
+        parts: Sequence[Part],
+        settings: Settings,
+        premises: int,
+        constants: int,
+    ) -> None:
+        width = source.pool.conditions.shape[1]
+        boxes = boxes_of(parts, **_boxes(settings, premises, constants))
+        if width:
+            boxes["conditions"] = Box(0, constants, (premises, width), np.int32)
+        super().__init__(size, source, boxes, action_count(settings, premises))
+        self.questions = source.questions
+        self.settings = settings
+        counters = dict.fromkeys(["premises", "picks", "looks", "proof_length"], int)
+        flags = dict.fromkeys([*_FLAGS, "changed"], bool)
+        self._episodes = records(size, paid=float, score=float, **counters, **flags)
+        shown = self.observation["premises"]
+        listed = self.observation.get("conditions", np.zeros((size, premises, 0), np.int32))
+        self.state = State(
+            premises=shown.copy() if settings.has_looks else shown,
+            shown=shown,
+            conditions=listed.copy() if settings.has_looks else listed,
+            shown_conditions=listed,
+            hypothesis=self.observation["hypothesis"],
+            constants=self.observation["constants"],
+            status=self.observation.get("status", np.zeros((size, 0), np.int32)),
+            mask=self.mask,
+            reward=self.reward,
+            done=self.done,
+            episodes=self._episodes,
+            useful=np.zeros((size, premises), np.bool_),
+            steps=np.zeros((constants, len(PHASES)), np.int32),
+            ahead=np.zeros((constants, len(PHASES)), np.int32),
+            costs=np.zeros(premises, np.int32),
+        )
+        self._actions = np.zeros(size, np.int64)
+        self._step = Bound(moves.step, settings, self.state, self._actions)
+        self._shows = [part.attach(self) for part in parts]
+
+    @property
+    def metrics(self) -> dict[str, Array]:
+        return self._metrics_in(self._episodes, *_FLAGS, "proof_length")
+
+    def start(self, rows: Array, problems: Array) -> None:
+        slots = self.source.deal(rows, problems)
+        moves.start(self.source.pool, self.settings, self.state, rows, slots)
+        for show in self._shows:
+            show()
+
+    def step(self, actions: Array) -> None:
+        self._actions[:] = actions
+        self._step()
+        for show in self._shows:
+            show()
+
+    def expert_actions(self) -> Array:
+        actions = np.zeros(self.size, dtype=np.int64)
+        evidence.advise(self.state, actions)
+        return actions
+
+    def episode_arrays(self) -> list[Array]:
+        arrays = [self._episodes, self.state.useful]
+        if self.settings.has_looks:
+            arrays += [self.state.premises, self.state.conditions]
+        return arrays
+
+    def question(self, row: int = 0) -> Question:
+        return self.source.question(int(self.source.slots[row]))
+
+    def picked(self, row: int = 0) -> list[Formula]:
+        premises = self.question(row).base.premises
+        return [premises[i] for i in np.flatnonzero(self.observation["premises"][row, :, PICKED])]
+
+    def describe(self, row: int, action: int) -> str:
+        if action < FIRST_PICK:
+            return "say it is not derivable" if action == REFUSE else "submit the picks"
+        is_look, index = divmod(action - FIRST_PICK, self.state.premises.shape[1])
+        base = self.question(row).base
+        premise = viewer.spell(base, base.premises[index], self._unread(row))
+        return f"{'look at' if is_look else 'pick'} {premise}"
+
+    def show(self, row: int) -> str:
+        return viewer.show(self.question(row), self.picked(row), self._unread(row), self._note(row))
+
+    def draw(self, row: int) -> Array:
+        return viewer.draw(self.question(row), self.picked(row), self._unread(row), self._note(row))
+
+    def _unread(self, row: int) -> set[Formula]:
+        premises = self.question(row).base.premises
+        return {premises[i] for i in np.flatnonzero(self.state.shown[row, :, KIND] == UNREAD)}
+
+    def _note(self, row: int) -> str:
+        return f", looks left {self._episodes[row].looks}" if self.settings.has_looks else ""
+
+
+def action_count(settings: Settings, premises: int) -> int:
+    return FIRST_PICK + (2 * premises if settings.has_looks else premises)
+
+
+def _boxes(settings: Settings, premises: int, constants: int) -> dict[str, Box]:
+    most = max(UNREAD if settings.has_looks else len(KINDS), constants)
+    boxes: dict[str, Box] = {
+        "premises": Box(0, most, (premises, 4), np.int32),
+        "hypothesis": Box(0, most, (3,), np.int32),
+        "constants": Box(0, 2 * premises, (constants, 3), np.int32),
+    }
+    if settings.has_looks:
+        boxes["status"] = Box(0, max(1, settings.looks), (1,), np.int32)
+    return boxes

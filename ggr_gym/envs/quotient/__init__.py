@@ -1,1 +1,0 @@
-"""GGRQuotient-v0: an episode merges the states of a transducer."""

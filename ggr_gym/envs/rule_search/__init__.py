@@ -1,1 +1,0 @@
-"""`GGRRuleSearch-v0`: an episode builds one rule from a focus example."""

@@ -1,0 +1,50 @@
+"""What the training data says about a focus: which of its spans are known, and what they give."""
+
+from ggr_gym.compiled import Array, Record, jitable
+from ggr_gym.rules.engine.table import MISSING, Examples, child, example_at, same
+
+
+@jitable
+def study_spans(examples: Examples, episode: Record) -> None:
+    for start in range(episode.length):
+        node = episode.task
+        for end in range(start + 1, episode.length + 1):
+            node = child(examples.nodes, node, episode.text[end - 1])
+            known = example_at(examples.nodes, node)
+            share = -1.0
+            if known != MISSING and known != episode.focus:
+                share = output_share(episode, examples.tokens, examples.rows[known])
+            episode.shares[start, end] = share
+
+
+@jitable
+def output_share(episode: Record, tokens: Array, example: Record) -> float:
+    return target_share(episode, tokens, example.middle, example.end - example.middle)
+
+
+@jitable
+def target_share(episode: Record, string: Array, start: int, length: int) -> float:
+    """The share of the focus's output that non-overlapping copies of a span cover."""
+    position = covered = 0
+    while length and position + length <= episode.target_length:
+        if same(episode.target, position, string, start, length):
+            position += length
+            covered += length
+        else:
+            position += 1
+    return covered / episode.target_length if covered else 0.0
+
+
+@jitable
+def continues(episode: Record, string: Array, start: int, length: int) -> bool:
+    """Whether a span is what comes next in the focus's output."""
+    fits = episode.written != MISSING and episode.written + length <= episode.target_length
+    return bool(fits and same(episode.target, episode.written, string, start, length))
+
+
+@jitable
+def spells(episode: Record, slot: int, tokens: Array, piece: Record, offset: int) -> bool:
+    """Whether a slot's tokens stand at this offset in a piece's input."""
+    start, length = piece.start + offset, episode.value_length[slot]
+    fits = start + length <= piece.middle
+    return bool(fits and same(tokens, start, episode.text, episode.value_start[slot], length))

@@ -1,0 +1,47 @@
+"""The score of a finished rule: its quality over that of a reference rule for the same focus."""
+
+from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.envs.rules.endless import Languages
+from ggr_gym.envs.rules.expert import Search, aim
+from ggr_gym.envs.rules.reward import quality
+from ggr_gym.envs.rules.state import code_of
+from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.error.tally import relative_error
+from ggr_gym.rules.error.trial import Trial, run_trial
+
+
+@kernel
+def against_the_truth(
+    languages: Languages,
+    examples: Examples,
+    tasks: Array,
+    members: Array,
+    beta: float,
+    trial: Trial,
+    episodes: Array,
+) -> None:
+    """The reference is the rule that made the focus."""
+    for row in range(len(episodes)):
+        episode = episodes[row]
+        if episode.ungraded:
+            rule = code_of(languages.rules[episode.task, languages.makers[episode.focus]], members)
+            confirmed = run_trial(examples, tasks[episode.task], rule, trial)
+            _grade(episode, quality(relative_error(trial.tally, beta), confirmed))
+
+
+@kernel
+def against_the_expert(search: Search, episodes: Array) -> None:
+    """For data whose grammar is unknown."""
+    for row in range(len(episodes)):
+        episode = episodes[row]
+        if episode.ungraded:
+            if not episode.aimed:
+                aim(search, episode)
+            _grade(episode, episode.best)
+
+
+@jitable
+def _grade(episode: Record, reference: float) -> None:
+    """Where the reference confirms nothing else, as for a word, any rule for the focus will do."""
+    own = quality(episode.rho, episode.confirmed)
+    episode.score, episode.ungraded = min(1, own / reference) if reference else 1, False

@@ -1,0 +1,115 @@
+"""Problems for rule search: a task's training data, and a focus example in it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array
+from ggr_gym.envs.rules.sizes import Sizes
+from ggr_gym.errors import InputError, require_choice, require_count, require_share
+from ggr_gym.files import PathLike
+from ggr_gym.rules.engine.table import Table
+from ggr_gym.tasks import random_language, training_data
+from ggr_gym.tasks.task import SPLITS, Split, require_items
+from ggr_gym.text import Tokens
+from ggr_gym.transducers.machine import Transducer
+from ggr_gym.transduction import Transduction
+
+Task = str | PathLike | Transduction | Transducer | Sequence[Transduction | Transducer]
+NAMES = ("random", "endless")
+
+# Short examples are few and teach the most, so no length may crowd out the others.
+_FOCI_PER_LENGTH = 16
+_FOCI_PER_LENGTH_OF_ONE_TASK = 256
+_SPLIT_CYCLE = ["train", "validation", "test", *["train"] * 7]
+
+
+class Pool(NamedTuple):
+    """Problem i has the focus example `foci[i]` of task `task_of[i]`."""
+
+    task_of: Array
+    foci: Array
+    words: Array  # each task's input tokens, those of shorter examples first; padded with −1
+    alphabet_sizes: Array
+
+
+class Corpus:
+    """Training data for one or more tasks."""
+
+    def __init__(self, data: Sequence[Transduction], is_divided: bool = False) -> None:
+        """`is_divided` says that even one task belongs to one split as a whole."""
+        self._is_divided = is_divided or len(data) > 1
+        self.table = data[0].table if len(data) == 1 else Table([each.pairs for each in data])
+        self.alphabet_sizes = [max(1, len(each.alphabet)) for each in data]
+
+    def pool(self, sizes: Sizes, split: Split | None) -> Pool:
+        """Several tasks were split already, and a single one is split by focus example.
+
+        With `split=None` every example that fits the sizes is a problem.
+        """
+        tasks, ids = self.table.tasks, self.table.ids
+        words = np.full((len(tasks), sizes.max_words), -1)
+        problems = []
+        for task, row in enumerate(words):
+            examples = range(tasks[task].first, tasks[task].last)
+            seen = dict.fromkeys(t for e in examples for t in self.table.pairs[e][0])
+            kept = [ids[token] for token in seen][: len(row)]
+            row[: len(kept)] = kept
+            foci = [example for example in examples if fits(*self.table.pairs[example], sizes)]
+            if split and not self._is_divided:
+                foci = [e for i, e in enumerate(foci) if _SPLIT_CYCLE[i % 10] == split]
+            if split:
+                most = _FOCI_PER_LENGTH if self._is_divided else _FOCI_PER_LENGTH_OF_ONE_TASK
+                foci = list(self._thinned(foci, most))
+            problems += [(task, focus) for focus in foci]
+        if not problems:
+            raise InputError(
+                f"the task has no {split or 'usable'} example with 1 to {sizes.max_input} input "
+                f"and up to {sizes.max_output} output tokens; add pairs, or raise max_input, "
+                "max_output, max_words and max_literals"
+            )
+        task_of, all_foci = np.array(problems).T.copy()
+        return Pool(task_of, all_foci, words, np.array(self.alphabet_sizes))
+
+    def _thinned(self, foci: list[int], most: int) -> Iterator[int]:
+        for _, group in groupby(foci, lambda example: len(self.table.pairs[example][0])):
+            same_length = list(group)
+            yield from same_length[:: -(-len(same_length) // most)]
+
+
+def fits(text: Tokens, output: Tokens, sizes: Sizes) -> bool:
+    return (
+        0 < len(text) <= sizes.max_input
+        and len(output) <= sizes.max_output
+        and len(set(text)) <= sizes.max_words
+        and len(set(output)) <= sizes.max_literals
+    )
+
+
+def load(task: Task, split: Split | None, grammars: int, noise: float) -> Corpus:
+    if split is not None:
+        require_choice("split", split, SPLITS)
+    require_share("noise", noise, "the examples")
+    if isinstance(task, str) and task == "random":
+        require_count("grammars", grammars, 2)
+        return _random_source(split or "train", grammars, noise)
+    if noise:
+        raise InputError("noise applies only to generated tasks; leave it out")
+    return Corpus(listed(task), is_divided=isinstance(task, list | tuple))
+
+
+def listed(task: Task) -> list[Transduction]:
+    """The training data of a user's task, or of each one in a list."""
+    if isinstance(task, list | tuple):
+        require_items(task, (Transduction, Transducer), "Transduction or Transducer")
+        return [training_data(each) for each in task]
+    return [training_data(task, also=NAMES)]  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=4)
+def _random_source(split: Split, grammars: int, noise: float) -> Corpus:
+    indices = range(grammars)
+    return Corpus([random_language(i, split, test_examples=0, noise=noise).train for i in indices])

@@ -1,0 +1,113 @@
+"""What a finished rule earns."""
+
+import math
+from typing import NamedTuple
+
+from ggr_gym.compiled import Array, fill, jitable, kernel
+from ggr_gym.envs.rules.sizes import Sizes
+from ggr_gym.envs.rules.state import code_of
+from ggr_gym.errors import require_choice, require_positive
+from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.error.tally import paper_error, relative_error
+from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial, try_rule
+from ggr_gym.rules.rule import Rule
+from ggr_gym.transduction import Transduction
+
+SYMBOL_PRICE = 0.002
+_KINDS = ("relative", "err", "generality")
+_RELATIVE, _ERR, _GENERALITY = range(3)
+
+
+class Reward(NamedTuple):
+    kind: int
+    beta: float
+    forfeit: float
+    """For a masked action: 1 less than the worst that a rule can earn, or 0 under `generality`."""
+
+
+def choose_reward(name: str, beta: float, sizes: Sizes, longest: int) -> Reward:
+    require_choice("reward", name, _KINDS)
+    require_positive("beta", beta)
+    worst = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
+    if name == "err":  # the weights of one variable's values sum to at most 1 / (e^β − 1)
+        weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
+        worst = weights * sizes.max_symbols * longest
+    return Reward(_KINDS.index(name), float(beta), 0.0 if name == "generality" else -worst - 1.0)
+
+
+@jitable
+def relative_reward(rho: float, confirmed: int, examples: int, size: int) -> float:
+    """−ρ + g · (1 − ρ)⁴ − 0.002 · symbols.
+
+    The generality g counts inputs, not assignments: otherwise splitting a variable in two pays.
+    """
+    generality = math.log1p(confirmed) / math.log1p(examples)
+    return -rho + generality * math.pow(1 - rho, 4.0) - SYMBOL_PRICE * size
+
+
+@jitable
+def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
+    """g · (1 − ρ)⁴, where g is 0 for a rule that confirms its focus alone.
+
+    A failed rule earns 0 too. If memorising paid any more, a learner would stop trying variables.
+    """
+    return math.log(max(1, confirmed)) / math.log(max(2, examples)) * math.pow(1 - rho, 4.0)
+
+
+@jitable
+def quality(rho: float, confirmed: int) -> float:
+    """What a score compares: the inputs confirmed besides the focus, times (1 − ρ)⁴."""
+    return max(0, confirmed - 1) * math.pow(1 - rho, 4.0)
+
+
+def rule_reward(data: Transduction, rule: Rule, beta: float = 1.0) -> float:
+    """The default reward of any rule, even one that the actions cannot build."""
+    trial, confirmed = try_rule(data.table, rule)
+    rho = relative_error(trial.tally, beta)
+    return float(relative_reward(rho, confirmed, len(data.pairs), rule.size))
+
+
+@kernel
+def score(
+    examples: Examples,
+    tasks: Array,
+    alphabet_sizes: Array,
+    members: Array,
+    reward: Reward,
+    episodes: Array,
+    trial: Trial,
+    rewards: Array,
+) -> bool:
+    """Reward the rules that have just ended. Returns whether any of them can score above 0."""
+    any_ungraded = False
+    for row in range(len(episodes)):
+        episode = episodes[row]
+        if not episode.unscored:
+            continue
+        episode.unscored = False
+        task = tasks[episode.task]
+        rule = code_of(episode, members)
+        is_lost = episode.forfeited or episode.failed
+        if is_lost or has_unknown_call(examples.nodes, task.root, rule.output):
+            fill(trial.tally, 0)
+            confirmed = GAVE_UP if is_lost else 0
+        else:
+            confirmed = run_trial(examples, task, rule, trial)
+        rho = relative_error(trial.tally, reward.beta)
+        if confirmed == GAVE_UP:
+            earned, rho, confirmed = reward.forfeit, 1.0, 0
+        elif reward.kind == _GENERALITY:
+            earned = _generality_reward(rho, confirmed, task.last - task.first)
+        elif reward.kind == _ERR:
+            earned = -paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
+        else:
+            size = episode.pattern_end + episode.symbols
+            earned = relative_reward(rho, confirmed, task.last - task.first, size)
+        rewards[row] += earned
+        reproduces = episode.written == episode.target_length
+        episode.is_success = reproduces and confirmed > (episode.length > 1)
+        episode.rho, episode.confirmed = rho, confirmed
+        episode.ungraded = reproduces and confirmed > 0
+        episode.score = 0
+        any_ungraded |= episode.ungraded
+    return any_ungraded

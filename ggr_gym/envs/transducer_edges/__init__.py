@@ -1,1 +1,0 @@
-"""GGRTransducerEdges-v0: an episode fills in the edges of a transducer with fixed states."""
