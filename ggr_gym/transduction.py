@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import count, islice, product
 
-from ggr_gym.errors import InputError, require_count, require_positive
+from ggr_gym.errors import InputError, notify, require_count, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.formats.pairs import Pair, PairsFile, read_pairs
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, join, of_outputs
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.operations import without_empty_arcs
+from ggr_gym.variants import Variants, are_accepted
 
 Text = str | Iterable[str]
 Function = Callable[[Tokens], Sequence[str] | None]
@@ -86,6 +88,7 @@ class Transduction:
         alphabet: Text | None = None,
         *,
         tokens: Tokenization = "words",
+        variants: bool = False,
     ) -> Transduction:
         """Hold some pairs.
 
@@ -95,19 +98,22 @@ class Transduction:
                 that occur.
             tokens: How text is split: `words`, `characters`, or one for each side, as in
                 `characters:words`.
+            variants: Let an input have several outputs. Learning then takes the commonest, or of
+                those the first, and scoring accepts any.
 
         Returns:
             The transduction.
 
         Raises:
-            InputError: If one input has two outputs, or a token is not in the alphabet.
+            InputError: If an input has two outputs without `variants`, or a token is not in the
+                alphabet.
         """
         numbered, written = [], of_outputs(checked(tokens))
         for number, pair in enumerate(pairs.items() if isinstance(pairs, Mapping) else pairs, 1):
             if isinstance(pair, str) or len(pair) != 2:
                 raise InputError(f"pair {number} is {pair!r}; give (input, output)")
             numbered.append(Pair(as_tokens(pair[0], tokens), as_tokens(pair[1], written), number))
-        return cls._from_numbered(numbered, alphabet, tokens, "pairs")
+        return cls._from_numbered(numbered, alphabet, tokens, "pairs", variants)
 
     @classmethod
     def from_file(
@@ -117,6 +123,7 @@ class Transduction:
         *,
         tokens: Tokenization = "words",
         columns: tuple[int, int] | None = None,
+        variants: bool = False,
     ) -> Transduction:
         """Read a pairs file, whose form is recognised from its content.
 
@@ -127,6 +134,7 @@ class Transduction:
             tokens: How text is split: `words`, `characters`, or one for each side, as in
                 `characters:words`.
             columns: A table's input and output columns, counted from 1.
+            variants: As in `from_pairs`.
 
         Returns:
             The transduction.
@@ -134,34 +142,35 @@ class Transduction:
         Raises:
             InputError: If the file cannot be read as pairs. The message names the line.
         """
-        return cls.from_read(read_pairs(path, tokens, columns), path, alphabet)
+        return cls.from_read(read_pairs(path, tokens, columns), path, alphabet, variants=variants)
 
     @classmethod
     def from_read(
-        cls, file: PairsFile, path: PathLike, alphabet: Text | None = None
+        cls,
+        file: PairsFile,
+        path: PathLike,
+        alphabet: Text | None = None,
+        *,
+        variants: bool = False,
     ) -> Transduction:
         """From what `read_pairs` gave for this path."""
-        return cls._from_numbered(file.pairs, alphabet, file.tokens, f"{path}, lines")
+        return cls._from_numbered(file.pairs, alphabet, file.tokens, f"{path}, lines", variants)
 
     @classmethod
     def _from_numbered(
-        cls, pairs: list[Pair], alphabet: Text | None, tokens: Tokenization, places: str
+        cls,
+        pairs: list[Pair],
+        alphabet: Text | None,
+        tokens: Tokenization,
+        places: str,
+        variants: bool,
     ) -> Transduction:
-        first: dict[Tokens, Pair] = {}
-        for pair in pairs:
-            earlier = first.setdefault(pair.input, pair)
-            if earlier.output != pair.output:
-                text = join(pair.input, tokens)
-                one, other = (join(each.output, of_outputs(tokens)) for each in (earlier, pair))
-                raise InputError(
-                    f"{places} {earlier.line} and {pair.line}: {text!r} has two outputs, "
-                    f"{one!r} and {other!r}; keep one of them"
-                )
-        used = dict.fromkeys(token for text in first for token in text)
+        outputs = _commonest(pairs, tokens, places, variants or are_accepted.get())
+        used = dict.fromkeys(token for text in outputs for token in text)
         letters = used if alphabet is None else dict.fromkeys(as_tokens(alphabet, tokens))
         if missing := [token for token in used if token not in letters]:
             raise InputError(f"the inputs use {missing[0]!r}; add it to the alphabet")
-        return cls({text: pair.output for text, pair in first.items()}, tuple(letters), tokens)
+        return cls(outputs, tuple(letters), tokens)
 
     def __call__(self, text: Text) -> Tokens | None:
         """T(text), or None where the function is undefined or the data does not say."""
@@ -194,3 +203,31 @@ class Transduction:
     @cached_property
     def table(self) -> Table:
         return Table([self.pairs])
+
+
+def _commonest(
+    pairs: list[Pair], tokens: Tokenization, places: str, variants: bool
+) -> dict[Tokens, Tokens]:
+    first: dict[Tokens, Pair] = {}
+    rivals = [pair for pair in pairs if first.setdefault(pair.input, pair).output != pair.output]
+    outputs = {text: pair.output for text, pair in first.items()}
+    if not rivals:
+        return outputs
+    earlier, rival = first[rivals[0].input], rivals[0]
+    one, other = (join(each.output, of_outputs(tokens)) for each in (earlier, rival))
+    example = (
+        f"{places} {earlier.line} and {rival.line}: {join(rival.input, tokens)!r} has two outputs, "
+        f"{one!r} and {other!r}"
+    )
+    if not variants:
+        raise InputError(f"{example}; keep one of them, or pass variants=True")
+    counts: dict[Tokens, Counter[Tokens]] = {pair.input: Counter() for pair in rivals}
+    for pair in pairs:
+        if pair.input in counts:
+            counts[pair.input][pair.output] += 1
+    outputs.update({text: each.most_common(1)[0][0] for text, each in counts.items()})
+    notify(
+        f"{example}. Inputs with several outputs: {len(counts):,} of {len(outputs):,}. Learning "
+        "takes the commonest, and scoring accepts any"
+    )
+    return Variants(outputs, {text: tuple(each) for text, each in counts.items()})

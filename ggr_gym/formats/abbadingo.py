@@ -10,10 +10,12 @@ from ggr_gym.errors import InputError, notify
 
 _Lines = Sequence[tuple[int, str]]
 _UNLABELLED = "-1"
+_HEADER = re.compile(r"\s*(\d+)(:\S+)?\s+(\d+)(:\S+)?\s*")  # FlexFringe declares attributes there
 
 
 def is_abbadingo(lines: _Lines) -> bool:
-    header = len(lines) > 1 and re.fullmatch(r"\s*(\d+)\s+\d+\s*", lines[0][1])
+    lines = _uncommented(lines)
+    header = len(lines) > 1 and _HEADER.fullmatch(lines[0][1])
     rows = [line.split() for _, line in lines[1:20]]
     if not header or (header[1] != str(len(lines) - 1) and "\t" in lines[0][1]):
         return False
@@ -22,6 +24,8 @@ def is_abbadingo(lines: _Lines) -> bool:
 
 def traces(lines: _Lines, source: str) -> Iterator[tuple[int, list[str], str]]:
     """Each one's line, symbols and label."""
+    lines = _uncommented(lines)
+    _refuse_flexfringe(lines, source)
     if (promised := lines[0][1].split()[0]) != str(len(lines) - 1):
         notify(f"{source}, line {lines[0][0]}: it announces {promised} traces, of {len(lines) - 1}")
     for number, line in lines[1:]:
@@ -35,4 +39,22 @@ def traces(lines: _Lines, source: str) -> Iterator[tuple[int, list[str], str]]:
 
 
 def _is_trace(fields: list[str]) -> bool:
-    return len(fields) > 1 and fields[1] == str(len(fields) - 2)
+    return len(fields) > 1 and fields[1].partition(":")[0] == str(len(fields) - 2)
+
+
+def _uncommented(lines: _Lines) -> _Lines:
+    return [each for each in lines if not each[1].lstrip().startswith(("#", "//", "%"))]
+
+
+def _refuse_flexfringe(lines: _Lines, source: str) -> None:
+    """Its symbols are `symbol/output` or `symbol:attributes`, and would pass for plain ones."""
+    (number, header), *rest = lines
+    symbols = {symbol for _, line in rest for symbol in line.split()[2:]}
+    dressed = [symbol for symbol in symbols if re.search(r".[/:].", symbol)]
+    if ":" in header or (
+        dressed and (len(dressed) == len(symbols) or len(symbols) > int(header.split()[1]))
+    ):
+        raise InputError(
+            f"{source}, line {number}: this is FlexFringe's dialect, with outputs or attributes, "
+            "which is not read; write each trace's inputs, a tab and its outputs on a line"
+        )

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from itertools import count
+from typing import Literal, get_args
 from unicodedata import is_normalized
 
-from ggr_gym.errors import InputError, notify
+from ggr_gym.errors import InputError, notify, require_choice
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.machine import Arc, Form, Transducer, is_special
 
@@ -15,12 +16,15 @@ _GREEK_EMPTY = "ε"  # lttoolbox's
 _GREEK = re.compile("[Ͱ-δζ-Ͽ]")
 _NAMED = {"@_SPACE_@": " ", "@_TAB_@": "\t"}
 _CODED = re.compile(r"@_U([0-9A-F]{4})_@")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?|Infinity")
+_NUMBER = re.compile(r"-?\d+(\.\d+|,\d{6})?(e[-+]?\d+)?|Infinity")  # printf's, in any locale
 _Lines = list[tuple[int, list[str]]]
+Epsilon = Literal["auto", "empty", "letter"]
+"""What `ε` stands for."""
 
 
-def parse_att(text: str, source: str) -> list[Transducer]:
+def parse_att(text: str, source: str, epsilon: Epsilon = "auto") -> list[Transducer]:
     """The machines between `--` lines. Weights are dropped, and an infinite one drops its line."""
+    require_choice("epsilon", epsilon, get_args(Epsilon))
     groups: list[_Lines] = [[]]
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() == "--":
@@ -33,28 +37,31 @@ def parse_att(text: str, source: str) -> list[Transducer]:
             groups[-1].append((number, by_tabs if is_arc else line.split()))
     if not any(groups):
         raise InputError(f"{source} holds no machine; write an arc a line: from to input output")
-    return [_machine(lines, source) for lines in groups if lines]
+    return [_machine(lines, source, epsilon) for lines in groups if lines]
 
 
-def _machine(lines: _Lines, source: str) -> Transducer:
+def _machine(lines: _Lines, source: str, epsilon: Epsilon) -> Transducer:
     rows = [fields for _, fields in lines if len(fields) > 2]
     last = 3 if _is_acceptor(rows) else 4
     symbols = {field for fields in rows for field in fields[2:last]}
-    empties = [each for each in _EMPTY if each in symbols] or [_GREEK_EMPTY] * _is_ltt(symbols)
+    empties = [each for each in _EMPTY if each in symbols]
+    if _GREEK_EMPTY in symbols and _is_greek_empty(symbols, source, epsilon):
+        empties.append(_GREEK_EMPTY)
     arcs, halting, weighted = [], [], []
     for number, fields in lines:
         states, weight = (
             (fields[:1], fields[1:]) if len(fields) < 3 else (fields[:2], fields[last:])
         )
         try:
-            (cost,) = map(float, weight or ["0"])
+            (cost,) = (float(each.replace(",", ".")) for each in weight or ["0"])
             ends = [int(state) for state in states]
         except ValueError:
             raise InputError(
                 f"{source}, line {number}: expected 'from to input output [weight]' or "
                 "'state [weight]', with numbers for states and weights"
             ) from None
-        weighted += [number] * (cost not in (0, math.inf))
+        if cost not in (0, math.inf):
+            weighted.append(number)
         if cost != math.inf and len(ends) == 1:
             halting += ends
         elif cost != math.inf:
@@ -82,6 +89,20 @@ def _is_acceptor(rows: list[list[str]]) -> bool:
     if not rows or max(map(len, rows)) > 4 or not all(map(_NUMBER.fullmatch, fourth)):
         return False
     return len(fourth) < len(rows) or not all(field.lstrip("-").isdigit() for field in fourth)
+
+
+def _is_greek_empty(symbols: Collection[str], source: str, epsilon: Epsilon) -> bool:
+    if epsilon != "auto":
+        return epsilon == "empty"
+    is_empty = _is_ltt(symbols)
+    if is_empty:
+        notify(f"{source}: ε is read as the empty string; --epsilon letter makes it a letter")
+    elif not any(each in symbols for each in _EMPTY):
+        notify(
+            f"{source}: ε is read as a letter, like the other Greek ones; if it is lttoolbox's "
+            "empty string, add --epsilon empty"
+        )
+    return is_empty
 
 
 def _is_ltt(symbols: Collection[str]) -> bool:
@@ -116,29 +137,47 @@ def format_att(machine: Transducer) -> tuple[str, str]:
     """The text, and the symbol table that `fstcompile` needs for both sides.
 
     An arc writes one token at most, so a longer output becomes a chain of arcs that read nothing.
+    Chains that end alike share their states.
     """
     form, fresh = machine.form, count(bool(machine.initial))
     number = {state: next(fresh) for state in machine.states}
     written = [machine.initial, *machine.halting.values(), *(arc.output for arc in machine.arcs)]
     tokens = {*machine.alphabet, *(token for string in written for token in string)}
     is_misread = form.empty == _GREEK_EMPTY or _is_ltt(tokens - set(_EMPTY))
-    reserved = [*_EMPTY, *[_GREEK_EMPTY] * is_misread]
+    reserved = [*_EMPTY, _GREEK_EMPTY] if is_misread else _EMPTY
+    tails: dict[tuple[Tokens, int], int] = {}  # the state from which a string leads to a target
 
     def chain(source: int, token: str | None, output: Tokens, target: int) -> Iterator[list[str]]:
         # A symbol that stands for "the same as was read" must stay on the arc that reads it.
         reading = output.index(token) if token in output and is_special(token) else 0
         for index, each in enumerate(output or [None]):
-            step = target if index + 1 >= len(output) else next(fresh)
+            tail = output[index + 1 :], target
+            is_written = tail in tails and index >= reading
+            if is_written:
+                step = tails[tail]
+            elif index + 1 < len(output):
+                step = next(fresh)
+            else:
+                step = target
+            if index >= reading:
+                tails[tail] = step
             sides = token if index == reading else None, each
             yield [str(source), str(step), *(_field(side, form, reserved) for side in sides)]
+            if is_written:
+                return
             source = step
 
     rows = list(chain(0, None, machine.initial, 1)) if machine.initial else []
+    ends = [number[s] for s, final in machine.halting.items() if not (final or machine.leaving[s])]
     for state, index in number.items():
         for arc in machine.leaving[state]:
             rows += chain(index, arc.input, arc.output, number[arc.target])
-        if final := machine.halting.get(state):
-            rows += [*chain(index, None, final, end := next(fresh)), [str(end)]]
+        final = machine.halting.get(state)
+        if final and ends:
+            rows += chain(index, None, final, ends[0])
+        elif final:
+            ends.append(next(fresh))
+            rows += [*chain(index, None, final, ends[0]), [str(ends[0])]]
         elif state in machine.halting:
             rows.append([str(index)])
         elif not rows:  # the first line names the start
@@ -147,7 +186,7 @@ def format_att(machine: Transducer) -> tuple[str, str]:
     if form.kind == "copying" and all(row[2] == row[3] for row in arcs):
         rows = [row[:3] for row in rows]
     elif _is_acceptor(arcs):  # its outputs would pass for weights
-        rows = [row + ["0"] * (len(row) > 2) for row in rows]
+        rows = [[*row, "0"] if len(row) > 2 else row for row in rows]
     symbols = dict.fromkeys([form.empty, *(field for row in arcs for field in row[2:])])
     table = "".join(f"{symbol}\t{index}\n" for index, symbol in enumerate(symbols))
     return "".join("\t".join(row) + "\n" for row in rows), table

@@ -13,6 +13,7 @@ from ggr_gym.transducers.machine import Arc, Form, State, Transducer
 
 _ENTITY = re.compile(r"&#?\w+;")
 _PROBABILITY = re.compile(r"(?:^|:)\s*([01](?:\.\d+)?|\d(?:\.\d+)?e-\d+)\s*$")
+_COUNTS = re.compile(r"-?\d+[: ]\s*#\d+(\s|\\n)+(fin|path|\[)")
 _BREAK = re.compile(r"<br\b[^>]*>", re.IGNORECASE)
 # What would end a label, split it, be trimmed from it, or mislead a reader that works by lines.
 _UNSAFE = re.compile(r'["{}]|&(?=#?\w+;)|(?<=-)>|[^\S ]|[\x00-\x1f]|^ | $|[^\x00-\x7f]')
@@ -20,6 +21,7 @@ _UNSAFE = re.compile(r'["{}]|&(?=#?\w+;)|(?<=-)>|[^\S ]|[\x00-\x1f]|^ | $|[^\x00
 
 def parse_dot(text: str, source: str) -> Transducer:
     graph = Graph(text, source)
+    _refuse_flexfringe(graph, source)
     by_words = graph.attributes.get("outputs") == "words"
 
     def tokens(text: str) -> Tokens:
@@ -99,6 +101,16 @@ def _state_outputs(
     return {}, False
 
 
+def _refuse_flexfringe(graph: Graph, source: str) -> None:
+    labels = [node.get("label", "") for node in graph.nodes.values()]
+    has_root = "root" in labels and "I" in graph.nodes and not graph.nodes["I"].get("label")
+    if has_root or any(map(_COUNTS.match, labels)):
+        raise InputError(
+            f"{source}: this is FlexFringe's dialect, whose states hold counts, and is not read; "
+            "give `ggr quotient` the traces instead"
+        )
+
+
 def _refuse_probabilities(moves: list[tuple[Edge, str, str | None]], graph: Graph) -> None:
     """AALpy's stochastic models end each label in a number, and those of one choice add up to 1."""
     totals: dict[tuple[str, str], float] = defaultdict(float)
@@ -165,14 +177,19 @@ def format_dot(machine: Transducer) -> str:
     has_plain_edges = bool(of_state) or (is_dfa and is_marked)
 
     def spell(string: Tokens) -> str:
-        return " ".join(_escape(token, " " * by_words) for token in string)
+        return " ".join(_escape(token, " " if by_words else "") for token in string)
 
-    lines = ['outputs="words";'] * by_words + ['halting="marked";'] * is_marked
-    lines += [f'initial="{spell(machine.initial)}";'] * bool(machine.initial)
+    lines = []
+    if by_words:
+        lines.append('outputs="words";')
+    if is_marked:
+        lines.append('halting="marked";')
+    if machine.initial:
+        lines.append(f'initial="{spell(machine.initial)}";')
     number = {state: index for index, state in enumerate(machine.states)}
     for state, index in number.items():
         label, final = _escape(str(state) or " ", "|/"), spell(machine.halting.get(state, ()))
-        rest = ", shape=doublecircle" * (is_marked and state in machine.halting)
+        rest = ", shape=doublecircle" if is_marked and state in machine.halting else ""
         if form.is_of_learnlib:
             label += f" / {spell(of_state[state]) if of_state else final}"
         elif of_state:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ggr_gym.bulk import without_collection
 from ggr_gym.errors import InputError, notify, require_count
 from ggr_gym.files import PathLike, peek_text, read_text, write_whole
-from ggr_gym.formats.att import format_att, parse_att
+from ggr_gym.formats.att import Epsilon, format_att, parse_att
 from ggr_gym.formats.dot import format_dot, parse_dot
 from ggr_gym.transducers.machine import Transducer, is_special
 
@@ -27,7 +27,7 @@ def is_machine_file(path: PathLike) -> bool:
     if _DOT.match(text):
         return True
     others = [line for line in text.split("\n") if line.strip() and not _ATT_ARC.fullmatch(line)]
-    halts = any(len(line.split()) == 1 or "." in line for line in others)
+    halts = any(len(line.split()) == 1 or re.search(r"\.|,\d{6}", line) for line in others)
     return (
         suffix not in (".tsv", ".csv", ".src", ".tgt")
         and halts
@@ -36,17 +36,19 @@ def is_machine_file(path: PathLike) -> bool:
 
 
 @without_collection()
-def read_machines(path: PathLike) -> list[Transducer]:
+def read_machines(path: PathLike, epsilon: Epsilon = "auto") -> list[Transducer]:
     text = read_text(path)
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path}: over {MAX_LINES:,} lines; use a smaller machine")
     is_dot = Path(path).suffix.lower() in _DOT_SUFFIXES or _DOT.match(text)
-    return [parse_dot(text, str(path))] if is_dot else parse_att(text, str(path))
+    return [parse_dot(text, str(path))] if is_dot else parse_att(text, str(path), epsilon)
 
 
-def read_machine(path: PathLike, number: int | None = None) -> Transducer:
+def read_machine(
+    path: PathLike, number: int | None = None, epsilon: Epsilon = "auto"
+) -> Transducer:
     """`number`, from 1, picks among several machines in one file."""
-    machines = read_machines(path)
+    machines = read_machines(path, epsilon)
     if number is None and len(machines) > 1:
         raise InputError(f"{path} holds {len(machines)} machines; pick one with --machine 1")
     require_count("--machine", 1 if number is None else number, 1, len(machines))
@@ -57,6 +59,14 @@ def written_files(path: PathLike) -> list[Path]:
     """The files that `write_machine` writes for this path."""
     is_att = Path(path).suffix.lower() in (*_ATT_SUFFIXES, ".txt")
     return [Path(path), Path(f"{path}.syms")] if is_att else [Path(path)]
+
+
+def written_states(machine: Transducer, path: PathLike) -> int:
+    """The states that `write_machine` puts in this file. AT&T text needs some for long outputs."""
+    if len(written_files(path)) == 1:
+        return len(machine.states)
+    rows = [line.split("\t") for line in format_att(machine)[0].split("\n") if line]
+    return len({state for row in rows for state in row[: 2 if len(row) > 2 else 1]})
 
 
 def write_machine(machine: Transducer, path: PathLike) -> None:

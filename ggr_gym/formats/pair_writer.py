@@ -40,6 +40,8 @@ def write_pairs(
             symbols = {token for text in pairs for token in text}
             traces = (" ".join([*label, str(len(text)), *text]) for text, label in pairs.items())
             contents = [_lines([f"{len(pairs)} {len(symbols)}", *traces])]
+        case "lexicon":
+            contents = [_lines(("\t" if " " in row[0] else " ").join(row) for row in rows)]
         case "inflection":
             contents = [_lines(_inflected(*pair, tokens) for pair in pairs.items())]
         case _:
@@ -71,7 +73,7 @@ def _lines(lines: Iterable[str]) -> str:
 
 def _table(rows: Iterable[Sequence[str]], delimiter: str) -> str:
     # A leading space, which readers trim, keeps a spreadsheet from taking text for a formula.
-    guarded = [[" " * cell.startswith(tuple("=+-@")) + cell for cell in row] for row in rows]
+    guarded = [[f" {cell}" if cell[0] in "=+-@" else cell for cell in row] for row in rows]
     if delimiter == "\t":
         quoted = [
             '"' + c.replace('"', '""') + '"' if c[0] == c[-1] == '"' else c

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, read_text
-from ggr_gym.formats import abbadingo, inflection
+from ggr_gym.formats import abbadingo, inflection, lexicon
 from ggr_gym.formats.json_pairs import Record, is_json, json_records
 from ggr_gym.formats.tables import Headings, Table, split_table, two_columns
 from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, of_outputs
@@ -33,7 +33,7 @@ class Pair(NamedTuple):
 class Form(NamedTuple):
     """How a file lays out its pairs."""
 
-    kind: Literal["marked", "json", "table", "twins", "inflection", "abbadingo"]
+    kind: Literal["marked", "json", "table", "twins", "inflection", "abbadingo", "lexicon"]
     delimiter: str = "\t"
     header: tuple[str, ...] = ()
     """Its names for the input and the output, if it has any."""
@@ -60,7 +60,8 @@ def read_pairs(
             raise InputError(
                 f"{path}, line {line}: no output; write the pair as 'IN: input OUT: output' or "
                 "with a tab between them, or remove the line. For an output that is truly "
-                'empty, use JSON Lines with "output": []'
+                'empty, use JSON Lines with "output": []. For a word and its sounds with only '
+                "spaces between, add --tokens characters:words"
             )
         if text == "":
             raise InputError(f"{path}, line {line}: no input; add it, or remove the line")
@@ -102,7 +103,8 @@ def _records(
     path: Path, columns: tuple[int, int] | None, tokens: Tokenization, needs_both: bool
 ) -> tuple[Form, Iterable[Record]]:
     if path.suffix in _TWINS and needs_both:
-        return Form("twins"), _twin_records(*source_files(path))
+        inputs, outputs = source_files(path)
+        return Form("twins"), _twin_records(inputs, outputs, tokens)
     text, source = read_text(path), str(path)
     every_line = list(enumerate(_lines(text), 1))
     lines = [(number, line) for number, line in every_line if line.strip()]
@@ -111,16 +113,20 @@ def _records(
         return Form("marked"), _marked_records(lines, path) if needs_both else _plain(every_line)
     if is_json(sample) and path.suffix not in _TWINS:
         header, records = json_records(text, source, _HEADINGS, needs_both)
+        _note_padding(lines, None, source, tokens)
         return Form("json", header=header), records
     if needs_both and not columns and abbadingo.is_abbadingo(lines):
         return Form("abbadingo"), abbadingo.traces(lines, source)
+    if not columns and lexicon.is_lexicon(lines, path, needs_both and tokens == "characters:words"):
+        return Form("lexicon"), lexicon.entries(lines, source)
     is_table = needs_both or columns or path.suffix.lower() == ".csv" or _has_header(sample)
     if not is_table and path.suffix.lower() != ".tsv" and not any("\t" in line for line in sample):
         return Form("table"), _plain(every_line)
     table = split_table(text, source, None if is_table else "\t")
-    full = [row.cells for row in table.rows if any(row.cells)][:20]
+    full = [[*filter(None, row.cells)] for row in table.rows if any(row.cells)][:20]
     if not columns and inflection.is_inflection(full) and (needs_both or tokens != "words"):
         return Form("inflection"), _inflection_records(table, tokens)
+    _note_padding(lines, re.escape(table.delimiter), source, tokens)
     rows, delimiter, header = two_columns(table, _HEADINGS, columns, needs_both)
 
     def record(line: int, cells: list[str]) -> Record:
@@ -129,6 +135,20 @@ def _records(
         return line, cells[0], cells[1] if len(cells) > 1 else None
 
     return Form("table", delimiter, header), (record(*row) for row in rows)
+
+
+def _note_padding(lines: _Lines, delimiter: str | None, source: str, tokens: Tokenization) -> None:
+    """Read by character, a field's outer spaces may be meant. With no delimiter it is JSON."""
+    if "characters" not in tokens:
+        return
+    padded = r'[:\[,]\s*" +[^"\s]|[^"\s:,\[] +"\s*[,}\]]'
+    if delimiter:
+        padded = f'(^|{delimiter})"? +\\S|\\S +"?({delimiter}|$)'
+    if number := next((number for number, line in lines if re.search(padded, line)), None):
+        notify(
+            f"{source}, line {number}: the spaces around each input and output are stripped; to "
+            'keep them, use JSON Lines with lists of tokens, such as {"input": [" ", "7"], …}'
+        )
 
 
 def _has_header(sample: list[str]) -> bool:
@@ -154,8 +174,12 @@ def _marked_records(lines: _Lines, path: Path) -> Iterator[Record]:
 
 
 def _inflection_records(table: Table, tokens: Tokenization) -> Iterator[Record]:
-    for number, padded in (row for row in table.rows if any(row.cells)):
-        if len(cells := list(filter(None, padded))) != 3:
+    rows = [(row.line, [*filter(None, row.cells)]) for row in table.rows if any(row.cells)]
+    while len(rows[0][1]) == 1:
+        number, _ = rows.pop(0)
+        notify(f"{table.source}, line {number} has one field, and is passed over as a title")
+    for number, cells in rows:
+        if len(cells) != 3:
             raise InputError(f"{table.source}, line {number}: expected a lemma, a form and tags")
         if cells[2].lower() in ("tags", "tag", "features", "msd"):
             notify(f"{table.source}, line {number}: {' '.join(cells)!r} is read as a header")
@@ -163,13 +187,15 @@ def _inflection_records(table: Table, tokens: Tokenization) -> Iterator[Record]:
             yield number, inflection.tagged_input(cells, tokens), cells[1]
 
 
-def _twin_records(source: Path, target: Path) -> Iterator[Record]:
+def _twin_records(source: Path, target: Path, tokens: Tokenization) -> Iterator[Record]:
     inputs, outputs = (_lines(read_text(path).rstrip()) for path in (source, target))
     if len(inputs) != len(outputs):
         raise InputError(
             f"{source} has {len(inputs):,} lines and {target} has {len(outputs):,}; "
             "twin files need an output line for each input line"
         )
+    for path, lines in (source, inputs), (target, outputs):
+        _note_padding(list(enumerate(lines, 1)), "\t", str(path), tokens)
     for number, (text, output) in enumerate(zip(inputs, outputs, strict=True), 1):
         if text.strip() or output.strip():
             yield number, text.strip(), output.strip()

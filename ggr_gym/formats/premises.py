@@ -9,7 +9,15 @@ from typing import Any
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, read_text
 from ggr_gym.formats.tables import Headings, split_table, two_columns
-from ggr_gym.logic.formulas import ALL, ARROW, Formula, KnowledgeBase, constant, require_names
+from ggr_gym.logic.formulas import (
+    ALL,
+    ARROW,
+    Formula,
+    KnowledgeBase,
+    constant,
+    require_names,
+    require_no_connective,
+)
 
 MAX_FORMULAS = 500_000
 
@@ -60,7 +68,9 @@ def _from_lines(lines: list[str], source: str) -> Iterator[Written]:
     numbered = ((n, line) for n, line in enumerate(map(_undressed, lines), 1) if line)
     found = {n: (Formula.parse(line, f"{source}, line {n}"), line) for n, line in numbered}
     names = {term for formula, _ in found.values() for term in formula.terms}
-    for number, (formula, _) in found.items():
+    for number, (formula, line) in found.items():
+        if ARROW.search(line):
+            require_no_connective(formula.terms, f"{source}, line {number}")
         for term in formula.terms:
             parts = {part.strip() for part in re.split("[&,;]| and ", term)}
             if len(parts) > 1 and parts <= names:

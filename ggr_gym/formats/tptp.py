@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +11,9 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from ggr_gym.bulk import without_collection
-from ggr_gym.errors import InputError, nearest, notify
+from ggr_gym.errors import InputError, nearest, notify, suggest
 from ggr_gym.files import PathLike, peek_text, read_text
-from ggr_gym.theorems.library import Library, Query, Statement, Term
+from ggr_gym.theorems.library import ASSUMPTIONS, GOALS, PREMISES, Library, Query, Statement, Term
 
 MAX_DEPTH = 150
 _GRAMMAR = r"""
@@ -45,10 +46,12 @@ NUMBER: /[-+]?\d+(\/\d+|(\.\d+)?([eE][-+]?\d+)?)/
 QUOTED: /'([^'\\\n]|\\.)+'/
 OBJECT: /"([^"\\\n]|\\.)*"/
 WORD: /([^\s,()\[\]'"%\/]|\/(?!\*))+/
-%ignore /\s+/ | /%[^\n]*/ | /\/\*(.|\n)*?\*\//
+%ignore /\s+/ | /[%#][^\n]*/ | /\/\*(.|\n)*?\*\//
 """
-_COMMENTS = r"(?:\s|%.*|/\*(?s:.*?)\*/)*+"
+_COMMENTS = r"(?:\s|[%#].*|/\*(?s:.*?)\*/)*+"
 _START = re.compile(_COMMENTS + r"(fof|cnf|tff|thf|tcf|tpi|include)\s*\(")
+_NEGATED = "negated_conjecture"
+_ROLES = (*PREMISES, *GOALS, _NEGATED)
 _SUFFIXES = (".p", ".ax", ".tptp")
 _BARE_NAME = re.compile(r"^[ \t]*(\w+|'[^'\n]+')[ \t]*$", re.MULTILINE)
 
@@ -70,6 +73,9 @@ class _Builder(Transformer[Token, Any]):
         return entries
 
     def statement(self, dialect: Token, name: str, role: Token, formula: Term, *_: Any) -> _Read:
+        if role not in _ROLES:
+            choices = suggest(role, _ROLES)
+            raise InputError(f"line {role.line}: the role '{role}' is not read; {choices}")
         level = [formula]
         for _depth in range(MAX_DEPTH):
             if not (level := [part for node in level for part in node.parts]):
@@ -129,12 +135,12 @@ def read_queries(path: PathLike, library: Library) -> list[Query]:
     text = read_text(path)
     found: list[tuple[int, Query]] = []
     for bare in [*_BARE_NAME.finditer(text)][::-1]:
-        before = re.sub(r"%.*", "", text[: bare.start()]).rstrip() if "(" in text else ""
+        before = re.sub(r"[%#].*", "", text[: bare.start()]).rstrip() if "(" in text else ""
         if not before or before.endswith(").") or _BARE_NAME.fullmatch(before.split("\n")[-1]):
             line = text.count("\n", 0, bare.start()) + 1
             found.append((line, _named(bare[1], library, f"{path}, line {line}")))
             text = text[: bare.start()] + text[bare.end() :]
-    written = _merged(list(_entries(text, Path(path), ())))
+    written = _goals(text, Path(path))
     found += [(line, Query(statement, len(library))) for line, statement in written]
     if not found:
         raise InputError(f"{path} holds no queries; write a formula's name on each line")
@@ -149,12 +155,40 @@ def parse_query(text: str, library: Library) -> Query:
     ):
         return _named(text.strip(), library, "the hypothesis")
     whole = text if _START.match(text) else f"fof(goal, conjecture, {text}\n)."
-    return Query(_statements(whole, Path("the hypothesis"))[0], len(library))
+    goals = _goals(whole, Path("the hypothesis"))
+    if len(goals) != 1:
+        raise InputError(
+            f"the hypothesis holds {len(goals)} formulas to prove; give one, or use --queries"
+        )
+    return Query(goals[0].statement, len(library))
+
+
+def _goals(text: str, path: Path) -> list[_Read]:
+    """Each formula is one. But beside a conjecture, an axiom or a hypothesis is assumed."""
+    entries = _merged(list(_entries(text, path, ())))
+    assumed = tuple(each for _, each in entries if each.role in ASSUMPTIONS)
+    if not (assumed and any(each.role in GOALS for _, each in entries)):
+        return entries
+    names = ", ".join(each.name for each in assumed)
+    notify(f"{path}: by their roles, these formulas are assumed and not proved: {names}")
+    return [
+        _Read(line, replace(each, assumed=assumed + each.assumed))
+        for line, each in entries
+        if each.role not in ASSUMPTIONS
+    ]
 
 
 def _named(name: str, library: Library, place: str) -> Query:
     number = _place_of(name, library, place)
-    return Query(library.statements[number], number)
+    statement = library.statements[number]
+    if not statement.is_premise:
+        later = sum(each.is_premise for each in library.statements[number + 1 :])
+        if later:
+            notify(
+                f"{statement.name} is proved from the formulas before it, and the {later:,} after "
+                "it are left out; to use them all, name no formula"
+            )
+    return Query(statement, number)
 
 
 def _place_of(name: str, library: Library, place: str) -> int:
@@ -188,29 +222,44 @@ def _add_proofs(library: Library, path: PathLike) -> None:
 
 
 def _statements(text: str, path: Path) -> list[Statement]:
+    """A repeated formula counts once. Another formula of the same name gets a number."""
     found: dict[str, Statement] = {}
-    for line, statement in _merged(list(_entries(text, path, ()))):
-        if found.setdefault(statement.name, statement) != statement:
-            raise InputError(f"{path}, line {line}: two formulas are {statement.name}; rename one")
+    for _, statement in _merged(list(_entries(text, path, ()))):
+        name, number = statement.name, 1
+        while found.setdefault(statement.name, statement) != statement:
+            number += 1
+            statement = replace(statement, name=f"{name} ({number})")
+        if number > 1:
+            notify(f"{statement.place}: two formulas are {name}, so this is {statement.name}")
     return list(found.values())
 
 
 def _merged(entries: list[_Read]) -> list[_Read]:
-    """The clauses of a negated conjecture are one conjecture: that they cannot all hold."""
-    negated = [each for each in entries if each.statement.role == "negated_conjecture"]
+    """Negated conjectures are no premises, and belong to the file's own problem.
+
+    Its conjectures assume them. With none, they are one conjecture: that they cannot all hold.
+    """
+    negated = [each for each in entries if each.statement.role == _NEGATED]
+    others = [each for each in entries if each.statement.role != _NEGATED]
     if not negated:
         return entries
-    parts, (line, first) = tuple(each.statement.formula for each in negated), negated[0]
-    denial = Term("~", (Term("&", parts) if parts[1:] else parts[0],))
-    others = [each for each in entries if each.statement.role != "negated_conjecture"]
-    return [*others, _Read(line, Statement(first.name, denial, "conjecture"))]
+    clauses = tuple(each.statement for each in negated)
+    if any(each.role in GOALS for _, each in others):
+        return [
+            _Read(line, replace(each, assumed=clauses) if each.role in GOALS else each)
+            for line, each in others
+        ]
+    formulas = tuple(each.formula for each in clauses)
+    denial = Term("~", (Term("&", formulas) if formulas[1:] else formulas[0],))
+    goal = replace(clauses[0], formula=denial, role="conjecture", is_refutation=True)
+    return [*others, _Read(negated[0].line, goal)]
 
 
 def _entries(text: str, path: Path, including: tuple[Path, ...]) -> Iterator[_Read]:
     """An included formula has the line of its include."""
     for entry in _parse(text, str(path)):
         if isinstance(entry, _Read):
-            yield entry
+            yield _Read(entry.line, replace(entry.statement, place=f"{path}, line {entry.line}"))
             continue
         place, folders = f"{path}, line {entry.line}", [path.parent, os.environ.get("TPTP")]
         files = (Path(folder, entry.file) for folder in folders if folder)

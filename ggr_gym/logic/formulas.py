@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from ggr_gym.errors import InputError
@@ -20,6 +21,13 @@ _STRAY = re.compile(
     r"""^[-*•+] |^\d+[.)] |^["“`]|["”`]$|^'.*'$|^[,;|]|[,;|]$|(^| )(#|//|%)\S* | (#|//|%)|^&|&$"""
 )
 
+_CONNECTIVE = re.compile(
+    r"""[&|~¬∧∨⊕⊻↔⇔←⇐≡⊃] | /\\ | \\/ | <[-=] | [ ][\^v+*][ ] | ^[!-](?=[^\W\d]|[ (])
+        | (?<![\w'’-])(and|or|not|xor|nand|nor|iff|implies|unless)(?![\w'’-])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
+_MOST_BRACKETS = 20
 ARROW = re.compile(r"-{1,2}>|={1,2}>|[→⇒⟶⟹]")
 _SENTENCE = re.compile(r"(all|no|some) (.+?) are (not )?(.+)", re.IGNORECASE)
 _COMPACT = re.compile(r"([AEIO])([a-z]\d+)([a-z]\d+)")
@@ -40,13 +48,14 @@ class Formula(NamedTuple):
     @classmethod
     def parse(cls, text: str, place: str = "formula") -> Formula:
         """Read `a -> b`, `a & b -> c`, `-> a`, or a sentence such as `some a are not b`."""
-        line = " ".join(text.split())
+        line = _unbracketed(" ".join(text.split()))
         kind, terms = None, ARROW.split(line)
         if len(terms) == 2 and not terms[0].endswith("<"):
+            terms = list(map(_unbracketed, terms))
             if _CONJUNCTION.search(terms[1]):
                 raise InputError(f"{place}: {line[:80]!r} has two conclusions; give each a line")
             conditions = _CONJUNCTION.split(terms[0]) if terms[0] else []
-            terms = [*dict.fromkeys(map(constant, conditions)), terms[1]]
+            terms = [*dict.fromkeys(map(constant, map(_unbracketed, conditions))), terms[1]]
             kind = ALL if len(terms) == 2 else HORN
         elif len(terms) == 1 and (sentence := _SENTENCE.fullmatch(line.rstrip(". "))):
             quantifier, subject, negated, predicate = sentence.groups()
@@ -102,6 +111,34 @@ def constant(text: str) -> str:
     return " ".join(text.split()).rstrip(". ")
 
 
+def _unbracketed(text: str) -> str:
+    """Without the brackets that stand around all of it."""
+    for _ in range(_MOST_BRACKETS):
+        whole = text.strip().rstrip(". ")
+        if not (whole.startswith("(") and whole.endswith(")")):
+            break
+        if 0 in accumulate(_DEPTH.get(character, 0) for character in whole[:-1]):
+            break  # as in `(a) & (b)`
+        text = whole[1:-1].strip()
+    return text
+
+
+def require_no_connective(terms: Iterable[str], place: str) -> None:
+    """For the names in an implication, where an unread connective would change the meaning."""
+    for term in terms:
+        if found := _CONNECTIVE.search(term):
+            connective = found[0].strip()
+        elif sum(_DEPTH.get(character, 0) for character in term):
+            connective = "a bracket"
+        else:
+            continue
+        raise InputError(
+            f"{place}: {term[:80]!r} would be one name, and holds {connective!r}; join conditions "
+            "with ' & ', and give each alternative and each conclusion a line. For a name, write "
+            "it with underscores, or use an edge list"
+        )
+
+
 def require_names(terms: Iterable[str], place: str) -> None:
     for term in filter(_STRAY.search, terms):
         raise InputError(
@@ -133,8 +170,9 @@ class KnowledgeBase:
         """The number of each constant."""
         self.has_trees = any(premise.kind == HORN for premise in self.premises)
         """Whether a premise has several conditions, or none."""
-        for premise in self.premises if self.has_trees else ():
-            require_implication(premise)
+        if self.has_trees:
+            for premise in self.premises:
+                require_implication(premise)
 
     def __repr__(self) -> str:
         return f"<KnowledgeBase of {len(self.premises):,} premises>"

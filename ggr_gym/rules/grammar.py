@@ -16,6 +16,7 @@ from ggr_gym.rules.explanation import Explainer, Explanation
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import MAIN, WORD, TokenClass
 from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked
+from ggr_gym.variants import is_right
 
 FORMAT = 2
 """The latest."""
@@ -177,8 +178,8 @@ class Grammar:
         """The fraction of the pairs whose output is derived exactly, within the work limit."""
         if not pairs:
             raise InputError("accuracy needs at least one pair")
-        outputs = zip(self.attempt(pairs), pairs.values(), strict=True)
-        return sum(ours == theirs for ours, theirs in outputs) / len(pairs)
+        outputs = zip(pairs, self.attempt(pairs), strict=True)
+        return sum(is_right(pairs, text, output) for text, output in outputs) / len(pairs)
 
 
 def _check_functions(rules: tuple[Rule, ...], classes: tuple[TokenClass, ...]) -> None:

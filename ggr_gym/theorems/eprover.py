@@ -3,18 +3,26 @@
 import math
 import re
 import shutil
-import subprocess
 from collections.abc import Sequence
+from threading import Event
 from typing import NamedTuple
 
 from ggr_gym.errors import GGRError
 from ggr_gym.theorems.library import Statement
+from ggr_gym.theorems.processes import run_briefly
 
 MEGABYTES = 2048
 MISSING = "the E prover is not installed; get it with `apt install eprover`, or from eprover.org"
 _STATUS = re.compile(r"SZS status (\w+)")
 _PREMISE = re.compile(r"file\('[^']*', p(\d+)\)")
+_PLACE = re.compile(r"(?:eprover: )?<stdin>:(\d+):\(Column \d+\):\s*")
 _PROVED = ("Theorem", "Unsatisfiable", "ContradictoryAxioms")
+_DISPROVED = ("CounterSatisfiable", "Satisfiable")
+_UNDECIDED = ("ResourceOut", "GaveUp")
+_LONGEST_LIMIT = 10**9  # seconds; E keeps its limit in 32 bits
+# `--auto` would select among the premises. E 2.6 and E 3 have no common option that turns that off
+# and does not fork, so both are given a filter that lets every premise pass.
+_EVERY_PREMISE = "--sine=Threshold(1000000000)"
 
 
 class ProverError(GGRError):
@@ -28,6 +36,12 @@ class Attempt(NamedTuple):
     """The numbers of the premises in the proof."""
 
 
+class Report(NamedTuple):
+    attempt: Attempt
+    status: str
+    """E's SZS status, or `Timeout`."""
+
+
 def is_installed() -> bool:
     return shutil.which("eprover") is not None
 
@@ -35,35 +49,55 @@ def is_installed() -> bool:
 def attempt(
     conjecture: Statement, premises: Sequence[Statement], seconds: float, selects: bool = False
 ) -> Attempt:
-    """With `selects`, E may itself leave premises out.
+    """With `selects`, E may itself leave premises out."""
+    return consult(conjecture, premises, seconds, selects).attempt
 
-    E is killed when the time is up. It also has a limit of its own, in case this process dies.
-    """
+
+def consult(
+    conjecture: Statement,
+    premises: Sequence[Statement],
+    seconds: float,
+    selects: bool = False,
+    stop: Event | None = None,
+) -> Report:
+    """E is killed when the time is up, when `stop` is set, and when this process ends."""
     if not is_installed():
         raise ProverError(MISSING)
     lines = [f"fof(p{number}, axiom, {each.formula})." for number, each in enumerate(premises)]
-    problem = "\n".join([*lines, f"fof(goal, conjecture, {conjecture.formula})."])
-    limits = f"--cpu-limit={math.ceil(seconds) + 1}", f"--memory-limit={MEGABYTES}"
-    # Without --free-numbers, a numeral is an integer and no longer fits an untyped formula.
-    options = "--auto" if selects else "--satauto", "--free-numbers"
-    command = ["eprover", *options, *limits, "--tstp-format", "--silent", "--proof-object"]
-    try:
-        done = subprocess.run(
-            command,
-            input=problem,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
-        return Attempt(None)
+    for number, each in enumerate(conjecture.assumed):
+        role = "axiom" if each.is_premise else each.role
+        lines.append(f"fof(a{number}, {role}, {each.formula}).")
+    lines.append(f"fof(goal, conjecture, {conjecture.formula}).")
+    done = run_briefly(_command(seconds, selects), "\n".join(lines), seconds, stop)
+    if done is None:
+        return Report(Attempt(None), "Timeout")
     status = "".join(_STATUS.findall(done.stdout)[:1])
     if status in _PROVED:
-        return Attempt(True, tuple(sorted(set(map(int, _PREMISE.findall(done.stdout))))))
-    if status in ("CounterSatisfiable", "Satisfiable"):
-        return Attempt(None if selects else False)
-    if status in ("ResourceOut", "GaveUp"):
-        return Attempt(None)
+        used = sorted(set(map(int, _PREMISE.findall(done.stdout))))
+        return Report(Attempt(True, tuple(used)), status)
+    if status in _DISPROVED:
+        return Report(Attempt(None if selects else False), status)
+    if status in _UNDECIDED:
+        return Report(Attempt(None), status)
     said = done.stderr.strip() or f"it ended with status {done.returncode}"
-    raise ProverError(f"the E prover failed on {conjecture.name}: {said[:300]}")
+    said = _located(said, [*premises, *conjecture.assumed, conjecture])
+    raise ProverError(f"the E prover failed on {conjecture.name}: {said[:500]}")
+
+
+def _command(seconds: float, selects: bool) -> list[str]:
+    limit = min(math.ceil(seconds) + 1, _LONGEST_LIMIT)
+    command = ["eprover", "--auto", f"--cpu-limit={limit}", f"--memory-limit={MEGABYTES}"]
+    if not selects:
+        command.append(_EVERY_PREMISE)
+    # Without --free-numbers, a numeral is an integer and no longer fits an untyped formula.
+    return [*command, "--free-numbers", "--tstp-format", "--silent", "--proof-object"]
+
+
+def _located(complaint: str, by_line: Sequence[Statement]) -> str:
+    """E's complaint, about the user's file and formula in place of the text that E was given."""
+
+    def place(found: re.Match[str]) -> str:
+        statement = by_line[min(int(found[1]), len(by_line)) - 1]
+        return f"{statement.place or 'the library'}, formula {statement.name}: "
+
+    return _PLACE.sub(place, complaint)

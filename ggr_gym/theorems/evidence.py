@@ -35,6 +35,7 @@ HINTS = (
     "is_proved",
 )
 _NEIGHBOURS, _NEAREST = 60, 8
+_TIE = 1e-13  # the last bits of a logarithm differ between processors, and must decide nothing
 _HALF_LIFE = 100  # formulas
 
 
@@ -57,7 +58,7 @@ class Evidence:
         features = self._numbered([[*each.symbols, *each.shapes] for each in library.statements])
         width = max(1, len(self._columns))
         self._symbols, self._features = _rows(symbols, width), _rows(features, width)
-        self._is_premise = np.array([each.role != "conjecture" for each in library.statements])
+        self._is_premise = np.array([each.is_premise for each in library.statements])
         self._sizes = np.array([len(each.heads) for each in library.statements])
         self.learn_proofs()
 
@@ -153,7 +154,7 @@ def _row_maxima(matrix: csr_array, values: Array) -> Array:
 def _top(values: Array, count: int) -> Array:
     """The largest, with 0 in place of the rest."""
     least = np.partition(values, -count)[-count] if count < len(values) else 0
-    return np.asarray(values * (values >= least))
+    return np.asarray(values * (values >= least * (1 - _TIE)))
 
 
 def _relative(values: Array) -> Array:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 QUANTIFIERS = ("!", "?")
 CONNECTIVES = (*QUANTIFIERS, "~", "&", "|", "=>", "<=", "<=>", "<~>", "~|", "~&", "=", "!=")
+GOALS = ("conjecture", "question")
+ASSUMPTIONS = ("axiom", "hypothesis", "definition", "assumption", "plain")
+PREMISES = (*ASSUMPTIONS, "lemma", "theorem", "corollary")
+"""The roles of TPTP's formulas that may be taken as true."""
 
 
 class Term(NamedTuple):
@@ -49,6 +53,16 @@ class Statement:
     name: str
     formula: Term
     role: str = "axiom"
+    assumed: tuple[Statement, ...] = ()
+    """What a goal's own problem adds to the library."""
+    is_refutation: bool = False
+    """For a goal that was not written as one: it asks whether the formulas are unsatisfiable."""
+    place: str = field(default="", compare=False)
+    """The file and the line that it was read from."""
+
+    @property
+    def is_premise(self) -> bool:
+        return self.role in PREMISES
 
     @cached_property
     def heads(self) -> list[str]:
@@ -79,7 +93,7 @@ class Statement:
 
 
 class Library:
-    """Each formula may be proved from those before it, except from conjectures."""
+    """Each formula may be proved from those before it, except from conjectures and questions."""
 
     def __init__(self, statements: Iterable[Statement]) -> None:
         self.statements = list(statements)

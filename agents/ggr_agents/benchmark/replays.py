@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.benchmark.real_data import require_data
-from ggr_agents.benchmark.results import COLUMNS, Column, Result
+from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, Suite
+from ggr_agents.benchmark.ties import rests_on_ties
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import make_folder, write_whole
 from ggr_gym.kernel_cache import source_digest
@@ -36,8 +37,9 @@ def replay(result: Result, of: Suite) -> Replay:
     """Raises InputError, with the reason, unless the result keeps the rules and is as it states."""
     _check_rules(result, of)
     exam = Exam(of, result.task, result.seed, result.draw)
-    for name in reversed(COLUMNS[: 1 + bool(result.search)]):
-        _check_column(exam, name, result.column(name))
+    if result.search:
+        _check_column(exam, "search", result.search)
+    _check_column(exam, "rollout", result.rollout)
     if result.column("search").reward < result.rollout.reward - _ROUNDING:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
     dynamics, groups = exam.dynamics, {}
@@ -78,16 +80,25 @@ def _check_rules(result: Result, of: Suite) -> None:
 
 
 def _check_column(exam: Exam, name: str, column: Column) -> None:
-    dynamics, problems = exam.dynamics, exam.problems
-    if len(column.episodes) != len(problems):
-        raise InputError(f"its {name} has {len(column.episodes)} of {len(problems)} episodes")
-    reward = dynamics.replay(problems, column.episodes).mean()
+    if len(column.episodes) != len(exam.problems):
+        counts = f"{len(column.episodes)} of {len(exam.problems)}"
+        raise InputError(f"its {name} has {counts} episodes")
+    try:
+        _check_replay(exam, name, column)
+    except InputError:
+        if not rests_on_ties(exam, column, _ROUNDING):
+            raise
+
+
+def _check_replay(exam: Exam, name: str, column: Column) -> None:
+    dynamics = exam.dynamics
+    reward = dynamics.replay(exam.problems, column.episodes).mean()
     for index, (claimed, taken) in enumerate(zip(column.episodes, dynamics.played, strict=True)):
         if claimed != taken:
             raise InputError(f"the actions of {name} episode {index} do not end where it does")
     is_derived = exam.suite.version == 1 and exam.task.metric == "held_out_accuracy"
     for what, stated, replayed, shortfall in [
-        ("score", column.score, exam.score(), _DERIVED_FURTHER * is_derived),
+        ("score", column.score, exam.score(), _DERIVED_FURTHER if is_derived else 0.0),
         ("reward", column.reward, reward, 0.0),
     ]:
         if not -_ROUNDING <= replayed - stated <= shortfall + _ROUNDING:
@@ -99,6 +110,8 @@ def _sample_episode(exam: Exam, result: Result) -> str:
     dynamics.done[:] = True
     dynamics.start(np.array([0]), exam.problems[[middle]])
     for action in result.rollout.episodes[middle]:
+        if dynamics.done[0]:  # it was played on the other side of a tie
+            break
         is_legal = 0 <= action < dynamics.mask.shape[1] and dynamics.mask[0, action]
         lines.append(dynamics.describe(0, action) if is_legal else f"masked action {action}")
         dynamics.advance(np.full(dynamics.size, action))

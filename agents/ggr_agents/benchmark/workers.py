@@ -13,6 +13,7 @@ from contextlib import redirect_stdout
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.results import Result
 from ggr_gym.errors import GGRError, InputError
+from ggr_gym.variants import accepting_variants
 
 Outcome = Result | str
 """A result, or why there is none."""
@@ -21,7 +22,7 @@ _DIED = "its worker process died"
 
 def attempt(job: Job) -> Outcome:
     try:
-        with redirect_stdout(sys.stderr):  # what an agent prints is no result
+        with redirect_stdout(sys.stderr), accepting_variants():  # what an agent prints is no result
             return run_job(job)
     except GGRError as error:
         return str(error)
@@ -77,7 +78,8 @@ def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Outcome
             f"--ray {address}: {error}; start a cluster with: ray start --head"
         ) from None
     try:
-        remote = ray.remote(max_retries=2)(attempt)
+        # A worker that Ray kept for another job would keep its GPU memory too.
+        remote = ray.remote(max_retries=2, max_calls=1)(attempt)
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         requests = resource_requests(jobs, nodes)
         pending = {remote.options(num_gpus=requests[job]).remote(job): job for job in jobs}

@@ -8,6 +8,7 @@ import typer
 from ggr_agents.cli import agents, applying, benchmark, grammars, logic, machines, uses
 from ggr_agents.cli.console import console, warn
 from ggr_gym import GGRError
+from ggr_gym.variants import accepting_variants
 
 app = typer.Typer(
     help="Discover the structure of language and logic, and train agents that do.",
@@ -39,7 +40,7 @@ for command in _COMMANDS:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        with console():
+        with console(), accepting_variants():
             app(args=arguments, prog_name="ggr")
     except GGRError as error:
         warn(f"error: {error}")

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -62,7 +63,9 @@ def console() -> Iterator[None]:
     logger.addHandler(notes)
     try:
         try:
-            yield
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: warn(f"warning: {message}")
+                yield
         finally:
             logger.removeHandler(notes)
             sys.stdout.flush()

@@ -14,7 +14,7 @@ from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
 from ggr_gym.formats.pairs import source_files
 from ggr_gym.rules.uses.scoring import score
-from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 
 if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
@@ -126,10 +126,7 @@ def _read(
         return training_data(pairs, tokens=given.tokens, columns=columns)
     data = training_data(pairs, tokens=tokens, columns=columns)
     if tokens == "words" and data.tokens == "characters":  # as only an inflection table is
-        tagged = {
-            (*text[:-1], *split(f";{text[-1]}", "tagged:words")): data(text) for text in data.pairs
-        }
-        return Transduction.from_pairs(tagged, tokens="tagged:characters")  # type: ignore[arg-type]
+        return training_data(pairs, tokens="tagged:characters", columns=columns)
     return data
 
 

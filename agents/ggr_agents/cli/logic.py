@@ -33,7 +33,7 @@ def prove(
     from ggr_agents.proving.theorems import Ranker
     from ggr_gym.formats import tptp
     from ggr_gym.formats.premises import read_hypotheses, read_knowledge_base
-    from ggr_gym.logic import Formula
+    from ggr_gym.logic.formulas import ARROW, Formula, require_no_connective
 
     require_positive("--prover-seconds", prover_seconds)
     if (hypothesis is None or queries is None) and tptp.is_tptp_file(kb):
@@ -50,6 +50,10 @@ def prove(
     else:
         raise InputError("give one hypothesis, in quotes, or a file of them with --queries")
     base = read_knowledge_base(kb, columns)
+    for formula, written in asked:
+        if ARROW.search(written):
+            unknown = [term for term in formula.terms if term not in base.constants]
+            require_no_connective(unknown, "the hypothesis")
     verdicts = answer(base, [formula for formula, _ in asked], agent, seed)
 
     for (_, written), verdict in zip(asked, verdicts, strict=True):

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
-from ggr_gym import InputError
+from ggr_gym import InputError, Transduction
 from ggr_gym.files import check_output
-from ggr_gym.formats.pairs import Pair, read_pairs, source_files
+from ggr_gym.formats.att import Epsilon
+from ggr_gym.formats.pairs import PairsFile, read_pairs, source_files
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 
 if TYPE_CHECKING:
@@ -33,30 +34,36 @@ def quotient(
     tokens: Annotated[Tokenization, typer.Option(help="How traces are split.")] = "words",
     columns: Columns = None,
     as_json: AsJson = False,
+    epsilon: Annotated[Epsilon, typer.Option(help="What ε stands for in AT&T text.")] = "auto",
 ) -> None:
     """Merge the states of a machine, or learn a machine from traces."""
     from ggr_agents.merging import reduce
     from ggr_gym.formats import machines
     from ggr_gym.tasks.merging import are_aligned
 
-    for file in machines.written_files(out) if out else ():
-        check_output(file, source_files(source))
+    if out:
+        for file in machines.written_files(out):
+            check_output(file, source_files(source))
     if not columns and machines.is_machine_file(source):
-        given = machines.read_machine(source, machine)
+        given = machines.read_machine(source, machine, epsilon)
         found = reduce(given, agent or "search", max_error=max_error, beta=beta, seed=seed)
     elif (read := read_pairs(source, tokens, columns)).form.kind == "abbadingo":
-        found = _acceptor(read.pairs, source)
+        found = _acceptor(read, source, max_error or 0.0)
     else:
-        pairs, _, tokens = read
-        traces = [(pair.input, pair.output) for pair in pairs]
-        first = {pair.input: pair for pair in reversed(pairs)}
-        if rivals := [pair for pair in pairs if pair.output != first[pair.input].output]:
-            lines = f"lines {first[rivals[0].input].line} and {rivals[0].line}"
-            warn(f"warning: {source}, {lines}: one input has two outputs ({len(rivals)} in all)")
-        agent = agent or ("policy" if are_aligned(traces) else "search")
+        tokens = read.tokens
+        commonest = Transduction.from_read(read, source, variants=True).pairs
+        traces = [(pair.input, pair.output) for pair in read.pairs]
+        is_aligned = are_aligned(traces)
+        if not is_aligned:  # aligned traces vote step by step, and these cannot
+            traces = list(commonest.items())
+        agent = agent or ("policy" if is_aligned else "search")
         found = reduce(traces, agent, max_error=max_error, beta=beta, seed=seed)
+    states = len(found.machine.states)
     if out:
         machines.write_machine(found.machine, out)
+        if (written := machines.written_states(found.machine, out)) > states:
+            warn(f"note: {out} needs more than {states:,} states, since its arcs write one token")
+        states = written
     if found.vetoes:
         warn(f"{found.vetoes:,} of the agent's merges were over --max-error, and were not made")
 
@@ -72,7 +79,7 @@ def quotient(
         say_json(
             {
                 "states_before": found.states_before,
-                "states_after": len(found.machine.states),
+                "states_after": states,
                 "err": found.err,
                 "merged": [[str(state) for state in group] for group in found.merged],
                 "differences": differences,
@@ -80,29 +87,29 @@ def quotient(
             }
         )
     else:
-        _print_reduction(found, differences)
+        _print_reduction(found, states, differences)
 
 
-def _acceptor(traces: list[Pair], source: Path) -> "Reduction":
-    from ggr_agents.merging import Reduction
-    from ggr_gym.transducers.acceptors import learn_acceptor
+def _acceptor(read: PairsFile, source: Path, max_error: float) -> "Reduction":
+    from ggr_agents.cli.progress import counting_bar
+    from ggr_agents.merging.reduction import of_labels
 
-    first: dict[Tokens, Pair] = {}
-    for trace in traces:
+    for trace in read.pairs:
         if trace.output not in [("0",), ("1",)]:
             raise InputError(f"{source}, line {trace.line}: a DFA needs the label 0 or 1")
-        if (earlier := first.setdefault(trace.input, trace)).output != trace.output:
-            lines = f"lines {earlier.line} and {trace.line}"
-            raise InputError(f"{source}, {lines}: one trace has both labels; keep one of them")
-    machine, prefixes = learn_acceptor({text: t.output == ("1",) for text, t in first.items()})
-    return Reduction(machine, prefixes, merged=[], err=0.0, differences=[])
+    pairs = Transduction.from_read(read, source, variants=True).pairs
+    labels = {text: output == ("1",) for text, output in pairs.items()}
+    with counting_bar("merging") as advance:
+        return of_labels(labels, max_error, advance)
 
 
-def _print_reduction(found: "Reduction", differences: list[dict[str, str | None]]) -> None:
-    sizes = f"{found.states_before:,} states became {len(found.machine.states):,}"
+def _print_reduction(
+    found: "Reduction", states: int, differences: list[dict[str, str | None]]
+) -> None:
+    sizes = f"{found.states_before:,} states became {states:,}"
     say(f"{sizes}, with a relative Err_β of {found.err:.3g}")
     for group in found.merged[:_SHOWN_GROUPS]:
-        more = f" and {len(group) - _SHOWN_MEMBERS:,} more" * (len(group) > _SHOWN_MEMBERS)
+        more = f" and {len(group) - _SHOWN_MEMBERS:,} more" if len(group) > _SHOWN_MEMBERS else ""
         say(f"  merged {', '.join(map(str, group[:_SHOWN_MEMBERS]))}{more}")
     if len(found.merged) > _SHOWN_GROUPS:
         say(f"  and {len(found.merged) - _SHOWN_GROUPS:,} more groups, which --json lists")

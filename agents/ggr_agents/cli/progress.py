@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress, TextColumn
 
-_SECONDS_BETWEEN_LINES = 5
+_SECONDS_BETWEEN_LINES = 2
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from ggr_gym.formats.pair_writer import write_pairs, written_files
 from ggr_gym.formats.pairs import read_inputs, read_pairs, source_files
 from ggr_gym.rules.uses.audit import DEFAULT_MAX_QUERIES, queries
 from ggr_gym.text import Tokenization, join, of_outputs
+from ggr_gym.variants import Variants, is_right
 
 if TYPE_CHECKING:
     from ggr_gym.rules.uses.audit import Finding, Model
@@ -57,6 +58,8 @@ def check(
         check_output(out, [rules, predictions, *source_files(pairs)])
     grammar = Grammar.load(rules)
     data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
+    if isinstance(data.pairs, Variants):
+        data = _nearest_variants(grammar, data)
     options: dict[str, Any] = {"independent": independent, "max_queries": max_queries}
     if write_queries:
         asked = queries(grammar, data, **options)
@@ -83,6 +86,15 @@ def check(
         say_json(report)
     else:
         _print_report(report, is_of_model=audited is not None)
+
+
+def _nearest_variants(grammar: Grammar, data: Transduction) -> Transduction:
+    """Of an input's outputs, the one that the grammar gives, so that no variant is a failure."""
+    pairs = dict(data.pairs)
+    for text, output in zip(data.pairs, grammar.attempt(list(pairs)), strict=True):
+        if isinstance(output, tuple) and is_right(data.pairs, text, output):
+            pairs[text] = output
+    return Transduction(pairs, data.alphabet, data.tokens)
 
 
 def _quiet(model: "Model") -> "Model":

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from ggr_gym.errors import notify, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
+from ggr_gym.transducers.acceptors import learn_acceptor, mislabelled
 from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
 from ggr_gym.transducers.forms import merged_states, restored
 from ggr_gym.transducers.machine import State, Transducer, is_special, read_by
@@ -87,11 +88,31 @@ def reduce(
         1
     """
     require_positive("beta", beta)
-    if max_error is not None and not max_error >= 0:
-        raise InputError(f"--max-error must be 0 or more, not {max_error!r}")
+    _require_budget(max_error or 0.0)
     if isinstance(source, Transducer):
         return _in_form(_of_machine(source, agent, max_error or 0.0, beta, seed), source)
     return _of_traces(list(source), agent, math.inf if max_error is None else max_error, seed)
+
+
+def of_labels(
+    labels: Mapping[Tokens, bool], max_error: float, on_progress: Callable[[int, int], None]
+) -> Reduction:
+    """A DFA for labelled traces. One state would give them all the commoner label."""
+    _require_budget(max_error)
+    accepted = sum(labels.values())
+    baseline = min(accepted, len(labels) - accepted)
+    machine, prefixes = learn_acceptor(labels, int(min(max_error, 1) * baseline), on_progress)
+    wrong = sorted(mislabelled(machine, labels), key=len)
+    differences = [
+        Difference(text, ("1",), ("0",)) if labels[text] else Difference(text, ("0",), ("1",))
+        for text in wrong[:_DIFFERENCES]
+    ]
+    return Reduction(machine, prefixes, [], len(wrong) / max(1, baseline), differences)
+
+
+def _require_budget(max_error: float) -> None:
+    if not max_error >= 0:
+        raise InputError(f"--max-error must be 0 or more, not {max_error!r}")
 
 
 def _in_form(found: Reduction, source: Transducer) -> Reduction:

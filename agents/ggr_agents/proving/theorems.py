@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ggr_gym.envs.theorems.observing import view
 from ggr_gym.files import PathLike
 from ggr_gym.theorems import eprover
 from ggr_gym.theorems.evidence import Evidence
-from ggr_gym.theorems.library import Library, Query
+from ggr_gym.theorems.library import Library, Query, Statement
 
 ENV = "GGRTheoremPremises-v0"
 SLICES = (16, 8, 32, 64, 128)
@@ -28,11 +29,13 @@ _CANDIDATES = 256
 
 class Outcome(NamedTuple):
     derivable: bool | None
-    """None where time ran out. It is False only if E has seen every premise."""
+    """None where that is unknown. It is False only if E has seen every premise."""
     premises: list[int]
     """The places of those that the proof used."""
     error: str = ""
     """What went wrong, if the prover failed."""
+    status: str = "Unknown"
+    """In the SZS ontology, such as `Theorem`, `ContradictoryAxioms` or `Timeout`."""
 
 
 class Ranker:
@@ -83,31 +86,55 @@ def prove_all(
     ranked: Iterable[tuple[Query, Sequence[int]]],
     seconds: float,
     workers: int = 0,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """In order, with a prover on each core unless `workers` says otherwise."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(workers or cores)
+    pool, stop = ThreadPoolExecutor(workers or cores), Event()
+
+    def prove(posed: tuple[Query, Sequence[int]]) -> Outcome:
+        return prove_ranked(library, *posed, seconds, stop)
+
     try:
-        yield from pool.map(lambda each: prove_ranked(library, each[0], each[1], seconds), ranked)
+        yield from pool.map(prove, ranked)
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)
 
 
-def prove_ranked(library: Library, query: Query, ranked: Sequence[int], seconds: float) -> Outcome:
-    """The slices share `seconds`. One that E shows to be too small leaves its time to the rest."""
-    deadline, too_few = time.monotonic() + seconds, -1
+def prove_ranked(
+    library: Library, query: Query, ranked: Sequence[int], seconds: float, stop: Event | None = None
+) -> Outcome:
+    """The slices share `seconds`. One that E ends early leaves its time to the larger ones."""
+    goal, deadline = query.conjecture, time.monotonic() + seconds
     sizes = list(dict.fromkeys(min(size, len(ranked)) for size in SLICES))
-    while sizes and (left := deadline - time.monotonic()) > 0:
-        share, size = left / len(sizes), sizes.pop(0)
+    while sizes and (left := deadline - time.monotonic()) > 0 and not (stop and stop.is_set()):
+        share = left / len(sizes)
+        size = sizes.pop(0)
         premises = [library.statements[place] for place in ranked[:size]]
         try:
-            proved, used = eprover.attempt(query.conjecture, premises, share)
+            (proved, used), status = eprover.consult(goal, premises, share, stop=stop)
         except eprover.ProverError as error:
-            return Outcome(None, [], str(error))
+            return Outcome(None, [], str(error), "Error")
         if proved:
-            return Outcome(True, sorted(ranked[number] for number in used))
-        if proved is False:
-            if (too_few := size) == len(ranked):
-                return Outcome(False, [])
-            sizes = [each for each in sizes if each > too_few] or [min(4 * size, len(ranked))]
-    return Outcome(None, [])
+            places = sorted(ranked[number] for number in used)
+            return Outcome(True, places, status="Unsatisfiable" if goal.is_refutation else status)
+        if status == "Timeout":
+            continue
+        if size == len(ranked):
+            return _without_proof(goal, premises, proved, status)
+        sizes = [each for each in sizes if each > size] or [min(4 * size, len(ranked))]
+    return Outcome(None, [], status="Timeout")
+
+
+def _without_proof(
+    goal: Statement, premises: Sequence[Statement], proved: bool | None, status: str
+) -> Outcome:
+    """E has had every premise."""
+    if proved is None:
+        return Outcome(None, [], status=status)
+    symbols = {symbol for each in (goal, *goal.assumed, *premises) for symbol in each.symbols}
+    numerals = {symbol for symbol in symbols if symbol.lstrip("+-")[0].isdigit()}
+    defined = {symbol for symbol in symbols if symbol.startswith("$")} - {"$true", "$false"}
+    if len(numerals) > 1 or defined:  # E took them for plain names, so its model may be none
+        return Outcome(None, [], status="Inappropriate")
+    return Outcome(False, [], status="Satisfiable" if goal.is_refutation else "CounterSatisfiable")

@@ -15,6 +15,8 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.errors import InputError
 
+_CHECKED_BATCHES = 100  # a wrapper that changes observations shows itself within so many
+
 
 class GGRPolicy(MaskableMultiInputActorCriticPolicy):
     """`MaskablePPO(GGRPolicy, env)` trains the network that fits an environment's observations.
@@ -32,6 +34,11 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
     ) -> None:
         if not isinstance(observation_space, spaces.Dict):
             raise InputError("GGRPolicy needs a Dict observation; leave out the flattening wrapper")
+        if not kwargs.get("share_features_extractor", True):
+            raise InputError(
+                "GGRPolicy's actor and critic are one network; leave out share_features_extractor"
+            )
+        self._checks_left = _CHECKED_BATCHES
         self._given = [network]  # in a list, since no module can be attached this early
         super().__init__(observation_space, *args, **kwargs)
 
@@ -64,7 +71,11 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         return passthrough
 
     def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
-        return {key: obs[key].float() for key in self._keys}
+        features = {key: obs[key].float() for key in self._keys}
+        if self._checks_left:
+            self._checks_left -= 1
+            self._require_raw(features)
+        return features
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
         logits = self.mlp_extractor(self.extract_features(obs))[0]
@@ -75,6 +86,19 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Any:
         return self.mlp_extractor(self.extract_features(obs))[1]
+
+    def _require_raw(self, features: dict[str, Tensor]) -> None:
+        """The project's networks index with whole numbers, and take logarithms of counts."""
+        if isinstance(self._given[0], nn.Module):
+            return
+        space: Any = self.observation_space
+        for key, values in features.items():
+            is_whole = space[key].dtype.kind in "iu"
+            if (values < space[key].low.min()).any() or (is_whole and values.frac().any()):
+                raise InputError(
+                    f"GGRPolicy needs the observation as the environment gives it, and {key!r} has "
+                    "been changed; use VecNormalize(envs, norm_obs=False)"
+                )
 
     def _build(self, lr_schedule: Schedule) -> None:
         space: Any = self.observation_space

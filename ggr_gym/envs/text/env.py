@@ -10,6 +10,7 @@ from gymnasium.spaces import Text
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.episodes import NotStartedError
 from ggr_gym.envs.text import judging, prompts
+from ggr_gym.envs.text.spaces import Prompts
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.tasks.puzzles import LEVELS, Puzzle, puzzle
 from ggr_gym.tasks.task import SPLITS, Split
@@ -60,7 +61,7 @@ class GrammarText(gymnasium.Env[str, str]):
             require_choice("render_mode", render_mode, ["ansi"])
         self._split, self._level, self._attempts = split, level, attempts
         self.render_mode = render_mode
-        self.observation_space = Text(_LONGEST_TEXT, charset=string.printable)
+        self.observation_space = Prompts(_LONGEST_TEXT, charset=string.printable)
         self.action_space = Text(_LONGEST_TEXT, min_length=0, charset=string.printable)
         self._state: TextState | None = None
 
@@ -111,7 +112,15 @@ class GrammarText(gymnasium.Env[str, str]):
         """Go back to a state of this environment, or of one made with the same arguments."""
         if not isinstance(state, TextState):
             raise InputError(f"set_state takes what get_state gave, not {reprlib.repr(state)}")
-        self._state, self.np_random.bit_generator.state = state, state.stream
+        shown = puzzle(state.problem, self._split, self._level).shown
+        is_ours = state.observation.startswith(prompts.prompt(shown))
+        if not (is_ours and state.attempts_left <= self._attempts):
+            raise InputError(
+                "that state is of an environment with other arguments; restore a state where it "
+                "was taken, or in a like environment"
+            )
+        self.np_random.bit_generator.state = state.stream
+        self._state = state
 
     def render(self) -> Any:
         return self.get_state().observation if self.render_mode else None

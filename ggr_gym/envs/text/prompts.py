@@ -39,14 +39,15 @@ def pairs_in(text: str) -> dict[Tokens, Tokens]:
 def revision(shown: Pairs, grammar: str, problems: list[str]) -> str:
     """The prompt again, with the last answer and what was wrong with it."""
     listed = "\n".join(f"- {_quoted(each)}" for each in problems[:_MISTAKES_SHOWN])
-    more = len(problems) - _MISTAKES_SHOWN
+    unlisted = len(problems) - _MISTAKES_SHOWN
+    more = f"- and {unlisted} more" if unlisted > 0 else ""
     return (
         f"{prompt(shown)}\n\nYour last grammar was:\n```\n{_quoted(grammar.strip())}\n```\n"
-        f"Its mistakes:\n{listed}\n{f'- and {more} more' * (more > 0)}\nWrite a better one."
+        f"Its mistakes:\n{listed}\n{more}\nWrite a better one."
     )
 
 
 def _quoted(text: str) -> str:
     """Short, and within the observation's characters."""
     plain = re.sub(r"[^\n -~]", "?", text[:_LONGEST_QUOTE])
-    return plain + "..." * (len(text) > _LONGEST_QUOTE)
+    return f"{plain}..." if len(text) > _LONGEST_QUOTE else plain

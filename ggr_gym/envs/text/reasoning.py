@@ -36,7 +36,8 @@ class GrammarDataset(ProceduralDataset):  # type: ignore[misc]
         super().__init__(config, config.seed, config.size)
 
     def __getitem__(self, index: int) -> dict[str, Any]:
-        problem = self.seed * _PROBLEMS_FOR_EACH_SEED + index
+        index = int(index)  # numpy's integers would overflow
+        problem = int(self.seed) * _PROBLEMS_FOR_EACH_SEED + index
         drawn = puzzle(problem, self.config.split, self.config.level)
         metadata = {"source_dataset": NAME, "source_index": index, "level": drawn.level}
         return {

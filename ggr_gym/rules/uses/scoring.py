@@ -11,6 +11,7 @@ from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import MAIN
 from ggr_gym.text import Tokens
+from ggr_gym.variants import is_right
 
 
 class Mistake(NamedTuple):
@@ -52,7 +53,7 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
             continue
         rules = {step.rule for step in derived.steps()}
         uses.update(rules)
-        if derived.output != label:
+        if not is_right(pairs, text, derived.output):
             mistakes[text] = Mistake(text, label, derived.output, "wrong")
             failures.update(rules)
             wrong.append(derived)
@@ -69,7 +70,11 @@ def _suspects(derived: Explanation, pairs: Mapping[Tokens, Tokens]) -> list[Rule
     def label(step: Explanation) -> Tokens | None:
         return pairs.get(step.input) if step.rule.function == MAIN else None
 
-    known_wrong = (step for step in derived.steps() if label(step) not in (None, step.output))
+    known_wrong = (
+        step
+        for step in derived.steps()
+        if label(step) is not None and not is_right(pairs, step.input, step.output)
+    )
     pending = [min(known_wrong, key=lambda step: len(step.input))]
     for step in pending:
         pending += [part for part in step.parts if label(part) is None and part not in pending]
