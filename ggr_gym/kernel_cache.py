@@ -33,6 +33,8 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             compiled = None
             with suppress(OSError):
                 self.flush()
+        if compiled is not None and compiled.signature.args != tuple(signature):
+            compiled = None  # two processes gave one file name to different signatures
         if compiled is None:
             announce_compiling()
         return compiled

@@ -40,8 +40,8 @@ class Environment:
     """Without one, the docstring of `dynamics` stands for it."""
     searchable: bool = False
     """Whether a search may try actions, unless the arguments make them reveal something."""
-    agents: str | Mapping[str, Any] = field(default_factory=dict)
-    """The name of its networks and baselines in the agents' catalogue, or a user's own."""
+    agents: Mapping[str, Any] = field(default_factory=dict)
+    """A user's own network and script. Those of a built-in family are in the agents' catalogue."""
 
     def resolved(self) -> Callable[..., Dynamics]:
         if isinstance(self.dynamics, str):
@@ -49,47 +49,38 @@ class Environment:
         return self.dynamics
 
 
-def _family(env_id: str, dynamics: str, page: str, agents: str) -> Environment:
+def _family(env_id: str, dynamics: str, page: str) -> Environment:
     return Environment(
         env_id,
         family=env_id,
         dynamics=f"ggr_gym.envs.{dynamics}",
         page=f"ggr_gym.envs.reference.{page}",
         searchable=True,
-        agents=agents,
     )
 
 
 _FAMILIES = [
-    _family(
-        "GGRRuleSearch-v0", "classic.rule_arguments:RuleSearch", "rules:RULE_SEARCH", "rule-search"
-    ),
+    _family("GGRRuleSearch-v0", "classic.rule_arguments:RuleSearch", "rules:RULE_SEARCH"),
     _family(
         "GGRGrammarInduction-v0",
         "classic.rule_arguments:GrammarInduction",
         "rules:GRAMMAR_INDUCTION",
-        "grammar-induction",
     ),
-    _family(
-        "GGRQuotient-v0", "classic.machine_arguments:Quotient", "machines:QUOTIENT", "quotient"
-    ),
+    _family("GGRQuotient-v0", "classic.machine_arguments:Quotient", "machines:QUOTIENT"),
     _family(
         "GGRTransducerEdges-v0",
         "classic.machine_arguments:TransducerEdges",
         "machines:TRANSDUCER_EDGES",
-        "transducer-edges",
     ),
     _family(
         "GGRPremiseSelection-v0",
         "classic.premise_arguments:PremiseSelection",
         "premises:PREMISE_SELECTION",
-        "premise-selection",
     ),
     _family(
         "GGRTheoremPremises-v0",
         "theorems.dynamics:TheoremPremises",
         "premises:THEOREM_PREMISES",
-        "theorem-premises",
     ),
 ]
 ENVIRONMENTS = {each.id: each.dynamics for each in _FAMILIES}

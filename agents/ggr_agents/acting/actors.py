@@ -3,32 +3,26 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of
+from ggr_agents.acting.agent import Agent, Privileged
+from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
+from ggr_agents.records.config import built_in_configs
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.registry import TEXT_ENV, rung_of
+from ggr_gym.envs.registry import TEXT_ENV, environment
 from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike
 
 if TYPE_CHECKING:
     from ggr_agents.networks.policy import Policy
 
-AGENTS = ("policy", "search", "random", "scripted")
-
-
-class Trained(NamedTuple):
-    act: Actor
-    explore: Actor
-    """Plays the episodes of a search after the first."""
-    settings: dict[str, Any]
-    agent: Any = None
-    """The object that it came from, for its optional methods such as `plan`."""
-    pretrained_steps: int = 0
+NETWORKS = ("policy", "self-imitation")
+AGENTS = (*NETWORKS, "search", "random", "scripted")
 
 
 def random_actor(rng: np.random.Generator) -> Actor:
@@ -53,7 +47,7 @@ def load_agent(
 
     Args:
         env_id: The environment's id.
-        agent: `policy`, `scripted`, `search`, `random`, or the path of a run.
+        agent: `policy`, `self-imitation`, `scripted`, `search`, `random`, or the path of a run.
         seed: Fixes a random agent's choices.
         env_args: The arguments that the environment was made with. A script needs them.
 
@@ -86,6 +80,33 @@ def load_agent(
     return act
 
 
+def load(
+    agent: PathLike, env_id: str, seed: int, arguments: Mapping[str, Any] | None = None
+) -> Agent:
+    """Any agent by its name. A script may know the environment's `arguments`."""
+    rng = np.random.default_rng(seed)
+    given = {**environment(env_id).arguments, **(arguments or {})}
+    if agent == "random":
+        return Agent(random_actor(rng))
+    if agent == "expert":
+        return Privileged("the expert", lambda batch, posed: batch.play(posed, expert_actor(batch)))
+    if agent in ("scripted", "search"):
+        return Agent(_script(str(agent), env_id, given))
+    policy = load_policy(agent, env_id)
+    is_of_family = environment(policy.config.env).family == environment(env_id).family
+    is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
+    if not (is_of_family and is_scaled_alike):
+        raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {env_id}")
+    return policy.agent(rng)
+
+
+def load_classical(env_id: str, queries: int = 1) -> Agent | None:
+    """The method of a family's own id, which may try so many episodes of each problem."""
+    if not (path := agents_of(env_id).search):
+        return None
+    return Privileged("search", partial(pkgutil.resolve_name(path), queries=queries))
+
+
 def load_actor(
     agent: PathLike,
     env_id: str,
@@ -94,27 +115,32 @@ def load_actor(
     sample: bool,
     arguments: Mapping[str, Any] | None = None,
 ) -> Actor:
-    """A network samples, or takes its best action. A script may know the `arguments`."""
-    rng, (family, defaults) = np.random.default_rng(seed), rung_of(env_id)
-    given = {**defaults, **(arguments or {})}
-    if agent == "random":
-        return random_actor(rng)
-    if agent in ("scripted", "search"):
-        baselines = importlib.import_module(str(agents_of(env_id).baselines))
-        actor: Actor = getattr(baselines, agent)(given)
-        return actor
-    policy = load_policy(agent, env_id)
-    trained = policy.config.arguments
-    is_scaled_alike = bool(trained.get("scaled")) == bool(given.get("scaled"))
-    if rung_of(policy.config.env).family != family or not is_scaled_alike:
-        raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {env_id}")
-    return policy.actor(rng if sample else None)
+    """An agent as a plain function. A network samples, or takes its best action."""
+    if agent == "expert":
+        raise InputError("the expert reads more than the observation; call expert_action()")
+    loaded = load(agent, env_id, seed, arguments)
+    return loaded.explore if sample else loaded.act
 
 
 def load_policy(agent: PathLike, env_id: str) -> "Policy":
-    if agent != "policy" and not Path(agent).exists():
+    if agent not in NETWORKS and not Path(agent).exists():
         choices = suggest(str(agent), AGENTS)
         raise InputError(f"{agent}: no such run or agent; check the path, or {choices}")
     from ggr_agents.networks.policy import Policy
 
-    return Policy.shipped(agents_of(env_id).config) if agent == "policy" else Policy.load(agent)
+    if agent not in NETWORKS:
+        return Policy.load(agent)
+    name = shipped_name(str(agent), env_id)
+    if name not in built_in_configs():
+        raise InputError(f"no {agent} is shipped for {env_id}; train one, and name its run")
+    return Policy.shipped(name)
+
+
+def _script(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:
+    agents = agents_of(env_id)
+    if agents.baselines:
+        actor: Actor = getattr(importlib.import_module(agents.baselines), name)(arguments)
+        return actor
+    if not (name == "scripted" and agents.scripted):
+        raise InputError(f"{env_id} has no {name} agent; use random, or the folder of a run")
+    return agents.scripted

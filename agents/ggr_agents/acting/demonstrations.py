@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from ggr_agents.acting.actors import load_agent
-from ggr_gym.envs.registry import rung_of
+from ggr_gym.envs.registry import environment
 from ggr_gym.errors import GGRError, InputError, require_count
 from ggr_gym.files import PathLike
 
@@ -30,7 +30,7 @@ def record(
         raise GGRError(
             'recording needs Minari; in the clone, run: pip install ".[minari]"'
         ) from None
-    rung_of(env_id)
+    environment(env_id)
     require_count("episodes", episodes)
     try:
         parse_dataset_id(dataset_id)
@@ -43,7 +43,7 @@ def record(
             f"{dataset_id} exists; choose another id, or run: minari delete {dataset_id}"
         )
 
-    env: Any = gymnasium.make(f"ggr_gym:{env_id}", **(env_args or {}))
+    env: Any = gymnasium.make(env_id if ":" in env_id else f"ggr_gym:{env_id}", **(env_args or {}))
     act = None if agent == "expert" else load_agent(env_id, agent, seed, env_args)
     buffers = []
     for number in range(episodes):

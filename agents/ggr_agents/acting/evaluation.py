@@ -1,22 +1,23 @@
 """Scoring an agent on the problems of a split."""
 
-import pkgutil
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ggr_agents.acting.actors import AGENTS, expert_actor, load_actor, load_policy
-from ggr_agents.records.catalogue import CATALOGUE
+from ggr_agents.acting.actors import AGENTS, load, load_classical, load_policy
+from ggr_agents.planning import Search, require_searchable
 from ggr_gym.compiled import Array
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.registry import DEFAULT_ENV, make_dynamics
+from ggr_gym.envs.registry import DEFAULT_ENV, environment, make_dynamics
 from ggr_gym.errors import require_count
 from ggr_gym.files import PathLike
 
 BATCH = 256
+_SEARCH_ROWS = 5  # for each problem
 Player = Callable[[Array], Array]
 """Plays these problems in the first rows of a batch, and returns their total rewards."""
 
@@ -28,6 +29,7 @@ def evaluate(
     episodes: int = 1000,
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
+    search: int = 0,
 ) -> dict[str, float]:
     """Score an agent by one episode on each of some problems.
 
@@ -38,12 +40,15 @@ def evaluate(
         episodes: The most problems. Every agent gets the same ones.
         seed: Fixes a random agent's choices.
         env_args: Arguments of the environment, over those of a run.
+        search: The steps that a search may simulate on each problem, after the agent's own episode.
+            The episode that earned most is scored.
 
     Returns:
         The mean reward, and the mean of each metric.
 
     Raises:
-        InputError: If the agent, the id or an argument is unknown.
+        InputError: If the agent, the id or an argument is unknown, or the environment may not be
+            searched.
 
     Examples:
         >>> evaluate("expert", "GGRQuotient-Easy-v0", episodes=20)["score"]
@@ -51,20 +56,23 @@ def evaluate(
     """
     require_count("episodes", episodes)
     require_count("seed", seed, 0)
+    require_count("search", search, 0)
     arguments = {"split": split, **(env_args or {})}
     if agent not in (*AGENTS, "expert"):
+        environment(env or DEFAULT_ENV)  # a run of the user's own environment needs it registered
         config = load_policy(agent, env or DEFAULT_ENV).config
         env, arguments = env or config.env, {**config.env_args, **arguments}
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
-    if agent == "search" and env in CATALOGUE:
-        search = pkgutil.resolve_name(CATALOGUE[env].search)
-        return measure(dynamics, lambda problems: search(dynamics, problems), episodes)
-    if agent == "expert":
-        actor = expert_actor(dynamics)
-    else:
-        actor = load_actor(agent, env, seed, sample=False, arguments=arguments)
-    return measure(dynamics, lambda problems: dynamics.play(problems, actor), episodes)
+    classical = load_classical(env) if agent == "search" and not search else None
+    player = classical or load(agent, env, seed, arguments)
+    if not search:
+        return measure(dynamics, partial(player.play, dynamics), episodes)
+    require_searchable(env, dynamics)
+    rows = make_dynamics(env, BATCH * _SEARCH_ROWS, **arguments)
+    planner = Search(rows, player.act, search, _SEARCH_ROWS, np.random.default_rng(seed))
+    scores = measure(dynamics, lambda posed: dynamics.replay(posed, planner.plan(posed)), episodes)
+    return {**scores, "simulated_steps": planner.steps / scores["episodes"]}
 
 
 def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]:

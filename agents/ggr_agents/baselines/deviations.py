@@ -9,6 +9,7 @@ import random
 
 import numpy as np
 
+from ggr_agents.acting.agent import Agent, row_by_row
 from ggr_agents.acting.planning import Position, Simulator
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation
@@ -16,9 +17,11 @@ from ggr_gym.envs.dynamics import Actor, Observation
 Path = tuple[int, ...]
 
 
-class _Deviating:
+class _Deviating(Agent):
     def __init__(self, script: Actor, seed: int) -> None:
-        self.act_batch, self._rng = script, random.Random(seed)
+        super().__init__(script)
+        self._script = script
+        self._rng = random.Random(seed)
         self._forget()
 
     def _forget(self) -> None:
@@ -29,7 +32,7 @@ class _Deviating:
     def _follow(self, path: Path, observation: Observation, mask: Array) -> int:
         """The script's action after `path`. The other legal ones are noted for later."""
         batch = {key: array[None] for key, array in observation.items()}
-        action = int(self.act_batch(batch, mask[None])[0])
+        action = int(self._script(batch, mask[None])[0])
         self._untried[path] = [each for each in np.flatnonzero(mask).tolist() if each != action]
         return action
 
@@ -49,13 +52,19 @@ class _Deviating:
 class Retrying(_Deviating):
     """Plays each try from the start, and learns its total reward at the end."""
 
+    remembers = True
+
+    def __init__(self, script: Actor, seed: int) -> None:
+        super().__init__(script, seed)
+        self.act = self.explore = row_by_row(self._choose)
+
     def start_episode(self, attempt: int) -> None:
         if not attempt:
             self._forget()
         self._path: Path = ()
         self._planned = self._deviation()
 
-    def __call__(self, observation: Observation, mask: Array) -> int:
+    def _choose(self, observation: Observation, mask: Array) -> int:
         if len(self._path) < len(self._planned):
             self._path = self._planned[: len(self._path) + 1]
         else:
@@ -68,6 +77,8 @@ class Retrying(_Deviating):
 
 class TreeSearch(_Deviating):
     """Starts each try from a snapshot, so that it pays only for the steps that are new."""
+
+    plans = True
 
     def plan(self, simulator: Simulator) -> Path | None:
         self._forget()

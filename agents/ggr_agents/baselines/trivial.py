@@ -9,7 +9,7 @@ import numpy as np
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.machines.edges.moves import INPUT
-from ggr_gym.envs.registry import rung_of
+from ggr_gym.envs.registry import environment
 from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE
 from ggr_gym.text import Tokens
 
@@ -31,7 +31,7 @@ def trivial_plays(env_id: str) -> dict[str, Play]:
         "GGRPremiseSelection-v0": {"refuse": _always(0)},
         "GGRTheoremPremises-v0": {"pick nothing": _always(0), "pick the first": _first_picks},
     }
-    return plays[rung_of(env_id).family]
+    return plays[environment(env_id).family]
 
 
 def _always(action: int) -> Play:

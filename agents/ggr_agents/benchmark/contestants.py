@@ -5,28 +5,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ggr_agents.acting.actors import Trained, load_actor, load_policy, random_actor
+from ggr_agents.acting.actors import load, load_policy
+from ggr_agents.acting.agent import Adapted, Agent
 from ggr_agents.acting.user_code import import_function
-from ggr_agents.baselines.common import row_by_row
 from ggr_agents.baselines.deviations import Retrying, TreeSearch
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Device
 from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import rung_of
+from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
-LEARNERS = ("policy", "maskable-ppo", "ppo", "dqn")
-BUILT_IN = ("random", "classical", *LEARNERS)
+LEARNERS = ("policy", "maskable-ppo", "ppo", "dqn", "self-imitation")
+BUILT_IN = ("random", "classical", "policy", "maskable-ppo", "ppo", "dqn")
 """The agents that suite 1 runs by default."""
 BASELINES = (*BUILT_IN, "scripted", "tree-search")
+"""Those that suite 2 runs by default."""
+NAMES = (*BASELINES, "self-imitation")
 
 
 def is_run(agent: str) -> bool:
-    return agent not in BASELINES and Path(agent).exists()
+    return agent not in NAMES and Path(agent).exists()
 
 
 def check_agent(agent: str, settings: Mapping[str, Any]) -> None:
@@ -41,7 +41,7 @@ def check_agent(agent: str, settings: Mapping[str, Any]) -> None:
             ) from None
         return
     if not is_run(agent):
-        require_choice("agent", agent, [*BASELINES, "module:factory", "the folder of a run"])
+        require_choice("agent", agent, [*NAMES, "module:factory", "the folder of a run"])
     if settings and agent not in LEARNERS:
         raise InputError(f"{agent} has no settings; leave out --set")
 
@@ -50,10 +50,16 @@ def can_enter(agent: str, task: Task) -> bool:
     if is_run(agent):
         config = load_policy(agent, task.env).config
         return config.env == task.env and task.has_hints >= config.arguments.get("hints", True)
+    agents = agents_of(task.env)
+    if not agents.baselines:  # a user's own environment
+        needs_script = agent in ("scripted", "tree-search")
+        return agent != "classical" and (not needs_script or bool(agents.scripted))
     is_readable = task.has_hints or task.env in RUNGS
     if agent in ("scripted", "tree-search"):
-        return is_readable or rung_of(task.env).family == "GGRPremiseSelection-v0"
-    return agent != "policy" or is_readable or bool(agents_of(task.env).raw_network)
+        return is_readable or environment(task.env).family == "GGRPremiseSelection-v0"
+    if agent in ("policy", "self-imitation"):
+        return is_readable or bool(agents.views[-1].raw)
+    return True
 
 
 def train_agent(
@@ -62,37 +68,24 @@ def train_agent(
     seed: int,
     device: Device,
     settings: Mapping[str, Any] | None = None,
-) -> Trained:
+) -> Agent:
     """Any agent, trained within the task's steps if it learns. It is given only observations."""
     env, steps, settings = make_env.rules.env, make_env.rules.steps, settings or {}
     if agent == "random":
-        actor = random_actor(np.random.default_rng(seed))
-        return Trained(actor, actor, {})
+        return load(agent, env, seed)
     if agent in ("scripted", "classical", "tree-search"):
         name = "search" if agent == "classical" else "scripted"
-        script = load_actor(name, env, seed, sample=False, arguments=make_env.arguments())
+        script = load(name, env, seed, make_env.arguments()).act
         searcher = TreeSearch if agent == "tree-search" else Retrying
-        return _from_object(searcher(script, seed), agent, {})
+        return searcher(script, seed)
     if agent in LEARNERS or is_run(agent):
         from ggr_agents.benchmark import learners
 
         if agent == "policy":
             return learners.train_policy(make_env, seed, steps, device, settings)
+        if agent == "self-imitation":
+            return learners.train_by_reward(make_env, seed, steps, device, settings)
         if agent in LEARNERS:
             return learners.train_stock(agent, make_env, seed, steps, device, settings)
         return learners.load_run(agent, seed)
-    made = import_function(agent)(make_env, seed, steps, **settings)
-    return _from_object(made, agent, {"factory": agent})
-
-
-def _from_object(made: Any, agent: str, settings: dict[str, Any]) -> Trained:
-    """docs/extending.md lists the methods that an agent may have."""
-    has_state = hasattr(made, "start_episode")
-    if hasattr(made, "act_batch") and not (has_state and callable(made)):
-        act = made.act_batch
-    elif callable(made):
-        act = row_by_row(made)
-    else:
-        raise InputError(f"{agent} returned {made!r}; return a function act(observation, mask)")
-    explore = row_by_row(made.explore) if hasattr(made, "explore") else act
-    return Trained(act, explore, settings, made)
+    return Adapted(import_function(agent)(make_env, seed, steps, **settings), agent)

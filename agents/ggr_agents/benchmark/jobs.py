@@ -2,19 +2,18 @@
 
 import hashlib
 import json
-import pkgutil
 import re
 import tempfile
 import time
 from functools import partial
 from typing import NamedTuple
 
+from ggr_agents.acting.actors import load_classical
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
 from ggr_agents.benchmark.playing import Episodes, Played, attempts, best_of, play_exam
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, SuiteName, held_out, suite
-from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.records.config import Device
 from ggr_agents.records.provenance import hardware, versions
 
@@ -60,7 +59,7 @@ def run_job(job: Job) -> Result:
             own = exam.task.policy if job.agent == "policy" else {}
             trained = train_agent(job.agent, make_env, job.seed, job.device, own | options)
             played = play_exam(trained, exam)
-            settings, pretrained = trained.settings, trained.pretrained_steps
+            settings, pretrained = dict(trained.settings), trained.pretrained_steps
         steps, curve = make_env.steps(), make_env.curve()
     require_within_budget(steps, rules.steps)
     return Result(
@@ -88,9 +87,8 @@ def run_job(job: Job) -> Result:
 def _classical_of_suite_1(exam: Exam) -> Played:
     """As released, it reads the problem's data and computes hints, on the no-hints track too."""
     dynamics, problems = held_out(exam.name, with_hints=True)
-    search = pkgutil.resolve_name(CATALOGUE[exam.task.env].search)
-    budgets = dict.fromkeys([1, exam.task.queries])
-    rounds = [attempts(dynamics, search(dynamics, problems, queries)) for queries in budgets]
+    agents = (load_classical(exam.task.env, n) for n in dict.fromkeys([1, exam.task.queries]))
+    rounds = [attempts(dynamics, agent.play(dynamics, problems)) for agent in agents if agent]
     return Played([each.actions for each in rounds[0]], best_of(rounds[::-1]))
 
 

@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.callbacks import ConvertCallback
 
-from ggr_agents.acting.actors import Trained
+from ggr_agents.acting.agent import Agent
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.networks.policy import Policy, choose_device
-from ggr_agents.records.catalogue import agents_of
-from ggr_agents.records.config import Config, Device, load_config
+from ggr_agents.records.catalogue import agents_of, shipped_name
+from ggr_agents.records.config import Config, Device, built_in_configs, load_config, with_overrides
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import new_model
 from ggr_agents.training.stock import stock_actor, stock_config
@@ -46,7 +47,7 @@ def train_stock(
     steps: int,
     device: Device,
     changes: Mapping[str, Any] | None = None,
-) -> Trained:
+) -> Agent:
     """SB3's `MultiInputPolicy`. On the ladder it has the settings that were tuned for Easy."""
     torch.set_num_threads(1)
     (algorithm, settings), count = _STOCK[name], _ENVS
@@ -59,7 +60,9 @@ def train_stock(
     rollout = count * (model.train_freq.frequency if algorithm is DQN else model.n_steps)
     model.learn(steps - steps % rollout)
     recorded = {"envs": count, "device": str(model.device), **settings}
-    return Trained(stock_actor(model), stock_actor(model, False), recorded)
+    agent = Agent(stock_actor(model), stock_actor(model, False))
+    agent.settings = recorded
+    return agent
 
 
 def train_policy(
@@ -68,14 +71,14 @@ def train_policy(
     steps: int,
     device: Device,
     changes: Mapping[str, Any] | None = None,
-) -> Trained:
+) -> Agent:
     """The environment's own config, from fresh weights, cut to the task's steps."""
     env = make_env.rules.env
     overrides = [f"seed={seed}", f"device={device}", *_overrides(changes or {})]
-    config = load_config(agents_of(env).config, overrides)
+    config = _config(agents_of(env).config, env, overrides)
     if not config.imitation.steps:  # it learns from rewards alone, and spends all that it may
-        config = load_config(
-            agents_of(env).config, [*_SHORT_ROLLOUTS, f"steps={steps}", *overrides]
+        config = _config(
+            agents_of(env).config, env, [*_SHORT_ROLLOUTS, f"steps={steps}", *overrides]
         )
     config = _within(config, steps).model_copy(update={"env_args": make_env.rules.env_args})
     model, network = new_model(config, make_env(config.ppo.envs))
@@ -86,17 +89,47 @@ def train_policy(
     left, rollout = config.steps - make_env.steps(), config.ppo.envs * config.ppo.rollout_steps
     if left >= rollout:
         model.learn(left - left % rollout, reset_num_timesteps=False)
-    stages = {"network", "ppo", *["imitation"] * bool(config.imitation.steps)}
-    settings = {**config.model_dump(include=stages), "device": str(model.device)}
-    return Trained(policy.actor(), policy.actor(np.random.default_rng(seed)), settings)
+    stages = ["network", "ppo", "imitation"] if config.imitation.steps else ["network", "ppo"]
+    return _agent(policy, seed, stages, device=str(model.device))
 
 
-def load_run(path: str, seed: int) -> Trained:
+def train_by_reward(
+    make_env: MakeEnv,
+    seed: int,
+    steps: int,
+    device: Device,
+    changes: Mapping[str, Any] | None = None,
+) -> Agent:
+    """SelfImitation from fresh weights, on the task alone: a curriculum would be other problems."""
+    env, name = make_env.rules.env, shipped_name("self-imitation", make_env.rules.env)
+    overrides = [f"seed={seed}", f"device={device}", f"steps={steps}", *_overrides(changes or {})]
+    config = _config(name if name in built_in_configs() else None, env, overrides)
+    own = {"algorithm": "self-imitation", "curriculum": [], "env_args": make_env.rules.env_args}
+    config = config.model_copy(update=own)
+    model, network = new_model(config, make_env(config.self_imitation.envs))
+    allowed = min(steps, config.steps) - config.self_imitation.envs
+    if allowed > 0:
+        model.learn(allowed, ConvertCallback(lambda *_: model.num_timesteps < allowed))
+    stages = ["network", "self_imitation"]
+    return _agent(Policy(network, config), seed, stages, device=str(model.device))
+
+
+def load_run(path: str, seed: int) -> Agent:
     """A run's weights as they are. The steps that it took are recorded, and not counted again."""
     policy = Policy.load(path)
-    settings = policy.config.model_dump(include={"env", "network", "imitation", "ppo", "seed"})
-    explore = policy.actor(np.random.default_rng(seed))
-    return Trained(policy.actor(), explore, settings, pretrained_steps=policy.stored_steps)
+    stages = ["ppo"] if policy.config.algorithm == "ppo" else ["self_imitation", "curriculum"]
+    return _agent(policy, seed, ["env", "network", "imitation", "seed", *stages])
+
+
+def _config(name: str | None, env: str, overrides: list[str]) -> Config:
+    """The built-in config of this name, or else the defaults."""
+    return load_config(name, overrides) if name else with_overrides({"env": env}, overrides, env)
+
+
+def _agent(policy: Policy, seed: int, stages: list[str], **more: str) -> Agent:
+    agent = policy.agent(np.random.default_rng(seed))
+    agent.settings = {**policy.config.model_dump(include=set(stages)), **more}
+    return agent
 
 
 def _within(config: Config, steps: int) -> Config:

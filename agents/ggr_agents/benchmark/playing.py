@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ggr_agents.acting.actors import Trained
+from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.benchmark.suite import Exam
 from ggr_gym.compiled import Array
@@ -29,22 +29,22 @@ class Played(NamedTuple):
     simulated_steps: int = 0
 
 
-def play_exam(trained: Trained, exam: Exam) -> Played:
+def play_exam(agent: Agent, exam: Exam) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
-    plans = hasattr(trained.agent, "plan") and exam.task.simulations
+    plans = agent.plans and exam.task.simulations
     queries, simulated = 1 if plans else exam.task.queries, 0
     rounds: list[Round]
-    if hasattr(trained.agent, "start_episode") or hasattr(trained.agent, "end_episode"):
+    if agent.remembers:
         by_problem = [
-            _one_by_one(trained, exam, problem, queries) for problem in exam.problems.tolist()
+            _one_by_one(agent, exam, problem, queries) for problem in exam.problems.tolist()
         ]
         rounds = list(zip(*by_problem, strict=True))
     else:
-        dynamics, actors = exam.dynamics, [trained.act, *[trained.explore] * (queries - 1)]
+        dynamics, actors = exam.dynamics, [agent.act, *[agent.explore] * (queries - 1)]
         rounds = [attempts(dynamics, dynamics.play(exam.problems, actor)) for actor in actors]
     rollout = [each.actions for each in rounds[0]]
     if plans:
-        planned, simulated = _planned(trained, exam, rollout)
+        planned, simulated = _planned(agent, exam, rollout)
         rounds.append(planned)
     return Played(rollout, best_of(rounds), simulated)
 
@@ -60,25 +60,24 @@ def best_of(rounds: Sequence[Round]) -> Episodes:
     return [max(tried, key=lambda each: each.reward).actions for tried in by_problem]
 
 
-def _one_by_one(trained: Trained, exam: Exam, problem: int, queries: int) -> list[Attempt]:
+def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[Attempt]:
     """For an agent with a memory. It hears a reward only where the task allows a search."""
-    dynamics, agent, tried = exam.batch(1), trained.agent, []
+    dynamics, tried = exam.batch(1), []
     for attempt in range(queries):
-        if hasattr(agent, "start_episode"):
-            agent.start_episode(attempt)
-        actor = trained.explore if attempt else trained.act
+        agent.start_episode(attempt)
+        actor = agent.explore if attempt else agent.act
         tried += attempts(dynamics, dynamics.play([problem], actor))
-        if hasattr(agent, "end_episode") and exam.task.queries > 1:
+        if exam.task.queries > 1:
             agent.end_episode(tried[-1].reward)
     return tried
 
 
-def _planned(trained: Trained, exam: Exam, rollouts: Episodes) -> tuple[Round, int]:
+def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Round, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
     dynamics, budget, planned, simulated = exam.batch(1), exam.task.simulations, [], 0
     for problem, rollout in zip(exam.problems.tolist(), rollouts, strict=True):
         simulator = Simulator(dynamics, problem, budget)
-        plan = [int(action) for action in trained.agent.plan(simulator) or rollout]
+        plan = [int(action) for action in agent.plan(simulator) or rollout]
         planned += attempts(dynamics, dynamics.replay([problem], [plan]))
         if planned[-1].actions != plan:
             raise InputError("a plan must be the actions of one whole episode, or None")

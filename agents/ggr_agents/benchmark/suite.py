@@ -23,7 +23,7 @@ from ggr_agents.benchmark.real_data import SOURCES
 from ggr_agents.records.config import Section, line_of, parse_yaml
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.registry import make_dynamics, rung_of
+from ggr_gym.envs.registry import environment, make_dynamics
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike, read_text
 from ggr_gym.tasks.task import Split
@@ -100,7 +100,7 @@ class Task(Rules):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        rung_of(self.env)
+        environment(self.env)
         require_choice("metric", self.metric, METRICS)
         if self.data:
             require_choice("data", self.data, SOURCES)
@@ -112,7 +112,7 @@ class Task(Rules):
 
     @property
     def has_hints(self) -> bool:
-        return bool({**rung_of(self.env).arguments, **self.env_args}.get("hints", True))
+        return bool({**environment(self.env).arguments, **self.env_args}.get("hints", True))
 
     @property
     def track(self) -> str:

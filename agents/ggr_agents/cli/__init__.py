@@ -36,6 +36,7 @@ _COMMANDS: list[Callable[..., None]] = [
 for command in _COMMANDS:
     # A fact, such as "-> wet", looks like an option.
     app.command(context_settings={"ignore_unknown_options": command is logic.prove})(command)
+app.command("compile")(agents.compile_all)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

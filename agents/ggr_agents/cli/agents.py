@@ -1,6 +1,8 @@
 """Commands about agents: train one, score one, or be one."""
 
+import json
 import shlex
+import time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,10 +37,20 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Continue a stopped run.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run.")] = False,
     as_json: AsJson = False,
+    task: Task = None,
+    start: Annotated[
+        str | None,
+        typer.Option(help="policy, self-imitation, or a run. [default: fresh weights]"),
+    ] = None,
 ) -> None:
-    """Train a policy, by imitation and with MaskablePPO."""
-    flags = {"steps": steps, "seed": seed, "device": device}
-    overrides = [*(settings or []), *(f"{k}={v}" for k, v in flags.items() if v is not None)]
+    """Train a policy: from reward alone, or by imitation and with MaskablePPO."""
+    flags = {"steps": steps, "seed": seed, "device": device, "env_args.task": task, "start": start}
+    given = {
+        key: json.dumps(value, ensure_ascii=False)
+        for key, value in flags.items()
+        if value is not None
+    }
+    overrides = [*(settings or []), *(f"{key}={value}" for key, value in given.items())]
     if Path(config).is_dir():
         out, chosen = out or Path(config), _config_of_run(Path(config), overrides)
     else:
@@ -81,7 +93,8 @@ def _config_of_run(folder: Path, overrides: list[str]) -> Config:
 def evaluate(
     run: Annotated[str | None, typer.Argument(help="A run's folder; short for --agent.")] = None,
     agent: Annotated[
-        str, typer.Option(help="policy, scripted, search, random, expert, or a run.")
+        str,
+        typer.Option(help="policy, self-imitation, scripted, search, random, expert, or a run."),
     ] = "policy",
     env: Annotated[str | None, typer.Option(help="[default: the run's, or rule search]")] = None,
     task: Task = None,
@@ -90,12 +103,15 @@ def evaluate(
     seed: Seed = 0,
     settings: EnvArguments = None,
     as_json: AsJson = False,
+    search: Annotated[
+        int, typer.Option(min=0, metavar="STEPS", help="Simulate so many steps on each problem.")
+    ] = 0,
 ) -> None:
     """Score an agent on the problems of a split."""
     from ggr_agents.acting import evaluation
 
     arguments = _env_arguments(task, settings)
-    scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments)
+    scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments, search)
     if as_json:
         say_json(scores)
     else:
@@ -135,6 +151,19 @@ def record(
     made = demonstrations.record(env, dataset, agent, episodes, seed, arguments)
     say(f"{dataset}: {made.total_episodes:,} episodes, {made.total_steps:,} steps")
     say(f"in {made.spec.data_path}")
+
+
+def compile_all(
+    workers: Annotated[int | None, typer.Option(min=1, help="[default: every core]")] = None,
+) -> None:
+    """Compile every environment and command now, so that none waits on its first use."""
+    from ggr_agents.cli.progress import counting_bar
+    from ggr_agents.compiling import fill_cache
+
+    started = time.monotonic()
+    with counting_bar("compiling") as advance:
+        fill_cache(workers, advance)
+    say(f"compiled in {time.monotonic() - started:.0f} s")
 
 
 def _env_arguments(task: str | None, settings: list[str] | None) -> dict[str, Any]:

@@ -26,8 +26,8 @@ def benchmark(
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help="random, scripted, classical, tree-search, policy, maskable-ppo, ppo, dqn, "
-            "module:factory or the folder of a run. Repeatable. [default: the baselines]"
+            help="random, scripted, classical, tree-search, policy, self-imitation, maskable-ppo, "
+            "ppo, dqn, module:factory or the folder of a run. Repeatable. [default: the baselines]"
         ),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 5,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,7 +14,8 @@ from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
 from ggr_gym.formats.pairs import source_files
 from ggr_gym.rules.uses.scoring import score
-from ggr_gym.text import Tokenization, Tokens, join, of_outputs
+from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
+from ggr_gym.variants import Variants
 
 if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
@@ -126,8 +127,22 @@ def _read(
         return training_data(pairs, tokens=given.tokens, columns=columns)
     data = training_data(pairs, tokens=tokens, columns=columns)
     if tokens == "words" and data.tokens == "characters":  # as only an inflection table is
-        return training_data(pairs, tokens="tagged:characters", columns=columns)
+        return _with_a_token_for_each_tag(data)
     return data
+
+
+def _with_a_token_for_each_tag(data: Transduction) -> Transduction:
+    def retagged(by_input: Mapping[Tokens, Any]) -> dict[Tokens, Any]:
+        return {
+            (*text[:-1], *split(f";{text[-1]}", "tagged:words")): value
+            for text, value in by_input.items()
+        }
+
+    pairs = retagged(data.pairs)
+    if isinstance(data.pairs, Variants):
+        pairs = Variants(pairs, retagged(data.pairs.every))
+    alphabet = dict.fromkeys(token for text in pairs for token in text)
+    return Transduction(pairs, tuple(alphabet), "tagged:characters")
 
 
 def _suggest_tokens(data: Transduction) -> None:

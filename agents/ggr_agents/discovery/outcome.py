@@ -12,6 +12,7 @@ from ggr_agents.discovery.selection import CautiousDeriver, Pair, Rules
 from ggr_gym import Grammar, Rule, Transduction
 from ggr_gym.rules.cost import classes_cost, mistake_cost, rule_cost
 from ggr_gym.text import Tokens
+from ggr_gym.variants import is_right
 
 Stop = Literal["finished", "budget", "time limit", "interrupted"]
 
@@ -79,7 +80,9 @@ class Outcomes:
         unused = [each for each in self._given.classes if each.name not in used]
         grammar = Grammar(named, self._data.tokens, unused, format=2)
         outputs = dict(zip(pairs, grammar.attempt(pairs), strict=True))
-        wrong = sorted((text for text in pairs if outputs[text] != pairs[text]), key=len)
+        wrong = sorted(
+            (text for text in pairs if not is_right(pairs, text, outputs[text])), key=len
+        )
         length = sum(map(rule_cost, rules)) + classes_cost(rules)
         length += sum(mistake_cost(text, pairs[text]) for text in wrong)
         derived = {text: output for text in wrong if isinstance(output := outputs[text], tuple)}

@@ -8,6 +8,9 @@ from ggr_gym.envs.machines.edges.moves import INPUT, SOURCE
 from ggr_gym.envs.machines.merging.observing import STATUS
 
 _ARC_FEATURES = 8
+_ABSENT = 8  # taken from the state of an empty place, so that it is never the largest
+_REPEATED = 16  # taken from the logit of each further unused state
+_OUTPUT_GAIN = 4  # lets the small head for outputs become decisive early
 
 
 class MachineReader(nn.Module):
@@ -39,7 +42,7 @@ class MachineReader(nn.Module):
         states = self.embed(join(arcs.sum(2) / self.paths, arcs.max(2).values, counts))
 
         def rivals() -> Tensor:
-            return torch.max(states - 8 * (1 - kept), 1).values
+            return torch.max(states - _ABSENT * (1 - kept), 1).values
 
         for update in self.updates:
             states = update(states, rivals()[:, None])
@@ -92,9 +95,9 @@ class EdgeReader(MachineReader):
         status, is_unused = observation["status"], observation["kept"] == 0
         merges, new, value = self.judge(observation, status[:, :SOURCE])
         # Unused states are all alike, so the first one stands for them.
-        targets = torch.where(is_unused, new - 16 * (is_unused.cumsum(1) - 1), merges)
+        targets = torch.where(is_unused, new - _REPEATED * (is_unused.cumsum(1) - 1), merges)
         inputs = observation["targets"].shape[2]
         arcs = observation["votes"].unflatten(-1, (inputs, -1)).flatten(1, 2)
         votes = rows_at(arcs, (status[:, SOURCE] * inputs + status[:, INPUT]).long())
         outputs = self.write(stack(votes.log1p(), votes / (votes.sum(1, True) + 1e-6))).mT
-        return (targets[..., None] + 4 * outputs).flatten(1), value
+        return (targets[..., None] + _OUTPUT_GAIN * outputs).flatten(1), value

@@ -13,6 +13,8 @@ _GAIN = 1.03  # so that a nearly certain message does not fade along a long chai
 _SHARPNESS = 3.0  # lets single weights reach decisive logits in few updates
 _HASTE = 0.2  # of rival walks, take a short one: in a dense graph the others run to hundreds
 _TINY = 1e-4
+_STEADFAST = 8  # taken from the logit of refusing, once a premise has been picked
+_LEAST_CHANCE = 0.02  # keeps the odds of refusing finite
 
 
 class Messages(nn.Module):
@@ -84,8 +86,8 @@ class Messages(nn.Module):
         chance = met.view(batch, -1).amax(1)
         facts = [chance, (ends == 1).any(1), (ends > 2).any(1), has_begun]
         submit, value = self.summarise(torch.stack(facts, -1)).unbind(-1)
-        doubt = ((1 - chance).clamp(min=0) + 0.02).log() - (chance + 0.02).log()
-        endings = torch.stack([doubt - 8 * has_begun, _SHARPNESS * submit], -1)
+        doubt = ((1 - chance).clamp(min=0) + _LEAST_CHANCE).log() - (chance + _LEAST_CHANCE).log()
+        endings = torch.stack([doubt - _STEADFAST * has_begun, _SHARPNESS * submit], -1)
         return torch.cat([favourite[:, None] + endings, picks], 1), value[:, None]
 
     def _gates(self) -> Tensor:

@@ -53,5 +53,7 @@ class PremiseReader(nn.Module):
         both_ways = messages(-1).view(batch, 2, -1, width).sum(1)
         picks, reads = self.choose(both_ways).unbind(-1)
         summary = self.conclude(join(states.max(1).values, both_ways.max(1).values))
-        logits = [summary[:, :2], picks, *[reads] * ("status" in observation)]
+        logits = [summary[:, :2], picks]
+        if "status" in observation:
+            logits.append(reads)
         return torch.cat(logits, 1), summary[:, 2:]

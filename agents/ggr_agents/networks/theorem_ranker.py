@@ -8,7 +8,8 @@ from ggr_gym.envs.theorems.observing import FIRST_SYMBOL, LAST_SYMBOL
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
 
 _MESSAGE = 8
-_PATIENCE = 6.0
+_PATIENCE = 6.0  # taken from the logit of submitting
+_CLOSED = -20  # the logit of a candidate that is picked or absent, in the summary of the rest
 
 
 class TheoremRanker(nn.Module):
@@ -21,7 +22,7 @@ class TheoremRanker(nn.Module):
 
     def __init__(self, width: int = 32, depth: int = 1) -> None:
         super().__init__()
-        measures = len(STRUCTURE) + len(HINTS) * ("hints" in self.reads)
+        measures = len(STRUCTURE) + (len(HINTS) if "hints" in self.reads else 0)
         self.candidate = mlp(measures + 1, width, width)
         self.direct = nn.Linear(measures, 1)
         self.says = nn.ModuleList(nn.Linear(width, _MESSAGE) for _ in range(depth))
@@ -41,7 +42,7 @@ class TheoremRanker(nn.Module):
         holds = codes_held[..., FIRST_SYMBOL:-1]  # the last code stands for many symbols
         asked = torch.zeros_like(codes_held[:, 0]).scatter(1, observation["conjecture"].long(), 1)
         tables = (observation[key] for key in ("structure", "hints") if key in self.reads)
-        measures = join(*tables) * 4 - 1
+        measures = join(*tables) * 4 - 1  # most are near 0, and this centres and spreads them
         states = self.candidate(join(measures, picked))
         about = torch.stack([asked[:, FIRST_SYMBOL:-1], holds.sum(1).log1p()], -1)
         for says, symbol, update in zip(self.says, self.symbols, self.updates, strict=True):
@@ -50,7 +51,7 @@ class TheoremRanker(nn.Module):
             states = update(states, holds @ replies / (1 + holds.sum(2, keepdim=True)).sqrt())
         is_open = (codes[..., :1] > 0) & (picked == 0)
         picks = self.direct(measures) + self.choose(states)
-        left = picks.masked_fill(~is_open, -20)
+        left = picks.masked_fill(~is_open, _CLOSED)
         summary = join((left.softmax(1) * states).sum(1), left.logsumexp(1), observation["status"])
         submit, value = self.conclude(summary).chunk(2, -1)
         return torch.cat([submit, picks[..., 0]], 1), value

@@ -39,5 +39,7 @@ class TreeReader(nn.Module):
             constants = of_constants(constants, *heard, constants.amax(1, keepdim=True))
         picks, reads = self.choose(join(premises, (listed + concluded) @ constants)).unbind(-1)
         summary = self.conclude(join(constants.amax(1), premises.amax(1)))
-        logits = [summary[:, :2], picks, *[reads] * ("status" in observation)]
+        logits = [summary[:, :2], picks]
+        if "status" in observation:
+            logits.append(reads)
         return torch.cat(logits, 1), summary[:, 2:]

@@ -1,91 +1,159 @@
 """The agents of each environment, by name, so that nothing is imported before it is needed."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from ggr_gym.envs.registry import rung_of
+from ggr_gym.envs.registry import environment
+
+_NETWORKS, _BASELINES = "ggr_agents.networks", "ggr_agents.baselines"
+TEXT_AGENTS = f"{_BASELINES}.grammar_text:text_agent"
+
+
+class View(NamedTuple):
+    """One way to observe an MDP, and the networks that read it, as `module:class`."""
+
+    is_chosen: Callable[[Mapping[str, Any]], bool]
+    """By an environment's arguments. A stored run has only those, since its data may be gone."""
+    is_shown: Callable[[Mapping[str, Any]], bool]
+    """By the boxes of an observation, which are all that Stable-Baselines3 gives a policy."""
+    hinted: str
+    raw: str | None = None
+    """For `hints=False`."""
+    scaled: str | None = None
+    """For `scaled=True`, under which only the hints can be read."""
+
+    def network(self, has_hints: bool, is_scaled: bool) -> str | None:
+        if is_scaled:
+            name = self.scaled if has_hints else None
+        else:
+            name = self.hinted if has_hints else self.raw or self.hinted
+        return name and f"{_NETWORKS}.{name}"
 
 
 class Agents(NamedTuple):
-    config: str
-    """The built-in config that trained the shipped policy, and the name of its weights."""
-    network: str
-    search: str
-    """The classical method, `(dynamics, problems, queries)`. It plays the problems in a batch and
-    returns their total rewards. Before that it may try `queries` episodes on each."""
-    raw_network: str | None = None
-    """The network for `hints=False`, if there is one."""
-    pointer: str | None = None
-    """The network for an Easy rung, which reads the hints."""
-    reader: str | None = None
-    """The network for the other rungs, which reads the raw problem."""
+    config: str = ""
+    """The built-in config that trained the shipped policy, if any, and the name of its weights."""
+    views: tuple[View, ...] = ()
+    """The first that fits is taken."""
     baselines: str | None = None
     """A module with the functions `scripted(arguments)` and `search(arguments)`. Each gives an
     actor that reads only the observation of an environment with those arguments."""
-    tree_reader: str | None = None
-    """The network for problems whose proofs are trees."""
+    search: str | None = None
+    """The classical method of the family's own id, `(dynamics, problems, queries)`. It plays the
+    problems in a batch and returns their total rewards, after up to `queries` tries of each."""
+    network: Callable[..., Any] | None = None
+    """With `scripted`: what a user has registered."""
+    scripted: Callable[..., Any] | None = None
+
+
+def _any_of(*names: str) -> Callable[[Mapping[str, Any]], bool]:
+    return lambda given: any(given.get(name) not in (None, False) for name in names)
+
+
+def _all_of(*keys: str) -> Callable[[Mapping[str, Any]], bool]:
+    return lambda boxes: all(key in boxes for key in keys)
+
+
+def _shows_paths(boxes: Mapping[str, Any]) -> bool:
+    """Only the hints about terms have a row for each premise."""
+    if "premises" not in boxes:
+        return False
+    is_about_terms = "hints" in boxes and boxes["hints"].shape[0] == boxes["premises"].shape[0]
+    return "status" in boxes or not is_about_terms
+
+
+_ALWAYS = _all_of()
+_RULE_VIEWS = (
+    View(
+        _any_of("cursor"),
+        _all_of("roles"),
+        "rule_reader:RuleReader",
+        "rule_reader:RuleReader",
+        "pointer:CursorPointer",
+    ),
+    View(_ALWAYS, _all_of("actions", "status"), "pointer:RulePointer", "pointer:RawRulePointer"),
+)
+_MERGING_VIEWS = (
+    View(
+        _any_of("folded"),
+        lambda boxes: "kept" in boxes and "edges" not in boxes,
+        "machine_reader:MergeReader",
+        "machine_reader:MergeReader",
+        "pointer:MergePointer",
+    ),
+    View(_ALWAYS, _all_of("edges", "weights"), "pointer:MergePointer", "pointer:RawMergePointer"),
+)
+_EDGE_VIEWS = (
+    View(
+        _any_of("folded"),
+        _all_of("edges", "kept"),
+        "machine_reader:EdgeReader",
+        "machine_reader:EdgeReader",
+        "pointer:EdgePointer",
+    ),
+    View(_ALWAYS, _all_of("edges", "status"), "pointer:EdgePointer"),
+)
+_PREMISE_VIEWS = (
+    View(
+        lambda given: given.get("task") == "endless-trees",
+        _all_of("premises", "conditions"),
+        "tree_reader:TreeReader",
+        "tree_reader:TreeReader",
+        "pointer:PathPointer",
+    ),
+    View(
+        lambda given: bool(given.get("path_hints")) or given.get("looks") is not None,
+        _shows_paths,
+        "premise_reader:PremiseReader",
+        "premise_reader:PremiseReader",
+        "pointer:PathPointer",
+    ),
+    View(_ALWAYS, _all_of("premises"), "messages:Messages", "messages:Messages"),
+)
+_THEOREM_VIEW = View(
+    _ALWAYS,
+    _all_of("conjecture"),
+    "theorem_ranker:TheoremRanker",
+    "theorem_ranker:RawTheoremRanker",
+)
+
+
+def _agents(config: str, views: tuple[View, ...], baselines: str, search: str) -> Agents:
+    return Agents(config, views, f"{_BASELINES}.{baselines}", f"{_BASELINES}.{search}")
 
 
 CATALOGUE = {
-    "GGRRuleSearch-v0": Agents(
-        "rule-search",
-        "ggr_agents.networks.pointer:RulePointer",
-        "ggr_agents.baselines.enumeration:play_best",
-        raw_network="ggr_agents.networks.pointer:RawRulePointer",
-        pointer="ggr_agents.networks.pointer:CursorPointer",
-        reader="ggr_agents.networks.rule_reader:RuleReader",
-        baselines="ggr_agents.baselines.rules",
+    "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rules", "enumeration:play_best"),
+    "GGRGrammarInduction-v0": _agents(
+        "grammar-induction", _RULE_VIEWS, "rules", "greedy:play_grammars"
     ),
-    "GGRGrammarInduction-v0": Agents(
-        "grammar-induction",
-        "ggr_agents.networks.pointer:RulePointer",
-        "ggr_agents.baselines.greedy:play_grammars",
-        raw_network="ggr_agents.networks.pointer:RawRulePointer",
-        pointer="ggr_agents.networks.pointer:CursorPointer",
-        reader="ggr_agents.networks.rule_reader:RuleReader",
-        baselines="ggr_agents.baselines.rules",
+    "GGRQuotient-v0": _agents("quotient", _MERGING_VIEWS, "quotient", "merging:play_classical"),
+    "GGRTransducerEdges-v0": _agents(
+        "transducer-edges", _EDGE_VIEWS, "edges", "gradient:play_fitted"
     ),
-    "GGRQuotient-v0": Agents(
-        "quotient",
-        "ggr_agents.networks.pointer:MergePointer",
-        "ggr_agents.baselines.merging:play_classical",
-        raw_network="ggr_agents.networks.pointer:RawMergePointer",
-        pointer="ggr_agents.networks.pointer:MergePointer",
-        reader="ggr_agents.networks.machine_reader:MergeReader",
-        baselines="ggr_agents.baselines.quotient",
+    "GGRPremiseSelection-v0": _agents(
+        "premise-selection", _PREMISE_VIEWS, "premises", "selectors:play_proofs"
     ),
-    "GGRTransducerEdges-v0": Agents(
-        "transducer-edges",
-        "ggr_agents.networks.pointer:EdgePointer",
-        "ggr_agents.baselines.gradient:play_fitted",
-        pointer="ggr_agents.networks.pointer:EdgePointer",
-        reader="ggr_agents.networks.machine_reader:EdgeReader",
-        baselines="ggr_agents.baselines.edges",
-    ),
-    "GGRPremiseSelection-v0": Agents(
-        "premise-selection",
-        "ggr_agents.networks.messages:Messages",
-        "ggr_agents.baselines.selectors:play_proofs",
-        raw_network="ggr_agents.networks.messages:Messages",
-        pointer="ggr_agents.networks.pointer:PathPointer",
-        reader="ggr_agents.networks.premise_reader:PremiseReader",
-        baselines="ggr_agents.baselines.premises",
-        tree_reader="ggr_agents.networks.tree_reader:TreeReader",
-    ),
-    "GGRTheoremPremises-v0": Agents(
-        "theorem-premises",
-        "ggr_agents.networks.theorem_ranker:TheoremRanker",
-        "ggr_agents.baselines.theorems:play_blend",
-        raw_network="ggr_agents.networks.theorem_ranker:RawTheoremRanker",
-        baselines="ggr_agents.baselines.theorems",
+    "GGRTheoremPremises-v0": _agents(
+        "theorem-premises", (_THEOREM_VIEW,), "theorems", "theorems:play_blend"
     ),
 }
-TEXT_AGENTS = "ggr_agents.baselines.grammar_text:text_agent"
+"""By family."""
 
 
 def agents_of(env_id: str) -> Agents:
     """For any id. A rung has its family's agents, and a config of its own."""
-    family = rung_of(env_id).family
-    agents = CATALOGUE[family]
-    if env_id == family:
+    record = environment(env_id)
+    if record.family not in CATALOGUE:
+        return Agents(**record.agents)
+    agents = CATALOGUE[record.family]
+    if record.id == record.family:
         return agents
-    return agents._replace(config=f"{agents.config}-{env_id.split('-')[1].lower()}")
+    level = record.id.split("-")[1].lower()
+    return agents._replace(config=f"{agents.config}-{level}", search=None)
+
+
+def shipped_name(agent: str, env_id: str) -> str:
+    """The config that trained `policy` or `self-imitation` on an id, which names its weights."""
+    config = agents_of(env_id).config
+    return f"{config}-reward" if agent == "self-imitation" else config

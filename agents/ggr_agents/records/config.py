@@ -1,11 +1,13 @@
 """Training configs: YAML, checked against one schema."""
 
 import re
+import sys
 from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import gymnasium
 import yaml
 from pydantic import (
     BaseModel,
@@ -17,10 +19,11 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
-from ggr_gym.envs.registry import env_ids, rung_of
+from ggr_gym.envs.registry import TEXT_ENV, env_ids, environment
 from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 
@@ -28,6 +31,8 @@ Device = Literal["auto", "cpu", "cuda"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rows = Annotated[int, Field(gt=0, le=2**16)]
 _MAX_ROLLOUT = 2**24
+STORED = "stored"
+"""The context of validation for a config inside weights, which must never run code."""
 
 
 class Section(BaseModel):
@@ -62,6 +67,24 @@ class Imitation(Section):
     own_actions: Share = 0.0
 
 
+class SelfImitation(Section):
+    envs: Annotated[int, Field(ge=2, le=2**16)] = 256
+    tries: Annotated[int, Field(ge=2)] = 16
+    batch_size: PositiveInt = 8
+    learning_rate: PositiveFloat = 0.003
+    entropy: NonNegativeFloat = 0.02
+    weighting: Literal["best", "advantage"] = "best"
+
+
+class Lesson(Section):
+    """A part of a curriculum. It ends at a mean reward of `until`, or after its `steps`."""
+
+    env: str | None = None
+    env_args: dict[str, JsonValue] = {}
+    until: float | None = None
+    steps: PositiveInt
+
+
 class Validation(Section):
     every: PositiveInt = 100_000
     episodes: PositiveInt = 512
@@ -83,25 +106,46 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     device: Device = "auto"
     threads: PositiveInt = 1
+    start: str | None = None
     imitation: Imitation = Imitation()
+    algorithm: Literal["ppo", "self-imitation"] = "ppo"
     ppo: PPO = PPO()
+    self_imitation: SelfImitation = SelfImitation()
+    curriculum: list[Lesson] = []
     validation: Validation = Validation()
     collapse: Collapse = Collapse()
 
     @model_validator(mode="after")
-    def _check_environment(self) -> Self:
-        require_choice("env", self.env, env_ids())
-        if "split" in self.env_args:
-            raise InputError("training chooses the splits itself; remove env_args.split")
+    def _check_environment(self, info: ValidationInfo) -> Self:
+        taught: list[Config | Lesson] = [self, *self.curriculum]
+        for lesson in taught:
+            if lesson.env is not None:
+                _require_env(lesson.env, may_import=info.context != STORED)
+            if "split" in lesson.env_args:
+                raise InputError("training chooses the splits itself; remove env_args.split")
+        if self.curriculum and self.algorithm != "self-imitation":
+            raise InputError("a curriculum is for self-imitation; add 'algorithm: self-imitation'")
         return self
 
     @property
     def arguments(self) -> dict[str, Any]:
         """Those of `env_args`, over those that the id sets."""
-        return {**rung_of(self.env).arguments, **self.env_args}
+        return {**environment(self.env).arguments, **self.env_args}
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
+
+
+def _require_env(env_id: str, may_import: bool) -> None:
+    module, is_users, _ = env_id.partition(":")
+    if is_users and not may_import and module not in sys.modules:
+        raise InputError(
+            f"it was trained on {env_id}, and opening it imports nothing; if you trust {module}, "
+            f"import that first, or add --env {env_id}"
+        )
+    if not is_users and (env_id not in gymnasium.registry or env_id == TEXT_ENV):
+        require_choice("env", env_id, env_ids())
+    environment(env_id)
 
 
 def built_in_configs() -> list[str]:
@@ -227,7 +271,7 @@ def _explain(error: Any, text: str, source: str, places: dict[tuple[str, ...], s
     if error["type"] == "extra_forbidden":
         section: Any = Config
         for name in path[:-1]:
-            section = section.model_fields[name].annotation
+            section = Lesson if name.isdigit() else section.model_fields[name].annotation
         return f"{place}: unknown key {'.'.join(path)}; {suggest(path[-1], section.model_fields)}"
     if not path:
         return f"{place}: {error['ctx']['error']}"
@@ -238,7 +282,8 @@ def line_of(path: tuple[str, ...], text: str) -> str:
     """`, line 7` for the key at this path of a YAML text, or nothing if it is not there."""
     node, line = yaml.compose(text, _Loader), ""
     for name in path:
-        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-            if key.value == name:
-                node, line = value, f", line {key.start_mark.line + 1}"
+        if isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if key.value == name:
+                    node, line = value, f", line {key.start_mark.line + 1}"
     return line

@@ -9,7 +9,7 @@ import safetensors.torch
 from pydantic import ValidationError
 from torch import Tensor
 
-from ggr_agents.records.config import Config
+from ggr_agents.records.config import STORED, Config
 from ggr_agents.records.provenance import versions
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, write_whole
@@ -40,8 +40,11 @@ def load(path: PathLike) -> Stored:
             header = json.loads((file.metadata() or {})["ggr-gym"])
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if header["format"] == FORMAT:
-            return Stored(tensors, Config.model_validate(header["config"]), header["notes"])
-    except (OSError, KeyError, TypeError, ValueError, ValidationError, safetensors.SafetensorError):
+            config = Config.model_validate(header["config"], context=STORED)
+            return Stored(tensors, config, header["notes"])
+    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        if isinstance(error, ValidationError) and not (first := error.errors()[0])["loc"]:
+            raise InputError(f"{path}: {first['msg'].removeprefix('Value error, ')}") from None
         if os.path.isfile(path) and str(path).endswith(".safetensors"):
             raise InputError(
                 f"{path} is damaged, or not from `ggr train`; restore it. A run's weights are "

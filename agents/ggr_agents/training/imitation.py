@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
+from stable_baselines3.common.base_class import BaseAlgorithm
 from torch import Tensor, nn
 
 from ggr_agents.networks import keys_read
@@ -23,10 +23,11 @@ _VALUE_WEIGHT = 0.05
 _MASKED = -1e4
 
 
-def imitate(model: MaskablePPO, policy: Policy, dynamics: Dynamics) -> Iterator[None]:
+def imitate(model: BaseAlgorithm, policy: Policy, dynamics: Dynamics) -> Iterator[None]:
     """Train up to `imitation.steps`, and yield after each batch of episodes."""
     config, optimizer = policy.config, model.policy.optimizer
     settings, total = config.imitation, min(config.steps, config.imitation.steps)
+    keys = keys_read(policy.network, dynamics.observation)
     rng = np.random.default_rng([config.seed, model.num_timesteps])
     while model.num_timesteps < total:
         steps = _demonstrate(dynamics, policy, rng)
@@ -39,7 +40,7 @@ def imitate(model: MaskablePPO, policy: Policy, dynamics: Dynamics) -> Iterator[
                 group["lr"] = settings.learning_rate * min(progress / _WARM_UP, 1.01 - progress)
             optimizer.zero_grad()
             batch = {key: tensor[rows[0] : rows[-1] + 1] for key, tensor in tensors.items()}
-            _loss(policy.network, batch).backward()
+            _loss(policy.network, keys, batch).backward()
             nn.utils.clip_grad_norm_(policy.network.parameters(), 1.0, foreach=True)
             optimizer.step()
             model.num_timesteps += len(rows)
@@ -73,9 +74,9 @@ def _demonstrate(dynamics: Dynamics, policy: Policy, rng: np.random.Generator) -
     return {key: np.concatenate([step[key] for step in steps])[order] for key in steps[0]}
 
 
-def _loss(network: Any, batch: dict[str, Tensor]) -> Tensor:
+def _loss(network: Any, keys: list[str], batch: dict[str, Tensor]) -> Tensor:
     forward = getattr(network, "forward_in_order", network)
-    logits, values = forward({key: batch[key].float() for key in network.reads})
+    logits, values = forward({key: batch[key].float() for key in keys})
     mistakes = nn.functional.cross_entropy(
         logits.masked_fill(batch["mask"] == 0, _MASKED), batch["action"]
     )

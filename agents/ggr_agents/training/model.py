@@ -1,10 +1,11 @@
-"""MaskablePPO around one of the project's networks, and its checkpoints."""
+"""An algorithm around one of the project's networks, and its checkpoints."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
@@ -15,6 +16,7 @@ from ggr_agents.networks.policy import choose_device
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config
 from ggr_agents.training.sb3_policy import GGRPolicy
+from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.files import PathLike
@@ -22,14 +24,28 @@ from ggr_gym.files import PathLike
 NetworkPolicy = GGRPolicy
 
 
-def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
-    device, ppo = choose_device(config.device), config.ppo
+def rows_of(config: Config) -> int:
+    return config.ppo.envs if config.algorithm == "ppo" else config.self_imitation.envs
+
+
+def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module]:
+    device = choose_device(config.device)
     torch.set_num_threads(config.threads)
     torch.manual_seed(config.seed)
     network = build_network(config)
+    make = _ppo if config.algorithm == "ppo" else _self_imitation
+    return make(config, view_for(network, batch), network, device), network
+
+
+def view_for(network: nn.Module, batch: BatchEnv) -> SB3VecEnv:
     envs = SB3VecEnv(batch)
     envs.keep_only(keys_read(network, envs.dynamics.observation))
-    model = MaskablePPO(
+    return envs
+
+
+def _ppo(config: Config, envs: SB3VecEnv, network: nn.Module, device: torch.device) -> MaskablePPO:
+    ppo = config.ppo
+    return MaskablePPO(
         GGRPolicy,
         VecMonitor(envs),
         learning_rate=_schedule(config),
@@ -44,7 +60,31 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[MaskablePPO, nn.Module]:
         seed=config.seed,
         device=device,
     )
-    return model, network
+
+
+def _self_imitation(
+    config: Config, envs: SB3VecEnv, network: nn.Module, device: torch.device
+) -> SelfImitation:
+    settings = config.self_imitation
+    model = SelfImitation(
+        GGRPolicy,
+        envs,
+        tries=settings.tries,
+        batch_size=settings.batch_size,
+        weighting=settings.weighting,
+        ent_coef=settings.entropy,
+        policy_kwargs={"network": network, "optimizer_kwargs": {"fused": True}},
+        seed=config.seed,
+        device=device,
+    )
+
+    def falling(remaining: float) -> float:
+        """Over the whole run, of which `remaining` knows only the present lesson."""
+        left = (config.steps - model.num_timesteps) / max(1, config.steps - config.imitation.steps)
+        return settings.learning_rate * max(0.0, left)
+
+    model.lr_schedule = falling
+    return model
 
 
 def _schedule(config: Config) -> Schedule:
@@ -54,14 +94,14 @@ def _schedule(config: Config) -> Schedule:
     return lambda remaining: falling(min(1, remaining / share))
 
 
-def reinitialise(model: MaskablePPO, network: nn.Module, config: Config) -> None:
+def reinitialise(model: BaseAlgorithm, network: nn.Module, config: Config) -> None:
     """Fresh weights and a fresh optimiser, with the steps spent so far still counted."""
     network.load_state_dict(build_network(config).state_dict())
     model.policy.optimizer.state.clear()
 
 
 def save_checkpoint(
-    path: PathLike, model: MaskablePPO, config: Config, notes: dict[str, Any]
+    path: PathLike, model: BaseAlgorithm, config: Config, notes: dict[str, Any]
 ) -> None:
     tensors = {f"policy/{name}": tensor for name, tensor in model.policy.state_dict().items()}
     for index, state in model.policy.optimizer.state_dict()["state"].items():
@@ -69,7 +109,7 @@ def save_checkpoint(
     storage.save(path, storage.Stored(tensors, config, {**notes, "steps": model.num_timesteps}))
 
 
-def restore_checkpoint(model: MaskablePPO, checkpoint: storage.Stored) -> None:
+def restore_checkpoint(model: BaseAlgorithm, checkpoint: storage.Stored) -> None:
     weights, optimizer = {}, model.policy.optimizer.state_dict()
     for key, tensor in checkpoint.tensors.items():
         match key.split("/"):
@@ -80,8 +120,12 @@ def restore_checkpoint(model: MaskablePPO, checkpoint: storage.Stored) -> None:
     model.policy.load_state_dict(weights)
     model.policy.optimizer.load_state_dict(optimizer)
     model.num_timesteps = checkpoint.notes["steps"]
-    # A fresh stream, or the run would meet its first problems again.
-    entropy = [checkpoint.config.seed, model.num_timesteps]
+    reseed(model, checkpoint.config)
+
+
+def reseed(model: BaseAlgorithm, config: Config) -> None:
+    """A fresh stream, or the run would meet its first problems again."""
+    entropy = [config.seed, model.num_timesteps]
     model.set_random_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
 
 

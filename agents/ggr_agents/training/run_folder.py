@@ -56,11 +56,11 @@ class RunFolder:
         """Those of config.yaml, or the checkpoint's own if that is damaged."""
         if not self.checkpoint.exists():
             return load_config(self.config).model_dump()
-        stored = storage.load(self.checkpoint).config.model_dump()
         try:
             written = load_config(self.config).model_dump(exclude_unset=True)
         except InputError:
             written = {}
+        stored = storage.load(self.checkpoint).config.model_dump()
         # A file that was cut short may still be valid YAML. Format 1 always ends in this key.
         if "collapse" in written and written["collapse"].keys() == stored["collapse"].keys():
             return written

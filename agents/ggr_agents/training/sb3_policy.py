@@ -102,8 +102,9 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         space: Any = self.observation_space
-        given = self._given[0]
-        network = given if isinstance(given, nn.Module) else network_for(space, given or {})
+        network = self._given[0]
+        if not isinstance(network, nn.Module):
+            network = network_for(space, network or {}, self.action_space)
         self._keys = keys_read(network, space.spaces)
         self.mlp_extractor = _Heads(network)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]

@@ -4,19 +4,28 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from sb3_contrib import MaskablePPO
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
+from torch import nn
 
+from ggr_agents.acting.actors import load_policy
 from ggr_agents.acting.evaluation import BATCH, measure
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.config import Config
+from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
-from ggr_agents.training.model import new_model, reinitialise, restore_checkpoint, save_checkpoint
+from ggr_agents.training.model import (
+    new_model,
+    reinitialise,
+    restore_checkpoint,
+    rows_of,
+    save_checkpoint,
+)
 from ggr_agents.training.run_folder import RunFolder
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.envs.views import BatchEnv
-from ggr_gym.errors import require_choice
+from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
 
 Results = dict[str, Any]
@@ -31,7 +40,7 @@ def train(
     overwrite: bool = False,
     on_progress: Callable[[Results], None] = lambda results: None,
 ) -> Results:
-    """Train a policy, first by imitation if the config says so, and then with MaskablePPO.
+    """Train a policy, first by imitation if the config says so, and then by its algorithm.
 
     Args:
         config: What `load_config` gives.
@@ -55,9 +64,11 @@ def train(
     checkpoint = folder.load_checkpoint(config) if resume else None
     if not resume:
         folder.check_free(overwrite)
-    model, network = new_model(
-        config, BatchEnv(config.env, config.ppo.envs, None, **config.arguments)
-    )
+    batch = BatchEnv(config.env, rows_of(config), None, **config.arguments)
+    model, network = new_model(config, batch)
+    if config.start and not checkpoint:
+        _start_from(network, config.start, config.env)
+    lessons = lesson_views(config, network)
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)
     recorder.validate()  # the first full use of the config: a bad one fails before any write
     if checkpoint:
@@ -75,6 +86,8 @@ def train(
             for _ in imitate(model, recorder.policy, shown):
                 recorder.on_rollout_start()
             recorder.on_training_end()
+        if lessons:
+            teach(model, config, lessons, recorder.results.setdefault("lessons", []), recorder)
         if (remaining := config.steps - model.num_timesteps) > 0:
             model.learn(remaining, recorder, reset_num_timesteps=False)
     finally:
@@ -82,18 +95,29 @@ def train(
     return recorder.results
 
 
+def _start_from(network: nn.Module, start: str, env_id: str) -> None:
+    policy = load_policy(start, env_id)
+    try:
+        network.load_state_dict(policy.network.state_dict())
+    except RuntimeError:
+        raise InputError(
+            f"start: {start} has another network; it was trained on {policy.config.env}, with "
+            f"network: {policy.config.network}. Use those, or leave out --start"
+        ) from None
+
+
 class _Recorder(BaseCallback):
     """Validates and saves between updates, when weights and optimiser agree."""
 
     def __init__(
         self,
-        model: MaskablePPO,
+        model: BaseAlgorithm,
         policy: Policy,
         folder: RunFolder,
         on_progress: Callable[[Results], None],
     ) -> None:
         super().__init__()
-        self.model: MaskablePPO = model
+        self.model = model
         self.policy, self.folder, self.on_progress = policy, folder, on_progress
         config = self.config = policy.config
         self.validation = make_dynamics(config.env, BATCH, split="validation", **config.env_args)

@@ -1,5 +1,6 @@
 """The arguments of the two rule families, translated into an MDP's source and pen."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from ggr_gym.envs.classic.effects import ignoring
@@ -17,7 +18,9 @@ from ggr_gym.envs.rules.sources import EndlessLanguages, ListedFoci, ListedLangu
 from ggr_gym.errors import InputError, require_count, require_positive
 from ggr_gym.rules.symbols import WORD
 from ggr_gym.rules.syntax import declare_classes
+from ggr_gym.tasks import LANGUAGES, training_data
 from ggr_gym.tasks.task import Split
+from ggr_gym.text import Tokenization
 
 # With the cursor no reward is below 0, or a learner would stop trying variables.
 _CURSOR_PRICES = Prices(float(growing.CURSOR_POINTS), symbol=0.0, forfeit=0.0)
@@ -55,6 +58,7 @@ class RuleSearch(RuleFinding):
         modifiers: float = 0.4,
         idioms: float = 0.15,
         examples: int = 100,
+        tokens: Tokenization = "words",
     ) -> None:
         sizes = Sizes(
             max_input, max_output, max_variables, max_symbols, max_words, max_literals, pairs
@@ -79,7 +83,7 @@ class RuleSearch(RuleFinding):
             )
             source = EndlessLanguages(size, table)
         else:
-            corpus = problems.load(task, split, grammars, noise)
+            corpus = problems.load(_read(task, tokens), split, grammars, noise)
             source = ListedFoci(size, corpus.table, corpus.pool(sizes, split))
             ignored |= ignoring("examples" if task == "random" else "examples grammars", task)
 
@@ -121,6 +125,7 @@ class GrammarInduction(GrammarGrowing):
         idioms: float = 0.15,
         words_given: bool = False,
         nested: bool = False,
+        tokens: Tokenization = "words",
     ) -> None:
         sizes = Sizes(
             max_input, max_output, max_variables, max_symbols, max_words, max_literals, pairs
@@ -152,7 +157,8 @@ class GrammarInduction(GrammarGrowing):
         elif words_given:
             raise InputError("only task='endless' knows its words; leave out words_given")
         else:
-            corpus = induction_problems.load(task, split, grammars, examples, sub_phrases, noise)
+            drawn = grammars, examples, sub_phrases, noise
+            corpus = induction_problems.load(_read(task, tokens), split, *drawn)
             pool = corpus.pool(sizes, None)
             count = len(corpus.table.tasks) // 2  # the others are held out
             if not set(range(count)) <= set(pool.task_of.tolist()):
@@ -193,6 +199,17 @@ def _pen(
     return SpanPen(sizes, declared, equal_length, hints, nested)
 
 
+def _read(task: Task, tokens: Tokenization) -> Task:
+    """A file's pairs, where they are not split into words."""
+    if tokens != "words" and _is_file(task):
+        return training_data(str(task), tokens=tokens, also=problems.NAMES)
+    return task
+
+
+def _is_file(task: Task) -> bool:
+    return isinstance(task, str | os.PathLike) and task not in (*problems.NAMES, *LANGUAGES)
+
+
 def _span_prices(attempts: int, sizes: Sizes) -> Prices:
     """A masked action earns 1 less than the worst that an episode can."""
     worst = growing.SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
@@ -204,6 +221,8 @@ def _ignored(task: Task, hints: bool) -> dict[str, str]:
         ignored = ignoring("grammars max_words max_literals", task)
     else:
         ignored = ignoring("primitives operators modifiers idioms", task)
+    if not _is_file(task):
+        ignored["tokens"] = "unless the task is a file"
     if not hints:
         ignored["hint_reward"] = "with hints=False"
     return ignored

@@ -178,6 +178,7 @@ def _layout(dynamics: RuleWriting) -> Layout:
 
 
 _ARGUMENTS = {
+    "tokens": "How a file's text is split: `words`, `characters`, or as in `characters:words`.",
     "classes": 'Classes of tokens for variables, such as `{"side": ["left", "right"]}`.',
     "noise": "The share of a random grammar's training outputs that get one wrong token.",
     "max_input": "Tokens in a focus's input; at most 64. Longer pairs still count in the reward.",

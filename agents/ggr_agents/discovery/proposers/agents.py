@@ -9,7 +9,7 @@ from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import FOCI, RULES_PER_FOCUS
 from ggr_gym import Rule, Transduction
 from ggr_gym.envs.classic.rule_arguments import RuleSearch
-from ggr_gym.envs.registry import DEFAULT_ENV, rung_of
+from ggr_gym.envs.registry import DEFAULT_ENV, environment
 from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.files import PathLike
 from ggr_gym.text import Tokens
@@ -19,6 +19,7 @@ Writer = Callable[[Sequence[Pair], Known], list[Rule | None]]
 """Writes rules for the foci, calling on the known phrases. None is an attempt that failed."""
 _VIEW = ("cursor", "hints", "pairs", "max_variables")
 _VARIABLES = 5
+_WITHOUT_HINTS = "GGRRuleSearch-Medium-v0"
 
 
 def load_writer(agent: PathLike, seed: int) -> Writer:
@@ -34,9 +35,12 @@ def _player(agent: PathLike, seed: int) -> Writer:
     from ggr_agents.acting.actors import AGENTS, load_actor, load_policy
 
     env_id, trained = DEFAULT_ENV, {}
-    if agent not in AGENTS:
+    if agent == "self-imitation":
+        env_id = _WITHOUT_HINTS
+        trained = dict(environment(env_id).arguments)
+    elif agent not in AGENTS:
         config = load_policy(agent, DEFAULT_ENV).config
-        if rung_of(config.env).family == DEFAULT_ENV:
+        if environment(config.env).family == DEFAULT_ENV:
             env_id, trained = config.env, config.arguments
     actor = load_actor(agent, env_id, seed, sample=True, arguments=trained)
     # A policy that writes with the cursor must see the data as it did in training.

@@ -1,0 +1,51 @@
+"""Filling the cache of compiled code, by using each part of the product once."""
+
+import logging
+import multiprocessing
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import partial
+
+import numpy as np
+
+from ggr_agents.acting.actors import load, load_classical
+from ggr_gym.envs.registry import ENVIRONMENTS, env_ids, environment, make_dynamics
+from ggr_gym.envs.views import SingleEnv
+
+
+def fill_cache(workers: int | None, on_progress: Callable[[int, int], None]) -> None:
+    """Ids that share their code go to one process, so that none is compiled twice."""
+    jobs: list[Callable[[], None]] = [
+        partial(_play, [each for each in env_ids() if environment(each).family == family])
+        for family in ENVIRONMENTS
+    ]
+    jobs.append(_run_commands)
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _keep_quiet) as pool:
+        on_progress(0, len(jobs))
+        for done, finished in enumerate(as_completed(map(pool.submit, jobs)), 1):
+            finished.result()
+            on_progress(done, len(jobs))
+
+
+def _keep_quiet() -> None:
+    logging.getLogger("ggr_gym").disabled = True
+
+
+def _play(ids: Sequence[str]) -> None:
+    for env_id in ids:
+        SingleEnv(env_id).reset(seed=0)
+        dynamics = make_dynamics(env_id, 2, scored=True)
+        agents = [load(name, env_id, 0) for name in ("expert", "random", "search")]
+        for agent in filter(None, [*agents, load_classical(env_id)]):
+            agent.play(dynamics, np.arange(2))
+
+
+def _run_commands() -> None:
+    from ggr_agents.discovery import discover
+    from ggr_gym import check
+    from ggr_gym.tasks import language
+    from ggr_gym.transducers.acceptors import learn_acceptor
+
+    learn_acceptor({("a",): True, ("a", "a"): False})
+    pairs = language("miniscan").train
+    check(discover(pairs, time_limit=60).grammar, pairs)

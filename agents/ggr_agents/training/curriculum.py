@@ -1,0 +1,72 @@
+"""Easier problems first. The networks fit any sizes, so a lesson may be of another id."""
+
+from statistics import fmean
+from typing import Any
+
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from torch import nn
+
+from ggr_agents.records.config import Config, Lesson
+from ggr_agents.training.model import reseed, rows_of, view_for
+from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.envs.views import BatchEnv
+
+
+def lesson_views(config: Config, network: nn.Module) -> list[SB3VecEnv]:
+    """A lesson with no id of its own changes the config's arguments."""
+    views = []
+    for lesson in config.curriculum:
+        arguments: dict[str, Any] = (
+            lesson.env_args if lesson.env else config.env_args | lesson.env_args
+        )
+        batch = BatchEnv(lesson.env or config.env, rows_of(config), None, **arguments)
+        views.append(view_for(network, batch))
+    return views
+
+
+def teach(
+    model: BaseAlgorithm,
+    config: Config,
+    views: list[SB3VecEnv],
+    ends: list[int],
+    callback: BaseCallback,
+) -> None:
+    """Go through the lessons that are left. `ends` has the step at which each earlier one ended."""
+    own = model.env
+    for lesson, envs in list(zip(config.curriculum, views, strict=True))[len(ends) :]:
+        begun = ends[-1] if ends else config.imitation.steps
+        left = min(begun + lesson.steps, config.steps) - model.num_timesteps
+        mastery = _Mastery(lesson)
+        if left > 0:
+            _switch(model, envs, config)
+            model.learn(left, [callback, mastery], reset_num_timesteps=False)
+        if not mastery.is_reached and model.num_timesteps < begun + lesson.steps:
+            break  # the run's steps are spent, and a longer run would go on here
+        ends.append(model.num_timesteps)
+    if model.env is not own:
+        _switch(model, own, config)
+
+
+def _switch(model: Any, envs: Any, config: Config) -> None:
+    """Not by `set_env`, which wants the same spaces."""
+    model.env = envs
+    model._last_obs = model.ep_info_buffer = None
+    reseed(model, config)
+
+
+class _Mastery(BaseCallback):
+    """Ends a lesson when a whole window of episodes has earned enough."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        super().__init__()
+        self._until = lesson.until
+        self.is_reached = False
+
+    def _on_rollout_start(self) -> None:
+        episodes = self.model.ep_info_buffer
+        if self._until is not None and episodes and len(episodes) == episodes.maxlen:
+            self.is_reached = fmean(each["r"] for each in episodes) >= self._until
+
+    def _on_step(self) -> bool:
+        return not self.is_reached

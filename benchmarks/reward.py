@@ -1,0 +1,171 @@
+"""Learning from reward alone: `run` measures what a folder lacks, and `tables` and `plot` show it.
+
+Each seed trains from fresh weights on one core, and is scored on the test problems of ladder.py.
+"""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import typer
+from matplotlib.figure import Figure
+
+from ggr_agents.acting.actors import load_actor
+from ggr_agents.benchmark.suite import Exam, suite
+from ggr_agents.networks.policy import Policy
+from ggr_agents.records.catalogue import shipped_name
+from ggr_agents.records.config import Config, load_config, with_overrides
+from ggr_agents.training import train
+from ggr_agents.training.model import new_model, rows_of
+from ggr_gym.envs.ladder import RUNGS
+from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.views import BatchEnv
+from ladder import PROBLEMS, score
+from reporting import header, row, spread
+
+COMPARED = ("GGRRuleSearch-Medium-v0", "GGRTransducerEdges-Medium-v0")
+PPO_SETTINGS = [
+    {"learning_rate": 0.003, "envs": 64, "rollout_steps": 16, "batch_size": 256, "epochs": 1},
+    {"learning_rate": 0.001, "envs": 64, "rollout_steps": 16, "batch_size": 128, "epochs": 2},
+    {"learning_rate": 0.003, "envs": 32, "rollout_steps": 16, "batch_size": 64, "epochs": 1},
+]
+"""Each is tried with seed 0, and the best on validation is run with the others."""
+REAL_DATA = {"pronunciation": "pairs", "protocols": "traces", "mizar": "library"}
+"""Tasks of suite 2, and the built-in config for data of that kind."""
+
+Record = dict[str, Any]
+app = typer.Typer(add_completion=False)
+
+
+class OutOfTime(Exception):
+    pass
+
+
+def trained(config: Config, folder: Path, seconds: float = float("inf")) -> Record:
+    """The validation score against CPU time, and the test score at the end."""
+    make_dynamics(config.env, 1).play([0], load_actor("random", config.env, 0, sample=False))
+    started, curve = time.process_time(), dict[int, tuple[float, float]]()
+
+    def note(results: Record) -> None:
+        latest, elapsed = results["validation"][-1], time.process_time() - started
+        curve.setdefault(latest["steps"], (elapsed, latest["score"]))
+        if elapsed > seconds:
+            raise OutOfTime
+
+    with suppress(OutOfTime):
+        train(config, folder, overwrite=True, on_progress=note)
+    minutes = (time.process_time() - started) / 60
+    policy = Policy.load(folder)
+    test = make_dynamics(config.env, PROBLEMS, split="test")
+    return {
+        "score": score(test, policy.actor(), config.seed),
+        "minutes": minutes,
+        "steps": policy.stored_steps,
+        "curve": list(curve.values()),
+    }
+
+
+def by_reward(env_id: str, seed: int, folder: Path) -> Record:
+    return trained(load_config(shipped_name("self-imitation", env_id), [f"seed={seed}"]), folder)
+
+
+def by_ppo(env_id: str, seed: int, settings: Record, folder: Path) -> Record:
+    """The same network, for the time that SelfImitation took with this seed."""
+    seconds = 60 * read(folder.parent, f"{env_id}.reward.{seed}")[0]["minutes"]
+    network = load_config(shipped_name("self-imitation", env_id)).network
+    given = {"env": env_id, "network": network, "seed": seed, "ppo": settings}
+    # A short trial tells how many steps fit, so that the learning rate falls over just those.
+    trial = with_overrides({**given, "steps": 4096, "validation": {"episodes": 1}}, [], "")
+    steps = int(seconds * trial.steps / (60 * trained(trial, folder)["minutes"]))
+    validation = {"every": steps // 8, "episodes": 256}
+    config = with_overrides({**given, "steps": steps, "validation": validation}, [], "")
+    return {**trained(config, folder, seconds), "settings": settings}
+
+
+def by_tuned_ppo(env_id: str, seed: int, folder: Path) -> Record:
+    best = max(read(folder.parent, f"{env_id}.trial-*"), key=lambda each: each["curve"][-1][1])
+    return by_ppo(env_id, seed, best["settings"], folder) if seed else best
+
+
+def on_real_data(task: str, seed: int, folder: Path) -> Record:
+    """On the task's training data, outside its budget, and then one rollout of its exam."""
+    exam = Exam(suite(2), task, seed)
+    config = load_config(REAL_DATA[task], [f"seed={seed}", f"env={exam.task.env}"])
+    config = config.model_copy(update={"env_args": exam.task.env_args})
+    batch = BatchEnv(config.env, rows_of(config), **suite(2).arguments(task, "train"))
+    started = time.process_time()
+    model, network = new_model(config, batch)
+    model.learn(config.steps)
+    minutes = (time.process_time() - started) / 60
+    exam.dynamics.play(exam.problems, Policy(network, config).actor())
+    return {"score": exam.score(), "minutes": minutes, "steps": model.num_timesteps}
+
+
+def jobs(seeds: int) -> Iterator[tuple[str, Callable[[Path], Record]]]:
+    for env_id in (each for each in RUNGS if "Easy" not in each):
+        for seed in range(seeds if "Medium" in env_id else 1):
+            yield f"{env_id}.reward.{seed}", partial(by_reward, env_id, seed)
+    for env_id in COMPARED:
+        for number, settings in enumerate(PPO_SETTINGS):
+            yield f"{env_id}.trial-{number}", partial(by_ppo, env_id, 0, settings)
+        for seed in range(seeds):
+            yield f"{env_id}.ppo.{seed}", partial(by_tuned_ppo, env_id, seed)
+    for task in REAL_DATA:
+        yield f"{task}.reward.0", partial(on_real_data, task, 0)
+
+
+def read(out: Path, pattern: str) -> list[Record]:
+    return [json.loads(file.read_text()) for file in sorted(out.glob(f"{pattern}.json"))]
+
+
+@app.command()
+def run(out: Path = Path("runs/reward"), only: str = "", seeds: int = 3) -> None:
+    """`--only` is a part of a job's name, such as `Hard-v0.reward`."""
+    torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)  # the same results, sooner
+    out.mkdir(parents=True, exist_ok=True)
+    for name, job in jobs(seeds):
+        if only in name and not (out / f"{name}.json").exists():
+            record = job(out / name)
+            (out / f"{name}.json").write_text(json.dumps(record))
+            print(name, f"{record['score']:.3f} in {record['minutes']:.1f} minutes", flush=True)
+
+
+@app.command()
+def tables(out: Path = Path("runs/reward")) -> None:
+    header("Task", "Learner", "Score", "Minutes", "Steps")
+    for task in [*RUNGS, *REAL_DATA]:
+        for learner in ("reward", "ppo"):
+            if found := read(out, f"{task}.{learner}.*"):
+                scores, minutes = ([each[key] for each in found] for key in ("score", "minutes"))
+                row(task, learner, spread(scores, 2), spread(minutes), f"{found[0]['steps']:,}")
+
+
+@app.command()
+def plot(out: Path = Path("runs/reward"), image: Path = Path("docs/images/reward.png")) -> None:
+    """Validation score against time, with a line for each seed."""
+    families = list(dict.fromkeys(each.split("-")[0] for each in RUNGS))
+    figure = Figure(figsize=(6, 9), layout="constrained")
+    learners = {"reward": ("SelfImitation", "#1971c2"), "ppo": ("MaskablePPO", "#d9480f")}
+    for family, pair in zip(families, figure.subplots(len(families), 2, sharey=True), strict=True):
+        for level, axes in zip(("Medium", "Hard"), pair, strict=True):
+            for learner, (label, colour) in learners.items():
+                for record in read(out, f"{family}-{level}-v0.{learner}.*"):
+                    seconds, scores = zip(*record["curve"], strict=True)
+                    axes.plot([each / 60 for each in seconds], scores, color=colour, label=label)
+            axes.set(title=f"{family.removeprefix('GGR')}, {level}", ylim=(0, 1.02))
+    figure.supxlabel("minutes of one core")
+    figure.supylabel("score on validation problems")
+    lines, labels = figure.axes[0].get_legend_handles_labels()
+    by_label = dict(zip(labels, lines, strict=True))
+    figure.legend(by_label.values(), by_label, loc="outside upper center", ncols=2)
+    figure.savefig(image, dpi=100)
+
+
+if __name__ == "__main__":
+    app()

@@ -1,0 +1,11 @@
+# Gives the shipped `self-imitation` agent of this rung, from reward alone.
+env: GGRGrammarInduction-Medium-v0
+network: {width: 32, depth: 3}
+steps: 1600000
+algorithm: self-imitation
+curriculum:
+  # Its reward favours the more general rule, where a grammar's is the same for both.
+  - {env: GGRRuleSearch-Medium-v0, steps: 1400000}
+validation:
+  every: 200000
+  episodes: 64

@@ -1,0 +1,9 @@
+# Gives the shipped `self-imitation` agent of this rung, from reward alone.
+env: GGRTransducerEdges-Hard-v0
+network: {width: 32, depth: 2}
+steps: 1600000
+algorithm: self-imitation
+self_imitation: {tries: 8, weighting: advantage}
+validation:
+  every: 200000
+  episodes: 256

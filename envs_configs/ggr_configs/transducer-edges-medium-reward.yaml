@@ -1,0 +1,8 @@
+# Gives the shipped `self-imitation` agent of this rung, from reward alone.
+env: GGRTransducerEdges-Medium-v0
+network: {width: 32, depth: 2}
+steps: 400000
+algorithm: self-imitation
+validation:
+  every: 50000
+  episodes: 256
