@@ -73,6 +73,7 @@ class SelfImitation(Section):
     batch_size: PositiveInt = 8
     learning_rate: PositiveFloat = 0.003
     entropy: NonNegativeFloat = 0.02
+    exploration: Share = 0.0
     weighting: Literal["best", "advantage"] = "best"
 
 

@@ -73,6 +73,7 @@ def _self_imitation(
         batch_size=settings.batch_size,
         weighting=settings.weighting,
         ent_coef=settings.entropy,
+        exploration=settings.exploration,
         policy_kwargs={"network": network, "optimizer_kwargs": {"fused": True}},
         seed=config.seed,
         device=device,

@@ -21,7 +21,7 @@ from ggr_agents.training.tries import Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Observation
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import InputError, require_choice, require_count, require_share
 
 Weighting = Literal["best", "advantage"]
 
@@ -48,6 +48,8 @@ class SelfImitation(BaseAlgorithm):
         weighting: `best` imitates the best tries. `advantage` weighs every try by its reward over
             its group's mean, as GRPO does, which rewards luck less.
         ent_coef: The bonus for entropy.
+        exploration: The chance of a random action in a group's last try. It falls to 0 in the
+            first. Without it, a policy whose tries have all become alike learns no more.
         max_grad_norm: Gradients are clipped to it.
 
     The other arguments, `learn`, `predict`, `save` and `load` are as in MaskablePPO.
@@ -77,6 +79,7 @@ class SelfImitation(BaseAlgorithm):
         batch_size: int = 8,
         weighting: Weighting = "best",
         ent_coef: float = 0.02,
+        exploration: float = 0.0,
         max_grad_norm: float = 1.0,
         stats_window_size: int = 1000,
         tensorboard_log: str | None = None,
@@ -88,6 +91,7 @@ class SelfImitation(BaseAlgorithm):
     ) -> None:
         require_count("tries", tries, 2)
         require_count("batch_size", batch_size)
+        require_share("exploration", exploration, "the actions")
         require_choice("weighting", weighting, ["best", "advantage"])
         super().__init__(
             policy,
@@ -106,6 +110,7 @@ class SelfImitation(BaseAlgorithm):
         self.batch_size = batch_size
         self.weighting = weighting
         self.ent_coef = ent_coef
+        self.exploration = exploration
         self.max_grad_norm = max_grad_norm
         if _init_setup_model:
             self._setup_model()
@@ -127,7 +132,7 @@ class SelfImitation(BaseAlgorithm):
         )
         envs: Any = self.env
         rng = np.random.default_rng(np.random.randint(2**32))  # which `seed` has fixed
-        tries = Tries(envs.batch.episodes, min(self.tries, envs.num_envs), rng)
+        tries = Tries(envs.batch.episodes, min(self.tries, envs.num_envs), self.exploration, rng)
         callback.on_training_start(locals(), globals())
         tries.begin()
         rounds = 0

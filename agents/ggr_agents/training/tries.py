@@ -35,13 +35,17 @@ class Round(NamedTuple):
 class Tries:
     """The first rows of a batch, in groups that each play one problem."""
 
-    def __init__(self, episodes: Episodes, tries: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, episodes: Episodes, tries: int, exploration: float, rng: np.random.Generator
+    ) -> None:
+        """A group's last try acts at random with the chance `exploration`, and its first never."""
         self.episodes = episodes
         self.dynamics = episodes.dynamics
         self.tries = tries
         self.groups = self.dynamics.size // tries
         self._rng = rng
         self._rows = np.arange(self.groups * tries)
+        self._chances = np.tile(np.linspace(0, exploration, tries), self.groups)
         self.totals = np.zeros(len(self._rows))
         """The reward of each try's episode so far."""
         self.lengths = np.zeros(len(self._rows), np.int64)
@@ -73,7 +77,9 @@ class Tries:
             shown = live[first]
             observation = dynamics.observe(keys, shown)
             mask, group = dynamics.mask[shown] > 0, shown // self.tries
-            logits = np.where(mask, logits_of(observation, group), -np.inf)[state]
+            logits = logits_of(observation, group)[state]
+            logits[self._rng.random(len(live)) < self._chances[live]] = 0
+            logits[~mask[state]] = -np.inf
             chosen = (logits + self._rng.gumbel(size=logits.shape)).argmax(1)
             seen.append((observation, mask, group))
             steps.append((live, states + state, chosen))
