@@ -26,7 +26,8 @@ SCENES: dict[str, tuple[dict[str, Any], int]] = {
 def frames(env_id: str) -> list[Array]:
     arguments, problem = SCENES[env_id]
     dynamics = make_dynamics(env_id, 1, split="validation", **arguments)
-    actor, drawn = load_actor("policy", env_id, 0, sample=False), []
+    actor = load_actor("policy", env_id, 0, sample=False)
+    drawn = []
 
     def act(observation: Seen, mask: Array) -> Array:
         drawn.append(dynamics.draw(0))

@@ -86,7 +86,8 @@ def fit(pairs: Mapping[Tokens, Tokens], seed: int, updates: int) -> Seq2Seq:
 
 def main(seeds: int = 3, count: int = 3000, updates: int = 3000) -> None:
     torch.set_num_threads(1)
-    train, test = language("scan-jump").train, language("scan-jump").test.pairs
+    train = language("scan-jump").train
+    test = language("scan-jump").test.pairs
     scored = random.Random(0).sample(list(test), len(test) // 2)
     grammar = discover(train).grammar
     new = augment(grammar, train, count, exclude=scored)

@@ -82,7 +82,8 @@ def tasks(data: Path) -> Iterator[tuple[str, Task]]:
 
 
 def _generated(name: str) -> list[Pairs]:
-    pairs, tokens = new_tasks.drawn(name), new_tasks.TASKS[name][1]
+    pairs = new_tasks.drawn(name)
+    tokens = new_tasks.TASKS[name][1]
     return [Transduction.from_pairs(p, tokens=tokens).pairs for p in (pairs[:500], pairs[500:])]
 
 
@@ -117,7 +118,8 @@ def _renamed(sets: list[Pairs], seed: int) -> list[Pairs]:
 def scores(data: Path, only: str = "*", seeds: int = 2, agent: str = "search") -> None:
     header("Task", "Held out", "Its own estimate", "Rules", "Seconds, at most")
     for name, task in (each for each in tasks(data) if fnmatch(each[0], only)):
-        found, accuracies = [], []
+        found = []
+        accuracies = []
         for seed in range(seeds):
             train, *tests = _renamed(task(), seed)
             found.append(discover(Transduction.from_pairs(train), agent, seed=seed))

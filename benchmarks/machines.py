@@ -87,7 +87,8 @@ def merged_by(
 
 
 def traces(data: Path, seeds: int) -> None:
-    policy, machines = merged_by(load_actor("policy", QUOTIENT, 0, sample=False)), models(data)
+    policy = merged_by(load_actor("policy", QUOTIENT, 0, sample=False))
+    machines = models(data)
     learners = {
         "policy": (policy, 0.0),
         "evidence-driven": (merged_by(evidence_driven), 0.0),
@@ -135,10 +136,12 @@ def lossy(data: Path, seeds: int) -> None:
 
 def edges(data: Path, seeds: int) -> None:
     dynamics = TransducerEdges(1000, split="test", machines=200)
-    problems, env = range(200), "GGRTransducerEdges-v0"
+    problems = range(200)
+    env = "GGRTransducerEdges-v0"
 
     def outcome(row_number: int, problem: int) -> tuple[float, bool]:
-        source, built = dynamics.samples[problem].source, dynamics.machine(row_number)
+        source = dynamics.samples[problem].source
+        built = dynamics.machine(row_number)
         assert source
         return dynamics.metrics["relative_err"][row_number], counterexample(built, source) is None
 
@@ -152,7 +155,8 @@ def edges(data: Path, seeds: int) -> None:
     play_fitted(dynamics, np.array(problems))
     report("gradient", [outcome(n, n) for n in problems])
     for name, agent in [("policy", "policy"), ("random machines", "random")]:
-        actor, best = load_actor(agent, env, 0, sample=True), []
+        actor = load_actor(agent, env, 0, sample=True)
+        best = []
         for problem in problems:
             dynamics.play([problem] * 1000, actor)
             best.append(outcome(int(dynamics.metrics["relative_err"].argmin()), problem))

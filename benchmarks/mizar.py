@@ -40,7 +40,8 @@ def trained(file: Path, proofs: Path, held_out: str, seed: int) -> dict[str, Pat
     """The weights after imitation, and after reinforcement learning."""
     arguments = {"task": file, "proofs": proofs, "held_out": held_out}
     settings = [f"seed={seed}", *(f"env_args.{key}={value}" for key, value in arguments.items())]
-    config, run = load_config("theorem-premises", settings), file.with_name(f"{held_out}-{seed}")
+    config = load_config("theorem-premises", settings)
+    run = file.with_name(f"{held_out}-{seed}")
     stages = {"imitation": config.imitation.steps, "reinforcement": config.steps}
     kept = {name: run.with_name(f"{run.name}-{name}.safetensors") for name in stages}
     for number, (name, steps) in enumerate(stages.items()):
@@ -58,7 +59,8 @@ def results(
 ) -> None:
     """Recall is over all test theorems with a known proof, and E tries `theorems` of all."""
     torch.set_num_threads(1)
-    file, proofs = in_order(data, out), data / "mizar/atpproved"
+    file = in_order(data, out)
+    proofs = data / "mizar/atpproved"
     library = read_library(file, proofs)
     names = (data / "mizar/ProblemsInMMLOrder").read_text().split()
     places = (library.places[name.partition("__")[2]] for name in names)
@@ -82,7 +84,8 @@ def results(
         proved = [bool(eprover.attempt(*each, SECONDS, selects).proved) for each in given]
         row(name, "", f"{100 * fmean(proved):.0f}", "")
     for name, agent in agents.items():
-        rank, started = Ranker(library, agent), time.process_time()
+        rank = Ranker(library, agent)
+        started = time.process_time()
         ranked = {query: rank(query) for query in test}
         milliseconds = 1000 * (time.process_time() - started) / len(test)
         recall = fmean(len(proof & {*ranked[q][:50]}) / len(proof) for q, proof in known.items())
@@ -106,7 +109,8 @@ def scaling(data: Path, out: Path = Path("runs/mizar")) -> None:
             for theorem, (proof,) in one.proofs.items():
                 library.add_proof(offset + theorem, map(partial(int.__add__, offset), proof))
         started = time.process_time()
-        rank, indexed = Ranker(library), time.process_time()
+        rank = Ranker(library)
+        indexed = time.process_time()
         for statement in one.statements[-100:]:
             rank(Query(statement, len(library)))
         row(

@@ -40,7 +40,9 @@ def verb_last(rng: Random) -> Drawn:
             return f"{text} of {owner}", f"{written} NO {output}"
         return text, output
 
-    (subject, one), (thing, other), verb = noun_phrase(True), noun_phrase(True), rng.randrange(10)
+    (subject, one) = noun_phrase(True)
+    (thing, other) = noun_phrase(True)
+    verb = rng.randrange(10)
     denied = rng.random() < 0.3
     return (
         f"{subject} {'never ' * denied}v{verb} {thing}",
@@ -81,7 +83,8 @@ def sound_changes(rng: Random) -> Drawn:
 
 def commands_to_calls(rng: Random) -> Drawn:
     def step() -> Drawn:
-        room, level = rng.choice(["hall", "den", "attic", "porch", "study"]), rng.randrange(100)
+        room = rng.choice(["hall", "den", "attic", "porch", "study"])
+        level = rng.randrange(100)
         return rng.choice(
             [
                 (f"dim the {room} to {level}", f"light ( {level} , {room} )"),
@@ -120,7 +123,8 @@ TASKS: dict[str, tuple[Callable[[Random], Drawn], Tokenization]] = {
 
 def drawn(name: str, count: int = 700) -> list[Drawn]:
     """Distinct pairs."""
-    rng, pairs = Random(name), dict[str, str]()
+    rng = Random(name)
+    pairs = dict[str, str]()
     while len(pairs) < count:
         pairs.setdefault(*TASKS[name][0](rng))
     return list(pairs.items())

@@ -77,7 +77,8 @@ def other_training(seeds: int) -> None:
     short = chains(1, 300) + chains(2, 300)
     scores = [accuracy(select, short) for select in trained(seeds, SHORTER)]
     row("Lengths 3 to 5, all valid", "Lengths 1 and 2", percent(scores), percent([min(scores)]))
-    policies, corpus = list(trained(seeds, ONE_CORPUS)), protocols.paper_questions()
+    policies = list(trained(seeds, ONE_CORPUS))
+    corpus = protocols.paper_questions()
     for name, test in [
         ("Its lengths 6 to 10", protocols.unseen_longer(corpus).test),
         (
@@ -91,7 +92,8 @@ def other_training(seeds: int) -> None:
 
 def published(data: Path, per_type: int) -> None:
     """The shipped policy and the prover, on data that neither was made from."""
-    rng, agents = random.Random(0), ["policy", "search", "random"]
+    rng = random.Random(0)
+    agents = ["policy", "search", "random"]
     by_type: dict[str, list[Question]] = {}
     for file in sorted((data / "syllogistic").glob("*.json")):
         base = read_knowledge_base(file)

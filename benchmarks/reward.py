@@ -14,6 +14,7 @@ from typing import Any
 import torch
 import typer
 from matplotlib.figure import Figure
+from stable_baselines3.common.callbacks import ConvertCallback
 
 from ggr_agents.acting.actors import load_actor
 from ggr_agents.benchmark.suite import Exam, suite
@@ -21,10 +22,10 @@ from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import Config, load_config, with_overrides
 from ggr_agents.training import train
-from ggr_agents.training.model import new_model, rows_of
+from ggr_agents.training.curriculum import lesson_views, teach
+from ggr_agents.training.model import new_model, training_batch
 from ggr_gym.envs.ladder import RUNGS
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.envs.views import BatchEnv
 from ladder import PROBLEMS, score
 from reporting import header, row, spread
 
@@ -49,10 +50,12 @@ class OutOfTime(Exception):
 def trained(config: Config, folder: Path, seconds: float = float("inf")) -> Record:
     """The validation score against CPU time, and the test score at the end."""
     make_dynamics(config.env, 1).play([0], load_actor("random", config.env, 0, sample=False))
-    started, curve = time.process_time(), dict[int, tuple[float, float]]()
+    started = time.process_time()
+    curve = dict[int, tuple[float, float]]()
 
     def note(results: Record) -> None:
-        latest, elapsed = results["validation"][-1], time.process_time() - started
+        latest = results["validation"][-1]
+        elapsed = time.process_time() - started
         curve.setdefault(latest["steps"], (elapsed, latest["score"]))
         if elapsed > seconds:
             raise OutOfTime
@@ -96,11 +99,11 @@ def on_real_data(task: str, seed: int, folder: Path) -> Record:
     """On the task's training data, outside its budget, and then one rollout of its exam."""
     exam = Exam(suite(2), task, seed)
     config = load_config(REAL_DATA[task], [f"seed={seed}", f"env={exam.task.env}"])
-    config = config.model_copy(update={"env_args": exam.task.env_args})
-    batch = BatchEnv(config.env, rows_of(config), **suite(2).arguments(task, "train"))
+    config = config.model_copy(update={"env_args": suite(2).arguments(task, "train")})
     started = time.process_time()
-    model, network = new_model(config, batch)
-    model.learn(config.steps)
+    model, network = new_model(config, training_batch(config, config.env, config.env_args))
+    teach(model, config, lesson_views(config, network), [], ConvertCallback(None))
+    model.learn(config.steps - model.num_timesteps, reset_num_timesteps=False)
     minutes = (time.process_time() - started) / 60
     exam.dynamics.play(exam.problems, Policy(network, config).actor())
     return {"score": exam.score(), "minutes": minutes, "steps": model.num_timesteps}

@@ -25,7 +25,8 @@ def measure(name: str, file: Path) -> None:
 
 def main(release: Path | None) -> None:
     """The further pairs put a clause and `after` before a command that has `after` already."""
-    pairs, rng = dict(scan.commands()), random.Random(0)
+    pairs = dict(scan.commands())
+    rng = random.Random(0)
     clauses = [text for text in pairs if not {"and", "after"} & set(text)]
     joined = [text for text in pairs if "after" in text]
     header("Pairs", "Training accuracy", "Seconds of search", "Of the whole command", "MB")

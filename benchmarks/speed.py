@@ -30,16 +30,19 @@ def random_legal(masks: Array) -> Array:
     """Compiled, so that choosing actions is a small part of what is timed."""
     actions = np.empty(len(masks), np.int64)
     for index, mask in enumerate(masks):
-        skipped, action = int(np.random.random() * mask.sum()), 0
+        skipped = int(np.random.random() * mask.sum())
+        action = 0
         while skipped or not mask[action]:
-            skipped, action = skipped - mask[action], action + 1
+            skipped = skipped - mask[action]
+            action = action + 1
         actions[index] = action
     return actions
 
 
 def single(env_id: str) -> Stepper:
     env: Any = gymnasium.make(env_id)
-    infos, unmasked = [env.reset(seed=0)[1]], np.ones(env.action_space.n, np.int8)
+    infos = [env.reset(seed=0)[1]]
+    unmasked = np.ones(env.action_space.n, np.int8)
 
     def run() -> int:
         for _ in range(500):
@@ -100,8 +103,26 @@ def snapshots() -> None:
         row(env_id, f"{1e6 / rate:.0f}", f"{1 / ratio:.1f}", f"{size / 1024:.0f}")
 
 
+def copies() -> None:
+    """A sixteenth of the rows is copied onto all the others, as a search would."""
+    header("Environment", f"copy_rows on {BATCH} rows: µs", "× a step of the batch")
+    targets = np.arange(BATCH)
+    for env_id in env_ids():
+        envs: Any = gymnasium.make_vec(env_id, BATCH)
+        envs.reset(seed=0)
+
+        def copy(envs: Any = envs) -> int:
+            for _ in range(40):
+                envs.copy_rows(targets // 16 * 16, targets)
+            return 40 * BATCH
+
+        rate, ratio = compare(copy, batched(env_id), rounds=5)
+        row(env_id, f"{1e6 * BATCH / rate:.0f}", f"{1 / ratio:.1f}")
+
+
 def error() -> None:
-    pairs, rule = scan.commands(), Rule.parse("T($x and $y) = T($x) T($y)")
+    pairs = scan.commands()
+    rule = Rule.parse("T($x and $y) = T($x) T($y)")
     data = Transduction.from_pairs(pairs)
 
     def by_hand() -> int:
@@ -152,7 +173,8 @@ def training() -> None:
 
     def timed(function: Callable[[], Any], durations: list[float]) -> Callable[[], Any]:
         def run() -> Any:
-            started, result = time.process_time(), function()
+            started = time.process_time()
+            result = function()
             durations.append(time.process_time() - started)
             return result
 
@@ -171,7 +193,9 @@ def training() -> None:
         row(env_id, f"{model.num_timesteps / seconds:,.0f}", f"{sum(durations) / seconds:.0%}")
 
 
-PARTS = {each.__name__: each for each in (stepping, snapshots, error, start, memory, training)}
+PARTS = {
+    each.__name__: each for each in (stepping, snapshots, copies, error, start, memory, training)
+}
 
 
 def main(parts: list[str] = typer.Argument(None, help=", ".join(PARTS))) -> None:  # noqa: B008

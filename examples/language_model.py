@@ -20,7 +20,8 @@ def scores_by_level(model: Model, problems: int = 25, attempts: int = 1) -> dict
     env = gym.make("ggr_gym:GGRGrammarText-v0", split="test", attempts=attempts)
     scores = defaultdict(list)
     for problem in range(problems):
-        (prompt, info), done = env.reset(options={"problem": problem}), False
+        (prompt, info) = env.reset(options={"problem": problem})
+        done = False
         while not done:
             prompt, _, done, _, info = env.step(model(prompt))
         scores[info["level"]].append(info["score"])

@@ -40,7 +40,9 @@ def play() -> tuple[Grammar, dict[str, Any]]:
     ).unwrapped
     env.reset(seed=0)
     rules = [Rule.parse(line, CLASSES) for line in RULES.strip().split("\n")]
-    deriver, dynamics, done = Deriver(rules, format=2), env.dynamics, False
+    deriver = Deriver(rules, format=2)
+    dynamics = env.dynamics
+    done = False
     while not done:
         number, assignment = deriver.claim(dynamics.focus_pair()[0]) or (0, {})
         for action in Planner(dynamics, dynamics.focus()).plan(rules[number], assignment) or ():

@@ -23,7 +23,8 @@ def plan(env: Any, simulations: int, rng: random.Random) -> list[int]:
 
     for _ in range(simulations):
         path: tuple[int, ...] = ()
-        total, done = 0.0, False
+        total = 0.0
+        done = False
         while not done:
             legal = np.flatnonzero(env.action_masks()).tolist()
             path = max(((*path, action) for action in legal), key=promise)

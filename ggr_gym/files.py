@@ -95,7 +95,9 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
         if not os.access(folder, os.W_OK | os.X_OK):
             raise InputError(f"{path}: cannot write in its folder; pick another path")
     _refuse_read_only(path)
-    for source in filter(None, inputs if os.path.isfile(path) else ()):
+    if not os.path.isfile(path):
+        return
+    for source in filter(None, inputs):
         if os.path.exists(source) and os.path.samefile(path, source):
             raise InputError(f"{path} is also an input; write to another file")
 

@@ -61,7 +61,8 @@ def fingerprint(function: Callable[..., Any]) -> str:
 
 @cache
 def source_digest(package: str) -> str:
-    digest, spec = hashlib.sha256(), find_spec(package)
+    digest = hashlib.sha256()
+    spec = find_spec(package)
     for folder in (spec and spec.submodule_search_locations) or ():
         for file in sorted(Path(folder).rglob("*.py")):
             digest.update(file.read_bytes())

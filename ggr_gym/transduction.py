@@ -108,7 +108,8 @@ class Transduction:
             InputError: If an input has two outputs without `variants`, or a token is not in the
                 alphabet.
         """
-        numbered, written = [], of_outputs(checked(tokens))
+        numbered = []
+        written = of_outputs(checked(tokens))
         for number, pair in enumerate(pairs.items() if isinstance(pairs, Mapping) else pairs, 1):
             if isinstance(pair, str) or len(pair) != 2:
                 raise InputError(f"pair {number} is {pair!r}; give (input, output)")
@@ -213,7 +214,8 @@ def _commonest(
     outputs = {text: pair.output for text, pair in first.items()}
     if not rivals:
         return outputs
-    earlier, rival = first[rivals[0].input], rivals[0]
+    earlier = first[rivals[0].input]
+    rival = rivals[0]
     one, other = (join(each.output, of_outputs(tokens)) for each in (earlier, rival))
     example = (
         f"{places} {earlier.line} and {rival.line}: {join(rival.input, tokens)!r} has two outputs, "

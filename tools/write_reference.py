@@ -45,7 +45,8 @@ def environment(family: str) -> str:
 
 
 def _scores(ids: list[str]) -> str:
-    standings, rows = _standings(), []
+    standings = _standings()
+    rows = []
     for name, task in standings.suite.tasks.items():
         if task.env in ids:
             entries = {agent: str(e.rollout) for agent, e in standings.of_task(name).items()}

@@ -18,7 +18,9 @@ _INK, _ACCENT, _NODE, _MARKED_NODE = "#6b7280", "#d9480f", "#e5e7eb", "#ffd8a8"
 _MOST_LABELS = 60
 _LETTER_WIDTH = 0.01
 LINE_HEIGHT = 0.045
-PLAIN, RIGHT, WRONG = _NODE, "#b2f2bb", "#ffc9c9"
+PLAIN = _NODE
+RIGHT = "#b2f2bb"
+WRONG = "#ffc9c9"
 
 
 def new_axes() -> Axes:
@@ -92,7 +94,8 @@ def add_graph(axes: Axes, arrows: Sequence[Arrow], marked: Collection[str]) -> N
         bundles[arrow.source, arrow.target].append(arrow)
     for (source, target), bundle in bundles.items():
         start, end = np.array(place[source]), np.array(place[target])
-        bend, gap = 0.15 * ((target, source) in bundles), 1.4 * size
+        bend = 0.15 if (target, source) in bundles else 0  # so that two directions part
+        gap = 1.4 * size
         middle = (start + end) / 2 + bend / 2 * (end - start)[::-1] * [0.6, -1.6]
         if source == target:
             start, end, middle = start + np.array([[-0.02, 0.05], [0.02, 0.05], [0, 0.24]])

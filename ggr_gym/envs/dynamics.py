@@ -206,7 +206,8 @@ class Dynamics(ABC):
         count = len(problems)
         self.done[:] = True
         self.start(np.arange(count), np.asarray(problems, dtype=np.int64))
-        total, self.played = np.zeros(self.size), [[] for _ in range(count)]
+        total = np.zeros(self.size)
+        self.played = [[] for _ in range(count)]
         while not self.done.all():
             rows = np.flatnonzero(~self.done)
             actions = np.zeros(self.size, dtype=np.int64)
@@ -247,7 +248,8 @@ class _Rows(Seen):
     """Some rows of a batch's observation. An array is copied only if it is read."""
 
     def __init__(self, dynamics: Dynamics, rows: Array) -> None:
-        self._dynamics, self._rows = dynamics, rows
+        self._dynamics = dynamics
+        self._rows = rows
 
     def __getitem__(self, key: str) -> Array:
         return self._dynamics.observe([key], self._rows)[key]

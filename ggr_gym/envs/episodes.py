@@ -43,7 +43,9 @@ class Episodes:
         """`origin` names the environment, so that another's snapshots can be refused."""
         if max_steps is not None:
             require_count("max_episode_steps", max_steps)
-        self.dynamics, self._max_steps, self._origin = dynamics, max_steps, origin
+        self.dynamics = dynamics
+        self._max_steps = max_steps
+        self._origin = origin
         self.keys = list(dynamics.observation)
         self.listener: Callable[[Array, Array], None] | None = None
         """Is told the rewards and the ends of every step."""
@@ -111,7 +113,8 @@ class Episodes:
         """Step every row and restart those that end. Returns rewards, terminations, what ended."""
         dynamics = self.dynamics
         self.advance(self.checked_actions(actions))
-        reward, done = dynamics.reward.copy(), dynamics.done.copy()
+        reward = dynamics.reward.copy()
+        done = dynamics.done.copy()
         rows = (done | self.truncated).nonzero()[0]
         ended = Ended(
             rows,
@@ -187,7 +190,8 @@ class Episodes:
 
     def checked_actions(self, actions: Any) -> Array:
         """A new int64 array. A fraction or a text would otherwise be cast to some other action."""
-        given, size = np.asarray(actions).ravel(), self.dynamics.size
+        given = np.asarray(actions).ravel()
+        size = self.dynamics.size
         if len(given) != size:
             raise InputError(f"give {size} actions, one for each row, not {len(given)}")
         kind = given.dtype.kind
@@ -198,13 +202,15 @@ class Episodes:
         return given.astype(np.int64)
 
     def _checked_rows(self, name: str, rows: Any) -> Array:
-        given, size = np.ravel(rows), self.dynamics.size
+        given = np.ravel(rows)
+        size = self.dynamics.size
         if len(given) and not (given.dtype.kind in "iu" and 0 <= given.min() <= given.max() < size):
             raise InputError(f"{name} must be rows from 0 to {size - 1}, not {reprlib.repr(rows)}")
         return given.astype(np.int64)
 
     def _checked_problems(self, problems: Any, least: int) -> Array:
-        chosen, size = np.ravel(problems).tolist(), self.dynamics.size
+        chosen = np.ravel(problems).tolist()
+        size = self.dynamics.size
         if len(chosen) not in (1, size):
             raise InputError(f"give one problem, or {size} of them, not {len(chosen)}")
         for problem in chosen:
@@ -218,9 +224,11 @@ class Episodes:
                 raise InputError(f"give one seed, or {size} of them, not {len(seed)}")
             for row in rows.tolist():
                 if seed[row] is not None:
-                    self._streams[row], self._run_left[row] = _streams(seed[row], 1)[0], 0
+                    self._streams[row] = _streams(seed[row], 1)[0]
+                    self._run_left[row] = 0
         else:
-            self._streams[rows], self._run_left[rows] = _streams(seed, size)[rows], 0
+            self._streams[rows] = _streams(seed, size)[rows]
+            self._run_left[rows] = 0
 
 
 def _streams(seed: int | None, count: int) -> Array:
@@ -244,12 +252,16 @@ def _choose(
     first, count, run = drawn
     for index, row in enumerate(rows):
         if asked[row] != ANY:
-            problems[row], asked[row], run_left[row] = asked[row], ANY, 0
+            problems[row] = asked[row]
+            asked[row] = ANY
+            run_left[row] = 0
         else:
-            low, high = first, first + count
+            low = first
+            high = first + count
             if run_left[row]:
                 start = problems[row] - problems[row] % run
-                low, high = max(low, start), min(high, start + run)
+                low = max(low, start)
+                high = min(high, start + run)
             problems[row] = low + np.int64(next_bits(streams, row) % np.uint64(high - low))
             run_left[row] = (run_left[row] or run) - 1
         chosen[index] = problems[row]

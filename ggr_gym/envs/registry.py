@@ -48,6 +48,12 @@ class Environment:
             return pkgutil.resolve_name(self.dynamics)  # type: ignore[no-any-return]
         return self.dynamics
 
+    def defaults(self) -> dict[str, Any]:
+        """Every argument that the id takes, with the value that it has if it is left out."""
+        _, *parameters = inspect.signature(self.resolved()).parameters.values()
+        own = {each.name: each.default for each in parameters}
+        return {**own, **Conventions._field_defaults, **self.arguments}
+
 
 def _family(env_id: str, dynamics: str, page: str) -> Environment:
     return Environment(
@@ -161,8 +167,7 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     record = environment(env_id)
     require_count("the number of environments", size)
     make = record.resolved()
-    _, *parameters = inspect.signature(make).parameters.values()
-    usual = {each.name: each.default for each in parameters} | Conventions._field_defaults
+    usual = record.defaults()
     for name in arguments:
         require_choice(f"argument of {env_id}", name, usual)
     own = {**record.arguments, **arguments}
@@ -172,7 +177,6 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     else:
         dynamics = make(size, **own)
     dynamics.adopt(_checked(conventions, dynamics.problem_count))
-    usual.update(record.arguments)
     for name, reason in dynamics.ignored.items():
         if name in arguments and not np.array_equal(arguments[name], usual[name]):
             warnings.warn(f"{name} has no effect on {env_id} {reason}; leave it out", stacklevel=1)

@@ -52,7 +52,8 @@ class _View:
     ) -> None:
         if render_mode is not None:
             require_choice("render_mode", render_mode, RENDER_MODES)
-        self.env_id, self.render_mode = env_id, render_mode
+        self.env_id = env_id
+        self.render_mode = render_mode
         self.dynamics = make_dynamics(env_id, size, **arguments)
         given = {"split": "train", **environment(env_id).arguments, **arguments}
         self.episodes = Episodes(self.dynamics, max_steps, origin_of(env_id, given, self.dynamics))
@@ -77,7 +78,8 @@ class _View:
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed = generator, -1
+        self._np_random = generator
+        self._np_random_seed = -1
         self.episodes.reseed(generator)
 
     def render_row(self, row: int) -> str | Array | None:
@@ -112,7 +114,8 @@ class SingleEnv(_View, gymnasium.Env[Observation, int]):
         is_whole = isinstance(action, int | np.integer)
         self._action[0] = action if is_whole else episodes.checked_actions(action)[0]
         episodes.advance(self._action)
-        done, info = dynamics.done.item(), self._info()
+        done = dynamics.done.item()
+        info = self._info()
         if done:
             for key, array in dynamics.metrics.items():
                 info[key] = array.item()
@@ -255,7 +258,8 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         final = self._spread(ended.rows, {"action_mask": ended.mask, "problem": ended.problems})
         rows, metrics = ended.rows, ended.metrics
         if ended.is_truncated.any():  # an episode that was cut short has no metrics
-            rows, metrics = rows[done[rows]], {k: v[done[rows]] for k, v in metrics.items()}
+            metrics = {k: v[done[rows]] for k, v in metrics.items()}
+            rows = rows[done[rows]]
         final.update(self._spread(rows, metrics))
         has_ended = final["_problem"]
         info = {"final_obs": last, "_final_obs": has_ended.copy()}
@@ -263,7 +267,8 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
 
     def _step(self, actions: Array) -> tuple[Array, Array, Info]:
         dynamics, episodes = self.dynamics, self.episodes
-        actions, waiting = episodes.checked_actions(actions), self._is_waiting.nonzero()[0]
+        actions = episodes.checked_actions(actions)
+        waiting = self._is_waiting.nonzero()[0]
         if len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED:
             raise NotStartedError(
                 f"row {waiting[0]} has ended and autoreset is disabled; call "
@@ -288,5 +293,6 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         reports[rows] = True
         for key, array in values.items():
             info[key] = np.zeros((self.num_envs, *array.shape[1:]), array.dtype)
-            info[key][rows], info[f"_{key}"] = array, reports.copy()
+            info[key][rows] = array
+            info[f"_{key}"] = reports.copy()
         return info

@@ -47,7 +47,9 @@ def _machine(lines: _Lines, source: str, epsilon: Epsilon) -> Transducer:
     empties = [each for each in _EMPTY if each in symbols]
     if _GREEK_EMPTY in symbols and _is_greek_empty(symbols, source, epsilon):
         empties.append(_GREEK_EMPTY)
-    arcs, halting, weighted = [], [], []
+    arcs = []
+    halting = []
+    weighted = []
     for number, fields in lines:
         states, weight = (
             (fields[:1], fields[1:]) if len(fields) < 3 else (fields[:2], fields[last:])
@@ -139,7 +141,8 @@ def format_att(machine: Transducer) -> tuple[str, str]:
     An arc writes one token at most, so a longer output becomes a chain of arcs that read nothing.
     Chains that end alike share their states.
     """
-    form, fresh = machine.form, count(bool(machine.initial))
+    form = machine.form
+    fresh = count(bool(machine.initial))
     number = {state: next(fresh) for state in machine.states}
     written = [machine.initial, *machine.halting.values(), *(arc.output for arc in machine.arcs)]
     tokens = {*machine.alphabet, *(token for string in written for token in string)}

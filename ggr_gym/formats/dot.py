@@ -57,7 +57,8 @@ def parse_dot(text: str, source: str) -> Transducer:
         s: node.get("final", "" if is_moore else of_state.get(s, "")) for s, node in states.items()
     }
     finals = {state: tokens(last[state]) for state in (marked if is_marked else states)}
-    start, initial = entries[0].target, tokens(graph.attributes.get("initial", ""))
+    start = entries[0].target
+    initial = tokens(graph.attributes.get("initial", ""))
     machine = Transducer(arcs, start, finals, initial=initial, states=states)
     if is_moore or has_outputs or initial or any(finals.values()):
         first = tokens(of_state[start]) if is_moore else ()
@@ -171,7 +172,8 @@ def format_dot(machine: Transducer) -> str:
     """States are `s0`, `s1` and so on from the start, and are labelled with their own names."""
     strings = [machine.initial, *machine.halting.values(), *(arc.output for arc in machine.arcs)]
     by_words = any(len(string) > 1 for string in strings)
-    form, of_state = machine.form, _moore_outputs(machine)
+    form = machine.form
+    of_state = _moore_outputs(machine)
     is_dfa = not any(strings) and all(arc.input for arc in machine.arcs)
     is_marked = len(machine.halting) < len(machine.states) or (is_dfa and form.kind == "dfa")
     has_plain_edges = bool(of_state) or (is_dfa and is_marked)
@@ -188,15 +190,14 @@ def format_dot(machine: Transducer) -> str:
         lines.append(f'initial="{spell(machine.initial)}";')
     number = {state: index for index, state in enumerate(machine.states)}
     for state, index in number.items():
-        label, final = _escape(str(state) or " ", "|/"), spell(machine.halting.get(state, ()))
+        label = _escape(str(state) or " ", "|/")
+        final = spell(machine.halting.get(state, ()))
         rest = ", shape=doublecircle" if is_marked and state in machine.halting else ""
         if form.is_of_learnlib:
             label += f" / {spell(of_state[state]) if of_state else final}"
         elif of_state:
-            label, rest = (
-                f"{label}|{spell(of_state[state])}",
-                rest or ", shape=record, style=rounded",
-            )
+            label = f"{label}|{spell(of_state[state])}"
+            rest = rest or ", shape=record, style=rounded"
         elif final:
             rest += f', final="{final}", xlabel="/{final}"'
         lines.append(f's{index} [label="{label}"{rest}];')

@@ -41,7 +41,8 @@ class Graph:
         self.attributes: Attributes = {}
         self.nodes: dict[str, Attributes] = {}
         self.edges: list[Edge] = []
-        self._text, self._source = text, source
+        self._text = text
+        self._source = source
         self._lexemes = self._read()
         self._kind, self._value, self._position = next(self._lexemes)
         if self._value.lower() == "strict":
@@ -63,17 +64,21 @@ class Graph:
     def _read(self) -> Iterator[tuple[str, str, int]]:
         position = 0
         while found := _LEXEME.match(self._text, position):
-            kind, position = str(found.lastgroup), found.end()
-            value, start = found[kind], found.start(kind)
+            kind = str(found.lastgroup)
+            position = found.end()
+            value = found[kind]
+            start = found.start(kind)
             if kind == "mark":
                 kind = value
             elif kind == "quoted":
-                kind, value = "name", value.replace('\\"', '"').replace("\\\n", "")
+                kind = "name"
+                value = value.replace('\\"', '"').replace("\\\n", "")
             elif kind == "bare":
                 kind = "name"
             elif value == "<":
                 position = self._html_end(start)
-                kind, value = "name", Html(self._text[start + 1 : position - 1])
+                kind = "name"
+                value = Html(self._text[start + 1 : position - 1])
             elif kind == "other":
                 self.fail(f'unexpected {value}; put a name or a label in "quotes"', start)
             yield kind, value, start
@@ -134,7 +139,8 @@ class Graph:
             return []
         while self._skip("->"):
             groups.append(self._group(defaults, depth))
-        attributes, names = self._list(), [name for group in groups for name in group]
+        attributes = self._list()
+        names = [name for group in groups for name in group]
         for name in names:
             if name not in self.nodes:
                 self.nodes[name] = dict(defaults["node"])

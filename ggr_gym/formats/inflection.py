@@ -21,7 +21,8 @@ def is_inflection(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def tagged_input(cells: Sequence[str], tokens: Tokenization = "characters") -> list[str]:
-    lemma, tags = cells[0].strip(), cells[-1].strip()
+    lemma = cells[0].strip()
+    tags = cells[-1].strip()
     if tokens.startswith("tagged"):
         return [*lemma, *(f";{tag}" for tag in tags.split(";"))]
     return [*lemma, tags]

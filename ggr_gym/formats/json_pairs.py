@@ -54,10 +54,11 @@ def _parsed(text: str) -> Any:
 
 
 def _record(number: int, value: Any, source: str, headings: Headings, needs_both: bool) -> Record:
+    needed = 2 if needs_both else 1
     if isinstance(value, dict) and (found := headings.find(list(value), needs_both)):
-        value = [list(value.values())[index] for index in found[: 1 + needs_both]]
+        value = [list(value.values())[index] for index in found[:needed]]
     fields = list(map(_field, value)) if isinstance(value, list) else []
-    if not 1 + needs_both <= len(fields) <= 2 or None in fields:
+    if not needed <= len(fields) <= 2 or None in fields:
         raise InputError(
             f'{source}, line {number}: expected one JSON object, {{"input": …, "output": …}}, '
             "with text or a list of tokens for each"

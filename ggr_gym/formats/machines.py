@@ -15,7 +15,8 @@ MAX_LINES = 1_500_000
 _DOT = re.compile(r"(?:\s|//.*|#.*|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{\n]*\s*\{", re.I)
 _ATT_ARC = re.compile(r"\d+[ \t]+\d+([ \t]+\S+){1,3}\s*")
 _ATT_ENDING = re.compile(r"\d+([ \t]+\S+)?\s*|--\s*")
-_DOT_SUFFIXES, _ATT_SUFFIXES = (".dot", ".gv"), (".att", ".fst")
+_DOT_SUFFIXES = (".dot", ".gv")
+_ATT_SUFFIXES = (".att", ".fst")
 
 
 def is_machine_file(path: PathLike) -> bool:

@@ -105,7 +105,8 @@ def _records(
     if path.suffix in _TWINS and needs_both:
         inputs, outputs = source_files(path)
         return Form("twins"), _twin_records(inputs, outputs, tokens)
-    text, source = read_text(path), str(path)
+    text = read_text(path)
+    source = str(path)
     every_line = list(enumerate(_lines(text), 1))
     lines = [(number, line) for number, line in every_line if line.strip()]
     sample = [line for _, line in lines[:20] if not line.lstrip().startswith("#")]

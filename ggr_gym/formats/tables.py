@@ -55,7 +55,8 @@ def split_table(text: str, source: str, delimiter: str | None = None) -> Table:
     lines = text.removesuffix("\n").split("\n")
     skipped = set()
     if declared := re.fullmatch(r"sep=(.)", lines[0]):  # Excel's own hint
-        delimiter, skipped = declared.group(1), {0}
+        delimiter = declared.group(1)
+        skipped = {0}
     filled = [n for n, line in enumerate(lines) if line.strip() and n not in skipped]
     rulers = [
         n for n in filled[1:_MAX_TITLE_LINES] if "|" in lines[n] and _RULER.fullmatch(lines[n])
@@ -82,7 +83,8 @@ def two_columns(
     The columns are `columns` (from 1), else those that a header names, else the only two that
     are not labels. Unless it `needs_both`, a header may name only the first, and blank rows stay.
     """
-    source, rows = table.source, [row for row in table.rows if any(row.cells) or not needs_both]
+    source = table.source
+    rows = [row for row in table.rows if any(row.cells) or not needs_both]
     widths = [sum(map(bool, row.cells)) for row in rows]
     top = next((n for n, width in enumerate(widths[: _MAX_TITLE_LINES + 1]) if width > 1), 0)
     chosen = headings.find(rows[top].cells, needs_both) if rows else None
@@ -171,7 +173,9 @@ def _quoted_rows(lines: list[str], delimiter: str, source: str) -> list[Row]:
     reader = csv.reader(
         [f"{line}\n" for line in [*lines, ""]], delimiter=delimiter, skipinitialspace=True
     )
-    rows, line, limit = [], 1, csv.field_size_limit(MAX_FILE_BYTES)
+    rows = []
+    line = 1
+    limit = csv.field_size_limit(MAX_FILE_BYTES)
     try:
         for cells in reader:
             if reader.line_num > len(lines) >= line:

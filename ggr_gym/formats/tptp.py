@@ -201,10 +201,8 @@ def _place_of(name: str, library: Library, place: str) -> int:
 def _add_proofs(library: Library, path: PathLike) -> None:
     backwards = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        words, place = (
-            re.findall(r"'(?:[^'\\]|\\.)+'|[#%].*|:|[^\s:,]+", line),
-            f"{path}, line {number}",
-        )
+        words = re.findall(r"'(?:[^'\\]|\\.)+'|[#%].*|:|[^\s:,]+", line)
+        place = f"{path}, line {number}"
         if not (words := [word for word in words if word[0] not in "#%"]):
             continue
         if words[1:2] != [":"]:
@@ -225,7 +223,8 @@ def _statements(text: str, path: Path) -> list[Statement]:
     """A repeated formula counts once. Another formula of the same name gets a number."""
     found: dict[str, Statement] = {}
     for _, statement in _merged(list(_entries(text, path, ()))):
-        name, number = statement.name, 1
+        name = statement.name
+        number = 1
         while found.setdefault(statement.name, statement) != statement:
             number += 1
             statement = replace(statement, name=f"{name} ({number})")
@@ -261,7 +260,8 @@ def _entries(text: str, path: Path, including: tuple[Path, ...]) -> Iterator[_Re
         if isinstance(entry, _Read):
             yield _Read(entry.line, replace(entry.statement, place=f"{path}, line {entry.line}"))
             continue
-        place, folders = f"{path}, line {entry.line}", [path.parent, os.environ.get("TPTP")]
+        place = f"{path}, line {entry.line}"
+        folders = [path.parent, os.environ.get("TPTP")]
         files = (Path(folder, entry.file) for folder in folders if folder)
         if (file := next(filter(os.path.isfile, files), None)) is None:
             raise InputError(f"{place}: {entry.file} is not beside it or under $TPTP; set that")
@@ -281,7 +281,8 @@ def _parse(text: str, source: str) -> tuple[_Read | _Include, ...]:
     except InputError as error:
         raise InputError(f"{source}, {error}") from None
     except UnexpectedInput as error:
-        place, rest = f"{source}, line {error.line}", text[error.pos_in_stream or 0 :]
+        place = f"{source}, line {error.line}"
+        rest = text[error.pos_in_stream or 0 :]
         if dialect := re.match(r"(tff|thf|tcf|tpi)\s*\(", rest):
             raise InputError(f"{place}: {dialect[1]} is not read; translate it to fof") from None
         raise InputError(

@@ -81,7 +81,8 @@ def _one_of_each_run(premises: list[Formula], hypothesis: Formula) -> Iterator[i
 
 def _least_model(premises: Iterable[Formula], hypothesis: Formula) -> set[str]:
     """What is true in every model of the premises and the hypothesis's conditions."""
-    true, watched = set(hypothesis.conditions), defaultdict(list)
+    true = set(hypothesis.conditions)
+    watched = defaultdict(list)
     pending = [(list(premise.conditions), premise.predicate) for premise in premises]
     while pending:
         conditions, conclusion = clause = pending.pop()
@@ -149,7 +150,8 @@ def _with(links: _Links, source: str, target: str) -> _Links:
 
 
 def _closure(links: _Links, start: str) -> set[str]:
-    reached, frontier = {start}, {start}
+    reached = {start}
+    frontier = {start}
     while frontier:
         frontier = set().union(*(links.get(term, ()) for term in frontier)) - reached
         reached |= frontier

@@ -49,7 +49,8 @@ class Formula(NamedTuple):
     def parse(cls, text: str, place: str = "formula") -> Formula:
         """Read `a -> b`, `a & b -> c`, `-> a`, or a sentence such as `some a are not b`."""
         line = _unbracketed(" ".join(text.split()))
-        kind, terms = None, ARROW.split(line)
+        kind = None
+        terms = ARROW.split(line)
         if len(terms) == 2 and not terms[0].endswith("<"):
             terms = list(map(_unbracketed, terms))
             if _CONJUNCTION.search(terms[1]):
@@ -63,7 +64,8 @@ class Formula(NamedTuple):
             if predicate.lower() != "not" and " are " not in predicate.lower():
                 kind = _KIND_OF.get((quantifier.lower(), bool(negated)))
         elif compact := _COMPACT.fullmatch(line):
-            kind, terms = "AEIO".index(compact[1]), [compact[2], compact[3]]
+            kind = "AEIO".index(compact[1])
+            terms = [compact[2], compact[3]]
         terms = [constant(term) for term in terms]
         if kind is None or not all(terms):
             raise InputError(

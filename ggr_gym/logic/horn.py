@@ -29,7 +29,8 @@ def derivation(premises: Sequence[Formula], hypothesis: Formula) -> list[Formula
                     queue.append((premises[number].predicate, premises[number]))
     if hypothesis.predicate not in reasons:
         return None
-    needed, used = {hypothesis.predicate}, []
+    needed = {hypothesis.predicate}
+    used = []
     for term, reason in reversed(reasons.items()):
         if reason and term in needed:
             needed.update(reason.conditions)

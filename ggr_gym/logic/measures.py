@@ -54,7 +54,9 @@ def localism(select: Selector, questions: Sequence[Question]) -> float:
 
     It is consistency, not accuracy, but a refusal of a valid hypothesis never counts as consistent.
     """
-    wholes, firsts, seconds = [], [], []
+    wholes = []
+    firsts = []
+    seconds = []
     for question in questions:
         if question.proof and question.length > 1 and question.hypothesis.kind == ALL:
             middle = question.proof.premises[question.length // 2].subject

@@ -47,7 +47,8 @@ def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
         return None
     if base.has_trees or hypothesis.kind == HORN:
         return _tree(base, hypothesis)
-    graph, walks = _positions(base), []
+    graph = _positions(base)
+    walks = []
     start = hypothesis.subject, START[hypothesis.kind]
     for phase in ACCEPTED[hypothesis.kind]:
         if start == (hypothesis.predicate, phase):
@@ -64,8 +65,10 @@ def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
 
 
 def _tree(base: KnowledgeBase, hypothesis: Formula) -> Proof | None:
-    for formula in (hypothesis, *(() if base.has_trees else base.premises)):
-        require_implication(formula)
+    require_implication(hypothesis)
+    if not base.has_trees:  # which has checked its own
+        for premise in base.premises:
+            require_implication(premise)
     if (premises := derivation(base.premises, hypothesis)) is None:
         return None
     return Proof(

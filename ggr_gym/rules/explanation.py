@@ -28,7 +28,8 @@ class Explanation:
 
     def steps(self) -> Iterator[Explanation]:
         """Each distinct step, from the outermost in."""
-        met, pending = {self}, [self]
+        met = {self}
+        pending = [self]
         for step in pending:
             yield step
             pending += [part for part in step.parts if part not in met]
@@ -60,7 +61,8 @@ class Explanation:
 
 class Explainer:
     def __init__(self, rules: Sequence[Rule], tokens: Tokenization = "words", format: int = 1):
-        self._deriver, self._tokens = Deriver(rules, format=format), tokens
+        self._deriver = Deriver(rules, format=format)
+        self._tokens = tokens
 
     def explain(self, text: Tokens) -> Explanation | None:
         built: list[Explanation] = []
@@ -77,9 +79,8 @@ def _call(record: dict[str, Any]) -> str:
 
 def _lines(record: dict[str, Any], first: str, indent: str) -> Iterator[str]:
     parts = record["parts"]
-    yield "{}{} ↦ {output}    by {rule}".format(first, _call(record), **record) + " …" * (
-        parts is None
-    )
+    line = "{}{} ↦ {output}    by {rule}".format(first, _call(record), **record)
+    yield f"{line} …" if parts is None else line
     for number, part in enumerate(parts or (), 1):
         branch, stem = ("└─ ", "   ") if number == len(parts) else ("├─ ", "│  ")
         yield from _lines(part, indent + branch, indent + stem)
@@ -88,5 +89,7 @@ def _lines(record: dict[str, Any], first: str, indent: str) -> Iterator[str]:
 def _list_item(record: dict[str, Any]) -> str:
     text, output, rule = map(escape, (_call(record), record["output"], record["rule"]))
     parts = "".join(map(_list_item, record["parts"] or ()))
-    below = f"<ul>{parts}</ul>" if parts else " …" * (record["parts"] is None)
+    below = f"<ul>{parts}</ul>" if parts else ""
+    if record["parts"] is None:
+        below = " …"
     return f"<li><code><b>{text}</b> ↦ {output}</code> by <code>{rule}</code>{below}</li>"

@@ -52,7 +52,8 @@ class Grammar:
         `format=2` lets calls be longer than their caller, even if nothing else needs that format.
         """
         require_count("format", format, 1, FORMAT)
-        rules, tokens = tuple(rules), checked(tokens)
+        rules = tuple(rules)
+        tokens = checked(tokens)
         used = (variable.token_class for rule in rules for variable in rule.variables)
         classes = tuple(each for each in dict.fromkeys([*classes, *used]) if each != WORD)
         if len({each.name for each in classes}) < len(classes):
@@ -60,7 +61,9 @@ class Grammar:
         _check_functions(rules, classes)
         needs_more = tokens not in TOKENIZATIONS or not all(rule.is_plain for rule in rules)
         needs_more = needs_more or (format > 1 and any(rule.may_grow for rule in rules))
-        vars(self).update(rules=rules, tokens=tokens, classes=classes, format=1 + needs_more)
+        vars(self).update(
+            rules=rules, tokens=tokens, classes=classes, format=2 if needs_more else 1
+        )
 
     @classmethod
     def parse(cls, text: str, source: str = "grammar") -> Grammar:

@@ -52,7 +52,8 @@ class LineReader:
     """Reads the lexemes of a line in order. Its errors name the place and point at it."""
 
     def __init__(self, line: str, place: str) -> None:
-        self._line, self._place = line, place
+        self._line = line
+        self._place = place
         self._end = Lexeme("end", "", len(line.rstrip()))
         self._lexemes = (
             Lexeme(str(found.lastgroup), found.group(), found.start())
@@ -64,7 +65,8 @@ class LineReader:
     def take(self, kind: str | None = None, otherwise: str = "") -> Lexeme:
         if kind and self.next.kind != kind:
             self.fail(otherwise)
-        taken, self.next = self.next, next(self._lexemes, self._end)
+        taken = self.next
+        self.next = next(self._lexemes, self._end)
         return taken
 
     def fail(self, problem: str, at: Lexeme | None = None) -> NoReturn:
@@ -94,7 +96,9 @@ class _Sides:
     def __init__(
         self, reader: LineReader, classes: Mapping[str, TokenClass], functions: Container[str]
     ) -> None:
-        self._reader, self._classes, self._functions = reader, classes, functions
+        self._reader = reader
+        self._classes = classes
+        self._functions = functions
         self._variables: dict[str, Variable] = {}
         self.may_declare = True
 

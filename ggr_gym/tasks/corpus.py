@@ -65,9 +65,11 @@ def _sweep(edges: Array, wanted: Array, nodes: Array, temperature: float, draws:
     for draw in draws:
         edge = edges[int(draw[0] * len(edges))]
         source, target = edge[0], edge[1]
-        kept, end = edge[int(2 * draw[1])], int(draw[2] * len(nodes))
+        kept = edge[int(2 * draw[1])]
+        end = int(draw[2] * len(nodes))
         if cost and kept != end:
-            edge[0], edge[1] = min(kept, end), max(kept, end)
+            edge[0] = min(kept, end)
+            edge[1] = max(kept, end)
             changed = _cost(edges, wanted, nodes)
             if changed - cost <= -temperature * math.log(1 - draw[3]):
                 cost = changed
@@ -80,20 +82,25 @@ def _sweep(edges: Array, wanted: Array, nodes: Array, temperature: float, draws:
 def _cost(edges: Array, wanted: Array, nodes: Array) -> int:
     """The distance from the wanted counts, plus idle constants."""
     for node in nodes:
-        node.first_edge, node.is_used = -1, False
+        node.first_edge = -1
+        node.is_used = False
     for index in range(len(edges)):  # chain each constant's edges through the third column
         source, target = nodes[edges[index, 0]], nodes[edges[index, 1]]
-        edges[index, 2], source.first_edge = source.first_edge, index
+        edges[index, 2] = source.first_edge
+        source.first_edge = index
         source.is_used = target.is_used = True
     cost = 0
     for number in range(len(nodes) - 1, -1, -1):
-        node, index = nodes[number], nodes[number].first_edge
-        cost += 2 * (not node.is_used)
+        node = nodes[number]
+        index = nodes[number].first_edge
+        if not node.is_used:
+            cost += 2
         node.within.fill(0)
         for length in range(len(wanted) + 1):
             node.within[length, number >> 6] = 1 << (number & 63)
         while index >= 0:
-            target, index = nodes[edges[index, 1]], edges[index, 2]
+            target = nodes[edges[index, 1]]
+            index = edges[index, 2]
             for length in range(len(wanted)):
                 for word in range(node.within.shape[1]):
                     node.within[length + 1, word] |= target.within[length, word]
@@ -110,5 +117,6 @@ def _cost(edges: Array, wanted: Array, nodes: Array) -> int:
 def _bit_count(bits: int) -> int:
     count = 0
     while bits:
-        bits, count = bits & (bits - 1), count + 1
+        bits = bits & (bits - 1)
+        count = count + 1
     return count

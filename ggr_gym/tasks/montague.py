@@ -30,13 +30,16 @@ def montague() -> Language:
     rng = random.Random("montague")
 
     def clause(objects: list[str]) -> str:
-        subject, verb, target = rng.choice(NAMES), rng.choice(list(VERBS)), rng.choice(objects)
+        subject = rng.choice(NAMES)
+        verb = rng.choice(list(VERBS))
+        target = rng.choice(objects)
         forms = [
             f"{subject} {verb} {target}",
             f"{target} was {verb} by {subject}",
             f"{subject} slept",
         ]
-        return "it is false that " * (rng.random() < 0.2) + rng.choices(forms, [3, 3, 1])[0]
+        denial = "it is false that " if rng.random() < 0.2 else ""
+        return denial + rng.choices(forms, [3, 3, 1])[0]
 
     def sentences(count: int, most: int, objects: list[str]) -> list[str]:
         return [

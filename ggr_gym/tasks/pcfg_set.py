@@ -44,7 +44,8 @@ def interpret(text: Tokens) -> Tokens | None:
             return None
         elif token == ",":
             finished.append(value)
-            value, is_plain = (), True
+            value = ()
+            is_plain = True
         else:
             value = UNARY[token](value) if token in UNARY else BINARY[token](value, finished.pop())
             is_plain = False

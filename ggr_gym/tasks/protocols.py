@@ -26,7 +26,8 @@ def all_questions(base: KnowledgeBase) -> list[Question]:
 
 def sampled_questions(base: KnowledgeBase) -> list[Question]:
     """Up to 5,000 hypotheses in the knowledge base's own logic, and its premises."""
-    rng, names = random.Random("hypotheses"), list(base.constants)
+    rng = random.Random("hypotheses")
+    names = list(base.constants)
     kinds = [ALL] if base.is_implicational else KINDS
     drawn = [Formula(rng.choice(kinds), *rng.choices(names, k=2)) for _ in range(_MOST_SAMPLED)]
     hypotheses = dict.fromkeys([*drawn, *base.premises[: _MOST_SAMPLED // 20]])
@@ -35,7 +36,8 @@ def sampled_questions(base: KnowledgeBase) -> list[Question]:
 
 def stratified(questions: Sequence[Question]) -> Protocol:
     """A random quarter of each proof length is held out."""
-    rng, by_length = random.Random("stratified"), defaultdict(list)
+    rng = random.Random("stratified")
+    by_length = defaultdict(list)
     for question in questions:
         by_length[question.length].append(question)
     groups = by_length.values()

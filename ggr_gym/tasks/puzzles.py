@@ -53,7 +53,8 @@ _OPERATORS = {
 }
 _SYLLABLES = ["".join(each) for each in product("bdfgklmnprstvz", "aeiou", "bdgkmnprxz")]
 _WORDS, _SHOWN, _HELD_OUT = 4, 24, 20
-_SHOWN_LIMITS, _HELD_OUT_LIMITS = (7, 16), (14, 120)  # input and output tokens
+_SHOWN_LIMITS = (7, 16)
+_HELD_OUT_LIMITS = (14, 120)  # input and output tokens
 
 
 class Puzzle(NamedTuple):
@@ -95,7 +96,8 @@ def puzzle(index: int, split: Split = "train", level: str | None = None) -> Puzz
 def _draw(level: str, rng: random.Random) -> Puzzle | None:
     kinds = _OPERATORS[level]
     names = rng.sample(_SYLLABLES, 2 * (_WORDS + len(kinds)))
-    words, marks = names[::2], [name.upper() for name in names[1::2]]
+    words = names[::2]
+    marks = [name.upper() for name in names[1::2]]
     lexicon = {words.pop(): marks.pop() for _ in range(_WORDS)}
     operators: list[_Operator] = []
     for kind, word, mark in zip(kinds, words, marks, strict=True):
@@ -105,7 +107,8 @@ def _draw(level: str, rng: random.Random) -> Puzzle | None:
             members = tuple(rng.sample(list(lexicon), _WORDS // 2))
             operators.append(_Operator(kind, word, mark, sides[1], members))
         operators.append(_Operator(kind, word, mark, sides[0]))
-    grammar, vocabulary = _grammar(lexicon, operators), list(lexicon)
+    grammar = _grammar(lexicon, operators)
+    vocabulary = list(lexicon)
 
     def phrases(lengths: range) -> Iterator[Tokens]:
         return (_phrase(vocabulary, operators, rng.choice(lengths), rng) for _ in range(60))

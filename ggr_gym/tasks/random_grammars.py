@@ -61,10 +61,11 @@ def random_language(
     pending = list(train) if sub_phrases else []
     while pending:
         derivation = derive.derive(pending.pop())
-        for call in derivation.calls if derivation else ():
-            if call not in train:
-                train[call] = derive(call) or ()
-                pending.append(call)
+        if derivation:
+            for call in derivation.calls:
+                if call not in train:
+                    train[call] = derive(call) or ()
+                    pending.append(call)
     drawn = _phrases(syntax, derive, rng, test_examples, _TEST_LIMITS)
     test = dict(islice((pair for pair in drawn if pair[0] not in train), test_examples))
     if noise:

@@ -37,7 +37,8 @@ def random_library(index: int, split: Split = "train", formulas: int = 400) -> L
 
 class _Author:
     def __init__(self, rng: random.Random, prefix: str) -> None:
-        self.rng, self.prefix = rng, prefix
+        self.rng = rng
+        self.prefix = prefix
         self.statements: list[Statement] = []
         self.proofs: dict[int, set[int]] = {}
         self.properties = ["p0"]
@@ -48,7 +49,8 @@ class _Author:
 
     def write_section(self) -> None:
         """New symbols, axioms about them, and theorems."""
-        rng, function = self.rng, f"f{len(self.typings)}"
+        rng = self.rng
+        function = f"f{len(self.typings)}"
         self.typings[function] = self._state("typing", [_implication(["set"], "set", (function,))])
         new = [f"p{len(self.properties) + n}" for n in range(rng.randint(1, 2))]
         self.properties += new
@@ -77,7 +79,8 @@ class _Author:
         return lemma, used
 
     def _recall(self, lemmas: list[_Lemma]) -> _Lemma:
-        places, now = [self.lemmas[each] for each in lemmas], len(self.statements)
+        places = [self.lemmas[each] for each in lemmas]
+        now = len(self.statements)
         weights = [(1 + self.uses[place]) / (self.memory + now - place) ** 2 for place in places]
         return self.rng.choices(lemmas, weights)[0]
 
@@ -92,14 +95,16 @@ class _Author:
         return True
 
     def _state(self, kind: str, claims: list[Term]) -> int:
-        place, body = len(self.statements), Term("&", tuple(claims)) if claims[1:] else claims[0]
+        place = len(self.statements)
+        body = Term("&", tuple(claims)) if claims[1:] else claims[0]
         role = "theorem" if kind == "theorem" else "axiom"
         self.statements.append(Statement(f"{kind}_{self.prefix}_{place}", body.closed(), role))
         return place
 
 
 def _implication(given: list[str], shown: str, functions: tuple[str, ...]) -> Term:
-    term, conditions = _X, tuple(Term(each, (_X,)) for each in given)
+    term = _X
+    conditions = tuple(Term(each, (_X,)) for each in given)
     for function in functions:
         term = Term(function, (term,))
     return Term("=>", (Term("&", conditions) if given[1:] else conditions[0], Term(shown, (term,))))

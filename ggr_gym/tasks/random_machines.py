@@ -41,7 +41,8 @@ def random_machine(rng: random.Random, states: int, inputs: int, outputs: int) -
 def unfold(machine: Transducer, copies: int, rng: random.Random) -> Transducer:
     """An equivalent machine with up to `copies` of each state: each arc leads to a random copy."""
     number: dict[tuple[State, int], int] = {(machine.start, 0): 0}
-    pending, arcs = list(number), []
+    pending = list(number)
+    arcs = []
     for copy in pending:
         for arc in machine.leaving[copy[0]]:
             target = arc.target, rng.randrange(copies)
@@ -73,7 +74,9 @@ def random_traces(
     tokens = list(dict.fromkeys(arc.output[0] for arc in machine.arcs))
     traces = []
     for _ in range(count):
-        state, text, output = machine.start, [], []
+        state = machine.start
+        text = []
+        output = []
         for _ in range(rng.randint(1, max_length)):
             if arcs := machine.leaving[state]:
                 _, token, (written,), state = arcs[int(rng.random() * len(arcs))]

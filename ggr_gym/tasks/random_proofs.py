@@ -66,14 +66,15 @@ def question_series(
 
     rng = random.Random(f"questions {split}")
     while True:
-        length, is_valid = rng.randint(*lengths), rng.random() >= invalid
+        length = rng.randint(*lengths)
+        is_valid = rng.random() >= invalid
         plain = (
             rng.random() < _IMPLICATIONS_IN_A_MIX if logic == "mixed" else logic == "implications"
         )
         while True:
             extra = rng.choice([0, rng.randint(0, extra_premises)])
             question = _draw(rng, plain, length, is_valid, constants, extra)
-            if question.length == length * is_valid and not find_clash(question.base):
+            if question.length == (length if is_valid else 0) and not find_clash(question.base):
                 break
         yield question
 

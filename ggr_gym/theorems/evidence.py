@@ -57,7 +57,8 @@ class Evidence:
         self._symbol_count = len(self._columns)
         features = self._numbered([[*each.symbols, *each.shapes] for each in library.statements])
         width = max(1, len(self._columns))
-        self._symbols, self._features = _rows(symbols, width), _rows(features, width)
+        self._symbols = _rows(symbols, width)
+        self._features = _rows(features, width)
         self._is_premise = np.array([each.is_premise for each in library.statements])
         self._sizes = np.array([len(each.heads) for each in library.statements])
         self.learn_proofs()
@@ -69,7 +70,9 @@ class Evidence:
         self._uses = _rows(used, len(used))
 
     def measure(self, query: Query) -> Measures:
-        features, symbols, count = self._features, self._symbols, len(self._library)
+        features = self._features
+        symbols = self._symbols
+        count = len(self._library)
         is_earlier = np.arange(count) < query.before
         frequency = is_earlier @ features
         weights = np.log((query.before + 1) / (frequency + 1 / 2))
@@ -101,12 +104,14 @@ class Evidence:
             np.log(np.maximum(1, query.before - np.arange(count))) / np.log(query.before + 2),
         ]
 
-        uses, is_proved = self._uses, is_earlier & (np.diff(self._uses.indptr) > 0)
+        uses = self._uses
+        is_proved = is_earlier & (np.diff(self._uses.indptr) > 0)
         votes, near_votes = (
             _top(similarity * is_proved, k) ** 2 @ uses + _top(similarity, k) ** 2
             for k in (_NEIGHBOURS, _NEAREST)
         )
-        favourites, use_count = _top(_relative(votes), _NEAREST), is_earlier @ uses
+        favourites = _top(_relative(votes), _NEAREST)
+        use_count = is_earlier @ uses
         recency = is_earlier * 0.5 ** (np.abs(query.before - np.arange(count)) / _HALF_LIFE)
         hints = [
             np.sqrt(_relative(votes)),
@@ -127,7 +132,8 @@ class Evidence:
         columns = np.flatnonzero(asked)
         held = self._features[:, columns].multiply(is_earlier[:, None]).tocsr()
         together = (self._uses.T @ held + held).tocsr()
-        counts, share = use_count + 1, asked[columns] / (asked.sum() + 1e-9)
+        counts = use_count + 1
+        share = asked[columns] / (asked.sum() + 1e-9)
         together.data = (
             np.log(10 * together.data / np.repeat(counts, np.diff(together.indptr))) + 15
         )

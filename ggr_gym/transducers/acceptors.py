@@ -80,7 +80,8 @@ class _Learner:
         )
 
     def _machine(self, tree: Tree) -> Transducer:
-        states, arcs = tree.kept[: tree.progress[0].kept].tolist(), []
+        states = tree.kept[: tree.progress[0].kept].tolist()
+        arcs = []
         for state in states:
             targets = [state] * len(self._alphabet)
             number = tree.nodes[state].first

@@ -50,15 +50,17 @@ def machine_err(reference: Transducer, other: Transducer, beta: float = DEFAULT_
     alphabet = _alphabet(reference, other)
     per_step = step_weight(len(alphabet), beta)
     pairs = [(reference.start, other.start)]
-    number, targets, costs = {pairs[0]: 0}, [], []
+    number = {pairs[0]: 0}
+    targets = []
+    costs = []
     for ours, theirs in pairs:
-        row, cost = [], float(reference.halting.get(ours) != other.halting.get(theirs))
+        row = []
+        cost = float(reference.halting.get(ours) != other.halting.get(theirs))
         for token in alphabet:
-            (output, one), (echo, another) = (
-                step(reference, ours, token),
-                step(other, theirs, token),
-            )
-            cost += per_step * (output != echo)
+            output, one = step(reference, ours, token)
+            echo, another = step(other, theirs, token)
+            if output != echo:
+                cost += per_step
             if (one, another) not in number:
                 number[one, another] = len(pairs)
                 pairs.append((one, another))
@@ -129,7 +131,9 @@ def levenshtein_err(
     require_positive("beta", beta)
     require_count("max_length", max_length, 0)
     require_count("samples", samples)
-    alphabet, rng, total = _alphabet(reference, other), random.Random(seed), 0.0
+    alphabet = _alphabet(reference, other)
+    rng = random.Random(seed)
+    total = 0.0
     for length in range(max_length + 1 if alphabet else 1):
         if len(alphabet) ** length <= samples:
             inputs: Sequence[Sequence[str]] = list(product(alphabet, repeat=length))

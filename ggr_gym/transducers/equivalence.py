@@ -50,7 +50,8 @@ class _Visit(NamedTuple):
 
 def _violations(machine: Transducer, reference: Transducer) -> Iterator[Tokens]:
     """Run both side by side. If they agree, then all paths to a pair of states leave one delay."""
-    moves, start = reference.moves, (machine.start, reference.start)
+    moves = reference.moves
+    start = (machine.start, reference.start)
     visits = {start: _Visit(_delay(machine.initial, reference.initial))}
 
     def completed(visit: _Visit, state: State) -> Iterator[Tokens]:

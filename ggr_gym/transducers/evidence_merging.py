@@ -89,7 +89,8 @@ def decide(tree: Tree) -> bool:
 
 @jitable
 def _best_target(tree: Tree, arc: Record) -> tuple[float, int]:
-    progress, child = tree.progress[0], arc.target
+    progress = tree.progress[0]
+    child = arc.target
     most, best = _CONTRADICTED, NONE
     arcs = progress.arcs
     for target in tree.kept[: progress.kept]:
@@ -109,8 +110,10 @@ def _best_target(tree: Tree, arc: Record) -> tuple[float, int]:
 @kernel
 def _merge(tree: Tree, arc: Record, target: int) -> float:
     """Turn an arc to a state, and fold in what lay behind it. Returns the evidence for that."""
-    progress, pending = tree.progress[0], tree.pending
-    pending[0, 0], pending[0, 1] = target, arc.target
+    progress = tree.progress[0]
+    pending = tree.pending
+    pending[0, 0] = target
+    pending[0, 1] = arc.target
     arc.target = target
     progress.changes = 0
     waiting = 1
@@ -131,7 +134,8 @@ def _merge(tree: Tree, arc: Record, target: int) -> float:
             if reached == NONE:
                 _add_arc(tree, ours, moved.token, moved.target)
             else:
-                pending[waiting, 0], pending[waiting, 1] = reached, moved.target
+                pending[waiting, 0] = reached
+                pending[waiting, 1] = moved.target
                 waiting += 1
             number = moved.next
     return evidence
@@ -144,7 +148,8 @@ def _evidence(ours: Record, theirs: Record, progress: Record) -> float:
         return 0.0
     if not progress.noise:
         return 1.0 if (ours.accepted > 0) == (theirs.accepted > 0) else _CONTRADICTED
-    one, other = ours.accepted - ours.rejected, theirs.accepted - theirs.rejected
+    one = ours.accepted - ours.rejected
+    other = theirs.accepted - theirs.rejected
     return _fit(one + other, progress) - _fit(one, progress) - _fit(other, progress)
 
 
@@ -152,7 +157,8 @@ def _evidence(ours: Record, theirs: Record, progress: Record) -> float:
 def _fit(lead: int, progress: Record) -> float:
     """The log-likelihood of a node's labels, but for a term that no merge changes."""
     half = lead * math.log((1 - progress.noise) / progress.noise) / 2
-    accepting, rejecting = math.log(progress.prior) + half, math.log(1 - progress.prior) - half
+    accepting = math.log(progress.prior) + half
+    rejecting = math.log(1 - progress.prior) - half
     return max(accepting, rejecting) + math.log1p(math.exp(-abs(accepting - rejecting)))
 
 

@@ -48,7 +48,9 @@ def merged_states(source: Transducer, result: Transducer) -> list[list[State]]:
 def _split_by_output(machine: Transducer, first: Tokens) -> Transducer:
     """A state for each state and what is written on the way into it."""
     names: dict[tuple[State, Tokens], State] = {(machine.start, first): machine.start}
-    named, arcs, queue = {machine.start}, [], deque(names)
+    named = {machine.start}
+    arcs = []
+    queue = deque(names)
     while queue:
         state, _ = key = queue.popleft()
         for arc in machine.leaving[state]:

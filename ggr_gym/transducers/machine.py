@@ -67,7 +67,8 @@ class Transducer:
     ) -> None:
         typed = (a if isinstance(a, Arc) else Arc(a[0], a[1], as_tokens(a[2]), a[3]) for a in arcs)
         self.arcs = tuple(dict.fromkeys(typed))
-        self.start, self.initial = start, initial
+        self.start = start
+        self.initial = initial
         named = [start, *states, *(s for arc in self.arcs for s in (arc.source, arc.target))]
         finals = halting if isinstance(halting, Mapping) else {}
         halts = named if halting is None else halting

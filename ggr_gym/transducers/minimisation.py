@@ -78,11 +78,12 @@ def pushed(machine: Transducer) -> Transducer:
     held = 0
     for state, arc in machine.departures.items():
         certain[state] = arc.output + certain[arc.target] if arc else machine.halting[state]
-        for other in machine.leaving[state] if certain[state] else ():
-            known = other.output + certain.get(other.target, ())
-            shared = shared_prefix(certain[state], known)
-            if shared < len(known) or other.target in certain:
-                certain[state] = certain[state][:shared]
+        if certain[state]:
+            for other in machine.leaving[state]:
+                known = other.output + certain.get(other.target, ())
+                shared = shared_prefix(certain[state], known)
+                if shared < len(known) or other.target in certain:
+                    certain[state] = certain[state][:shared]
         if (held := held + len(certain[state])) > MAX_PUSHED:
             raise WorkLimitError(
                 f"pushing outputs passes {MAX_PUSHED:,} tokens; shorten the chains"

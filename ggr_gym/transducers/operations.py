@@ -71,7 +71,10 @@ def compose(first: Transducer, second: Transducer) -> Transducer:
     if begun is None:
         return Transducer([], (first.start, second.start), halting=[])
     start = first.start, begun[0]
-    arcs, halting, seen, queue = [], {}, {start}, deque([start])
+    arcs = []
+    halting = {}
+    seen = {start}
+    queue = deque([start])
     while queue:
         one, other = state = queue.popleft()
         ended = second.run(other, first.halting[one]) if one in first.halting else None
@@ -105,7 +108,8 @@ def without_empty_arcs(machine: Transducer) -> Transducer:
     initial, start = onwards(machine.start, machine.initial)
     arcs: list[Arc] = []
     halting: dict[State, Tokens] = {}
-    seen, queue = {start}, deque([start])
+    seen = {start}
+    queue = deque([start])
     while queue:
         state = queue.popleft()
         for reached, before in _closure(machine, state).items():

@@ -77,7 +77,8 @@ def _fold(
     def delay(state: State, output: Tokens) -> None:
         changed[state] = {t: (output + own, target) for t, (own, target) in edit(state).items()}
 
-    folded, pending = {}, [(into, state)]
+    folded = {}
+    pending = [(into, state)]
     while pending:
         into, state = pending.pop()
         folded[state] = into

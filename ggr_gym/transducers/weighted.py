@@ -50,7 +50,8 @@ class Weighted(NamedTuple):
         """Among the votes that repeat an arc, the share that differs from its most common label."""
         arcs = self.votes["state"].astype(np.int64) * len(self.columns) + self.votes["column"]
         distinct, arc_of = np.unique(arcs, return_inverse=True)
-        winning, total = np.zeros(len(distinct)), self.votes["weight"].sum()
+        winning = np.zeros(len(distinct))
+        total = self.votes["weight"].sum()
         np.maximum.at(winning, arc_of, self.votes["weight"])
         return float((total - winning.sum()) / max(1, total - len(distinct)))
 
@@ -99,7 +100,8 @@ def visits(targets: Array, beta: float) -> Array:
     # A direct solve fills in on large random graphs, and the series converges at the rate e^−β.
     if targets.size / beta > _MOST_STEPS:
         raise WorkLimitError(f"beta {beta:g} is too small for {count:,} states; use a larger one")
-    total, current = start.copy(), start
+    total = start.copy()
+    current = start
     while current.sum() > 1e-15:
         current = np.bincount(targets.ravel(), np.repeat(current * share, inputs), count)
         total += current
@@ -108,7 +110,8 @@ def visits(targets: Array, beta: float) -> Array:
 
 def weigh(machine: Transducer, beta: float) -> Weighted:
     """Each arc of a deterministic machine votes with its weight in Err_β."""
-    states, alphabet = list(machine.arrivals), machine.alphabet
+    states = list(machine.arrivals)
+    alphabet = machine.alphabet
     require_small(len(states) * len(alphabet), "a table of every state and input")
     if any(len(machine.moves[state]) < len(alphabet) for state in states):
         states.append(NOWHERE)
@@ -134,7 +137,8 @@ def prefix_tree(traces: Iterable[Trace], beta: float = 0) -> Weighted:
     """
     at = [(0, trace) for trace in traces]
     children: dict[tuple[int, str], int] = {}
-    votes, depth = [], 0
+    votes = []
+    depth = 0
     while at := [(state, trace) for state, trace in at if len(trace[0]) > depth]:
         counts = Counter((state, text[depth], output[depth]) for state, (text, output) in at)
         depth += 1

@@ -48,7 +48,10 @@ def record(
     buffers = []
     for number in range(episodes):
         observation, info = env.reset(seed=None if number else seed)
-        seen, masks, steps, done = [observation], [info["action_mask"]], [], False
+        seen = [observation]
+        masks = [info["action_mask"]]
+        steps = []
+        done = False
         while not done:
             action = act(seen[-1], masks[-1]) if act else env.unwrapped.expert_action()
             observation, reward, done, truncated, info = env.step(action)

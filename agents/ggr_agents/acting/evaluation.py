@@ -61,7 +61,8 @@ def evaluate(
     if agent not in (*AGENTS, "expert"):
         environment(env or DEFAULT_ENV)  # a run of the user's own environment needs it registered
         config = load_policy(agent, env or DEFAULT_ENV).config
-        env, arguments = env or config.env, {**config.env_args, **arguments}
+        env = env or config.env
+        arguments = {**config.env_args, **arguments}
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
     classical = load_classical(env) if agent == "search" and not search else None

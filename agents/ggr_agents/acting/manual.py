@@ -17,7 +17,8 @@ def play(
     """Offer the legal actions until the episode ends. Returns its reward, or None on quitting."""
     _, info = env.reset(seed=seed, options=None if problem is None else {"problem": problem})
     say(f"problem {info['problem']} of {env.problem_count}")
-    total, done = 0.0, False
+    total = 0.0
+    done = False
     while not done:
         legal = [str(action) for action in np.flatnonzero(info["action_mask"])]
         say(f"\n{env.dynamics.show(0)}\n")

@@ -46,7 +46,8 @@ class _Deviating(Agent):
 
     def _note(self, path: Path, reward: float) -> None:
         if reward > self._highest:
-            self._best, self._highest = path, reward
+            self._best = path
+            self._highest = reward
 
 
 class Retrying(_Deviating):

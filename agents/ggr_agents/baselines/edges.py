@@ -33,8 +33,10 @@ def _by_hints(observation: Seen, mask: Array) -> Array:
 
 
 def _fill(seen: Observation, mask: Array, noise: float, width: int) -> int:
-    kept, (unused, _, state, column) = seen["kept"], seen["status"].astype(int)
-    states, labels = int(kept.sum() + unused), len(mask) // len(kept)
+    kept = seen["kept"]
+    unused, _, state, column = seen["status"].astype(int)
+    states = int(kept.sum() + unused)
+    labels = len(mask) // len(kept)
     choice = posterior(
         seen["targets"], seen["votes"], kept, noise, float(states), states, width
     ).argmax()

@@ -65,7 +65,7 @@ def shortest_rules(
 def _copying_cost(right: Sequence[Item]) -> float:
     """Short spans recur in an output by chance, so each copied variable after the first pays."""
     copies = dict.fromkeys(item for item in right if isinstance(item, Variable))
-    return sum(2 + 2 * bool(variable.repeat) for variable in list(copies)[1:])
+    return sum(4 if variable.repeat else 2 for variable in list(copies)[1:])
 
 
 @lru_cache(maxsize=1)
@@ -89,7 +89,9 @@ class _Places(dict[Tokens, list[int]]):
 
 class _Focus:
     def __init__(self, text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens]) -> None:
-        self.text, self.output, self.known = text, output, known
+        self.text = text
+        self.output = output
+        self.known = known
         self._finishes: dict[tuple[int, int, int], bool] = {}
         self.places = _Places(output)
         fitting = (t for t, o in known.items() if 1 < len(t) < len(text) and o and self.places[o])
@@ -130,8 +132,12 @@ class _Focus:
         for rest, assignment in self._patterns(start + 1, symbols - 1, number, most):
             yield (self.text[start], *rest), assignment
         name = variable_name(number)
-        for end in self._ends(start) if number < most else ():
-            kinds = [Variable(name)] + [Variable(name, WORD, "")] * (end == start + 1)
+        if number >= most:
+            return
+        for end in self._ends(start):
+            kinds = [Variable(name)]
+            if end == start + 1:
+                kinds.append(Variable(name, WORD, ""))
             for rest, assignment in self._patterns(end, symbols - 1, number + 1, most):
                 for variable in kinds:
                     yield (variable, *rest), {name: self.text[start:end], **assignment}
@@ -145,10 +151,11 @@ class _Focus:
         if not symbols or start == len(self.text):
             return not symbols and start == len(self.text)
         if key not in self._finishes:
-            self._finishes[key] = self._can_finish(start + 1, symbols - 1, variables) or any(
-                self._can_finish(end, symbols - 1, variables - 1)
-                for end in (self._ends(start) if variables else ())
-            )
+            finishes = self._can_finish(start + 1, symbols - 1, variables)
+            if variables and not finishes:
+                ends = self._ends(start)
+                finishes = any(self._can_finish(end, symbols - 1, variables - 1) for end in ends)
+            self._finishes[key] = finishes
         return self._finishes[key]
 
     def _right_sides(self, symbols: int, values: Mapping[Variable, Tokens]) -> list[_RightSide]:
@@ -200,7 +207,8 @@ def _spell(
         length = 1
         for variable, value in values:
             if text[: len(value)] == value:
-                symbol, length = variable, len(value)
+                symbol = variable
+                length = len(value)
                 break
         symbols.append(symbol)
         text = text[length:]

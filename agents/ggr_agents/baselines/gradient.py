@@ -48,7 +48,8 @@ def fit(samples: Sequence[Sample], dynamics: TransducerEdges) -> tuple[Array, Ar
         expected_error(levels, *chances).sum().backward()
         optimiser.step()
 
-    targets, outputs = moves.masked_fill(unusable, -torch.inf).argmax(-1), writes.argmax(-1)
+    targets = moves.masked_fill(unusable, -torch.inf).argmax(-1)
+    outputs = writes.argmax(-1)
     certain = torch.eye(states)[targets], torch.eye(labels)[outputs]
     best = torch.arange(len(samples)), expected_error(levels, *certain).argmin(1)
     return targets[best].numpy(), outputs[best].numpy()
@@ -75,7 +76,8 @@ def expected_error(levels: Sequence[_Level], moves: Tensor, writes: Tensor) -> T
 def _levels(samples: Sequence[Sample], columns: int, labels: int) -> list[_Level]:
     entries = []
     for index, sample in enumerate(samples):
-        place, widths = {0: (0, 0)}, [1]  # a node's depth, and its number at that depth
+        place = {0: (0, 0)}
+        widths = [1]  # a node's depth, and its number at that depth
         for state, column, target, label, weight in sample.tree.votes.tolist():
             depth, node = place[state]
             widths += [0] * (depth + 2 - len(widths))
@@ -84,7 +86,8 @@ def _levels(samples: Sequence[Sample], columns: int, labels: int) -> list[_Level
                 widths[depth + 1] += 1
             entries.append((depth, index, node, column, label, place[target][1], weight))
     table = torch.tensor(entries, dtype=torch.float64)
-    levels, width = [], 1
+    levels = []
+    width = 1
     for depth in table[:, 0].unique():
         rows = table[table[:, 0] == depth]
         index_of, node_of, column_of, label_of, child_of = rows[:, 1:6].long().T

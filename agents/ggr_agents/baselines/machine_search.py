@@ -44,7 +44,8 @@ def posterior(
         np.full((2, width + 1), NONE),
         np.zeros((rows, 2), np.int32),
     )
-    beam.targets[0, 0], beam.votes[0, 0] = targets, votes.reshape(rows, inputs, -1)
+    beam.targets[0, 0] = targets
+    beam.votes[0, 0] = votes.reshape(rows, inputs, -1)
     beam.kept[0, 0] = np.where(kept, np.arange(len(kept)), NONE)
     noise = max(noise, _LEAST_NOISE)
     penalty = math.log((1 - noise) / noise * max(1, beam.votes.shape[-1] - 1))
@@ -57,9 +58,13 @@ def posterior(
 @kernel
 def _search(beam: _Beam, rows: int, penalty: float, states: float, most: int) -> tuple[int, int]:
     """Returns the generation that holds the finished machines, and their number."""
-    side, count, is_open, choices = 0, 1, True, beam.kept.shape[2] + 1
+    side = 0
+    count = 1
+    is_open = True
+    choices = beam.kept.shape[2] + 1
     while is_open:
-        made, is_open = 0, False
+        made = 0
+        is_open = False
         for member in range(count):
             source, column, used = _heaviest_arc(beam, side, member)
             is_open |= source != NONE
@@ -76,7 +81,8 @@ def _search(beam: _Beam, rows: int, penalty: float, states: float, most: int) ->
                     gain = _decide(beam, 1 - side, source, column, choice, penalty)
                     beam.weights[1 - side, -1] += prior + gain
                 made = _admit(beam, 1 - side, made, rows)
-        side, count = 1 - side, made
+        side = 1 - side
+        count = made
     return side, count
 
 
@@ -84,19 +90,28 @@ def _search(beam: _Beam, rows: int, penalty: float, states: float, most: int) ->
 def _heaviest_arc(beam: _Beam, side: int, member: int) -> tuple[int, int, int]:
     """The undecided arc with the most votes, but at first the frontier's, and the states in use."""
     kept, targets = beam.kept[side, member], beam.targets[side, member]
-    source, column, heaviest, used = NONE, 0, 0.0, 0
+    source = NONE
+    column = 0
+    heaviest = 0.0
+    used = 0
     for state in kept:
-        used += state != NONE
-        for each in range(targets.shape[1] if state != NONE else 0):
-            weight, target = 0.0, targets[state, each]
+        if state == NONE:
+            continue
+        used += 1
+        for each in range(targets.shape[1]):
+            weight = 0.0
+            target = targets[state, each]
             for vote in beam.votes[side, member, state, each]:
                 weight += vote
             if beam.firsts[side, member] == NONE:
-                weight = 1.0 * (target == len(kept))
+                weight = 1.0 if target == len(kept) else 0.0
             for other in kept:
-                weight *= other != target
+                if other == target:
+                    weight = 0.0
             if weight > heaviest:
-                source, column, heaviest = state, each, weight
+                source = state
+                column = each
+                heaviest = weight
     return source, column, used
 
 
@@ -112,8 +127,11 @@ def _decide(beam: _Beam, side: int, source: int, column: int, choice: int, penal
             free += 1
         kept[free] = targets[source, column]
         return 0.0
-    beam.pending[0, 0], beam.pending[0, 1] = kept[choice], targets[source, column]
-    targets[source, column], waiting, gain = kept[choice], 1, 0.0
+    beam.pending[0, 0] = kept[choice]
+    beam.pending[0, 1] = targets[source, column]
+    targets[source, column] = kept[choice]
+    waiting = 1
+    gain = 0.0
     while waiting:
         waiting -= 1
         ours, theirs = beam.pending[waiting, 0], beam.pending[waiting, 1]
@@ -129,10 +147,8 @@ def _decide(beam: _Beam, side: int, source: int, column: int, choice: int, penal
                 votes[ours, each, label] += votes[theirs, each, label]
             if is_shared:
                 gain += _likelihood(votes[ours, each], penalty)
-                beam.pending[waiting, 0], beam.pending[waiting, 1] = (
-                    targets[ours, each],
-                    targets[theirs, each],
-                )
+                beam.pending[waiting, 0] = targets[ours, each]
+                beam.pending[waiting, 1] = targets[theirs, each]
                 waiting += 1
             else:
                 targets[ours, each] = targets[theirs, each]
@@ -144,7 +160,8 @@ def _likelihood(votes: Array, penalty: float) -> float:
     """Of one arc's votes, up to a factor for each vote. A wrong one costs `penalty`."""
     total = most = odds = 0.0
     for vote in votes:
-        total, most = total + vote, max(most, vote)
+        total = total + vote
+        most = max(most, vote)
     for vote in votes:
         odds += math.exp(penalty * (vote - most))
     return math.log(odds / len(votes)) - penalty * (total - most)
@@ -153,7 +170,8 @@ def _likelihood(votes: Array, penalty: float) -> float:
 @jitable
 def _admit(beam: _Beam, side: int, count: int, rows: int) -> int:
     """Keep the scratch machine if there is room, or if it beats the least likely one."""
-    place, width = count, beam.weights.shape[1] - 1
+    place = count
+    width = beam.weights.shape[1] - 1
     if count == width:
         place = 0
         for other in range(width):

@@ -67,7 +67,8 @@ def _following(dynamics: Quotient, aims: Array) -> Actor:
 
 def _greedy_classes(dynamics: Quotient, row: int) -> Sequence[int]:
     """Uses up the row's machine, which must be started again."""
-    machines, size = dynamics.machines, int(dynamics.episodes[row].classes)
+    machines = dynamics.machines
+    size = int(dynamics.episodes[row].classes)
     states = range(size)
     for members in _equivalent(machines.arcs[row, :size]):
         for member in members[1:]:
@@ -107,10 +108,12 @@ def _merge(machines: Machines, row: int, one: int, other: int) -> float:
 @kernel
 def _cheapest(machines: Machines, row: int, roots: Array, left: float) -> tuple[int, int]:
     """The affordable merge that costs least for each state it saves, or one state twice."""
-    best, pair = np.inf, (0, 0)
+    best = np.inf
+    pair = (0, 0)
     for index in range(len(roots)):
         for other in roots[:index]:
             outcome = try_fold(machines, row, other, roots[index], left)
             if outcome.cost < left and outcome.cost / outcome.saved < best:
-                best, pair = outcome.cost / outcome.saved, (other, roots[index])
+                best = outcome.cost / outcome.saved
+                pair = (other, roots[index])
     return pair

@@ -66,11 +66,15 @@ def _where_to_look(odds: dict[_Tree, float], is_unread: Array, foresees: bool) -
 
 def _trees(seen: Observation, sizes: range) -> Iterator[tuple[_Tree, float]]:
     """Each tree that the premises allow, and the odds that it was planted, not there by chance."""
-    given, count = set(np.flatnonzero(seen["constants"][:, IS_SUBJECT])), len(seen["constants"])
-    readings, goal = defaultdict(list), int(seen["hypothesis"][PREDICATE])
+    given = set(np.flatnonzero(seen["constants"][:, IS_SUBJECT]))
+    count = len(seen["constants"])
+    readings = defaultdict(list)
+    goal = int(seen["hypothesis"][PREDICATE])
     for index, (kind, _, head, _) in enumerate(seen["premises"].tolist()):
         terms = {each - 1 for each in seen["conditions"][index].tolist() if each}
-        for conclusion in terms if kind == UNREAD else [head] * bool(kind):
+        if not kind:  # padding
+            continue
+        for conclusion in terms if kind == UNREAD else [head]:
             needs = terms - {conclusion}
             # A planted premise has a given constant far more often than a random one does.
             odds = (count / 4) ** len(needs & given) / 2 ** len(needs - given) * count
@@ -80,7 +84,8 @@ def _trees(seen: Observation, sizes: range) -> Iterator[tuple[_Tree, float]]:
     while pending:
         tree, wanted, odds = pending.pop()
         if not wanted:
-            yield from [(tree, odds)] * (len(tree) in sizes)
+            if len(tree) in sizes:
+                yield tree, odds
             continue
         taken = {*wanted, *(conclusion for _, conclusion in tree)}
         for index, needs, more in readings[wanted[0]]:

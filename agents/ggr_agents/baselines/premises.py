@@ -40,7 +40,8 @@ def scripted(arguments: Arguments, foresees: bool = False) -> Actor:
             raise InputError("a script needs the path hints, or scaled=False")
         return _by_hints
     shortest, longest = arguments.get("lengths", (1, 5))
-    lengths, invalid = range(shortest, longest + 1), arguments.get("invalid", 0.25)
+    lengths = range(shortest, longest + 1)
+    invalid = arguments.get("invalid", 0.25)
 
     def act(seen: Observation, mask: Array) -> int:
         if "conditions" in seen and "status" in seen:
@@ -59,7 +60,8 @@ def search(arguments: Arguments) -> Actor:
 def _by_hints(observation: Seen, mask: Array) -> Array:
     hints = observation["hints"]
     scores = 1.0 * hints[..., FOLLOWS] * hints[..., ARRIVES]
-    scores[:, REFUSE], scores[:, SUBMIT] = 0.5, 2 * hints[:, SUBMIT, ARRIVES]
+    scores[:, REFUSE] = 0.5
+    scores[:, SUBMIT] = 2 * hints[:, SUBMIT, ARRIVES]
     return best_legal(scores, mask)
 
 
@@ -83,14 +85,17 @@ def _look_and_guess(
     It looks at the premise most likely to be in the proof, or with `foresees` at the one whose
     answer is expected to leave the likeliest path likeliest.
     """
-    kinds, picked = seen["premises"][:, KIND], set(np.flatnonzero(seen["premises"][:, PICKED]))
-    weights, doubt = {}, 0.0
+    kinds = seen["premises"][:, KIND]
+    picked = set(np.flatnonzero(seen["premises"][:, PICKED]))
+    weights = {}
+    doubt = 0.0
     for path in _paths(seen, lengths):
         if picked <= dict(path).keys():
             valid, near_miss = _weigh(seen, path)
-            doubt += invalid / (1 - invalid + 1e-9) * near_miss * (not valid)
             if valid:
                 weights[path] = valid
+            else:
+                doubt += invalid / (1 - invalid + 1e-9) * near_miss
     if not weights:
         return REFUSE
     best = max(weights, key=weights.__getitem__)
@@ -132,7 +137,8 @@ def _paths(seen: Observation, lengths: range) -> Iterator[_Path]:
     while pending:
         path, visited = pending.pop()
         if visited[-1] == predicate:
-            yield from [path] * (len(path) in lengths)
+            if len(path) in lengths:
+                yield path
         elif len(path) < lengths[-1]:
             onward = (each for each in leaving[visited[-1]] if each[2] not in visited)
             pending += [((*path, (index, way)), (*visited, term)) for index, way, term in onward]
@@ -147,14 +153,18 @@ def _weigh(
     constant has, the more long paths there are by chance. `supposed` is an unread premise, with a
     kind and a direction to assume for it.
     """
-    asked, kinds = KINDS[seen["hypothesis"][KIND] - 1], seen["premises"][:, KIND]
+    asked = KINDS[seen["hypothesis"][KIND] - 1]
+    kinds = seen["premises"][:, KIND]
     valid = prior = np.eye(len(inferences.PHASES))[inferences.START[asked]]
-    spoiled, degree = np.zeros_like(valid), 2 * np.count_nonzero(kinds) / len(seen["constants"])
+    spoiled = np.zeros_like(valid)
+    degree = 2 * np.count_nonzero(kinds) / len(seen["constants"])
     for premise, direction in path:
         step = _ANY_STEP if kinds[premise] == UNREAD else _STEPS[kinds[premise] - 1, direction]
         if premise == supposed[0]:
             step = _STEPS[supposed[1], direction ^ supposed[2]]
-        valid, spoiled, prior = valid @ step, spoiled @ step + valid @ _ANY_STEP, prior @ _ANY_STEP
+        prior = prior @ _ANY_STEP
+        spoiled = spoiled @ step + valid @ _ANY_STEP
+        valid = valid @ step
     accepted = inferences.ACCEPTED[asked]
     scale = degree ** -len(path) / max(prior[accepted].sum(), 1e-30)
     return valid[accepted].sum() * scale, spoiled[accepted].sum() * scale / len(path)

@@ -34,8 +34,10 @@ def _by_hints(observation: Seen, mask: Array) -> Array:
 
 
 def _merge(seen: Observation, mask: Array, states: float, width: int) -> int:
-    status, room = seen["status"], len(seen["kept"])
-    is_sample, noise = status[IS_SAMPLE], (status[NOISE] / 5) ** 2
+    status = seen["status"]
+    room = len(seen["kept"])
+    is_sample = status[IS_SAMPLE]
+    noise = (status[NOISE] / 5) ** 2
     if mask.sum() == 1:
         return int(mask.argmax())
     if is_sample:

@@ -37,8 +37,10 @@ class Reading(NamedTuple):
 class Focus:
     def __init__(self, pairs: tuple[tuple[Text, Text], ...], variables: int, guesses: bool) -> None:
         (self.text, self.output), *self.pairs = pairs
-        self.known, self.variables = dict(self.pairs), variables
-        self.guesses, self._guess_costs = guesses, dict[tuple[Text, Text], float]()
+        self.known = dict(self.pairs)
+        self.variables = variables
+        self.guesses = guesses
+        self._guess_costs = dict[tuple[Text, Text], float]()
         self.firsts, self.lasts = ({text[end] for text, _ in pairs} for end in (0, -1))
         # The words of the focus that never occur without an output token may be its source.
         self.sources = {
@@ -77,11 +79,10 @@ class Focus:
             at = spans[-1][1] if spans else 0
             if not spans or 0 < kept + length - at <= _MOST_KEPT:
                 yield spans
-            for start, end in (
-                combinations(range(at, length + 1), 2) if len(spans) < self.variables else ()
-            ):
-                if kept + start - at <= _MOST_KEPT and (start > at or not spans):
-                    pending.append(((*spans, (start, end)), kept + start - at))
+            if len(spans) < self.variables:
+                for start, end in combinations(range(at, length + 1), 2):
+                    if kept + start - at <= _MOST_KEPT and (start > at or not spans):
+                        pending.append(((*spans, (start, end)), kept + start - at))
 
     def readings(self, spans: tuple[Span, ...], bound: float) -> list[Reading]:
         """The right sides for a pattern that cost under `bound`, and use every variable.
@@ -111,7 +112,8 @@ class Focus:
             at: int, cost: float, items: tuple[Item, ...], outputs: dict[int, Text], used: set[int]
         ) -> None:
             nonlocal bound
-            if cost + _CALL_COST * (at < len(self.output)) > bound:
+            least = cost + _CALL_COST if at < len(self.output) else cost
+            if least > bound:
                 return
             if at == len(self.output):
                 if len(used) == len(spans) and (len(items) > 1 or not outputs.keys() & guessable):
@@ -129,9 +131,9 @@ class Focus:
                         used | uses,
                     )
             for k in range(len(spans)):
-                for end in (
-                    range(at + 1, len(self.output) + 1) if self.guesses and k not in outputs else ()
-                ):
+                if not self.guesses or k in outputs:
+                    continue
+                for end in range(at + 1, len(self.output) + 1):
                     guess = self.output[at:end]
                     price = _CALL_COST + self._guess_cost(values[k], guess)
                     extend(
@@ -156,7 +158,7 @@ class Focus:
             not sources & words if token in output else bool(sources) and sources <= words
             for token, sources in self.sources.items()
         )
-        strays += (value[0] not in self.firsts) + (value[-1] not in self.lasts)
+        strays += [value[0] in self.firsts, value[-1] in self.lasts].count(False)
         strays += sum(known not in output for text, known in self.pairs if text in value)
         strays += sum(output not in known for text, known in self.pairs if value in text)
         size = _GUESSED_WORD_COST * len(value) + _GUESSED_TOKEN_COST * len(output)
@@ -165,7 +167,7 @@ class Focus:
     def verdict(self, reading: Reading) -> float:
         """What the shown pairs add to a rule's cost. Those that it can explain lower it."""
         if not reading.spans or any(verb == CALL_PAIR for verb, _, _ in reading.items):
-            return -_SUPPORT * bool(reading.spans)
+            return -_SUPPORT if reading.spans else 0.0
         edges = [0, *(edge for span in reading.spans for edge in span), len(self.text)]
         pattern = "(.+)".join(re.escape(self.text[a:b]) for a, b in list(pairwise(edges))[::2])
         total = 0.0
@@ -176,18 +178,15 @@ class Focus:
         return total
 
     def _template(self, reading: Reading, values: tuple[Text, ...]) -> str:
-        parts, named = [], set()
+        parts = []
+        named = set()
         for verb, k, output in reading.items:
-            if verb != CALL or values[k] in self.known:
-                parts.append(
-                    re.escape(
-                        output
-                        if verb == WRITE
-                        else values[k]
-                        if verb == COPY
-                        else self.known[values[k]]
-                    )
-                )
+            if verb == WRITE:
+                parts.append(re.escape(output))
+            elif verb == COPY:
+                parts.append(re.escape(values[k]))
+            elif verb != CALL or values[k] in self.known:
+                parts.append(re.escape(self.known[values[k]]))
             else:
                 parts.append(f"(?P=v{k})" if k in named else f"(?P<v{k}>.+)")
                 named.add(k)
@@ -218,10 +217,12 @@ def shortest(
 
 def _spell(text: Text, values: list[Text]) -> tuple[set[int], int]:
     """The variables that a call of this text uses, and its symbols, as the cursor spells it."""
-    used, symbols = set(), 0
+    used = set()
+    symbols = 0
     while text:
         fitting = [k for k, value in enumerate(values) if text.startswith(value)]
         longest = sorted(fitting, key=lambda k: -len(values[k]))[:1]
         used.update(longest)
-        text, symbols = text[len(values[longest[0]]) if longest else 1 :], symbols + 1
+        text = text[len(values[longest[0]]) if longest else 1 :]
+        symbols = symbols + 1
     return used, symbols

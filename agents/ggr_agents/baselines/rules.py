@@ -39,7 +39,8 @@ def _by_cursor_hints(observation: Seen, mask: Array) -> Array:
 
 def _by_span_hints(observation: Seen, mask: Array) -> Array:
     """The longest span whose output fits becomes a variable, and the longest item is written."""
-    shown, verbs = observation["hints"], observation["actions"][..., 0]
+    shown = observation["hints"]
+    verbs = observation["actions"][..., 0]
     fits = shown[..., hints.FITS] * (1 + shown[..., hints.SIZE])
     general = shown[..., hints.GENERAL] + shown[..., hints.UNUSED] / 2
     by_verb = {
@@ -60,19 +61,20 @@ def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int
         ]
         for key in ("inputs", "outputs")
     )
-    pairs, variables = (
-        tuple(pair for pair in zip(*strings, strict=True) if pair[0]),
-        len(seen["spans"]),
-    )
-    rule, (read, written, _) = shortest(pairs, variables, guesses, consults), seen["cursor"]
+    pairs = tuple(pair for pair in zip(*strings, strict=True) if pair[0])
+    variables = len(seen["spans"])
+    rule = shortest(pairs, variables, guesses, consults)
+    read, written, _ = seen["cursor"]
     if read < len(pairs[0][0]):
         inside = (
             START if read == start else GROW for start, end in rule.spans if start <= read < end
         )
         action = next(inside, KEEP)
     else:
-        action, at = WRITE, 0
+        action = WRITE
+        at = 0
         first = {WRITE: WRITE, CALL: CALL, COPY: CALL + variables, CALL_PAIR: CALL + 2 * variables}
         for verb, index, output in rule.items:
-            action, at = first[verb] + index if at == written else action, at + len(output)
+            action = first[verb] + index if at == written else action
+            at = at + len(output)
     return int(action if mask[action] else mask.argmax())

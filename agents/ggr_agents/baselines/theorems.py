@@ -34,7 +34,9 @@ def play_blend(dynamics: Dynamics, problems: Array, queries: int = 1) -> Array:
 
 
 def merits(weights: Weights, observation: Seen) -> Array:
-    tables = [("structure", STRUCTURE), *[("hints", HINTS)] * ("hints" in observation)]
+    tables: list[tuple[str, tuple[str, ...]]] = [("structure", STRUCTURE)]
+    if "hints" in observation:
+        tables.append(("hints", HINTS))
     sums = (observation[key] @ [weights.get(name, 0) for name in names] for key, names in tables)
     return np.asarray(sum(sums))
 

@@ -75,10 +75,8 @@ def _one_word(dynamics: Any) -> Actor:
 
     def choose(row: int) -> int:
         text, output = dynamics.focus_pair(row)
-        (place, value), (read, written, _) = (
-            first_word(row, text),
-            dynamics.observation["cursor"][row],
-        )
+        place, value = first_word(row, text)
+        read, written, _ = dynamics.observation["cursor"][row]
         if read < len(text):
             return START if read == place else KEEP
         return CALL if value and output[written : written + len(value)] == value else WRITE

@@ -70,7 +70,9 @@ def train_agent(
     settings: Mapping[str, Any] | None = None,
 ) -> Agent:
     """Any agent, trained within the task's steps if it learns. It is given only observations."""
-    env, steps, settings = make_env.rules.env, make_env.rules.steps, settings or {}
+    env = make_env.rules.env
+    steps = make_env.rules.steps
+    settings = settings or {}
     if agent == "random":
         return load(agent, env, seed)
     if agent in ("scripted", "classical", "tree-search"):

@@ -48,9 +48,13 @@ class Job(NamedTuple):
 
 
 def run_job(job: Job) -> Result:
-    of, started, options = suite(job.suite), time.perf_counter(), json.loads(job.options)
+    of = suite(job.suite)
+    started = time.perf_counter()
+    options = json.loads(job.options)
     exam = Exam(of, job.task, job.seed, job.draw)
-    rules, settings, pretrained = exam.task.rules, {}, 0
+    rules = exam.task.rules
+    settings = {}
+    pretrained = 0
     with tempfile.TemporaryDirectory() as folder:
         make_env = MakeEnv(rules, folder, partial(of.arguments, job.task))
         if job.agent == "classical" and of.version == 1:
@@ -59,8 +63,10 @@ def run_job(job: Job) -> Result:
             own = exam.task.policy if job.agent == "policy" else {}
             trained = train_agent(job.agent, make_env, job.seed, job.device, own | options)
             played = play_exam(trained, exam)
-            settings, pretrained = dict(trained.settings), trained.pretrained_steps
-        steps, curve = make_env.steps(), make_env.curve()
+            settings = dict(trained.settings)
+            pretrained = trained.pretrained_steps
+        steps = make_env.steps()
+        curve = make_env.curve()
     require_within_budget(steps, rules.steps)
     return Result(
         suite=of.version,

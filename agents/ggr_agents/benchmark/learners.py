@@ -50,7 +50,8 @@ def train_stock(
 ) -> Agent:
     """SB3's `MultiInputPolicy`. On the ladder it has the settings that were tuned for Easy."""
     torch.set_num_threads(1)
-    (algorithm, settings), count = _STOCK[name], _ENVS
+    algorithm, settings = _STOCK[name]
+    count = _ENVS
     if make_env.rules.env in RUNGS:
         tuned = stock_config("dqn" if name == "dqn" else "ppo", make_env.rules.env)
         settings, count = tuned["settings"], tuned["envs"]
@@ -86,7 +87,8 @@ def train_policy(
     if config.imitation.steps:
         for _ in imitate(model, policy, make_env(config.imitation.envs).dynamics):
             pass
-    left, rollout = config.steps - make_env.steps(), config.ppo.envs * config.ppo.rollout_steps
+    left = config.steps - make_env.steps()
+    rollout = config.ppo.envs * config.ppo.rollout_steps
     if left >= rollout:
         model.learn(left - left % rollout, reset_num_timesteps=False)
     stages = ["network", "ppo", "imitation"] if config.imitation.steps else ["network", "ppo"]
@@ -101,7 +103,8 @@ def train_by_reward(
     changes: Mapping[str, Any] | None = None,
 ) -> Agent:
     """SelfImitation from fresh weights, on the task alone: a curriculum would be other problems."""
-    env, name = make_env.rules.env, shipped_name("self-imitation", make_env.rules.env)
+    env = make_env.rules.env
+    name = shipped_name("self-imitation", make_env.rules.env)
     overrides = [f"seed={seed}", f"device={device}", f"steps={steps}", *_overrides(changes or {})]
     config = _config(name if name in built_in_configs() else None, env, overrides)
     own = {"algorithm": "self-imitation", "curriculum": [], "env_args": make_env.rules.env_args}

@@ -24,7 +24,9 @@ class MakeEnv:
         self, rules: Rules, folder: str, arguments: Callable[[Any], dict[str, Any]] | None = None
     ) -> None:
         """`arguments` gives the environment's, for a split. By default they are the rules'."""
-        self.rules, self._folder, self._arguments = rules, Path(folder), arguments
+        self.rules = rules
+        self._folder = Path(folder)
+        self._arguments = arguments
 
     def __call__(self, num_envs: int | None = None, split: str = "train") -> Any:
         """One environment, or a Gymnasium `VectorEnv` of `num_envs`."""
@@ -72,7 +74,10 @@ class _Meter:
     STRETCHES = 64 * _POINTS  # fine enough when 64 environments share the steps
 
     def __init__(self, dynamics: Dynamics, folder: Path, budget: int) -> None:
-        self._dynamics, self._folder, self._budget, self._steps = dynamics, folder, budget, 0
+        self._dynamics = dynamics
+        self._folder = folder
+        self._budget = budget
+        self._steps = 0
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
             self._counts = np.asarray(np.memmap(file.name, float, "w+", shape=(self.STRETCHES, 3)))
         self._returns: Array | float = 0.0
@@ -82,12 +87,14 @@ class _Meter:
         return _Meter, (self._dynamics, self._folder, self._budget)
 
     def __call__(self, actions: Array) -> None:
-        dynamics, was_running = self._dynamics, ~self._dynamics.done
+        dynamics = self._dynamics
+        was_running = ~self._dynamics.done
         counts = self._counts[min(self._steps * self.STRETCHES // self._budget, self.STRETCHES - 1)]
         self._steps += (steps := int(was_running.sum()))
         require_within_budget(self._steps, self._budget)
         type(dynamics).step(dynamics, actions)
-        returns, has_ended = self._returns + dynamics.reward, dynamics.done & was_running
+        returns = self._returns + dynamics.reward
+        has_ended = dynamics.done & was_running
         counts += steps, has_ended.sum(), returns @ has_ended
         self._returns = returns * ~dynamics.done
 

@@ -32,7 +32,8 @@ class Played(NamedTuple):
 def play_exam(agent: Agent, exam: Exam) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
     plans = agent.plans and exam.task.simulations
-    queries, simulated = 1 if plans else exam.task.queries, 0
+    queries = 1 if plans else exam.task.queries
+    simulated = 0
     rounds: list[Round]
     if agent.remembers:
         by_problem = [
@@ -40,7 +41,8 @@ def play_exam(agent: Agent, exam: Exam) -> Played:
         ]
         rounds = list(zip(*by_problem, strict=True))
     else:
-        dynamics, actors = exam.dynamics, [agent.act, *[agent.explore] * (queries - 1)]
+        dynamics = exam.dynamics
+        actors = [agent.act, *[agent.explore] * (queries - 1)]
         rounds = [attempts(dynamics, dynamics.play(exam.problems, actor)) for actor in actors]
     rollout = [each.actions for each in rounds[0]]
     if plans:
@@ -62,7 +64,8 @@ def best_of(rounds: Sequence[Round]) -> Episodes:
 
 def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[Attempt]:
     """For an agent with a memory. It hears a reward only where the task allows a search."""
-    dynamics, tried = exam.batch(1), []
+    dynamics = exam.batch(1)
+    tried = []
     for attempt in range(queries):
         agent.start_episode(attempt)
         actor = agent.explore if attempt else agent.act
@@ -74,7 +77,10 @@ def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[At
 
 def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Round, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
-    dynamics, budget, planned, simulated = exam.batch(1), exam.task.simulations, [], 0
+    dynamics = exam.batch(1)
+    budget = exam.task.simulations
+    planned = []
+    simulated = 0
     for problem, rollout in zip(exam.problems.tolist(), rollouts, strict=True):
         simulator = Simulator(dynamics, problem, budget)
         plan = [int(action) for action in agent.plan(simulator) or rollout]

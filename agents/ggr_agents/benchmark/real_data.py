@@ -59,7 +59,8 @@ def _pronunciation(split: Split) -> dict[str, Any]:
 def _protocols(split: Split) -> dict[str, Any]:
     """Traces of Bluetooth devices for training, and of TLS servers for the test."""
     tls = [f"{name}_server_regular" for name in _TLS.split()]
-    names, rng = tls if split == "test" else _BLUETOOTH.split(), random.Random(f"traces {split}")
+    names = tls if split == "test" else _BLUETOOTH.split()
+    rng = random.Random(f"traces {split}")
     problems = []
     for machine in [read_machine(public_file(f"mealy/{name}.dot")) for name in names] * _SAMPLES:
         tree = prefix_tree(random_traces(machine, _TRACES, _TRACE_LENGTH, rng))

@@ -42,7 +42,8 @@ def replay(result: Result, of: Suite) -> Replay:
     _check_column(exam, "rollout", result.rollout)
     if result.column("search").reward < result.rollout.reward - _ROUNDING:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
-    dynamics, groups = exam.dynamics, {}
+    dynamics = exam.dynamics
+    groups = {}
     if by := dynamics.grouped_by:
         values, success = (dynamics.metrics[k][: len(exam.problems)] for k in (by, "is_success"))
         groups = {str(each): float(success[values == each].mean()) for each in np.unique(values)}
@@ -106,7 +107,10 @@ def _check_replay(exam: Exam, name: str, column: Column) -> None:
 
 
 def _sample_episode(exam: Exam, result: Result) -> str:
-    dynamics, middle, lines, reward = exam.dynamics, len(exam.problems) // 2, [], 0.0
+    dynamics = exam.dynamics
+    middle = len(exam.problems) // 2
+    lines = []
+    reward = 0.0
     dynamics.done[:] = True
     dynamics.start(np.array([0]), exam.problems[[middle]])
     for action in result.rollout.episodes[middle]:

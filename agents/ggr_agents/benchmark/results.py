@@ -104,13 +104,15 @@ def _lines_of(file: Path) -> Iterator[Line]:
 
 def _unpacked(file: Path) -> tuple[str, Exception | None]:
     """The whole lines up to any damage, and what that was."""
-    data, fault = bytearray(), None
+    data = bytearray()
+    fault = None
     try:
         with gzip.open(file) as packed:
             while len(data) <= MAX_FILE_BYTES and (piece := packed.read1(2**20)):
                 data += piece
     except (OSError, EOFError, zlib.error) as error:
-        data, fault = data[: data.rfind(b"\n") + 1], error
+        data = data[: data.rfind(b"\n") + 1]
+        fault = error
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"it unpacks to over {MAX_FILE_BYTES >> 20} MiB; split it")
     return data.decode(errors="replace"), fault

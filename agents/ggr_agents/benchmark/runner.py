@@ -67,7 +67,9 @@ def run_benchmark(
     require_count("seeds", seeds)
     require_count("workers", workers)
     require_count("draw", draw, 0)
-    of, folder, settings = load_suite(suite), Path(out), dict(settings or {})
+    of = load_suite(suite)
+    folder = Path(out)
+    settings = dict(settings or {})
     if draw and of.version == 1:
         raise InputError("suite 1 has one set of test problems; leave out --draw, or use --suite 2")
     _check_entry(agents, name, settings, code)

@@ -184,9 +184,12 @@ class Exam:
 
     def __init__(self, of: Suite, name: str, seed: int = 0, draw: int = 0) -> None:
         """Suite 1 has one set of problems. In others, each seed and each `draw` has its own."""
-        self.suite, self.name, self.task = of, name, of.tasks[name]
+        self.suite = of
+        self.name = name
+        self.task = of.tasks[name]
         self.dynamics = self.batch(self.task.episodes)
-        count, episodes = self.dynamics.problem_count, self.task.episodes
+        count = self.dynamics.problem_count
+        episodes = self.task.episodes
         if of.version == 1:
             self.problems = np.arange(episodes) * count // episodes
         else:

@@ -18,7 +18,8 @@ def rests_on_ties(exam: Exam, column: Column, rounding: float) -> bool:
     source = exam.dynamics.source
     if not isinstance(source, ListedMergings) or all(each.is_sample for each in source.problems):
         return False
-    trivial, count = exam.task.trivial, len(exam.problems)
+    trivial = exam.task.trivial
+    count = len(exam.problems)
     stated = np.array([trivial + column.score * (1 - trivial), column.reward]) * count
     outcomes: list[dict[tuple[float, ...], Array]] = [{} for _ in range(count)]
     rng = np.random.default_rng(0)
@@ -34,7 +35,8 @@ def rests_on_ties(exam: Exam, column: Column, rounding: float) -> bool:
 
 def _outcomes(exam: Exam, column: Column) -> dict[int, Array]:
     """The metric and the reward of each episode whose actions end where it does."""
-    dynamics, metric = exam.dynamics, METRICS[exam.task.metric]
+    dynamics = exam.dynamics
+    metric = METRICS[exam.task.metric]
     rewards = dynamics.replay(exam.problems, column.episodes)
     found = {}
     for row, actions in enumerate(column.episodes):

@@ -81,7 +81,8 @@ class Submitted:
         remember: bool = False,
     ) -> Verified:
         """With `remember`, what this version has already verified for this user is not replayed."""
-        wanted, rejected = None if suite is None else load_suite(suite), dict(self._unreadable)
+        wanted = None if suite is None else load_suite(suite)
+        rejected = dict(self._unreadable)
         results = {
             line: result
             for line, result in self._parsed.items()
@@ -91,7 +92,8 @@ class Submitted:
             of_suite = f" of suite {wanted.version}" if wanted else ""
             places = ", ".join(map(str, self._paths))
             raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
-        check, unchecked = remembered_replay if remember else replay, dict[str, str]()
+        check = remembered_replay if remember else replay
+        unchecked = dict[str, str]()
         by_task = sorted(results.items(), key=lambda item: (str(item[1].suite), item[1].task))
         for done, (line, result) in enumerate(by_task, 1):
             try:

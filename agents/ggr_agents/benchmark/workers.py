@@ -36,12 +36,14 @@ def run_locally(jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Outcom
     def new_worker() -> ProcessPoolExecutor:
         return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
 
-    waiting, idle = list(reversed(jobs)), [new_worker() for _ in range(workers)]
+    waiting = list(reversed(jobs))
+    idle = [new_worker() for _ in range(workers)]
     running: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
     try:
         while waiting or running:
             while waiting and idle:
-                job, worker = waiting.pop(), idle.pop()
+                job = waiting.pop()
+                worker = idle.pop()
                 running[worker.submit(attempt, job)] = job, worker
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job, worker = running.pop(future)

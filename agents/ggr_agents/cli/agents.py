@@ -52,7 +52,8 @@ def train(
     }
     overrides = [*(settings or []), *(f"{key}={value}" for key, value in given.items())]
     if Path(config).is_dir():
-        out, chosen = out or Path(config), _config_of_run(Path(config), overrides)
+        out = out or Path(config)
+        chosen = _config_of_run(Path(config), overrides)
     else:
         chosen = load_config(config, overrides)
         out = out or Path("runs") / f"{Path(config).stem}-{chosen.seed}"

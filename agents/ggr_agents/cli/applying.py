@@ -57,7 +57,8 @@ def apply(
 
 
 def _explained(grammar: Grammar, texts: Iterable[Tokens]) -> list[Any]:
-    explainer, results = Explainer(grammar.rules, grammar.tokens, grammar.format), list[Any]()
+    explainer = Explainer(grammar.rules, grammar.tokens, grammar.format)
+    results = list[Any]()
     for text in texts:
         try:
             results.append(explainer.explain(text))

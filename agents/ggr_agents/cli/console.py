@@ -59,7 +59,8 @@ def console() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    logger, notes = logging.getLogger("ggr_gym"), _Notes()
+    logger = logging.getLogger("ggr_gym")
+    notes = _Notes()
     logger.addHandler(notes)
     try:
         try:

@@ -14,7 +14,8 @@ _SECONDS_BETWEEN_LINES = 2
 @contextmanager
 def counting_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function that is told how many things are done, and of how many."""
-    console, logged = Console(stderr=True), time.monotonic()
+    console = Console(stderr=True)
+    logged = time.monotonic()
     with Progress(console=console, disable=not console.is_terminal, transient=True) as bar:
         task = bar.add_task(doing, total=None)
 

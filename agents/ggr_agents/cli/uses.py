@@ -168,7 +168,8 @@ def augment(
     """Make new pairs by using the rules as productions."""
     grammar = Grammar.load(rules)
     read = read_pairs(pairs, grammar.tokens, columns)
-    data, form = Transduction.from_read(read, pairs), read.form
+    data = Transduction.from_read(read, pairs)
+    form = read.form
     for file in written_files(out, form):
         check_output(
             file, [rules, *source_files(pairs), *(source_files(exclude) if exclude else [])]

@@ -66,15 +66,18 @@ def discover(
             f"there are no pairs to learn from; give some with 1 to {settings.LONGEST_INPUT} input "
             f"tokens and up to {settings.LONGEST_OUTPUT} output tokens"
         )
-    given, ledger = start or Grammar([]), Ledger(load_writer(agent, seed), budget)
+    given = start or Grammar([])
+    ledger = Ledger(load_writer(agent, seed), budget)
     deadline = math.inf
     if time_limit is not None:
         _compile(ledger)
         deadline = time.perf_counter() + time_limit
-    outcomes, rng = Outcomes(data, given, ledger, report), random.Random(seed)
+    outcomes = Outcomes(data, given, ledger, report)
+    rng = random.Random(seed)
     rng.shuffle(usable)
     aside = min(settings.SAMPLE, int(settings.SET_ASIDE * len(usable)))
-    aside *= len(usable) >= settings.FEW_PAIRS
+    if len(usable) < settings.FEW_PAIRS:
+        aside = 0
     learner = _Learner(given, ledger, rng, deadline, outcomes.note, given.rules)
     outcomes.note(learner.rules)
     stop: Literal["finished", "budget", "time limit"] = "finished"
@@ -125,13 +128,15 @@ class _Learner:
         """Mistakes join the sample, and the route that won is taken again while that helps."""
         before = math.inf
         for _ in range(settings.REFITS):
-            mistakes, seen = mistakes_of(self.rules, pairs), set(self.sample)
+            mistakes = mistakes_of(self.rules, pairs)
+            seen = set(self.sample)
             new = [pair for pair in mistakes if pair not in seen][: settings.SAMPLE // 2]
             if not new or not self.route or len(mistakes) > settings.MOSTLY * before:
                 return
             if len(pairs) <= 2 * settings.SAMPLE:
                 new = [pair for pair in pairs if pair not in seen]
-            self.sample, before = [*self.sample, *new], len(mistakes)
+            self.sample = [*self.sample, *new]
+            before = len(mistakes)
             self._search(len(pairs), [self.route])
 
     def _search(self, population: int, routes: Sequence[Route]) -> None:
@@ -156,9 +161,12 @@ def _sample(shuffled: list[Pair]) -> list[Pair]:
     """The shortest pairs, random ones, and enough others to show each token a few times."""
     shortest = sorted(shuffled, key=lambda pair: len(pair[0]))[: settings.SAMPLE // 4]
     sample = list(dict.fromkeys(shortest + shuffled[: settings.SAMPLE]))[: settings.SAMPLE]
-    seen, taken = Counter(token for text, _ in sample for token in text), set(sample)
+    seen = Counter(token for text, _ in sample for token in text)
+    taken = set(sample)
     rare = {token for text, _ in shuffled for token in text if seen[token] < settings.SIGHTINGS}
-    for pair in shuffled if rare else ():
+    for pair in shuffled:
+        if not rare:
+            break
         if len(sample) < 4 * settings.SAMPLE and not rare.isdisjoint(pair[0]) and pair not in taken:
             sample.append(pair)
             seen.update(pair[0])

@@ -52,7 +52,10 @@ class Outcomes:
         ledger: Ledger,
         report: Callable[[Discovery], None] | None,
     ) -> None:
-        self._data, self._given, self._ledger, self._report = data, given, ledger, report
+        self._data = data
+        self._given = given
+        self._ledger = ledger
+        self._report = report
         self._estimate: float | None = None
         self._started = time.perf_counter()
 
@@ -75,7 +78,8 @@ class Outcomes:
         return min(self._describe(rules + listed, stop), plain, key=lambda d: len(d.uncovered))
 
     def _describe(self, rules: Rules, stop: Stop) -> Discovery:
-        named, pairs = with_plain_names(rules, self._given), self._data.pairs
+        named = with_plain_names(rules, self._given)
+        pairs = self._data.pairs
         used = {variable.token_class.name for rule in named for variable in rule.variables}
         unused = [each for each in self._given.classes if each.name not in used]
         grammar = Grammar(named, self._data.tokens, unused, format=2)
@@ -106,7 +110,9 @@ def _exceptions(
     """The wrong outputs whose outermost rule is right more often than not."""
     if not wrong:
         return {}
-    deriver, votes, rule_of = CautiousDeriver(rules, format=2), Counter[int](), {}
+    deriver = CautiousDeriver(rules, format=2)
+    votes = Counter[int]()
+    rule_of = {}
     outputs = deriver.outputs([text for text, _ in pairs])
     for (text, label), output in zip(pairs, outputs, strict=True):
         if isinstance(output, tuple) and (derivation := deriver.derive(text)):

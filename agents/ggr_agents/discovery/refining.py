@@ -68,7 +68,8 @@ def refine(fit: Fit, selection: Selection, ledger: Ledger, rival: float) -> Fit:
         fit = _grow(fit, selection, ledger, rival, tries)
         if not selection.is_within_reach(fit, rival):
             return fit
-        before, fit = fit, polish(fit, selection)
+        before = fit
+        fit = polish(fit, selection)
         if len(fit.mistakes) in (0, len(before.mistakes)):
             return fit
 
@@ -82,18 +83,20 @@ def polish(fit: Fit, selection: Selection) -> Fit:
             edits = Edits(selection, fit)
             for place in reversed(range(edits.count(edit in _CLASS_EDITS))):
                 best = fit
-                for rules in (
-                    edit(edits, place) if place < edits.count(edit in _CLASS_EDITS) else ()
-                ):
-                    best = selection.better(rules, best) or best
+                if place < edits.count(edit in _CLASS_EDITS):
+                    for rules in edit(edits, place):
+                        best = selection.better(rules, best) or best
                 if best is not fit:
-                    fit, edits = best, Edits(selection, best)
+                    fit = best
+                    edits = Edits(selection, best)
     return fit
 
 
 def without_exceptions(fit: Fit, selection: Selection) -> Fit:
     """Drop each rule that only makes one pair come out otherwise. That pair may be mislabelled."""
-    for rule in fit.rules if len(selection.pairs) >= settings.FEW_PAIRS else ():
+    if len(selection.pairs) < settings.FEW_PAIRS:
+        return fit
+    for rule in fit.rules:
         if rule.function == MAIN and len(rule.pattern) > 1 and rule not in selection.given.rules:
             others = tuple(each for each in fit.rules if each != rule)
             found = selection.better(others, fit, slack=WRONG_ANSWER * selection.prices.max())
@@ -118,7 +121,8 @@ def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: C
             tries.update(foci)
         is_notable = len(before.mistakes) - len(fit.mistakes) > len(fit.rules) - len(before.rules)
         idle = 0 if is_notable else idle + 1
-        behind += not selection.is_within_reach(fit, rival)
+        if not selection.is_within_reach(fit, rival):
+            behind += 1
     return fit
 
 
@@ -150,7 +154,8 @@ def _known(foci: Sequence[Pair], fit: Fit, selection: Selection) -> Known:
 
 def _best_addition(candidates: list[Rules], fit: Fit, selection: Selection) -> Fit | None:
     """The candidate and the place that shorten the description most. Useless ones are removed."""
-    mistakes, hopes = fit.mistakes[: settings.SAMPLE // 8], {}
+    mistakes = fit.mistakes[: settings.SAMPLE // 8]
+    hopes = {}
     for candidate in candidates:
         drafts = list(_placings(candidate, fit.rules))
         mended = max(

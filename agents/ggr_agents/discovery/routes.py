@@ -18,7 +18,9 @@ from ggr_gym.rules.symbols import Variable
 
 class Search:
     def __init__(self, selection: Selection, ledger: Ledger, rng: random.Random) -> None:
-        self.selection, self._ledger, self._rng = selection, ledger, rng
+        self.selection = selection
+        self._ledger = ledger
+        self._rng = rng
         self._drafts: list[Fit] = []
 
     @property
@@ -33,7 +35,9 @@ class Search:
 
     def from_templates(self) -> None:
         """Read rules off the inferred phrase trees."""
-        for draft in templates.drafts(self._trees, self.selection) if self._trees else ():
+        if not self._trees:
+            return
+        for draft in templates.drafts(self._trees, self.selection):
             self._ledger.spend(len(draft.rules))
             if 2 * draft.cost < self.selection.listing:
                 draft = polish(draft, self.selection)
@@ -41,9 +45,10 @@ class Search:
             if self.is_solved:
                 break
         # The functions may only stand in for a missing rule, so try the draft without them too.
-        for draft in self._drafts[:-1] if self.is_solved else ():
-            if len(draft.rules) < settings.MOSTLY * len(self.selection.best.rules):
-                refine(draft, self.selection, self._ledger, draft.cost)
+        if self.is_solved:
+            for draft in self._drafts[:-1]:
+                if len(draft.rules) < settings.MOSTLY * len(self.selection.best.rules):
+                    refine(draft, self.selection, self._ledger, draft.cost)
 
     def from_contexts(self) -> None:
         """Align the pairs, and learn what each token writes in which context."""
@@ -86,7 +91,9 @@ class Search:
     def _first_rules(self) -> Rules:
         """The user's rules, and the guess that a run of copied tokens is its own output."""
         run = Variable("x", class_of(copied_tokens(self.selection.pairs)))
-        return self.selection.given.rules + (Rule((run,), (run,)),) * bool(run.token_class.members)
+        if not run.token_class.members:
+            return self.selection.given.rules
+        return (*self.selection.given.rules, Rule((run,), (run,)))
 
 
 Route = Callable[[Search], None]

@@ -53,7 +53,9 @@ class Selection:
         self, pairs: Iterable[Pair], weight: float, given: Grammar, deadline: float = math.inf
     ) -> None:
         self.pairs = sorted(pairs, key=lambda pair: len(pair[0]))
-        self.weight, self.given, self.deadline = weight, given, deadline
+        self.weight = weight
+        self.given = given
+        self.deadline = deadline
         self.prices = weight * np.array([mistake_cost(*pair) for pair in self.pairs])
         self._store = RuleStore()
         self._stored: dict[Rule, tuple[int, float]] = {}
@@ -131,7 +133,8 @@ def _judge(
     verdicts: Array,
 ) -> float:
     """The price of the mistakes among the pairs in `order`. Stops once it reaches `limit`."""
-    total, usage = 0.0, memo.usage[0]
+    total = 0.0
+    usage = memo.usage[0]
     for pair in order:
         if total >= limit:
             break

@@ -45,7 +45,8 @@ def learning_curves(standings: Standings, task: str) -> str | None:
 
 def success_by_group(standings: Standings, task: str) -> str | None:
     """For an environment that reports success by a metric, such as the length of the proof."""
-    lines, metric = {}, None
+    lines = {}
+    metric = None
     for agent, entry in standings.of_task(task).items():
         replays = [remembered_replay(run, standings.suite) for run in entry.runs]
         shared = [group for group in replays[0].groups if all(group in r.groups for r in replays)]

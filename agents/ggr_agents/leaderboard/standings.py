@@ -51,7 +51,8 @@ class Entry(NamedTuple):
 
 class Standings:
     def __init__(self, results: Iterable[Result], of: Suite | None = None) -> None:
-        self.suite, runs = of or suite(), defaultdict(list)
+        self.suite = of or suite()
+        runs = defaultdict(list)
         for result in sorted(results, key=lambda each: (each.agent, each.seed)):
             runs[result.task, result.agent].append(result)
         self.entries = {key: _entry(each) for key, each in runs.items()}
@@ -89,7 +90,8 @@ class Standings:
         return [run for entry in entries for run in entry.runs]
 
     def _unranked(self, track: str) -> dict[str, str]:
-        reasons, tasks = {}, len(counted_tasks(track, self.suite))
+        reasons = {}
+        tasks = len(counted_tasks(track, self.suite))
         for agent in self.agents:
             entries = self.of_track(track, agent)
             runs = [(place, run) for entry in entries for place, run in enumerate(entry.runs)]

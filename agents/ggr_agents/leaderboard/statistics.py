@@ -23,7 +23,8 @@ class Estimate(NamedTuple):
 
 def interquartile_mean(sample: Sample) -> Estimate:
     """With a 95% interval from a bootstrap that redraws the seeds within each task."""
-    rng, weights = np.random.default_rng(0), _weights(sample)
+    rng = np.random.default_rng(0)
+    weights = _weights(sample)
     redrawn = np.hstack([rng.choice(scores, (_RESAMPLES, len(scores))) for scores in sample])
     low, high = np.percentile(_middle_half(redrawn, weights), [2.5, 97.5])
     return Estimate(

@@ -128,7 +128,8 @@ def _in_form(found: Reduction, source: Transducer) -> Reduction:
 def _of_machine(
     source: Transducer, agent: PathLike, max_error: float, beta: float, seed: int
 ) -> Reduction:
-    normal, size = normalise(source), len(source.states)
+    normal = normalise(source)
+    size = len(source.states)
     if agent == "search" and not max_error:
         classes = equivalent_states(normal)
         return Reduction(joined(normal, classes), size, _groups(classes), 0.0, [])
@@ -171,7 +172,8 @@ def _play(
     size = len(problem.table.states)
     if size > MAX_STATES:
         raise WorkLimitError(f"an episode takes {MAX_STATES:,} states, not {size:,}; use fewer")
-    dynamics, vetoes = Quotient(1, [problem], max_kept=min(size, MAX_KEPT)), 0
+    dynamics = Quotient(1, [problem], max_kept=min(size, MAX_KEPT))
+    vetoes = 0
     if agent == "search":
         play_classical(dynamics, np.array([0]))
     else:
@@ -181,7 +183,8 @@ def _play(
             nonlocal vetoes
             (action,) = actor(observation, mask)
             if action != KEEP and not observation["hints"][0, action, AFFORDABLE]:
-                action, vetoes = KEEP, vetoes + 1
+                action = KEEP
+                vetoes = vetoes + 1
             if not mask[0, KEEP] and dynamics.episodes[0].classes > MAX_KEPT:
                 raise _too_many()
             return np.array([action])

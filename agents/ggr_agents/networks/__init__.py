@@ -22,7 +22,8 @@ _LARGEST_SIZE = 8192
 
 
 def build_network(config: Config) -> nn.Module:
-    agents, given = agents_of(config.env), config.arguments
+    agents = agents_of(config.env)
+    given = config.arguments
     for view in agents.views:
         if view.is_chosen(given):
             reading = bool(given.get("hints", True)), bool(given.get("scaled"))

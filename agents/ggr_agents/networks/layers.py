@@ -35,7 +35,8 @@ class Update(nn.Module):
 
     def __init__(self, width: int, received: int) -> None:
         super().__init__()
-        self.change, self.norm = mlp(width + received, width, width), nn.LayerNorm(width)
+        self.change = mlp(width + received, width, width)
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, states: Tensor, *received: Tensor) -> Tensor:
         result: Tensor = self.norm(states + self.change(join(states, *received)))

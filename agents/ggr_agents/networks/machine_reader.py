@@ -25,11 +25,13 @@ class MachineReader(nn.Module):
 
     def __init__(self, status: int, width: int, depth: int, horizon: int, paths: int) -> None:
         super().__init__()
-        self.horizon, self.paths = horizon, paths
+        self.horizon = horizon
+        self.paths = paths
         self.compare = mlp(_ARC_FEATURES, width, width)
         self.embed = nn.Linear(2 * width + status + 2, width)
         self.updates = nn.ModuleList(Update(width, width) for _ in range(depth))
-        self.score, self.conclude = mlp(width, width, 1), mlp(width, width, 2)
+        self.score = mlp(width, width, 1)
+        self.conclude = mlp(width, width, 2)
 
     def judge(
         self, observation: dict[str, Tensor], status: Tensor
@@ -62,12 +64,14 @@ class MachineReader(nn.Module):
         levels = []
         for step in range(self.horizon):
             seen = rows_at(votes, at).flatten(2, 3)
-            totals, likeliest = seen.sum(-1), seen[:, -1:].argmax(-1, keepdim=True)
+            totals = seen.sum(-1)
+            likeliest = seen[:, -1:].argmax(-1, keepdim=True)
             agreeing = seen.gather(-1, likeliest.expand(*totals.shape, 1)).squeeze(-1)
             weights = (each.clamp(min=0).log1p() for each in (agreeing, totals - agreeing))
             sides = (part for each in weights for part in (each[:, -1:], each[:, :-1]))
             onward = rows_at(targets, at).flatten(2)
-            is_same, is_decided = onward[:, :-1] == onward[:, -1:], onward[:, :-1] <= frontier
+            is_same = onward[:, :-1] == onward[:, -1:]
+            is_decided = onward[:, :-1] <= frontier
             distance = torch.full_like(is_same, 1 / (1 + step), dtype=torch.float)
             levels.append(stack(*sides, totals[:, :-1] > 0, is_same, is_decided, distance))
             busiest = totals[:, -1:].topk(min(self.paths, totals.shape[2])).indices
@@ -92,7 +96,8 @@ class EdgeReader(MachineReader):
         self.write = mlp(2, width, 1)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        status, is_unused = observation["status"], observation["kept"] == 0
+        status = observation["status"]
+        is_unused = observation["kept"] == 0
         merges, new, value = self.judge(observation, status[:, :SOURCE])
         # Unused states are all alike, so the first one stands for them.
         targets = torch.where(is_unused, new - _REPEATED * (is_unused.cumsum(1) - 1), merges)

@@ -30,7 +30,8 @@ class Messages(nn.Module):
 
     def __init__(self, width: int = 8, rounds: int = 32) -> None:
         super().__init__()
-        self.width, self.rounds = width, rounds
+        self.width = width
+        self.rounds = rounds
         # Staying starts likely. A signal that moved on at every step would run out of channels.
         stays = torch.eye(width, width + 1)  # the last column drops the signal
         self.odds = nn.Parameter(
@@ -43,7 +44,8 @@ class Messages(nn.Module):
         self.summarise = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, 2))
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        constants, asked = observation["constants"], observation["hypothesis"][:, 0].long() - 1
+        constants = observation["constants"]
+        asked = observation["hypothesis"][:, 0].long() - 1
         batch, count, _ = constants.shape
         kind, subject, predicate, picked = observation["premises"].long().unbind(-1)
         ends = constants.sum(-1).long()
@@ -55,7 +57,8 @@ class Messages(nn.Module):
         head = (torch.cat([predicate, subject], 1) + offset).flatten()
         relation = torch.cat([2 * kind - 2, 2 * kind - 1], 1).flatten()
         place = picked.repeat(1, 2).flatten() * _MARKS + marks.take(tail)
-        place, has_begun = place * _MARKS + marks.take(head), picked.amax(1)
+        place = place * _MARKS + marks.take(head)
+        has_begun = picked.amax(1)
         stage = has_begun[:, None].expand(-1, 2 * kind.shape[1]).flatten()
         gates = (self._gates()[stage, place] * (relation >= 0))[:, None]
 
@@ -64,7 +67,8 @@ class Messages(nn.Module):
             min=0
         ).repeat(2)
         targets = torch.stack([head, tail])[..., None].expand(-1, -1, self.width)
-        passes, seeds = self._passes()[:, asked], self._seeds()[:, asked, None]
+        passes = self._passes()[:, asked]
+        seeds = self._seeds()[:, asked, None]
         terms = torch.stack([constants[..., IS_SUBJECT], constants[..., IS_PREDICATE]])
         states = (terms[..., None] * seeds).flatten(1, 2)
 

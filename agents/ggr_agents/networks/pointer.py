@@ -97,7 +97,8 @@ class RawMergePointer(Pointer):
         super().__init__(2 + 2 * self._DEPTH, merges.STATUS, width)
 
     def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        arcs, status = observation["edges"].long().unflatten(-1, (-1, 2)), observation["status"]
+        arcs = observation["edges"].long().unflatten(-1, (-1, 2))
+        status = observation["status"]
         states = observation["candidates"][..., :1].long()
         rows = torch.arange(len(states), device=states.device)[:, None, None]
         is_keep = torch.arange(states.shape[1], device=states.device)[:, None] == 0

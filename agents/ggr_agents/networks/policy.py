@@ -34,7 +34,9 @@ def choose_device(device: Device) -> torch.device:
 class Policy:
     def __init__(self, network: nn.Module, config: Config, stored_steps: int = 0) -> None:
         """`stored_steps` are those that loaded weights were trained for."""
-        self.network, self.config, self.stored_steps = network, config, stored_steps
+        self.network = network
+        self.config = config
+        self.stored_steps = stored_steps
 
     @classmethod
     def load(cls, path: PathLike, device: Device = "cpu") -> Policy:

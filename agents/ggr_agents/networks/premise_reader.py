@@ -20,12 +20,14 @@ class PremiseReader(nn.Module):
 
     def __init__(self, width: int = 48, depth: int = 6) -> None:
         super().__init__()
-        self.constant, self.asked = nn.Linear(3, width), nn.Embedding(UNREAD, width)
+        self.constant = nn.Linear(3, width)
+        self.asked = nn.Embedding(UNREAD, width)
         self.budget = nn.Linear(3, width)
         self.relations = nn.ModuleList(nn.Embedding(_RELATIONS, width) for _ in range(depth + 1))
         self.ends = nn.ModuleList(nn.Linear(width, 2 * width) for _ in range(depth + 1))
         self.updates = nn.ModuleList(Update(width, 2 * width) for _ in range(depth))
-        self.choose, self.conclude = mlp(width, width, 2), mlp(2 * width, width, 3)
+        self.choose = mlp(width, width, 2)
+        self.conclude = mlp(2 * width, width, 3)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         kind, subject, predicate, picked = observation["premises"].long().unbind(-1)

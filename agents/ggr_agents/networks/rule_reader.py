@@ -40,7 +40,8 @@ def runs(one: Tensor, other: Tensor) -> Tensor:
 def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """How each token of the first string matches each other string and its own, and its runs."""
     focus, others = strings[:, :1], strings[:, 1:]
-    lengths, places = (others > 0).sum(-1, True), torch.arange(focus.shape[-1], device=focus.device)
+    lengths = (others > 0).sum(-1, True)
+    places = torch.arange(focus.shape[-1], device=focus.device)
     ahead = runs(focus, strings)
     own, ahead = ahead[:, 0], ahead[:, 1:]
     behind = runs(focus.flip(-1), others.flip(-1)).flip(-1, -2)
@@ -82,10 +83,12 @@ class _Exchange(nn.Module):
 class _Layer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.in_pairs, self.out_pairs = _Exchange(width, _MATCH), _Exchange(width, _MATCH)
+        self.in_pairs = _Exchange(width, _MATCH)
+        self.out_pairs = _Exchange(width, _MATCH)
         self.in_out = _Exchange(width, _COMPANY)
         heard = 2 * (width // 2)
-        self.inputs, self.outputs = Update(width, heard + 3 * width), Update(width, heard + width)
+        self.inputs = Update(width, heard + 3 * width)
+        self.outputs = Update(width, heard + width)
         self.pairs = Update(width, heard)
 
     def forward(self, states: list[Tensor], edges: list[Tensor], is_input: Tensor) -> list[Tensor]:
@@ -117,10 +120,8 @@ class RuleReader(nn.Module):
         self.layers = nn.ModuleList(_Layer(width) for _ in range(depth))
         self.summarise = mlp(3 * width + 4, 2 * width, width)
         self.plain = mlp(width, width, 6)
-        self.span_pair, self.variable = (
-            mlp(3 * _MATCH + 1, width, width // 2),
-            mlp(2 * width + width // 2 + 6, width, 2),
-        )
+        self.span_pair = mlp(3 * _MATCH + 1, width, width // 2)
+        self.variable = mlp(2 * width + width // 2 + 6, width, 2)
         self.pair = mlp(2 * width + _MATCH + 3, width, 1)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -141,7 +142,9 @@ class RuleReader(nn.Module):
         in_pairs, in_alone, _ = _matches(inputs)
         out_pairs, out_alone, out_runs = _matches(outputs)
         copy_runs = runs(inputs[:, 0], outputs[:, 0])
-        is_input, is_output, is_pair = inputs[:, 0] > 0, outputs[:, 0] > 0, inputs[:, 1:, 0] > 0
+        is_input = inputs[:, 0] > 0
+        is_output = outputs[:, 0] > 0
+        is_pair = inputs[:, 1:, 0] > 0
         sizes = [(each > 0).sum(-1) for each in (inputs, outputs)]
         shares = (each[:, 1:] / each[:, :1].clamp(min=1) for each in sizes)
         known = stack(*shares, *(each[:, 1:].log1p() for each in sizes), sizes[0][:, 1:] == 1)
@@ -154,9 +157,11 @@ class RuleReader(nn.Module):
             )
         )
         # In how many pairs an input token and an output token occur together, or one alone.
-        has_in, has_out = (in_pairs[..., -1] > 0).float(), (out_pairs[..., -1] > 0).float()
+        has_in = (in_pairs[..., -1] > 0).float()
+        has_out = (out_pairs[..., -1] > 0).float()
         both = has_in @ has_out.mT
-        one, other = has_in.sum(-1)[..., None] - both, has_out.sum(-1)[:, None] - both
+        one = has_in.sum(-1)[..., None] - both
+        other = has_out.sum(-1)[:, None] - both
         company = stack(
             both.log1p() / 2, one == 0, other == 0, (one + other).log1p() / 2, copy_runs > 0
         )
@@ -179,7 +184,8 @@ class RuleReader(nn.Module):
         self, reading: Reading, observation: dict[str, Tensor], focus: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """`focus` has the row of `reading` for each step, where the two differ."""
-        roles, sources = observation["roles"].long(), observation["sources"].long()
+        roles = observation["roles"].long()
+        sources = observation["sources"].long()
         read, written, variables = observation["cursor"].long().unbind(-1)
         focus = torch.arange(len(roles), device=roles.device) if focus is None else focus
 
@@ -200,7 +206,8 @@ class RuleReader(nn.Module):
         # Each variable is judged by its span, the pairs that may be it, and its earlier calls.
         first, length = observation["spans"].long().unbind(-1)
         marks = VARIABLE + torch.arange(first.shape[1], device=roles.device)[:, None]
-        spans, calls = roles[:, None] == marks, sources[:, None] == marks
+        spans = roles[:, None] == marks
+        calls = sources[:, None] == marks
         coming = at(reading.out_pairs, written)
         pair_lengths = (observation["inputs"][:, 1:] > 0).sum(-1)
         ends = at(reading.in_pairs, first), at(reading.in_pairs, first + length - 1)

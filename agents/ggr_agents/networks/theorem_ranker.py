@@ -28,7 +28,8 @@ class TheoremRanker(nn.Module):
         self.says = nn.ModuleList(nn.Linear(width, _MESSAGE) for _ in range(depth))
         self.symbols = nn.ModuleList(mlp(_MESSAGE + 2, width, _MESSAGE) for _ in range(depth))
         self.updates = nn.ModuleList(Update(width, _MESSAGE) for _ in range(depth))
-        self.choose, self.conclude = mlp(width, width, 1), mlp(width + 2, width, 2)
+        self.choose = mlp(width, width, 1)
+        self.conclude = mlp(width + 2, width, 2)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """One more pick costs little, so it submits only when it is nearly sure of a proof."""
@@ -37,7 +38,8 @@ class TheoremRanker(nn.Module):
 
     def forward_in_order(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """For imitation: the odds of each of the expert's actions."""
-        picked, codes = observation["picked"][..., None], observation["formulas"].long()
+        picked = observation["picked"][..., None]
+        codes = observation["formulas"].long()
         codes_held = picked.new_zeros(*codes.shape[:2], LAST_SYMBOL + 1).scatter(2, codes, 1)
         holds = codes_held[..., FIRST_SYMBOL:-1]  # the last code stands for many symbols
         asked = torch.zeros_like(codes_held[:, 0]).scatter(1, observation["conjecture"].long(), 1)

@@ -17,15 +17,18 @@ class TreeReader(nn.Module):
 
     def __init__(self, width: int = 48, depth: int = 6) -> None:
         super().__init__()
-        self.constant, self.premise = nn.Linear(6, width), nn.Linear(4, width)
+        self.constant = nn.Linear(6, width)
+        self.premise = nn.Linear(4, width)
         self.premises = nn.ModuleList(Update(width, 2 * width) for _ in range(depth))
         self.constants = nn.ModuleList(Update(width, 4 * width) for _ in range(depth))
-        self.choose, self.conclude = mlp(2 * width, width, 2), mlp(2 * width, width, 3)
+        self.choose = mlp(2 * width, width, 2)
+        self.conclude = mlp(2 * width, width, 3)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         kind, _, head, picked = observation["premises"].unbind(-1)
         numbers = torch.arange(observation["constants"].shape[1], device=kind.device)
-        is_unread, is_read = kind == UNREAD, (kind > 0) & (kind != UNREAD)
+        is_unread = kind == UNREAD
+        is_read = (kind > 0) & (kind != UNREAD)
         listed = (observation["conditions"][..., None] == numbers + 1).any(2).float()
         concluded = ((head[..., None] == numbers) & is_read[..., None]).float()
         roles = listed * is_read[..., None], concluded, listed * is_unread[..., None]

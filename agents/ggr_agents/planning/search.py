@@ -135,9 +135,11 @@ class Search:
             dynamics.advance(actions)
             totals += dynamics.reward
             for row in [row for row in paths if dynamics.done[row]]:
-                problem, path = known[row // width], paths.pop(row)
+                problem = known[row // width]
+                path = paths.pop(row)
                 if totals[row] > problem.highest + _TIE:
-                    problem.best, problem.highest = path, totals[row]
+                    problem.best = path
+                    problem.highest = totals[row]
             depth += 1
 
     def _charge(self, known: list[_Problem]) -> None:

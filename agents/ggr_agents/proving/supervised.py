@@ -75,7 +75,8 @@ class RNN(nn.Module):
         self.last = nn.Linear(width, training.premises.shape[1])
 
     def forward(self, data: Encoded, rows: Tensor) -> Tensor:
-        states, finals = data.premises.transpose(0, 1), []
+        states = data.premises.transpose(0, 1)
+        finals = []
         weights: Any = self.layers.all_weights
         for of_input, of_state, input_bias, state_bias in weights:
             drive = states @ of_input.T + input_bias + state_bias
@@ -92,7 +93,8 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, drive: Tensor, weight: Tensor) -> Tensor:
-        states, matrix = drive.detach().numpy().copy(), weight.detach().numpy().T
+        states = drive.detach().numpy().copy()
+        matrix = weight.detach().numpy().T
         previous = np.zeros_like(states[0])
         for state in states:
             previous = np.tanh(state + previous @ matrix, out=state)
@@ -101,7 +103,8 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        (states, matrix), errors = context.arrays, gradient.numpy().copy()
+        states, matrix = context.arrays
+        errors = gradient.numpy().copy()
         later = np.zeros_like(errors[0])
         for error, slope in zip(errors[::-1], 1 - states[::-1] ** 2, strict=True):
             later = np.multiply(error + later @ matrix, slope, out=error)

@@ -44,7 +44,8 @@ class Ranker:
     def __init__(
         self, library: Library, agent: PathLike | Weights = "search", seed: int = 0
     ) -> None:
-        self._library, self._evidence = library, Evidence(library)
+        self._library = library
+        self._evidence = Evidence(library)
         self._merits, self._has_hints = _load_merits(agent, seed)
 
     def __call__(self, query: Query) -> list[int]:
@@ -89,7 +90,8 @@ def prove_all(
 ) -> Generator[Outcome, None, None]:
     """In order, with a prover on each core unless `workers` says otherwise."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool, stop = ThreadPoolExecutor(workers or cores), Event()
+    pool = ThreadPoolExecutor(workers or cores)
+    stop = Event()
 
     def prove(posed: tuple[Query, Sequence[int]]) -> Outcome:
         return prove_ranked(library, *posed, seconds, stop)
@@ -105,7 +107,8 @@ def prove_ranked(
     library: Library, query: Query, ranked: Sequence[int], seconds: float, stop: Event | None = None
 ) -> Outcome:
     """The slices share `seconds`. One that E ends early leaves its time to the larger ones."""
-    goal, deadline = query.conjecture, time.monotonic() + seconds
+    goal = query.conjecture
+    deadline = time.monotonic() + seconds
     sizes = list(dict.fromkeys(min(size, len(ranked)) for size in SLICES))
     while sizes and (left := deadline - time.monotonic()) > 0 and not (stop and stop.is_set()):
         share = left / len(sizes)

@@ -281,10 +281,12 @@ def _explain(error: Any, text: str, source: str, places: dict[tuple[str, ...], s
 
 def line_of(path: tuple[str, ...], text: str) -> str:
     """`, line 7` for the key at this path of a YAML text, or nothing if it is not there."""
-    node, line = yaml.compose(text, _Loader), ""
+    node = yaml.compose(text, _Loader)
+    line = ""
     for name in path:
         if isinstance(node, yaml.MappingNode):
             for key, value in node.value:
                 if key.value == name:
-                    node, line = value, f", line {key.start_mark.line + 1}"
+                    node = value
+                    line = f", line {key.start_mark.line + 1}"
     return line

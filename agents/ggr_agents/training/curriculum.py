@@ -1,5 +1,6 @@
 """Easier problems first. The networks fit any sizes, so a lesson may be of another id."""
 
+import warnings
 from statistics import fmean
 from typing import Any
 
@@ -8,19 +9,22 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import nn
 
 from ggr_agents.records.config import Config, Lesson
-from ggr_agents.training.model import reseed, rows_of, view_for
+from ggr_agents.training.model import reseed, training_batch, view_for
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.envs.views import BatchEnv
+from ggr_gym.envs.registry import environment
 
 
 def lesson_views(config: Config, network: nn.Module) -> list[SB3VecEnv]:
-    """A lesson with no id of its own changes the config's arguments."""
+    """A lesson has the config's arguments, as far as its id takes them, under its own."""
     views = []
     for lesson in config.curriculum:
-        arguments: dict[str, Any] = (
-            lesson.env_args if lesson.env else config.env_args | lesson.env_args
-        )
-        batch = BatchEnv(lesson.env or config.env, rows_of(config), None, **arguments)
+        env_id = lesson.env or config.env
+        taken = environment(env_id).defaults()
+        inherited = {name: value for name, value in config.env_args.items() if name in taken}
+        with warnings.catch_warnings():  # an argument that one id needs may be idle on another
+            for name in inherited.keys() - lesson.env_args.keys():
+                warnings.filterwarnings("ignore", f"{name} has no effect")
+            batch = training_batch(config, env_id, inherited | lesson.env_args)
         views.append(view_for(network, batch))
     return views
 

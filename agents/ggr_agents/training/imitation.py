@@ -25,8 +25,10 @@ _MASKED = -1e4
 
 def imitate(model: BaseAlgorithm, policy: Policy, dynamics: Dynamics) -> Iterator[None]:
     """Train up to `imitation.steps`, and yield after each batch of episodes."""
-    config, optimizer = policy.config, model.policy.optimizer
-    settings, total = config.imitation, min(config.steps, config.imitation.steps)
+    config = policy.config
+    optimizer = model.policy.optimizer
+    settings = config.imitation
+    total = min(config.steps, config.imitation.steps)
     keys = keys_read(policy.network, dynamics.observation)
     rng = np.random.default_rng([config.seed, model.num_timesteps])
     while model.num_timesteps < total:
@@ -53,13 +55,17 @@ def imitate(model: BaseAlgorithm, policy: Policy, dynamics: Dynamics) -> Iterato
 
 def _demonstrate(dynamics: Dynamics, policy: Policy, rng: np.random.Generator) -> dict[str, Array]:
     """One episode in each row. The steps of each episode stand together, in their order."""
-    config, keys = policy.config, keys_read(policy.network, dynamics.observation)
-    drawn, actor = dynamics.drawn_problems, policy.actor(rng)
+    config = policy.config
+    keys = keys_read(policy.network, dynamics.observation)
+    drawn = dynamics.drawn_problems
+    actor = policy.actor(rng)
     dynamics.start(np.arange(dynamics.size), rng.integers(drawn.start, drawn.stop, dynamics.size))
     steps: list[dict[str, Array]] = []
     while not dynamics.done.all():
-        rows, actions = np.flatnonzero(~dynamics.done), dynamics.expert_actions()
-        seen, mask = dynamics.observe(keys, rows), dynamics.mask[rows]
+        rows = np.flatnonzero(~dynamics.done)
+        actions = dynamics.expert_actions()
+        seen = dynamics.observe(keys, rows)
+        mask = dynamics.mask[rows]
         steps.append({**seen, "mask": mask, "action": actions[rows], "row": rows})
         is_own = rng.random(len(rows)) < config.imitation.own_actions
         if is_own.any():

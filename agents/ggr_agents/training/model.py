@@ -1,5 +1,6 @@
 """An algorithm around one of the project's networks, and its checkpoints."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,11 @@ from ggr_gym.files import PathLike
 NetworkPolicy = GGRPolicy
 
 
-def rows_of(config: Config) -> int:
-    return config.ppo.envs if config.algorithm == "ppo" else config.self_imitation.envs
+def training_batch(config: Config, env_id: str, arguments: Mapping[str, Any]) -> BatchEnv:
+    """With no score, which no learner reads and which can cost more than the steps."""
+    rows = config.ppo.envs if config.algorithm == "ppo" else config.self_imitation.envs
+    unscored: dict[str, Any] = {**arguments, "scored": False}
+    return BatchEnv(env_id, rows, **unscored)
 
 
 def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module]:
@@ -90,7 +94,8 @@ def _self_imitation(
 
 def _schedule(config: Config) -> Schedule:
     """The learning rate falls to a twentieth over the steps that imitation leaves."""
-    rate, share = config.ppo.learning_rate, max(1e-9, 1 - config.imitation.steps / config.steps)
+    rate = config.ppo.learning_rate
+    share = max(1e-9, 1 - config.imitation.steps / config.steps)
     falling = LinearSchedule(rate, rate / 20, end_fraction=1)
     return lambda remaining: falling(min(1, remaining / share))
 
@@ -111,7 +116,8 @@ def save_checkpoint(
 
 
 def restore_checkpoint(model: BaseAlgorithm, checkpoint: storage.Stored) -> None:
-    weights, optimizer = {}, model.policy.optimizer.state_dict()
+    weights = {}
+    optimizer = model.policy.optimizer.state_dict()
     for key, tensor in checkpoint.tensors.items():
         match key.split("/"):
             case ["policy", name]:

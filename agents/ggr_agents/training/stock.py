@@ -9,6 +9,7 @@ import yaml
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 
+from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Seen
@@ -36,7 +37,8 @@ def train_stock(name: str, env_id: str, seed: int = 0, steps: int | None = None)
 
 def stock_actor(model: BaseAlgorithm, deterministic: bool = True) -> Actor:
     def act(observation: Seen, mask: Array) -> Array:
-        masks: Any = {"action_masks": mask.astype(bool)} if isinstance(model, MaskablePPO) else {}
+        takes_masks = isinstance(model, MaskablePPO | SelfImitation)
+        masks: Any = {"action_masks": mask.astype(bool)} if takes_masks else {}
         return np.asarray(model.predict(dict(observation), deterministic=deterministic, **masks)[0])
 
     return act

@@ -19,12 +19,11 @@ from ggr_agents.training.model import (
     new_model,
     reinitialise,
     restore_checkpoint,
-    rows_of,
     save_checkpoint,
+    training_batch,
 )
 from ggr_agents.training.run_folder import RunFolder
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.envs.views import BatchEnv
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
 
@@ -64,8 +63,7 @@ def train(
     checkpoint = folder.load_checkpoint(config) if resume else None
     if not resume:
         folder.check_free(overwrite)
-    batch = BatchEnv(config.env, rows_of(config), None, **config.arguments)
-    model, network = new_model(config, batch)
+    model, network = new_model(config, training_batch(config, config.env, config.env_args))
     if config.start and not checkpoint:
         _start_from(network, config.start, config.env)
     lessons = lesson_views(config, network)
@@ -118,7 +116,9 @@ class _Recorder(BaseCallback):
     ) -> None:
         super().__init__()
         self.model = model
-        self.policy, self.folder, self.on_progress = policy, folder, on_progress
+        self.policy = policy
+        self.folder = folder
+        self.on_progress = on_progress
         config = self.config = policy.config
         self.validation = make_dynamics(config.env, BATCH, split="validation", **config.env_args)
         self.results: Results = {"steps": 0, "seconds": 0.0, "validation": [], "restarts": []}
@@ -139,7 +139,8 @@ class _Recorder(BaseCallback):
         return scores
 
     def save(self) -> None:
-        now, steps = time.monotonic(), self.model.num_timesteps
+        now = time.monotonic()
+        steps = self.model.num_timesteps
         seconds = self.results["seconds"] + now - (self.saved_at or now)
         self.saved_at = now
         self.results.update(
@@ -171,7 +172,8 @@ class _Recorder(BaseCallback):
         return True
 
     def _restart_if_collapsed(self) -> None:
-        steps, patience = self.model.num_timesteps, self.config.collapse.after
+        steps = self.model.num_timesteps
+        patience = self.config.collapse.after
         age = steps - max(self.results["restarts"], default=0)
         if self.results["collapsed"] and patience <= min(age, self.config.steps - steps):
             reinitialise(self.model, self.policy.network, self.config)

@@ -56,7 +56,8 @@ class Tries:
 
     def begin(self) -> None:
         """Each group's first row draws a problem, as a reset would."""
-        episodes, size = self.episodes, self.dynamics.size
+        episodes = self.episodes
+        size = self.dynamics.size
         episodes.restart(self._rows[:: self.tries])
         is_first = np.arange(size) % self.tries == 0
         problems = episodes.problems[np.arange(size) // self.tries % self.groups * self.tries]
@@ -67,16 +68,21 @@ class Tries:
 
     def play_stage(self, logits_of: Logits) -> Iterator[int]:
         """Yields the number of live rows after each step, and leaves the outcome in `round`."""
-        dynamics, keys = self.dynamics, self.episodes.keys
-        stage, before = dynamics.stages(), self.totals.copy()
+        dynamics = self.dynamics
+        keys = self.episodes.keys
+        stage = dynamics.stages()
+        before = self.totals.copy()
         history = self._rows // self.tries  # equal for the tries that are in the same state
         waiting: list[tuple[Array, Array]] = []
-        seen, steps, states = [], [], 0
+        seen = []
+        steps = []
+        states = 0
         while len(live := np.flatnonzero(~dynamics.done)):
             _, first, state = np.unique(history[live], return_index=True, return_inverse=True)
             shown = live[first]
             observation = dynamics.observe(keys, shown)
-            mask, group = dynamics.mask[shown] > 0, shown // self.tries
+            mask = dynamics.mask[shown] > 0
+            group = shown // self.tries
             logits = logits_of(observation, group)[state]
             logits[self._rng.random(len(live)) < self._chances[live]] = 0
             logits[~mask[state]] = -np.inf

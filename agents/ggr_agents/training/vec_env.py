@@ -25,7 +25,9 @@ class SB3VecEnv(VecEnv):
     def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> None:
         if not isinstance(envs, BatchEnv):
             raise InputError("SB3VecEnv takes gym.make_vec(id, n) of a ggr-gym id, with no wrapper")
-        self.batch, self.dynamics, self._episodes = envs, envs.dynamics, envs.episodes
+        self.batch = envs
+        self.dynamics = envs.dynamics
+        self._episodes = envs.episodes
         self._rows = [_Row(self, row) for row in range(envs.num_envs)]
         self._seed: Seeds = None
         self.render_mode = envs.render_mode
@@ -116,7 +118,9 @@ class _Row:
     """One row of the batch, with the methods and attributes of a single environment."""
 
     def __init__(self, owner: SB3VecEnv, row: int) -> None:
-        self._owner, self._row, self._episodes = owner, row, owner.batch.episodes
+        self._owner = owner
+        self._row = row
+        self._episodes = owner.batch.episodes
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # as while unpickling, before there is an owner

@@ -86,7 +86,9 @@ def _show_changed(tables: Tables, machines: Machines, state: State, shown: _Show
 
 @jitable
 def _show_problem(tables: Tables, slot: int, shown: _Shown, row: int) -> None:
-    source, edges, weights = tables.problems[slot], shown.edges[row], shown.weights[row]
+    source = tables.problems[slot]
+    edges = shown.edges[row]
+    weights = shown.weights[row]
     fill(edges, NONE)
     fill(weights, 0)
     shown.classes[row].fill(NONE)

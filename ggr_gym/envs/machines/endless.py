@@ -56,10 +56,13 @@ class EndlessMachines(EndlessSource):
 
     def __init__(self, size: int, split: Split, draw: Generator, copies: int, beta: float) -> None:
         super().__init__(size)
-        states, inputs, outputs = max(draw.states), max(draw.inputs), max(draw.outputs)
+        states = max(draw.states)
+        inputs = max(draw.inputs)
+        outputs = max(draw.outputs)
         require_count("states", states, 2, MAX_STATES)
         self.shape = shape_of(draw, copies)
-        self.states, self._horizon = states, 2 * draw.max_length
+        self.states = states
+        self._horizon = 2 * draw.max_length
 
         listed = {"states": draw.states, "inputs": draw.inputs, "outputs": draw.outputs}
         choices = {
@@ -204,7 +207,8 @@ def _draw_minimal(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) 
 def _draw_machine(stream: Array, facts: Record, targets: Array, labels: Array) -> None:
     for state in range(facts.states):
         for column in range(facts.inputs):
-            targets[state, column], labels[state, column] = NONE, below(stream, facts.outputs)
+            targets[state, column] = NONE
+            labels[state, column] = below(stream, facts.outputs)
         while state:  # an arc from an earlier state keeps this one reachable
             source, column = below(stream, state), below(stream, facts.inputs)
             if targets[source, column] == NONE:
@@ -220,7 +224,8 @@ def _draw_machine(stream: Array, facts: Record, targets: Array, labels: Array) -
 def _is_minimal(facts: Record, targets: Array, labels: Array, alike: Array) -> bool:
     """Tell pairs of states apart until no more can be. True if no pair is left."""
     alike.fill(-1)
-    left, changed = facts.states * (facts.states - 1) // 2, True
+    left = facts.states * (facts.states - 1) // 2
+    changed = True
     while changed and left:
         changed = False
         for one in range(facts.states):
@@ -232,14 +237,16 @@ def _is_minimal(facts: Record, targets: Array, labels: Array, alike: Array) -> b
                     if labels[one, column] != labels[other, column] or not leads_alike:
                         alike[one] &= ~(1 << other)
                         alike[other] &= ~(1 << one)
-                        left, changed = left - 1, True
+                        left = left - 1
+                        changed = True
                         break
     return bool(left == 0)
 
 
 @jitable
 def _add_node(scratch: _Scratch, state_at: Array, node: int, state: int, path: int) -> None:
-    state_at[node], scratch.paths[node] = state, path
+    state_at[node] = state
+    scratch.paths[node] = path
     for column in range(scratch.counts.shape[1]):
         scratch.children[node, column] = NONE
         for label in range(scratch.counts.shape[2]):
@@ -251,17 +258,18 @@ def _unfold(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int
     """Send each arc to a random copy of its target. Every arc weighs 1. Returns the nodes."""
     state_at = hidden.state_at[number]
     scratch.copies.fill(NONE)
-    scratch.copies[0, 0], node, nodes = 0, 0, 1
+    scratch.copies[0, 0] = 0
+    node = 0
+    nodes = 1
     _add_node(scratch, state_at, 0, 0, 0)
     while node < nodes:
         for column in range(hidden.facts[number].inputs):
-            target, copy = (
-                hidden.targets[number, state_at[node], column],
-                below(plan.stream, plan.copies),
-            )
+            target = hidden.targets[number, state_at[node], column]
+            copy = below(plan.stream, plan.copies)
             if scratch.copies[target, copy] == NONE:
                 _add_node(scratch, state_at, nodes, target, digest(scratch.paths[node], column))
-                scratch.copies[target, copy], nodes = nodes, nodes + 1
+                scratch.copies[target, copy] = nodes
+                nodes = nodes + 1
             scratch.children[node, column] = scratch.copies[target, copy]
             scratch.counts[node, column, hidden.labels[number, state_at[node], column]] = 1
         node += 1
@@ -271,20 +279,24 @@ def _unfold(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int
 @jitable
 def _walk(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int:
     """Grow the prefix tree of random traces. Step t votes with e^−βt. Returns the nodes."""
-    facts, state_at, stream = hidden.facts[number], hidden.state_at[number], plan.stream
+    facts = hidden.facts[number]
+    state_at = hidden.state_at[number]
+    stream = plan.stream
     nodes = 1
     _add_node(scratch, state_at, 0, 0, 0)
     for _ in range(int(_choose(plan, plan.traces))):
         node, weight = 0, 1.0
         for _ in range(between(stream, 1, plan.max_length)):
-            state, column = state_at[node], below(stream, facts.inputs)
+            state = state_at[node]
+            column = below(stream, facts.inputs)
             label = hidden.labels[number, state, column]
             if facts.noise and chance.happens(stream, facts.noise):
                 label = (label + between(stream, 1, facts.outputs - 1)) % facts.outputs
             if scratch.children[node, column] == NONE:
                 path = digest(scratch.paths[node], column)
                 _add_node(scratch, state_at, nodes, hidden.targets[number, state, column], path)
-                scratch.children[node, column], nodes = nodes, nodes + 1
+                scratch.children[node, column] = nodes
+                nodes = nodes + 1
             weight *= plan.decay
             scratch.counts[node, column, label] += weight
             node = scratch.children[node, column]
@@ -294,7 +306,9 @@ def _walk(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int:
 @jitable
 def _write_votes(facts: Record, scratch: _Scratch, votes: Array, slot: Record) -> int:
     """Returns a digest of the problem that does not depend on how its nodes are numbered."""
-    slot.last, slot.baseline, content = slot.first, 0, 0
+    slot.last = slot.first
+    slot.baseline = 0
+    content = 0
     for column in range(facts.inputs):
         most = 0.0
         for label in range(facts.outputs):
@@ -302,14 +316,19 @@ def _write_votes(facts: Record, scratch: _Scratch, votes: Array, slot: Record) -
             for node in range(slot.states):
                 weight = scratch.counts[node, column, label]
                 if weight:
-                    vote, target = votes[slot.last], scratch.children[node, column]
-                    vote.state, vote.column, vote.target = node, column, target
+                    vote = votes[slot.last]
+                    target = scratch.children[node, column]
+                    vote.state = node
+                    vote.column = column
+                    vote.target = target
                     vote.label, vote.weight = label, weight
-                    slot.last, total = slot.last + 1, total + weight
+                    slot.last = slot.last + 1
+                    total = total + weight
                     content += digest(
                         scratch.paths[node] * 7 + scratch.paths[target], column << 6 | label
                     )
-            slot.baseline, most = slot.baseline + total, max(most, total)
+            slot.baseline = slot.baseline + total
+            most = max(most, total)
         slot.baseline -= most
     if slot.baseline < 1e-9:
         slot.baseline = 1
@@ -323,7 +342,8 @@ def agreement(hidden: Hidden, number: int, exam: Exam, states: int) -> float:
     Both are exact expectations, against the hidden machine, over uniform inputs.
     """
     targets, labels, horizon, masses, tally = exam
-    facts, wrong = hidden.facts[number], 0.0
+    facts = hidden.facts[number]
+    wrong = 0.0
     fill(tally, 0)
     fill(masses, 0)
     masses[0, 0, 0] = 1
@@ -332,7 +352,8 @@ def agreement(hidden: Hidden, number: int, exam: Exam, states: int) -> float:
         for truth in range(facts.states):
             for state in range(states):
                 if now[truth, state]:
-                    mass, now[truth, state] = now[truth, state] / facts.inputs, 0
+                    mass = now[truth, state] / facts.inputs
+                    now[truth, state] = 0
                     for column in range(facts.inputs):
                         label = hidden.labels[number, truth, column]
                         tally[column, label] += mass

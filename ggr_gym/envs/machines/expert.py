@@ -24,9 +24,11 @@ class TrueStates:
         """A row for each problem, which is all NONE where the source is unknown."""
         for row in np.flatnonzero(problems != self._problems):
             tree, machine = source(int(problems[row]))
-            self._state_at[row], self._problems[row] = NONE, problems[row]
+            self._state_at[row] = NONE
+            self._problems[row] = problems[row]
             if machine:
-                numbers, at = {s: n for n, s in enumerate(machine.states)}, {0: machine.start}
+                numbers = {s: n for n, s in enumerate(machine.states)}
+                at = {0: machine.start}
                 for node, column, child, *_ in tree.votes.tolist():  # parents come first
                     at[child] = machine.moves[at[node]][str(tree.columns[column])].target
                 self._state_at[row, list(at)] = [numbers[state] for state in at.values()]

@@ -55,7 +55,9 @@ def _show(
 ) -> None:
     """`kept[:count]` has the node of each kept state, or NONE. `frontier` may be NONE too."""
     nodes, arcs, votes = machines.nodes[row], machines.arcs[row], machines.votes[row]
-    targets, shown, labels = view.targets[row], view.votes[row], votes.shape[2]
+    targets = view.targets[row]
+    shown = view.votes[row]
+    labels = votes.shape[2]
     fill(targets, NONE)
     fill(shown, 0)
     used = len(kept) + 1
@@ -79,7 +81,9 @@ def _show(
             if arcs[node, column].target != NONE:
                 target = find(nodes, arcs[node, column].target)
                 if view.row_of[target] == NONE:
-                    view.row_of[target], view.node_at[used], used = used, target, used + 1
+                    view.row_of[target] = used
+                    view.node_at[used] = target
+                    used = used + 1
                 targets[place, column] = view.row_of[target]
         place += 1
     for node in view.node_at[:used]:

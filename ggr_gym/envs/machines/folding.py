@@ -103,9 +103,12 @@ def new_machines(size: int, shape: Shape) -> Machines:
 @jitable
 def load(tables: Tables, problem: int, machines: Machines, row: int) -> None:
     nodes, arcs, votes = machines.nodes[row], machines.arcs[row], machines.votes[row]
-    surprise, source = machines.surprise[row], tables.problems[problem]
+    surprise = machines.surprise[row]
+    source = tables.problems[problem]
     for state in range(source.states):
-        nodes[state].parent, nodes[state].slot, nodes[state].mass = state, NONE, 0
+        nodes[state].parent = state
+        nodes[state].slot = NONE
+        nodes[state].mass = 0
         for column in range(arcs.shape[1]):
             arcs[state, column].label = arcs[state, column].target = NONE
     surprise.fill(0)
@@ -149,13 +152,12 @@ def find(nodes: Array, state: int) -> int:
 @jitable
 def try_fold(machines: Machines, row: int, one: int, other: int, limit: float) -> Record:
     """The outcome of a merge, whose `cost` is an upper bound. It stops once that passes `limit`."""
-    nodes, arcs, pending, undo = (
-        machines.nodes[row],
-        machines.arcs[row],
-        machines.pending,
-        machines.undo,
-    )
-    surprise, outcome = machines.surprise[row], machines.outcome[0]
+    nodes = machines.nodes[row]
+    arcs = machines.arcs[row]
+    pending = machines.pending
+    undo = machines.undo
+    surprise = machines.surprise[row]
+    outcome = machines.outcome[0]
     outcome.saved = outcome.agreements = outcome.conflicts = 0
     outcome.support = outcome.surprise = outcome.cost = outcome.worst = 0
     pending[0, 0], pending[0, 1] = one, other
@@ -179,7 +181,8 @@ def try_fold(machines: Machines, row: int, one: int, other: int, limit: float) -
                 continue
             _compare(ours, theirs, surprise[column, theirs.label], outcome)
             if ours.target != theirs.target:
-                pending[waiting, 0], pending[waiting, 1] = ours.target, theirs.target
+                pending[waiting, 0] = ours.target
+                pending[waiting, 1] = theirs.target
                 waiting += 1
     for index in range(changes - 1, -1, -1):
         _copy_arc(undo[index], arcs[undo[index].state, undo[index].column])
@@ -192,7 +195,8 @@ def try_fold(machines: Machines, row: int, one: int, other: int, limit: float) -
 def fold(machines: Machines, row: int, one: int, other: int) -> Record:
     """Merge. The outcome's `saved`, `conflicts` and `cost` are exact."""
     nodes, arcs, votes = machines.nodes[row], machines.arcs[row], machines.votes[row]
-    pending, outcome = machines.pending, machines.outcome[0]
+    pending = machines.pending
+    outcome = machines.outcome[0]
     outcome.saved = outcome.conflicts = outcome.cost = 0
     pending[0, 0], pending[0, 1] = one, other
     waiting = 1
@@ -223,7 +227,8 @@ def fold(machines: Machines, row: int, one: int, other: int) -> Record:
             ours.weight = votes[root, column, ours.label]
             outcome.cost += apart - ours.weight
             if ours.target != theirs.target:
-                pending[waiting, 0], pending[waiting, 1] = ours.target, theirs.target
+                pending[waiting, 0] = ours.target
+                pending[waiting, 1] = theirs.target
                 waiting += 1
     return outcome
 

@@ -50,7 +50,8 @@ class EndlessQuestions(EndlessSource, QuestionSource):
         check_sizes(lengths, constants, extra_premises, invalid)
         require_count("constants", constants, 2, MAX_CONSTANTS)
         require_count("extra_premises", extra_premises, 0, (constants - 1) * (constants - 2) // 2)
-        self.constants, self.premises = constants, constants - 1 + extra_premises
+        self.constants = constants
+        self.premises = constants - 1 + extra_premises
         self._plan = records(
             1,
             split=int,
@@ -66,7 +67,8 @@ class EndlessQuestions(EndlessSource, QuestionSource):
             above=(int, MAX_CONSTANTS),
         )
         plan = self._plan[0]
-        plan.split, plan.is_plain = chance.split_number(split), task == "endless-implications"
+        plan.split = chance.split_number(split)
+        plan.is_plain = task == "endless-implications"
         plan.shortest, plan.longest, plan.constants, plan.invalid = *lengths, constants, invalid
         slots = records(size, first=int, last=int, hypothesis=("i4", 3))
         slots["first"] = np.arange(size) * self.premises
@@ -82,7 +84,8 @@ class EndlessQuestions(EndlessSource, QuestionSource):
         self._steps = np.zeros((constants, len(PHASES)), np.int32)
 
     def question(self, slot: int) -> Question:
-        pool, problem = self.pool, self.pool.problems[slot]
+        pool = self.pool
+        problem = self.pool.problems[slot]
         names = [f"x{number}" for number in range(self.constants)]
 
         def formula(row: Array, conditions: Array) -> Formula:
@@ -143,14 +146,19 @@ def _draw_question(plan: Record, premises: Array, hypothesis: Array, steps: Arra
 @jitable
 def _plant_proof(plan: Record, length: int, premises: Array, hypothesis: Array) -> None:
     """Fill the first premises with a walk along `plan.names`."""
-    stream, names = plan.stream, plan.names[: plan.constants]
+    stream = plan.stream
+    names = plan.names[: plan.constants]
     for constant in range(plan.constants):
-        names[constant], plan.neighbours[constant] = constant, 1 << constant
+        names[constant] = constant
+        plan.neighbours[constant] = 1 << constant
     chance.shuffle(stream, names)
-    inference, spare, chains = 0, -1, 0
+    inference = 0
+    spare = -1
+    chains = 0
     while spare < 0:
         inference = _IMPLICATION if plan.is_plain else below(stream, len(_INFERENCES))
-        spare, chains = length, 0
+        spare = length
+        chains = 0
         for part in _INFERENCES[inference, 1:]:
             if part > _BACKWARDS:
                 spare -= 1
@@ -164,7 +172,9 @@ def _plant_proof(plan: Record, length: int, premises: Array, hypothesis: Array) 
         count = 0 if part == _END else 1
         is_turned = part != _SOME_NOT and below(stream, 2) == 0
         if _FORWARDS <= part <= _BACKWARDS:
-            kind, is_turned, chains = _ALL, part == _BACKWARDS, chains - 1
+            kind = _ALL
+            is_turned = part == _BACKWARDS
+            chains = chains - 1
             count = between(stream, 0, spare) if chains else spare
             spare -= count
         for _ in range(count):
@@ -240,7 +250,8 @@ def _shuffle_rows(plan: Record, premises: Array) -> None:
         other = below(plan.stream, last + 1)
         for column in range(3):
             kept = premises[last, column]
-            premises[last, column], premises[other, column] = premises[other, column], kept
+            premises[last, column] = premises[other, column]
+            premises[other, column] = kept
 
 
 @jitable

@@ -21,13 +21,12 @@ def deal(
     for index, place in enumerate(slots):
         slot = pool.problems[place]
         chance.seed(plan.stream, plan.split, problems[index])
-        premises, conditions = (
-            pool.premises[slot.first : slot.last],
-            pool.conditions[slot.first : slot.last],
-        )
+        premises = pool.premises[slot.first : slot.last]
+        conditions = pool.conditions[slot.first : slot.last]
         if not _draw(plan, premises, conditions, found, costs):
             return False
-        slot.hypothesis[KIND], slot.hypothesis[SUBJECT] = 1, plan.names[0]
+        slot.hypothesis[KIND] = 1
+        slot.hypothesis[SUBJECT] = plan.names[0]
         slot.hypothesis[PREDICATE] = plan.names[GIVEN]
         for number in range(GIVEN):
             pool.given[place, number] = plan.names[number] + 1
@@ -37,7 +36,9 @@ def deal(
 @jitable
 def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs: Array) -> bool:
     """`plan.names` then has the given constants, the goal, and those that the proof passes."""
-    stream, names, places = plan.stream, plan.names[: plan.constants], plan.above[: len(premises)]
+    stream = plan.stream
+    names = plan.names[: plan.constants]
+    places = plan.above[: len(premises)]
     size = between(stream, plan.shortest, plan.longest)
     is_valid = not chance.happens(stream, plan.invalid)
     for _ in range(chance.MAX_DRAWS):
@@ -46,7 +47,8 @@ def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs:
                 numbers[number] = number
             chance.shuffle(stream, numbers)
         fill(conditions, 0)
-        fresh, content = GIVEN + 1, chance.digest(names[0] * names[1], names[GIVEN])
+        fresh = GIVEN + 1
+        content = chance.digest(names[0] * names[1], names[GIVEN])
         for number, place in enumerate(places):
             head = names[GIVEN + number] if number < size else names[below(stream, len(names))]
             count = _draw_count(stream)
@@ -59,11 +61,13 @@ def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs:
                 term = head
                 must_branch = is_last_chance and slot == 0
                 if is_in_proof and fresh < GIVEN + size and (must_branch or below(stream, 2)):
-                    term, fresh = names[fresh], fresh + 1
+                    term = names[fresh]
+                    fresh = fresh + 1
                 while term == head or term + 1 == conditions[place, 0]:
                     term = names[below(stream, GIVEN if is_in_proof else len(names))]
                 conditions[place, slot] = term + 1
-            premises[place, KIND], premises[place, PREDICATE] = 1, head
+            premises[place, KIND] = 1
+            premises[place, PREDICATE] = head
         if not is_valid:
             _turn(premises, conditions, places[below(stream, size)])
         for place in range(len(premises)):
@@ -91,7 +95,8 @@ def _turn(premises: Array, conditions: Array, place: int) -> None:
     """Swap a premise's conclusion with a condition."""
     if conditions[place, 0]:
         head = premises[place, PREDICATE]
-        premises[place, PREDICATE], conditions[place, 0] = conditions[place, 0] - 1, head + 1
+        premises[place, PREDICATE] = conditions[place, 0] - 1
+        conditions[place, 0] = head + 1
 
 
 @jitable

@@ -59,7 +59,8 @@ def _show_path_hints(state: State, row: int, hints: Array) -> None:
     state.costs.fill(1)
     costs_to_goal(premises, state.hypothesis[row], state.costs, state.ahead)
     for index in range(len(premises)):
-        premise, hint = premises[index], hints[FIRST_PICK + index]
+        premise = premises[index]
+        hint = hints[FIRST_PICK + index]
         if premise[PICKED]:
             continue
         for move in range(FIRST_MOVE[premise[KIND]], FIRST_MOVE[premise[KIND] + 1]):
@@ -95,7 +96,8 @@ def advise(state: State, actions: Array) -> None:
             actions[row] = _advise_on_tree(state, row)
             continue
         costs_to_goal(premises, hypothesis, state.costs, state.ahead)
-        term, phase = hypothesis[SUBJECT], START[hypothesis[KIND]]
+        term = hypothesis[SUBJECT]
+        phase = START[hypothesis[KIND]]
         is_provable = state.ahead[term, phase] < FAR
         actions[row] = SUBMIT if is_provable and episode.picks else REFUSE
         while 0 < state.ahead[term, phase] < FAR:
@@ -110,10 +112,12 @@ def advise(state: State, actions: Array) -> None:
 @jitable
 def _advise_on_tree(state: State, row: int) -> int:
     """From the goal down: the dearer that a constant is, the nearer it is to the goal."""
-    episode, found = state.episodes[row], state.steps
+    episode = state.episodes[row]
+    found = state.steps
     if trees.tree_in(state, row) == FAR:
         return REFUSE
-    action, urgency = SUBMIT if episode.picks else REFUSE, 0
+    action = SUBMIT if episode.picks else REFUSE
+    urgency = 0
     for constant in range(len(found)):
         index = found[constant, trees.REASON]
         if (
@@ -137,7 +141,8 @@ def _next_move(premises: Array, state: State, term: int, phase: int) -> tuple[in
         kind = premises[index, KIND]
         for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
             if premises[index, MOVES[move, 0]] == term and MOVES[move, 1] == phase:
-                reached, after = premises[index, MOVES[move, 2]], MOVES[move, 3]
+                reached = premises[index, MOVES[move, 2]]
+                after = MOVES[move, 3]
                 if state.ahead[reached, after] + state.costs[index] == state.ahead[term, phase]:
                     return index, reached, after
     return 0, term, phase

@@ -34,9 +34,11 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
     for episode in state.episodes:
         episode.changed = False
     for index in range(len(rows)):
-        row, problem = rows[index], pool.problems[problems[index]]
+        row = rows[index]
+        problem = pool.problems[problems[index]]
         premises, hypothesis = state.premises[row], state.hypothesis[row]
-        episode, count = state.episodes[row], problem.last - problem.first
+        episode = state.episodes[row]
+        count = problem.last - problem.first
         fill(premises, 0)
         for column in range(3):
             hypothesis[column] = problem.hypothesis[column]
@@ -58,7 +60,8 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
             length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
             if settings.early_stop or settings.pays_progress:
                 mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
-        episode.derivable, episode.proof_length = length < FAR, length if length < FAR else 0
+        episode.derivable = length < FAR
+        episode.proof_length = length if length < FAR else 0
         episode.is_success = episode.proved = episode.refused = state.done[row] = False
         episode.score = episode.paid = episode.looks = 0
         if settings.has_looks:
@@ -87,7 +90,8 @@ def step(settings: Settings, state: State, actions: Array) -> None:
         if state.done[row]:
             continue
         if not (0 <= action < state.mask.shape[1] and state.mask[row, action]):
-            state.reward[row], state.done[row] = FORFEIT, True
+            state.reward[row] = FORFEIT
+            state.done[row] = True
         elif action >= first_look:
             _look(state, row, action - first_look)
         elif action >= FIRST_PICK:
@@ -110,7 +114,8 @@ def step(settings: Settings, state: State, actions: Array) -> None:
 
 @jitable
 def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
-    episode, is_useful = state.episodes[row], state.useful[row, premise]
+    episode = state.episodes[row]
+    is_useful = state.useful[row, premise]
     episode.picks += 1
     state.premises[row, premise, PICKED] = state.shown[row, premise, PICKED] = 1
     state.mask[row, FIRST_PICK + premise], state.mask[row, SUBMIT] = False, True
@@ -129,14 +134,17 @@ def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
 @jitable
 def _cover(state: State, row: int, looks: int) -> None:
     """Show each premise's terms, in an order that says nothing, and hide its kind."""
-    episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
+    episode = state.episodes[row]
+    first_look = FIRST_PICK + state.premises.shape[1]
     state.status[row, 0] = episode.looks = looks
     fill(state.shown[row], 0)
     fill(state.shown_conditions[row], 0)
     for premise in range(episode.premises):
         one, other = state.premises[row, premise, SUBJECT], state.premises[row, premise, PREDICATE]
         shown = state.shown[row, premise]
-        shown[KIND], shown[SUBJECT], shown[PREDICATE] = UNREAD, min(one, other), max(one, other)
+        shown[KIND] = UNREAD
+        shown[SUBJECT] = min(one, other)
+        shown[PREDICATE] = max(one, other)
         if state.conditions.size:
             listed = state.shown_conditions[row, premise]
             _list_with(state.conditions[row, premise], other + 1, listed)
@@ -157,7 +165,8 @@ def _list_with(conditions: Array, conclusion: int, listed: Array) -> None:
 
 @jitable
 def _look(state: State, row: int, premise: int) -> None:
-    episode, first_look = state.episodes[row], FIRST_PICK + state.premises.shape[1]
+    episode = state.episodes[row]
+    first_look = FIRST_PICK + state.premises.shape[1]
     for column in range(3):
         state.shown[row, premise, column] = state.premises[row, premise, column]
     for column, condition in enumerate(state.conditions[row, premise]):

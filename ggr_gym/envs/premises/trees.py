@@ -21,28 +21,30 @@ def cheapest_tree(premises: Array, conditions: Array, goal: int, costs: Array, f
     least cost, the premise that gives it so, and whether that is in the tree.
     """
     for constant in range(len(found)):
-        found[constant, REASON], found[constant, IS_NEEDED] = NONE, False
+        found[constant, REASON] = NONE
+        found[constant, IS_NEEDED] = False
     changed = True
     while changed:
         changed = False
         for index in range(len(premises)):
-            cost, head = (
-                costs[index] + cost_of_all(conditions[index], found),
-                premises[index, PREDICATE],
-            )
+            cost = costs[index] + cost_of_all(conditions[index], found)
+            head = premises[index, PREDICATE]
             if cost < found[head, COST]:
-                found[head, COST], found[head, REASON], changed = cost, index, True
+                found[head, COST] = cost
+                found[head, REASON] = index
+                changed = True
     if found[goal, COST] == FAR:
         return FAR
-    found[goal, IS_NEEDED], count, changed = True, 0, True
+    found[goal, IS_NEEDED] = True
+    count = 0
+    changed = True
     while changed:
-        count, changed = 0, False
+        count = 0
+        changed = False
         for constant in range(len(found)):
             if found[constant, IS_NEEDED] and found[constant, REASON] != NONE:
-                count, changed = (
-                    count + 1,
-                    _need(conditions[found[constant, REASON]], found) | changed,
-                )
+                count = count + 1
+                changed = _need(conditions[found[constant, REASON]], found) | changed
     return count
 
 
@@ -59,10 +61,8 @@ def tree_in(state: State, row: int) -> int:
     """`cheapest_tree` for an episode, at `state.costs`, into `state.steps`."""
     for constant in range(len(state.steps)):
         state.steps[constant, COST] = 0 if state.constants[row, constant, IS_SUBJECT] else FAR
-    premises, goal = (
-        state.premises[row, : state.episodes[row].premises],
-        state.hypothesis[row, PREDICATE],
-    )
+    premises = state.premises[row, : state.episodes[row].premises]
+    goal = state.hypothesis[row, PREDICATE]
     return cheapest_tree(premises, state.conditions[row], goal, state.costs, state.steps)
 
 
@@ -77,19 +77,22 @@ def smallest_tree(state: State, row: int, least_picked: int) -> int:
 @jitable
 def mark_branches(state: State, row: int) -> None:
     """Mark the premises that apply and lead to the goal, after `smallest_tree` on all of them."""
-    found, useful = state.steps, state.useful[row]
+    found = state.steps
+    useful = state.useful[row]
     useful.fill(False)
     changed = True
     while changed:
         changed = False
         for index in range(state.episodes[row].premises):
-            head, conditions = state.premises[row, index, PREDICATE], state.conditions[row, index]
+            head = state.premises[row, index, PREDICATE]
+            conditions = state.conditions[row, index]
             if (
                 found[head, IS_NEEDED]
                 and found[head, COST]
                 and cost_of_all(conditions, found) < FAR
             ):
-                useful[index], changed = True, _need(conditions, found) | changed
+                useful[index] = True
+                changed = _need(conditions, found) | changed
 
 
 @jitable

@@ -18,7 +18,8 @@ def spell(base: KnowledgeBase, premise: Formula, unread: Collection[Formula]) ->
 def show(
     question: Question, picked: Sequence[Formula], unread: Collection[Formula] = (), note: str = ""
 ) -> str:
-    base, listed = question.base, _nearest(question, picked)
+    base = question.base
+    listed = _nearest(question, picked)
     lines = [f"[{'x' if p in picked else ' '}] {spell(base, p, unread)}" for p in listed]
     if hidden := len(base.premises) - len(lines):
         lines.append(f"    and {hidden:,} more premises")

@@ -65,11 +65,13 @@ def mark_useful(premises: Array, hypothesis: Array, steps: Array, useful: Array)
         for index in range(len(premises)):
             kind = premises[index, KIND]
             for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
-                term, phase = premises[index, MOVES[move, 0]], MOVES[move, 1]
+                term = premises[index, MOVES[move, 0]]
+                phase = MOVES[move, 1]
                 leads_on = steps[premises[index, MOVES[move, 2]], MOVES[move, 3]] < 0
                 if leads_on and steps[term, phase] < FAR:
                     changed |= steps[term, phase] >= 0
-                    steps[term, phase], useful[index] = -1, True
+                    steps[term, phase] = -1
+                    useful[index] = True
 
 
 @jitable

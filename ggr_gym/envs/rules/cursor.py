@@ -59,7 +59,8 @@ def action_table(sizes: Sizes, classes: int) -> Array:
 
 
 def boxes(sizes: Sizes, classes: int, hints: bool) -> dict[str, Box]:
-    lines, marks = 1 + sizes.pairs, VARIABLE + sizes.max_variables - 1
+    lines = 1 + sizes.pairs
+    marks = VARIABLE + sizes.max_variables - 1
     names = lines * (sizes.max_input + sizes.max_output)
     result: dict[str, Box] = {
         "inputs": Box(0, names, (lines, sizes.max_input), np.int16),
@@ -80,7 +81,8 @@ def begin(examples: Examples, tasks: Array, board: Board, row: int, task: int, f
     """Start a rule about a focus. Returns a digest of the pairs as they are shown."""
     episode, inputs, outputs = board.episodes[row], board.inputs[row], board.outputs[row]
     load_focus(examples, episode, task, focus)
-    episode.may_copy, board.done[row] = board.may_copy[task], False
+    episode.may_copy = board.may_copy[task]
+    board.done[row] = False
     choose_pairs(examples, tasks[task], episode, len(inputs) - 1, board.withheld, 0)
     board.names.fill(0)
     board.roles[row].fill(AHEAD)
@@ -196,7 +198,9 @@ def _show_choices(examples: Examples, board: Board, row: int) -> None:
         if board.hints.shape[1]:
             share = _share(examples, episode, verb, index) if legal and not board.done[row] else 0.0
             hint = board.hints[row, action]
-            hint[IS_LEGAL], hint[FITS], hint[SHARE] = legal, share > 0, share
+            hint[IS_LEGAL] = legal
+            hint[FITS] = share > 0
+            hint[SHARE] = share
 
 
 @jitable

@@ -8,13 +8,16 @@ from ggr_gym.rules.engine.table import Examples
 @jitable
 def load_focus(examples: Examples, episode: Record, task: int, focus: int) -> None:
     """Begin an empty rule about an example."""
-    episode.task, episode.call_node, episode.focus = task, task, focus
+    episode.task = task
+    episode.call_node = task
+    episode.focus = focus
     episode.read = episode.pattern_end = episode.rule_end = episode.variable_count = 0
     episode.symbols = episode.call_symbols = episode.call_tokens = 0
     episode.written = episode.piece_count = 0
     episode.failed = episode.may_grow = episode.aimed = episode.calls_pairs = False
     episode.call_nests = False
-    episode.changed, pair = True, examples.rows[focus]
+    episode.changed = True
+    pair = examples.rows[focus]
     episode.length, episode.target_length = pair.middle - pair.start, pair.end - pair.middle
     for position in range(episode.length):
         episode.text[position] = examples.tokens[pair.start + position]

@@ -86,13 +86,15 @@ class EndlessTable(Table):
             words_given=int(words_given),
             noise=float(noise),
         )
-        self.vocabulary, self.ids = VOCABULARY, {t: n for n, t in enumerate(VOCABULARY)}
+        self.vocabulary = VOCABULARY
+        self.ids = {t: n for n, t in enumerate(VOCABULARY)}
         self.longest = max(sizes.max_input, sizes.max_output) * (_STRETCH if held_out else 1)
         self.most_examples = examples
         spare = _SPARE_PHRASES if held_out else 0
         longest_pair = (sizes.max_input + sizes.max_output) * (_STRETCH if held_out else 1)
         tokens = (examples + spare + 1) * longest_pair
-        nodes, rows = 1 + examples * sizes.max_input, examples + _HELD_OUT
+        nodes = 1 + examples * sizes.max_input
+        rows = examples + _HELD_OUT
         self.tasks = records(2 * size, root=int, first=int, last=int)
         self.tasks["root"] = range(2 * size)
         starts = np.arange(size) * rows
@@ -112,7 +114,8 @@ class EndlessTable(Table):
             new_phrases(examples + spare + 1),
             new_branches(nodes),
         )
-        every, alphabet_sizes = np.arange(size * rows), np.ones(2 * size, np.int64)
+        every = np.arange(size * rows)
+        alphabet_sizes = np.ones(2 * size, np.int64)
         self.pool = Pool(every // rows, every, np.zeros((0, 0), np.int64), alphabet_sizes)
 
     def deal(self, board: Board, rows: Array, slots: Array, problems: Array) -> None:
@@ -185,7 +188,9 @@ def _deal(
     for index, row in enumerate(rows):
         number, problem = slots[index], problems[index]
         slot = languages.slots[number]
-        run, draws, is_dealt = problem // plan.run_length, 0, False
+        run = problem // plan.run_length
+        draws = 0
+        is_dealt = False
         while not is_dealt:
             if draws == chance.MAX_DRAWS:
                 return False
@@ -208,7 +213,8 @@ def _deal(
 @jitable
 def _first_mistake(languages: Languages, task: Record, place: int) -> int:
     """The example that grammar induction starts with: the shortest that no given word explains."""
-    example, operators = task.first, languages.slots[place].operators
+    example = task.first
+    operators = languages.slots[place].operators
     while languages.plan[0].words_given and languages.makers[example] >= operators:
         example += 1
     return int(example)
@@ -217,18 +223,25 @@ def _first_mistake(languages: Languages, task: Record, place: int) -> int:
 @kernel
 def _make_language(languages: Languages, examples: Examples, tasks: Array, place: int) -> int:
     """Returns the number of its input words. A language that came out too poor has no foci."""
-    plan, slot, rules = languages.plan[0], languages.slots[place], languages.rules[place]
-    size, phrases = len(languages.slots), languages.phrases
-    room, first_node = len(examples.tokens) // size, 2 * size + place * len(languages.branches)
+    plan = languages.plan[0]
+    slot = languages.slots[place]
+    rules = languages.rules[place]
+    size = len(languages.slots)
+    phrases = languages.phrases
+    room = len(examples.tokens) // size
+    first_node = 2 * size + place * len(languages.branches)
     tokens = examples.tokens[place * room : (place + 1) * room]
     chance.seed(plan.stream, plan.split, slot.language)
     slot.operators, slot.rules = random_rules.draw_rules(plan, rules)
 
     # Each word, then each operator on words a few times, and then deeper phrases.
-    plan.phrase_count, plan.word_count = 0, slot.rules - slot.operators
+    plan.phrase_count = 0
+    plan.word_count = slot.rules - slot.operators
     plain_draws = plan.word_count + 3 * slot.operators
     can_branch = plan.most_variables > 1 and slot.operators > 1
-    draw, training, held_out = 0, 0, tasks[size + place]
+    draw = 0
+    training = 0
+    held_out = tasks[size + place]
     held_out.last = held_out.first
     while draw < _DRAWS_PER_PHRASE * (plan.examples + 4 * plan.held_out):
         is_training = plan.phrase_count < plan.examples and draw < _DRAWS_PER_PHRASE * plan.examples
@@ -248,7 +261,8 @@ def _make_language(languages: Languages, examples: Examples, tasks: Array, place
         is_new = add_phrase(
             plan, rules, rule, phrases, tokens, 1 if is_training else _STRETCH, depth
         )
-        draw, phrase = draw + 1, phrases[plan.phrase_count - 1]
+        draw = draw + 1
+        phrase = phrases[plan.phrase_count - 1]
         if is_training:
             training = plan.phrase_count
         elif is_new and phrase.operators > 2 and (phrase.is_branching or not can_branch):
@@ -267,11 +281,14 @@ def _store_training(
     languages: Languages, examples: Examples, task: Record, place: int, count: int, offset: int
 ) -> None:
     """Shorter inputs come first. A focus has one operator inside another, or is an idiom."""
-    plan, slot = languages.plan[0], languages.slots[place]
-    task.last, slot.foci = task.first, 0
+    plan = languages.plan[0]
+    slot = languages.slots[place]
+    task.last = task.first
+    slot.foci = 0
     for length in range(1, plan.max_input + 1):
         for number in range(count):
-            phrase, example = languages.phrases[number], examples.rows[task.last]
+            phrase = languages.phrases[number]
+            example = examples.rows[task.last]
             if phrase.middle - phrase.start != length:
                 continue
             store(phrase, example, offset)
@@ -282,8 +299,10 @@ def _store_training(
             if length > 1 and not phrase.operators:
                 weight = _IDIOM_WEIGHT
             for _ in range(weight):
-                languages.foci[place, slot.foci], slot.foci = task.last, slot.foci + 1
-            languages.makers[task.last], task.last = phrase.rule, task.last + 1
+                languages.foci[place, slot.foci] = task.last
+                slot.foci = slot.foci + 1
+            languages.makers[task.last] = phrase.rule
+            task.last = task.last + 1
 
 
 @jitable

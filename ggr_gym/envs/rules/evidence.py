@@ -45,6 +45,7 @@ def continues(episode: Record, string: Array, start: int, length: int) -> bool:
 @jitable
 def spells(episode: Record, slot: int, tokens: Array, piece: Record, offset: int) -> bool:
     """Whether a slot's tokens stand at this offset in a piece's input."""
-    start, length = piece.start + offset, episode.value_length[slot]
+    start = piece.start + offset
+    length = episode.value_length[slot]
     fits = start + length <= piece.middle
     return bool(fits and same(tokens, start, episode.text, episode.value_start[slot], length))

@@ -55,21 +55,28 @@ def scratch() -> tuple[Array, Array, Array]:
 @kernel
 def aim(search: Search, episode: Record) -> None:
     """Leave the best pattern in `episode.aim`, and its rule's quality in `episode.best`."""
-    draft, chosen = search.draft[0], search.spans
+    draft = search.draft[0]
+    chosen = search.spans
     _prepare(search, episode)
-    episode.aimed, episode.best, best = True, 0, -np.inf
-    depth, is_new, patterns = 0, True, 0
+    episode.aimed = True
+    episode.best = 0
+    best = -np.inf
+    depth = 0
+    is_new = True
+    patterns = 0
     while depth >= 0 and patterns < _MOST_PATTERNS:
         if is_new:
             patterns += 1
             for calls_pairs in range(2):
                 if _write_draft(search, episode, depth, calls_pairs):
-                    task, rule = search.tasks[episode.task], code_of(draft, search.members)
+                    task = search.tasks[episode.task]
+                    rule = code_of(draft, search.members)
                     confirmed = run_trial(search.examples, task, rule, search.trial)
                     rho = relative_error(search.trial.tally, search.beta)
                     merit = quality(rho, confirmed + 1) - _SYMBOL_PRICE * _size(draft)
                     if merit > best + _TIE:
-                        best, episode.best = merit, quality(rho, confirmed)
+                        best = merit
+                        episode.best = quality(rho, confirmed)
                         _remember(episode, chosen[:depth], calls_pairs)
             chosen[depth, 0] = chosen[depth - 1, 1] if depth else 0
             chosen[depth, 1] = episode.length + 1
@@ -92,7 +99,8 @@ def _size(draft: Record) -> float:
 @jitable
 def _prepare(search: Search, episode: Record) -> None:
     """A span is usable if its output fits, it is copied, or it is a word of a pair that fits."""
-    examples, draft = search.examples, search.draft[0]
+    examples = search.examples
+    draft = search.draft[0]
     if search.hidden_pairs:
         episode.may_copy = search.may_copy[episode.task]
         choose_pairs(
@@ -108,7 +116,8 @@ def _prepare(search: Search, episode: Record) -> None:
             search.usable[start, end] = is_copied or episode.shares[start, end] > 0
     for index in range(episode.shown_count):
         pair = examples.rows[episode.shown[index]]
-        draft.shown[index], draft.ranks[index] = episode.shown[index], episode.ranks[index]
+        draft.shown[index] = episode.shown[index]
+        draft.ranks[index] = episode.ranks[index]
         if SCATTERED < episode.ranks[index] < SPAN and output_share(episode, examples.tokens, pair):
             for start in range(episode.length):
                 search.usable[start, start + 1] |= (
@@ -123,7 +132,8 @@ def _next_span(usable: Array, episode: Record, span: Array) -> bool:
     while span[0] < episode.length:
         span[1] -= 1
         if span[1] == span[0]:
-            span[0], span[1] = span[0] + 1, episode.length + 1
+            span[0] = span[0] + 1
+            span[1] = episode.length + 1
         elif usable[span[0], span[1]]:
             return True
     return False
@@ -141,7 +151,8 @@ def _remember(episode: Record, chosen: Array, calls_pairs: int) -> None:
 @jitable
 def _write_draft(search: Search, episode: Record, variables: int, calls_pairs: int) -> bool:
     """Returns whether the draft is a new, whole rule that uses each of its variables."""
-    examples, draft = search.examples, search.draft[0]
+    examples = search.examples
+    draft = search.draft[0]
     if calls_pairs and not variables:
         return False
     load_focus(examples, draft, episode.task, episode.focus)
@@ -175,7 +186,9 @@ def _plan(examples: Examples, episode: Record, calls_pairs: int, plan: Array) ->
     plan[episode.target_length, 0] = 0
     for position in range(episode.target_length - 1, episode.written - 1, -1):
         best = plan[position]
-        best[0], best[1], best[2] = _COSTS[WRITE] + plan[position + 1, 0], WRITE, 0
+        best[0] = _COSTS[WRITE] + plan[position + 1, 0]
+        best[1] = WRITE
+        best[2] = 0
         for verb in range(CALL, CALL_PAIR + calls_pairs):
             for index in range(
                 episode.shown_count if verb == CALL_PAIR else episode.variable_count
@@ -183,11 +196,9 @@ def _plan(examples: Examples, episode: Record, calls_pairs: int, plan: Array) ->
                 if items.is_well_formed(episode, verb, index):
                     length = items.covers(examples, episode, verb, index, position)
                     if length and _COSTS[verb] + plan[position + length, 0] < best[0]:
-                        best[0], best[1], best[2] = (
-                            _COSTS[verb] + plan[position + length, 0],
-                            verb,
-                            index,
-                        )
+                        best[0] = _COSTS[verb] + plan[position + length, 0]
+                        best[1] = verb
+                        best[2] = index
 
 
 @jitable

@@ -44,4 +44,5 @@ def against_the_expert(search: Search, episodes: Array) -> None:
 def _grade(episode: Record, reference: float) -> None:
     """Where the reference confirms nothing else, as for a word, any rule for the focus will do."""
     own = quality(episode.rho, episode.confirmed)
-    episode.score, episode.ungraded = min(1, own / reference) if reference else 1, False
+    episode.score = min(1, own / reference) if reference else 1
+    episode.ungraded = False

@@ -22,7 +22,9 @@ ERROR, ATTEMPTS_LEFT = range(2)
 _EDIT_COST = 3  # at 1, a constant guess for every input removes a third of the error
 _TOLERANCE = 1e-9
 # Past one of these limits, an input counts as having no derivation.
-_MAX_WORK, _MAX_OUTPUT, _PHRASES = 500_000, 50_000, 1 << 13
+_MAX_WORK = 500_000
+_MAX_OUTPUT = 50_000
+_PHRASES = 1 << 13
 
 
 class Grammars(NamedTuple):
@@ -90,8 +92,11 @@ def new_judge(table: Table, members: Array, grammars: Grammars) -> Judge:
 def start(grammars: Grammars, rows: Array, problems: Array) -> None:
     for index, row in enumerate(rows):
         state = grammars.states[row]
-        state.task, state.attempts = problems[index], grammars.attempts
-        state.rules, state.entries, state.edit_error = 0, 0, 1.0
+        state.task = problems[index]
+        state.attempts = grammars.attempts
+        state.rules = 0
+        state.entries = 0
+        state.edit_error = 1.0
         grammars.tries[row].fill(0)
         grammars.is_right[row].fill(False)
 
@@ -102,7 +107,9 @@ def give_words(judge: Judge, grammars: Grammars, hidden: Array, slots: Array, ro
     for row in rows:
         state = grammars.states[row]
         task, slot = judge.tasks[state.task], slots[state.task]
-        rules, order, count = grammars.rules[row], grammars.order[row], task.last - task.first
+        rules = grammars.rules[row]
+        order = grammars.order[row]
+        count = task.last - task.first
         state.rules = state.entries = slot.rules - slot.operators
         for number in range(state.rules):
             _store(hidden[state.task, slot.operators + number], rules[number])
@@ -123,9 +130,12 @@ def add_rules(
     for row in range(len(episodes)):
         written, state = episodes[row], grammars.states[row]
         if written.unscored:
-            written.unscored, rows[count], count = False, row, count + 1
+            written.unscored = False
+            rows[count] = row
+            count = count + 1
             if written.forfeited:
-                rewards[row], state.attempts = prices.forfeit, 0
+                rewards[row] = prices.forfeit
+                state.attempts = 0
             else:
                 fall = 0.0 if written.failed else _insert(judge, grammars, row, written)
                 size = written.pattern_end + written.symbols
@@ -145,7 +155,8 @@ def choose_foci(
     count = 0
     for row in rows:
         state, tries, is_right = grammars.states[row], grammars.tries[row], grammars.is_right[row]
-        task, focus = judge.tasks[state.task], MISSING
+        task = judge.tasks[state.task]
+        focus = MISSING
         for number in range(task.last - task.first):
             is_open = not is_right[number] and place_of[task.first + number] != MISSING
             if state.attempts and is_open and (focus == MISSING or tries[number] < tries[focus]):
@@ -156,7 +167,9 @@ def choose_foci(
             _conclude(judge, grammars, row)
         else:
             tries[focus] += 1
-            rows[count], foci[count], count = row, place_of[task.first + focus], count + 1
+            rows[count] = row
+            foci[count] = place_of[task.first + focus]
+            count = count + 1
     return count
 
 
@@ -184,13 +197,17 @@ def _share(flags: Array, count: int) -> float:
 def _insert(judge: Judge, grammars: Grammars, row: int, written: Record) -> float:
     """Put a rule at the last place that leaves the least error, if that falls. Returns the fall."""
     state, rules = grammars.states[row], grammars.rules[row]
-    order, task = grammars.order[row, : state.rules + 1], judge.tasks[state.task]
+    order = grammars.order[row, : state.rules + 1]
+    task = judge.tasks[state.task]
     _store(written, rules[state.rules])
     _load(judge.program, rules, len(order))
     order[-1] = state.rules
     _move(order, len(order) - 1, 0)
-    count, before = task.last - task.first, state.edit_error
-    place, best, bound = 0, MISSING, before * count - _TOLERANCE
+    count = task.last - task.first
+    before = state.edit_error
+    place = 0
+    best = MISSING
+    bound = before * count - _TOLERANCE
     derives_focus = not _error(judge, order, written.focus, written.focus + 1, 1.0)
     # Rules without variables stay in front, where they are exceptions to all the others.
     first, last = (state.entries, len(order)) if written.variable_count else (0, 1)
@@ -198,9 +215,12 @@ def _insert(judge: Judge, grammars: Grammars, row: int, written: Record) -> floa
         last = first
     for target in range(first, last):
         _move(order, place, target)
-        place, error = target, _error(judge, order, task.first, task.last, bound)
+        place = target
+        error = _error(judge, order, task.first, task.last, bound)
         if error <= bound:
-            best, bound, state.edit_error = place, error + _TOLERANCE, error / count
+            best = place
+            bound = error + _TOLERANCE
+            state.edit_error = error / count
             for number in range(count):
                 grammars.is_right[row, number] = judge.is_right[number]
     _move(order, place, len(order) - 1 if best == MISSING else best)
@@ -221,7 +241,8 @@ def _load(program: Program, rules: Array, count: int) -> None:
 @kernel
 def _error(judge: Judge, order: Array, first: int, last: int, bound: float) -> float:
     """The sum of the examples' errors, each from 0 to 1. Stops once that passes `bound`."""
-    tokens, total = judge.examples.tokens, 0.0
+    tokens = judge.examples.tokens
+    total = 0.0
     arrange(judge.program, order)
     forget(judge.memo, 0)
     for example in range(first, last):
@@ -246,7 +267,8 @@ def _output(program: Program, memo: Memo, text: Array) -> tuple[int, int]:
     """Where the output starts in the arena, and its size or FAILED."""
     usage = memo.usage[0]
     while True:
-        was_empty, root = usage.phrases == 0, derive(program, memo, 0, text, False)
+        was_empty = usage.phrases == 0
+        root = derive(program, memo, 0, text, False)
         if not usage.trouble:
             return memo.phrases[root].output, memo.phrases[root].written
         forget(memo, 0)

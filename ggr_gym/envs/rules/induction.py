@@ -111,7 +111,8 @@ class GrammarGrowing(RuleWriting):
         return self._summary(row, _DRAWN_RULES)
 
     def _summary(self, row: int, most: int) -> list[str]:
-        state, rules = self._grammars.states[row], list(map(str, self.grammar(row)))
+        state = self._grammars.states[row]
+        rules = list(map(str, self.grammar(row)))
         if self._words_given:  # the given words' rules are hidden from the agent
             words = set(map(str, self.hidden_grammar(row))).intersection(rules[: state.entries])
             rules = [rule for rule in rules if rule not in words]

@@ -22,12 +22,14 @@ def next_symbol(tokens: Array, pair: Record, episode: Record, offset: int) -> tu
 
     That is the longest variable whose value stands there, or else the token itself.
     """
-    code, length = int(tokens[pair.start + offset]), 0
+    code = int(tokens[pair.start + offset])
+    length = 0
     for variable in range(episode.variable_count):
         if episode.value_length[variable] > length and spells(
             episode, variable, tokens, pair, offset
         ):
-            code, length = flip(variable), episode.value_length[variable]
+            code = flip(variable)
+            length = episode.value_length[variable]
     return code, max(1, length)
 
 
@@ -43,10 +45,14 @@ def resolve(examples: Examples, episode: Record) -> None:
         episode.callees[variable] = MISSING if known == episode.focus else known
     for index in range(episode.shown_count):
         pair = examples.rows[episode.shown[index]]
-        offset, symbols, has_variable = 0, 0, False
+        offset = 0
+        symbols = 0
+        has_variable = False
         while pair.start + offset < pair.middle:
             code, length = next_symbol(examples.tokens, pair, episode, offset)
-            offset, symbols, has_variable = offset + length, symbols + 1, has_variable or code < 0
+            offset = offset + length
+            symbols = symbols + 1
+            has_variable = has_variable or code < 0
         is_call = has_variable and symbols > 1 and episode.ranks[index] < SPAN
         episode.spelled[index] = symbols if is_call else 0
 
@@ -80,10 +86,8 @@ def covers(examples: Examples, episode: Record, verb: int, index: int, position:
     known = episode.callees[index] if verb == CALL else episode.shown[index]
     if known == MISSING:
         return 0
-    start, length = (
-        examples.rows[known].middle,
-        examples.rows[known].end - examples.rows[known].middle,
-    )
+    start = examples.rows[known].middle
+    length = examples.rows[known].end - examples.rows[known].middle
     fits = position + length <= episode.target_length
     return (
         int(length)
@@ -105,7 +109,8 @@ def write(examples: Examples, episode: Record, verb: int, index: int) -> None:
         if verb == CALL:
             append(episode, flip(index))
         else:
-            pair, offset = examples.rows[episode.shown[index]], 0
+            pair = examples.rows[episode.shown[index]]
+            offset = 0
             while pair.start + offset < pair.middle:
                 code, step = next_symbol(examples.tokens, pair, episode, offset)
                 append(episode, code)

@@ -22,7 +22,8 @@ def choose_pairs(
     episode.shown_count = 0
     if not count:
         return
-    focus_bits, salt = examples.rows[episode.focus].input_bits, episode.focus - task.first
+    focus_bits = examples.rows[episode.focus].input_bits
+    salt = episode.focus - task.first
     for example in range(task.first, task.last):
         pair = examples.rows[example]
         length = pair.middle - pair.start
@@ -30,10 +31,8 @@ def choose_pairs(
             break
         if example == episode.focus or not length or pair.end - pair.middle > episode.max_output:
             continue
-        shared, foreign = (
-            _count(pair.input_bits & focus_bits),
-            _count(pair.input_bits & ~focus_bits),
-        )
+        shared = _count(pair.input_bits & focus_bits)
+        foreign = _count(pair.input_bits & ~focus_bits)
         rank = NEIGHBOUR + 4 * shared - 2 * foreign - length
         if episode.length == 1:
             rank = NEIGHBOUR + 64 * shared + length
@@ -50,14 +49,16 @@ def _insert(episode: Record, example: int, rank: int, count: int) -> None:
     place = episode.shown_count
     if place == count and rank <= episode.ranks[place - 1]:
         return
-    episode.shown_count, place = min(place + 1, count), min(place, count - 1)
+    episode.shown_count = min(place + 1, count)
+    place = min(place, count - 1)
     while place and episode.ranks[place - 1] < rank:
         episode.shown[place], episode.ranks[place] = (
             episode.shown[place - 1],
             episode.ranks[place - 1],
         )
         place -= 1
-    episode.shown[place], episode.ranks[place] = example, rank
+    episode.shown[place] = example
+    episode.ranks[place] = rank
 
 
 @jitable
@@ -71,7 +72,8 @@ def _is_inside(tokens: Array, pair: Record, episode: Record) -> bool:
 
 @jitable
 def _is_span(tokens: Array, pair: Record, episode: Record) -> bool:
-    length, start = pair.middle - pair.start, 0
+    length = pair.middle - pair.start
+    start = 0
     while start + length <= episode.length and not same(
         tokens, pair.start, episode.text, start, length
     ):
@@ -83,5 +85,6 @@ def _is_span(tokens: Array, pair: Record, episode: Record) -> bool:
 def _count(bits: int) -> int:
     count = 0
     while bits:
-        bits, count = bits & (bits - 1), count + 1
+        bits = bits & (bits - 1)
+        count = count + 1
     return count

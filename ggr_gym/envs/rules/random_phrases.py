@@ -7,6 +7,8 @@ from ggr_gym.envs.chance import below, digest, happens
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
 from ggr_gym.rules.engine.table import MISSING, Examples
 
+_DRAWS_FOR_A_PART, _DRAWS_FOR_A_MODIFIER = 4, 12
+
 
 def new_phrases(count: int) -> Array:
     """Scratch space for one language, in the order of making."""
@@ -39,15 +41,20 @@ def add_phrase(
 
     Returns whether that gave a new phrase, of at most `stretch` times the sizes.
     """
-    rule, phrase = rules[number], phrases[plan.phrase_count]
+    rule = rules[number]
+    phrase = phrases[plan.phrase_count]
     if not _choose_parts(plan, rules, rule, phrases, phrase, depth):
         return False
     phrase.start = phrase.end = phrases[plan.phrase_count - 1].end if plan.phrase_count else 0
-    limit, called = phrase.start + stretch * plan.max_input, MISSING
+    limit = phrase.start + stretch * plan.max_input
+    called = MISSING
     for place in range(rule.rule_end):
-        code, start, end = rule.codes[place], 0, 1
+        code = rule.codes[place]
+        start = 0
+        end = 1
         if place == rule.pattern_end:
-            phrase.middle, limit = phrase.end, phrase.end + stretch * plan.max_output
+            phrase.middle = phrase.end
+            limit = phrase.end + stretch * plan.max_output
         if code == OPEN:
             continue
         if code == CLOSE:
@@ -70,21 +77,24 @@ def add_phrase(
 def _choose_parts(
     plan: Record, rules: Array, rule: Record, phrases: Array, phrase: Record, depth: float
 ) -> bool:
-    phrase.operators, phrase.is_branching = int(rule.variable_count > 0), False
+    phrase.operators = int(rule.variable_count > 0)
+    phrase.is_branching = False
     if rule.takes_modifier:  # a modified phrase gives both: its own part, and its last word
-        for _ in range(12):
+        for _ in range(_DRAWS_FOR_A_MODIFIER):
             modified = below(plan.stream, plan.phrase_count)
             if rules[phrases[modified].rule].level == rule.level + 1:
-                phrase.parts[0], phrase.parts[1] = phrases[modified].parts[0], modified
+                phrase.parts[0] = phrases[modified].parts[0]
+                phrase.parts[1] = modified
                 return True
         return False
     for variable in range(rule.variable_count):
         part = below(plan.stream, plan.word_count)
-        for _ in range(4 if happens(plan.stream, depth) else 0):
-            other = below(plan.stream, plan.phrase_count)
-            if rules[phrases[other].rule].level >= rule.least_levels[variable]:
-                part = other
-                break
+        if happens(plan.stream, depth):
+            for _ in range(_DRAWS_FOR_A_PART):
+                other = below(plan.stream, plan.phrase_count)
+                if rules[phrases[other].rule].level >= rule.least_levels[variable]:
+                    part = other
+                    break
         for earlier in range(variable):
             if phrase.parts[earlier] == part:  # the output would not show which is which
                 return False
@@ -98,9 +108,13 @@ def _choose_parts(
 @jitable
 def _register(plan: Record, rule: int, phrases: Array, tokens: Array) -> bool:
     phrase = phrases[plan.phrase_count]
-    phrase.rule, phrase.key, phrase.input_bits, phrase.output_bits = rule, 0, 0, 0
+    phrase.rule = rule
+    phrase.key = 0
+    phrase.input_bits = 0
+    phrase.output_bits = 0
     for token in tokens[phrase.start : phrase.middle]:
-        phrase.key, phrase.input_bits = digest(phrase.key, token), phrase.input_bits | 1 << token
+        phrase.key = digest(phrase.key, token)
+        phrase.input_bits = phrase.input_bits | 1 << token
     for other in range(plan.phrase_count):
         if phrases[other].key == phrase.key:
             return False
@@ -113,11 +127,9 @@ def _register(plan: Record, rule: int, phrases: Array, tokens: Array) -> bool:
 @jitable
 def store(phrase: Record, row: Record, offset: int) -> None:
     """Make a phrase an example of a table, where the language's tokens start at `offset`."""
-    row.start, row.middle, row.end = (
-        phrase.start + offset,
-        phrase.middle + offset,
-        phrase.end + offset,
-    )
+    row.start = phrase.start + offset
+    row.middle = phrase.middle + offset
+    row.end = phrase.end + offset
     row.input_bits, row.output_bits = phrase.input_bits, phrase.output_bits
 
 
@@ -129,24 +141,32 @@ def new_branches(nodes: int) -> Array:
 @jitable
 def build_trie(examples: Examples, task: Record, first_node: int, branches: Array) -> None:
     """The trie of a task's inputs, at its root and from `first_node` on, with siblings together."""
-    branches[0].present, branches[0].example, count = 0, MISSING, 1
+    branches[0].present = 0
+    branches[0].example = MISSING
+    count = 1
     for example in range(task.first, task.last):
         at = 0
         for token in examples.tokens[examples.rows[example].start : examples.rows[example].middle]:
             if not branches[at].present >> token & 1:
                 branches[at].present |= 1 << token
                 branches[at].children[token] = count
-                branches[count].present, branches[count].example, count = 0, MISSING, count + 1
+                branches[count].present = 0
+                branches[count].example = MISSING
+                count = count + 1
             at = branches[at].children[token]
         branches[at].example = example
-    branches[0].waiting, placed = 0, 1
+    branches[0].waiting = 0
+    placed = 1
     for place in range(count):
         branch = branches[branches[place].waiting]
         node = examples.nodes[first_node + place if place else task.root]
-        node.example, node.children, token = branch.example, first_node + placed, 0
+        node.example = branch.example
+        node.children = first_node + placed
+        token = 0
         while branch.present >> token:
             if branch.present >> token & 1:
                 examples.nodes[first_node + placed].token = token
-                branches[placed].waiting, placed = branch.children[token], placed + 1
+                branches[placed].waiting = branch.children[token]
+                placed = placed + 1
             token += 1
         node.children_end = first_node + placed

@@ -20,6 +20,10 @@ VOCABULARY = [*_WORDS, *"ABCDEFGHIJKLMNOPQRST"]
 FIRST_OUTPUT = len(_WORDS)
 _OUTPUTS = len(VOCABULARY) - FIRST_OUTPUT
 _MODIFIERS = 2
+# Chances. An operator has a further variable, a name of two words, or a first and a second literal.
+_FURTHER_VARIABLE, _SECOND_WORD, _LITERALS = 0.2, 0.1, (0.35, 0.1)
+# A word writes two tokens. The operator over modifiers also calls the bare phrase.
+_SECOND_OUTPUT, _BARE_CALL = 0.15, 0.3
 _INFIX, _PREFIX, _POSTFIX, _CIRCUMFIX = range(4)
 _FIXITIES = np.array(
     [_INFIX, _INFIX, _PREFIX, _PREFIX, _PREFIX, _POSTFIX, _POSTFIX, _POSTFIX, _CIRCUMFIX]
@@ -57,7 +61,7 @@ def draw_rules(plan: Record, rules: Array) -> tuple[int, int]:
     operators = plan.operators[below(stream, plan.operator_choices)]
     primitives = plan.primitives[below(stream, plan.primitive_choices)]
     # One infix operator keeps every language large. Held-out phrases need a tighter one inside it.
-    infix = below(stream, max(1, operators - (plan.held_out > 0)))
+    infix = below(stream, max(1, operators - 1 if plan.held_out else operators))
     for level in range(operators):
         fixity = _INFIX if level == infix else _FIXITIES[below(stream, len(_FIXITIES))]
         _draw_operator(plan, rules[level], level, fixity if plan.most_variables > 1 else _PREFIX)
@@ -67,10 +71,10 @@ def draw_rules(plan: Record, rules: Array) -> tuple[int, int]:
         count += 1 + _MODIFIERS
     for number in range(primitives):
         rule = _open(rules[count + number], operators + 2)
-        for _ in range(1 + happens(stream, plan.idioms)):
+        for _ in range(2 if happens(stream, plan.idioms) else 1):
             _add_word(plan, rule)
         _add(rule, plan.tokens[FIRST_OUTPUT + number])
-        if happens(stream, 0.15):
+        if happens(stream, _SECOND_OUTPUT):
             _add_literal(plan, rule)
     return count, count + primitives
 
@@ -80,11 +84,14 @@ def _draw_operator(plan: Record, rule: Record, level: int, fixity: int) -> None:
     stream = plan.stream
     _open(rule, level)
     rule.is_infix = fixity == _INFIX
-    arity = min(plan.most_variables, 1 + rule.is_infix + happens(stream, 0.2))
+    arity = 2 if rule.is_infix else 1
+    if happens(stream, _FURTHER_VARIABLE):
+        arity += 1
+    arity = min(arity, plan.most_variables)
     for variable in range(arity):
         if variable or fixity == _PREFIX or fixity == _CIRCUMFIX:  # noqa: SIM109
             _add_word(plan, rule)
-            if happens(stream, 0.1 * (arity == 1)):
+            if happens(stream, _SECOND_WORD if arity == 1 else 0.0):
                 _add_word(plan, rule)
         nests = variable == 0 and (arity == 1 or rule.is_infix)
         _add_variable(rule, level if nests else level + 1, UNBOUNDED)
@@ -93,10 +100,16 @@ def _draw_operator(plan: Record, rule: Record, level: int, fixity: int) -> None:
 
     # The right side calls each variable, some more than once, among literals.
     calls = arity + _REPEATS[below(stream, len(_REPEATS))]
-    count = calls + happens(stream, 0.35) + happens(stream, 0.1)
-    order = plan.order[: count + (count == 1)]
+    count = calls
+    for chance in _LITERALS:
+        if happens(stream, chance):
+            count += 1
+    order = plan.order[: max(2, count)]  # one call alone would make the operator idle
     for place in range(len(order)):
-        order[place] = place if place < arity else below(stream, arity) if place < calls else -1
+        if place < arity:
+            order[place] = place
+        else:
+            order[place] = below(stream, arity) if place < calls else -1
     shuffle(stream, order)
     for variable in order:
         if variable < 0:
@@ -108,7 +121,8 @@ def _draw_operator(plan: Record, rule: Record, level: int, fixity: int) -> None:
 @jitable
 def _draw_modifiers(plan: Record, rules: Array, level: int) -> None:
     """Words that mean nothing alone, as SCAN's `left`, and an operator over them, as `around`."""
-    stream, over = plan.stream, _open(rules[0], level)
+    stream = plan.stream
+    over = _open(rules[0], level)
     for index in range(1, len(rules)):
         rule = _open(rules[index], level + 1)
         _add_variable(rule, level + 2, UNBOUNDED)
@@ -125,14 +139,16 @@ def _draw_modifiers(plan: Record, rules: Array, level: int) -> None:
     _add_variable(over, level + 2, 1)
     for _ in range(between(stream, 2, 4)):
         _add_call(over, 0, 2)
-    if happens(stream, 0.3):
+    if happens(stream, _BARE_CALL):
         _add_call(over, 0, 1)
 
 
 @jitable
 def _open(rule: Record, level: int) -> Record:
     rule.pattern_end = rule.rule_end = rule.variable_count = 0
-    rule.level, rule.is_infix, rule.takes_modifier = level, False, False
+    rule.level = level
+    rule.is_infix = False
+    rule.takes_modifier = False
     return rule
 
 
@@ -145,7 +161,8 @@ def _add(rule: Record, code: int) -> None:
 @jitable
 def _add_word(plan: Record, rule: Record) -> None:
     _add(rule, plan.tokens[plan.words_used])
-    plan.words_used, rule.pattern_end = plan.words_used + 1, rule.pattern_end + 1
+    plan.words_used = plan.words_used + 1
+    rule.pattern_end = rule.pattern_end + 1
 
 
 @jitable
@@ -156,8 +173,10 @@ def _add_literal(plan: Record, rule: Record) -> None:
 @jitable
 def _add_variable(rule: Record, least_level: int, longest: int) -> None:
     columns = rule.variables[rule.variable_count]
-    columns[SHORTEST], columns[LONGEST] = 1, longest
-    columns[CLASS], columns[POSITION] = 0, rule.pattern_end
+    columns[SHORTEST] = 1
+    columns[LONGEST] = longest
+    columns[CLASS] = 0
+    columns[POSITION] = rule.pattern_end
     rule.least_levels[rule.variable_count] = least_level
     _add(rule, flip(rule.variable_count))
     rule.variable_count, rule.pattern_end = rule.variable_count + 1, rule.pattern_end + 1

@@ -95,7 +95,9 @@ def score(
             confirmed = run_trial(examples, task, rule, trial)
         rho = relative_error(trial.tally, reward.beta)
         if confirmed == GAVE_UP:
-            earned, rho, confirmed = reward.forfeit, 1.0, 0
+            earned = reward.forfeit
+            rho = 1.0
+            confirmed = 0
         elif reward.kind == _GENERALITY:
             earned = _generality_reward(rho, confirmed, task.last - task.first)
         elif reward.kind == _ERR:

@@ -80,7 +80,8 @@ class EndlessLanguages(EndlessSource, PairSource):
         return Bound(grading.against_the_truth, *data, dynamics.beta, dynamics.trial, pen.episodes)
 
     def hidden_rules(self, row: int) -> Array:
-        languages, slot = self.table.languages, self.slots[row]
+        languages = self.table.languages
+        slot = self.slots[row]
         return np.asarray(languages.rules[slot, : languages.slots[slot].rules])
 
     def point_at_slot(self, row: int) -> None:

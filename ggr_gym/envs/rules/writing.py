@@ -31,8 +31,11 @@ class RuleWriting(Dynamics):
         super().__init__(size, source, {**pen.boxes, **other_boxes}, len(pen.actions))
         pen.attach(self, source.table, source.pool)
         self.pen = source.pen = pen
-        self.table, self.pool = source.table, source.pool
-        self.sizes, self.classes, self.actions = pen.sizes, pen.classes, pen.actions
+        self.table = source.table
+        self.pool = source.pool
+        self.sizes = pen.sizes
+        self.classes = pen.classes
+        self.actions = pen.actions
         self.beta = float(beta)
         most_items = max(pen.sizes.max_symbols, MAX_ITEMS)  # of a written rule, or of a hidden one
         self.trial = new_trial(self.table, pen.sizes.max_input, most_items)

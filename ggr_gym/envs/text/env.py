@@ -59,7 +59,9 @@ class GrammarText(gymnasium.Env[str, str]):
             require_choice("level", level, LEVELS)
         if render_mode is not None:
             require_choice("render_mode", render_mode, ["ansi"])
-        self._split, self._level, self._attempts = split, level, attempts
+        self._split = split
+        self._level = level
+        self._attempts = attempts
         self.render_mode = render_mode
         self.observation_space = Prompts(_LONGEST_TEXT, charset=string.printable)
         self.action_space = Text(_LONGEST_TEXT, min_length=0, charset=string.printable)

@@ -51,7 +51,9 @@ class TheoremPremises(Dynamics):
         self.theorems = source.theorems
         self._evidence = {library: Evidence(library) for library in source.libraries}
         self._seconds = prover_seconds if judge == "prover" else None
-        self._learns, self._budget, self._candidates = split == "train", budget, candidates
+        self._learns = split == "train"
+        self._budget = budget
+        self._candidates = candidates
         self._views: OrderedDict[int, observing.View] = OrderedDict()
         self._verdicts: dict[tuple[int, frozenset[int]], bool] = {}
         boxes: dict[str, Box] = {
@@ -76,13 +78,16 @@ class TheoremPremises(Dynamics):
     def start(self, rows: Array, problems: Array) -> None:
         self.source.deal(rows, problems)
         for row, problem in zip(rows.tolist(), problems.tolist(), strict=True):
-            view, episode = self._view(problem), self._episodes[row]
+            view = self._view(problem)
+            episode = self._episodes[row]
             for key, array in self.observation.items():
                 array[row] = 0
                 if key in view._fields:
                     array[row, : len(getattr(view, key))] = getattr(view, key)
             count = len(view.order)
-            episode.problem, episode.picks, episode.places[:count] = problem, 0, view.order
+            episode.problem = problem
+            episode.picks = 0
+            episode.places[:count] = view.order
             episode.places[count:] = -1
             episode.is_success = episode.recall = episode.score = self.done[row] = False
             self.mask[row] = np.arange(self.mask.shape[1]) < FIRST_PICK + count
@@ -90,13 +95,16 @@ class TheoremPremises(Dynamics):
     def step(self, actions: Array) -> None:
         self.reward[:] = 0
         for row in np.flatnonzero(~self.done).tolist():
-            action, episode = int(actions[row]), self._episodes[row]
+            action = int(actions[row])
+            episode = self._episodes[row]
             if not (0 <= action < self.mask.shape[1] and self.mask[row, action]):
-                self.reward[row], self.done[row] = FORFEIT, True
+                self.reward[row] = FORFEIT
+                self.done[row] = True
                 continue
             if action != SUBMIT:
                 episode.picks += 1
-                self.observation["picked"][row, action - FIRST_PICK], self.mask[row, action] = 1, 0
+                self.observation["picked"][row, action - FIRST_PICK] = 1
+                self.mask[row, action] = 0
                 self.observation["status"][row] = episode.picks / self._budget
             if action == SUBMIT or episode.picks == self._budget:
                 self._conclude(row)
@@ -105,7 +113,8 @@ class TheoremPremises(Dynamics):
         """The rest of the known proof that lacks least. It submits when no more of it is shown."""
         actions = np.full(self.size, SUBMIT)
         for row in np.flatnonzero(~self.done).tolist():
-            picked, places = self.picked(row), self._episodes[row].places
+            picked = self.picked(row)
+            places = self._episodes[row].places
             shown = set(places.tolist())
             lacking = [proof - picked for proof in self._known_proofs(row)]
             wanted = min(lacking, key=lambda each: (len(each - shown), len(each)), default=())
@@ -130,7 +139,8 @@ class TheoremPremises(Dynamics):
         return f"pick {self._spelled(row, self._episodes[row].places[action - FIRST_PICK])}"
 
     def show(self, row: int) -> str:
-        picked, episode = self.picked(row), self._episodes[row]
+        picked = self.picked(row)
+        episode = self._episodes[row]
         others = [place for place in episode.places.tolist() if place >= 0 and place not in picked]
         lines = [f"prove {self._spelled(row, self.theorem(row)[1])}"]
         lines += [f"{episode.picks} of at most {self._budget} premises"]
@@ -152,10 +162,8 @@ class TheoremPremises(Dynamics):
         if problem not in self._views:
             library, place = self.theorems[problem]
             query = Query(library.statements[place], place)
-            measures, has_hints = (
-                self._evidence[library].measure(query),
-                "hints" in self.observation,
-            )
+            measures = self._evidence[library].measure(query)
+            has_hints = "hints" in self.observation
             view = observing.view(library, query, measures, self._candidates, has_hints)
             self._views[problem] = view._replace(order=view.order[: self._candidates].copy())
             if len(self._views) > _VIEWS_KEPT:
@@ -163,23 +171,27 @@ class TheoremPremises(Dynamics):
         return self._views[problem]
 
     def _conclude(self, row: int) -> None:
-        episode, picked = self._episodes[row], self.picked(row)
+        episode = self._episodes[row]
+        picked = self.picked(row)
         episode.is_success = episode.score = self._is_proved(row, picked)
         shares = (
             len(proof & picked) / len(proof) if proof else 1 for proof in self._known_proofs(row)
         )
-        episode.recall, self.done[row] = max(shares, default=episode.score), True
+        episode.recall = max(shares, default=episode.score)
+        self.done[row] = True
         self.reward[row] = episode.score * (1 - PRICE * episode.picks / self._budget)
 
     def _is_proved(self, row: int, picked: frozenset[int]) -> bool:
         if self._seconds is None:
             return any(proof <= picked for proof in self._known_proofs(row))
-        key, (library, place) = (int(self._episodes[row].problem), picked), self.theorem(row)
+        key = (int(self._episodes[row].problem), picked)
+        library, place = self.theorem(row)
         if key not in self._verdicts:
             places = sorted(picked)
             premises = [library.statements[each] for each in places]
             proved, used = eprover.attempt(library.statements[place], premises, self._seconds)
-            self._verdicts[key], proof = bool(proved), frozenset(places[each] for each in used)
+            self._verdicts[key] = bool(proved)
+            proof = frozenset(places[each] for each in used)
             if proved and self._learns and proof not in self._known_proofs(row):
                 library.add_proof(place, proof)
                 self._evidence[library].learn_proofs()

@@ -11,7 +11,8 @@ from ggr_gym.theorems.library import CONNECTIVES, Library, Query, Statement
 
 # The codes of a formula. 0 pads, and the connectives follow from 1.
 VARIABLE = len(CONNECTIVES) + 1
-FIRST_SYMBOL, LAST_SYMBOL = VARIABLE + 1, 255
+FIRST_SYMBOL = VARIABLE + 1
+LAST_SYMBOL = 255
 CANDIDATE_CODES, CONJECTURE_CODES = 24, 96
 _SCRAMBLER = 2_654_435_761  # 2³² over the golden ratio
 _CONNECTIVE_CODES = {sign: code for code, sign in enumerate(CONNECTIVES, 1)}
@@ -39,7 +40,8 @@ def view(library: Library, query: Query, measures: Measures, most: int, has_hint
         leads += [own["neighbours"], own["bayes"]]
     ranks = [np.argsort(np.argsort(-lead, kind="stable")) for lead in leads]
     order = np.argsort(-sum(1 / (rank + 10) for rank in ranks), kind="stable")
-    shown, codes = order[:most], dict[str, int]()
+    shown = order[:most]
+    codes = dict[str, int]()
     conjecture = _encoded([query.conjecture], CONJECTURE_CODES, codes)[0]
     formulas = _encoded([library.statements[p] for p in places[shown]], CANDIDATE_CODES, codes)
     rows = np.argsort((places[shown].astype(np.int64) + query.before) * _SCRAMBLER % 2**32)

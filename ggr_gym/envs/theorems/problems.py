@@ -15,6 +15,7 @@ from ggr_gym.theorems.library import Library
 Task = str | PathLike | Library | Sequence[Library]
 Posed = tuple[Library, list[int]]
 """A library, and the places of the theorems that are posed."""
+_SPLIT_OF_TENTH: dict[int, Split] = {0: "test", 1: "validation"}
 _CALLED_THEOREMS = ("theorem", "lemma", "conjecture", "question")
 _random_library = lru_cache(maxsize=64)(random_library)
 
@@ -70,7 +71,7 @@ def split_of(library: Library, place: int, held_out: str) -> Split:
             return "test"
         return "validation" if place >= 0.7 * len(library) else "train"
     tenth = zlib.crc32(library.statements[place].name.encode()) % 10
-    return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
+    return _SPLIT_OF_TENTH.get(tenth, "train")
 
 
 def _theorems(library: Library, has_prover: bool) -> list[int]:

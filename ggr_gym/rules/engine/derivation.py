@@ -50,13 +50,15 @@ def derive(program: Program, memo: Memo, function: int, text: Array, ignores_fac
         root = find(memo, function, text, MISSING)
     if usage.trouble or memo.phrases[root].written != NEW:
         return root
-    current, memo.phrases[root].caller = root, MISSING
+    current = root
+    memo.phrases[root].caller = MISSING
     while current != MISSING:
         wanted = _attempt(program, memo, current)
         if usage.trouble:
             break
         if wanted >= 0:
-            memo.phrases[wanted].caller, current = current, wanted
+            memo.phrases[wanted].caller = current
+            current = wanted
         else:
             current = _settle(memo, current, wanted == _SUCCEEDED)
     return root
@@ -86,10 +88,14 @@ def derive_all(
 @jitable
 def _attempt(program: Program, memo: Memo, number: int) -> int:
     """Go on with a phrase, until it is decided or has to wait."""
-    usage, phrase = memo.usage[0], memo.phrases[number]
+    usage = memo.usage[0]
+    phrase = memo.phrases[number]
     text = memo.arena[phrase.start : phrase.start + phrase.length]
     if phrase.written == NEW:
-        phrase.written, phrase.cursors, phrase.depth, phrase.place = IN_PROGRESS, usage.stack, -1, 0
+        phrase.written = IN_PROGRESS
+        phrase.cursors = usage.stack
+        phrase.depth = -1
+        phrase.place = 0
         if usage.stack + len(program.order) > len(memo.stack):
             usage.trouble = FULL
             return _REFUSED
@@ -117,17 +123,21 @@ def _begin_next_rule(program: Program, memo: Memo, phrase: Record) -> bool:
             if usage.stack > len(memo.stack):
                 usage.trouble = FULL
                 return False
-            phrase.place, phrase.depth = place, 0
-            memo.stack[phrase.cuts], memo.stack[phrase.cuts + 1] = 0, MISSING
+            phrase.place = place
+            phrase.depth = 0
+            memo.stack[phrase.cuts] = 0
+            memo.stack[phrase.cuts + 1] = MISSING
             return True
 
 
 @jitable
 def _match(program: Program, memo: Memo, number: int, text: Array) -> int:
     """Go on with the present rule, up to its first match whose calls all succeed."""
-    usage, phrase = memo.usage[0], memo.phrases[number]
+    usage = memo.usage[0]
+    phrase = memo.phrases[number]
     rule = program.rules[program.order[phrase.place].rule]
-    code, cuts = code_of(program, rule), memo.stack[phrase.cuts :]
+    code = code_of(program, rule)
+    cuts = memo.stack[phrase.cuts :]
     while phrase.depth >= 0 and not usage.trouble:
         depth = phrase.depth
         usage.work += _SPAN_WORK
@@ -142,7 +152,8 @@ def _match(program: Program, memo: Memo, number: int, text: Array) -> int:
             if may_go_on and rule.may_stray:
                 may_go_on = _is_first_visit(program, memo, phrase, rule, cuts)
         if may_go_on and next_span(code, depth, text, cuts):
-            phrase.depth, cuts[depth + 2] = depth + 1, MISSING
+            phrase.depth = depth + 1
+            cuts[depth + 2] = MISSING
         else:
             phrase.depth = depth - 1
     return _REFUSED
@@ -153,8 +164,10 @@ def _make_calls(
     program: Program, memo: Memo, number: int, rule: Record, code: RuleCode, text: Array
 ) -> int:
     """Make the calls that have become ready. After a whole match, write the output too."""
-    phrase, pen = memo.phrases[number], memo.pen[0]
-    for index in range(rule.calls, rule.calls_end + (phrase.depth == len(code.pattern))):
+    phrase = memo.phrases[number]
+    pen = memo.pen[0]
+    is_matched = phrase.depth == len(code.pattern)  # then the output follows the calls
+    for index in range(rule.calls, rule.calls_end + 1 if is_matched else rule.calls_end):
         is_output = index == rule.calls_end
         if is_output:
             begin(pen, 0, rule.guards - rule.output)
@@ -167,13 +180,16 @@ def _make_calls(
         if outcome != _SUCCEEDED:
             return outcome
         if is_output:
-            phrase.output, phrase.written = store(memo, memo.paper[: pen.size]), pen.size
+            phrase.output = store(memo, memo.paper[: pen.size])
+            phrase.written = pen.size
     return _SUCCEEDED
 
 
 @jitable
 def _write(memo: Memo, number: int, code: RuleCode, text: Array, is_output: bool) -> int:
-    usage, phrase, pen = memo.usage[0], memo.phrases[number], memo.pen[0]
+    usage = memo.usage[0]
+    phrase = memo.phrases[number]
+    pen = memo.pen[0]
     while not usage.trouble:
         function = write_to_call(pen, memo.paper, code, text, memo.stack[phrase.cuts :])
         if function == DONE:
@@ -245,11 +261,14 @@ def _settle(memo: Memo, number: int, has_output: bool) -> int:
     A tainted result depends on what was in progress, so only its own caller may use it. Where no
     call grows, a call that is shorter than its caller meets nothing that was in progress before.
     """
-    usage, phrase = memo.usage[0], memo.phrases[number]
+    usage = memo.usage[0]
+    phrase = memo.phrases[number]
     if not has_output:
         phrase.written = FAILED
     usage.stack = phrase.cursors
     if phrase.is_tainted:
         is_apart = not usage.may_grow and is_longer(memo, phrase.caller, phrase.length)
-        phrase.owner = LONGER if is_apart else NOBODY if phrase.caller == MISSING else phrase.caller
+        phrase.owner = NOBODY if phrase.caller == MISSING else phrase.caller
+        if is_apart:
+            phrase.owner = LONGER
     return int(phrase.caller)

@@ -31,7 +31,8 @@ from ggr_gym.text import Tokens, join
 __all__ = ["FACT", "MAX_OUTPUT", "Derivation", "Deriver", "Step"]
 MAX_OUTPUT = 1_000_000
 """Tokens in the output of one call."""
-_FIRST_PHRASES, _TOKENS_PER_PHRASE = 1 << 10, 64
+_FIRST_PHRASES = 1 << 10
+_TOKENS_PER_PHRASE = 64
 _REMEMBERED = 1 << 16  # phrases; a larger memo is made only if one input needs it
 _MOST_PHRASES = 1 << 20
 
@@ -66,7 +67,8 @@ class Deriver:
     def __init__(
         self, rules: Sequence[Rule], facts: Mapping[Tokens, Tokens] | None = None, format: int = 1
     ) -> None:
-        self.store, self._lock = RuleStore(), RLock()
+        self.store = RuleStore()
+        self._lock = RLock()
         self._facts = self.store.tokens.encode([s for pair in (facts or {}).items() for s in pair])
         tokens, bounds = self._facts
         needed = max(_FIRST_PHRASES, len(bounds), 2 * len(tokens) // _TOKENS_PER_PHRASE)
@@ -114,9 +116,11 @@ class Deriver:
                 if waiting := [each for each in callees if each not in found]:
                     pending += reversed(waiting)
                 elif (number := pending.pop()) not in found:
-                    rule, given = int(phrase.place), self._input(phrase)
+                    rule = int(phrase.place)
+                    given = self._input(phrase)
                     values = assignment_of(self.rules[rule], given, cuts) if cuts else {}
-                    parts, places[number] = [places[each] for each in callees], len(found)
+                    parts = [places[each] for each in callees]
+                    places[number] = len(found)
                     found[number] = Step(rule, given, self._output(phrase) or (), values, parts)
             return list(found.values())
 
@@ -132,7 +136,8 @@ class Deriver:
                 if isinstance(run, WorkLimitError):
                     results.append(run)
                     continue
-                sizes, tokens = run[0], self.store.tokens.decode(run[1])
+                sizes = run[0]
+                tokens = self.store.tokens.decode(run[1])
                 ends = np.maximum(sizes, 0).cumsum().tolist()
                 outputs: list[Tokens | None] = list(
                     map(tokens.__getitem__, map(slice, [0, *ends], ends))
@@ -147,11 +152,13 @@ class Deriver:
 
         A run has the size of each output or FAILED, and their tokens, which the next overwrites.
         """
-        sizes, done = np.empty(len(bounds) - 1, np.int64), 0
+        sizes = np.empty(len(bounds) - 1, np.int64)
+        done = 0
         while done < len(sizes):
             arrays = tokens, bounds[done:], sizes[done:], self._gathered
             count = derive_all(self.store.program, self._memo, *arrays)
-            run, done = sizes[done : done + count], done + count
+            run = sizes[done : done + count]
+            done = done + count
             yield run, self._gathered[: run[run > 0].sum()]
             if self._usage.trouble:
                 text = self.store.tokens.decode(tokens[bounds[done] : bounds[done + 1]])
@@ -179,10 +186,12 @@ class Deriver:
 
     def _recover(self, text: Tokens) -> WorkLimitError | None:
         """Clear the memo after trouble. Returns the error, unless another try may end better."""
-        usage, size = self._usage, len(self._memo.phrases)
+        usage = self._usage
+        size = len(self._memo.phrases)
         phrases = self._memo.phrases[usage.facts : usage.phrases]
         unfinished = phrases["place"][phrases["written"] == IN_PROGRESS].tolist() or [0]
-        had_it_all, trouble = usage.first_new == usage.facts, usage.trouble
+        had_it_all = usage.first_new == usage.facts
+        trouble = usage.trouble
         forget(self._memo, usage.facts)
         if trouble == FULL and (size < _REMEMBERED or (had_it_all and size < _MOST_PHRASES)):
             self._make_memo(4 * size, usage)
@@ -196,7 +205,8 @@ class Deriver:
         return None
 
     def _make_memo(self, phrases: int, like: Record = None) -> None:
-        tokens, work = phrases * _TOKENS_PER_PHRASE, self.max_work * WORK_PER_STEP
+        tokens = phrases * _TOKENS_PER_PHRASE
+        work = self.max_work * WORK_PER_STEP
         self._memo = new_memo(phrases, tokens, self.max_output, work)
         self._gathered = np.empty(min(tokens, MAX_OUTPUT), np.int32)
         self._usage = usage = self._memo.usage[0]
@@ -218,6 +228,7 @@ class Deriver:
         """A derived phrase's cuts, and the phrase of each of its calls."""
         if phrase.place == FACT:
             return [], []
-        arena, middle = self._memo.arena, phrase.trail + len(self.rules[phrase.place].pattern) + 1
+        arena = self._memo.arena
+        middle = phrase.trail + len(self.rules[phrase.place].pattern) + 1
         callees = arena[middle + 1 : middle + 1 + arena[middle]]
         return arena[phrase.trail : middle].tolist(), callees.tolist()

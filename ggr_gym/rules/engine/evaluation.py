@@ -26,7 +26,10 @@ def new_pen() -> Array:
 @jitable
 def begin(pen: Record, first: int, end: int) -> None:
     """Start to write `output[first:end]`."""
-    pen.at, pen.end, pen.size, pen.depth = first, end, 0, 0
+    pen.at = first
+    pen.end = end
+    pen.size = 0
+    pen.depth = 0
 
 
 @jitable

@@ -24,17 +24,20 @@ def levenshtein(first: Array, second: Array, positions: Array, carries: Array) -
         for row in range(len(strip)):
             positions[strip[row]] |= one << np.uint64(row)
         last = np.uint64(len(strip) - 1)
-        rising, falling = ~np.uint64(0), np.uint64(0)
+        rising = ~np.uint64(0)
+        falling = np.uint64(0)
         for column in range(len(second)):
             carry_up, carry_down = np.uint64(carries[column] > 0), np.uint64(carries[column] < 0)
             equal = positions[second[column]]
             vertical = equal | falling
             equal |= carry_down
             horizontal = (((equal & rising) + rising) ^ rising) | equal
-            up, down = falling | ~(horizontal | rising), rising & horizontal
+            up = falling | ~(horizontal | rising)
+            down = rising & horizontal
             carries[column] = np.int64((up >> last) & one) - np.int64((down >> last) & one)
             up, down = (up << one) | carry_up, (down << one) | carry_down
-            rising, falling = down | ~(vertical | up), up & vertical
+            rising = down | ~(vertical | up)
+            falling = up & vertical
         for token in strip:
             positions[token] = 0
     distance = len(first)

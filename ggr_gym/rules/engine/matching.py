@@ -34,13 +34,16 @@ _MATCH_WORK = 10 * SPANS_PER_STEP  # of handing a match to Python
 @jitable
 def next_span(rule: RuleCode, depth: int, text: Array, cuts: Array) -> bool:
     """Move symbol `depth` to its next shorter span, or to its first if its end is MISSING."""
-    code, start, previous = rule.pattern[depth], cuts[depth], cuts[depth + 1]
+    code = rule.pattern[depth]
+    start = cuts[depth]
+    previous = cuts[depth + 1]
     if code >= 0:
         cuts[depth + 1] = start + 1
         return bool(previous == MISSING and start < len(text) and text[start] == code)
     variable = rule.variables[flip(code)]
     if variable[POSITION] < depth:
-        value, length = cuts[variable[POSITION]], span_length(cuts, variable[POSITION])
+        value = cuts[variable[POSITION]]
+        length = span_length(cuts, variable[POSITION])
         cuts[depth + 1] = start + length
         fits = previous == MISSING and start + length <= len(text)
         return bool(fits and same(text, start, text, value, length))
@@ -89,7 +92,9 @@ def next_match(
     """Whether there is another match, and the spans that may still be tried."""
     depth = len(rule.pattern) - 1
     if is_first:
-        depth, cuts[0], cuts[1] = 0, 0, MISSING
+        depth = 0
+        cuts[0] = 0
+        cuts[1] = MISSING
     while depth >= 0 and spans_left >= 0:
         spans_left -= 1
         if depth == len(rule.pattern):

@@ -121,16 +121,23 @@ def is_about(memo: Memo, phrase: Record, function: int, text: Array) -> bool:
 
 @jitable
 def add(memo: Memo, function: int, text: Array, key: int) -> int:
-    usage, head = memo.usage[0], slot(key, len(memo.heads) - 1)
+    usage = memo.usage[0]
+    head = slot(key, len(memo.heads) - 1)
     if usage.phrases == len(memo.phrases):
         usage.trouble = FULL
     start = store(memo, text)
     if usage.trouble:
         return MISSING
     phrase = memo.phrases[usage.phrases]
-    phrase.key, phrase.next, memo.heads[head] = key, memo.heads[head], usage.phrases
-    phrase.function, phrase.start, phrase.length = function, start, len(text)
-    phrase.written, phrase.owner, phrase.is_tainted = NEW, ANYONE, False
+    phrase.key = key
+    phrase.next = memo.heads[head]
+    memo.heads[head] = usage.phrases
+    phrase.function = function
+    phrase.start = start
+    phrase.length = len(text)
+    phrase.written = NEW
+    phrase.owner = ANYONE
+    phrase.is_tainted = False
     usage.phrases += 1
     return int(usage.phrases - 1)
 
@@ -158,5 +165,7 @@ def add_facts(memo: Memo, tokens: Array, bounds: Array) -> None:
     for index in range(0, len(bounds) - 1, 2):
         phrase = memo.phrases[find(memo, 0, tokens[bounds[index] : bounds[index + 1]], MISSING)]
         output = tokens[bounds[index + 1] : bounds[index + 2]]
-        phrase.output, phrase.written, phrase.place = store(memo, output), len(output), FACT
+        phrase.output = store(memo, output)
+        phrase.written = len(output)
+        phrase.place = FACT
     memo.usage[0].facts = memo.usage[0].phrases

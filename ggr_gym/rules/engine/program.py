@@ -68,17 +68,20 @@ def add_rule(program: Program, code: RuleCode, function: int, guards: int) -> No
     """The last `guards` codes of the output are calls that must succeed, and write nothing."""
     usage = program.usage[0]
     rule = program.rules[usage.rules]
-    rule.function, rule.pattern = function, usage.codes
+    rule.function = function
+    rule.pattern = usage.codes
     rule.output = rule.pattern + len(code.pattern)
     rule.end = usage.codes = rule.output + len(code.output)
     rule.guards = rule.end - guards
     copy(code.pattern, 0, len(code.pattern), program.codes, rule.pattern)
     copy(code.output, 0, len(code.output), program.codes, rule.output)
     rule.shortest, rule.longest = lengths(code, 0)
-    rule.variables, open_ended = usage.variables, 0
+    rule.variables = usage.variables
+    open_ended = 0
     for number in range(len(code.variables)):
         copy(code.variables[number], 0, 4, program.variables[rule.variables + number], 0)
-        open_ended += code.variables[number, LONGEST] > 1
+        if code.variables[number, LONGEST] > 1:
+            open_ended += 1
     rule.variables_end = usage.variables = rule.variables + len(code.variables)
     rule.may_stray = open_ended > 3  # it can reach one dead end by very many paths
     for position, symbol in enumerate(code.pattern):
@@ -92,11 +95,15 @@ def add_rule(program: Program, code: RuleCode, function: int, guards: int) -> No
 def _schedule_calls(program: Program, code: RuleCode, rule: Record) -> None:
     """A call is made when its variables are bound, and the single tokens after them fit."""
     usage = program.usage[0]
-    rule.calls, start, depth, ready = usage.calls, 0, 0, 0
+    rule.calls = usage.calls
+    start = 0
+    depth = 0
+    ready = 0
     for position, item in enumerate(code.output):
         if item == OPEN:
             if not depth:
-                start, ready = position, 0
+                start = position
+                ready = 0
             depth += 1
         elif is_variable(item):
             ready = max(ready, code.variables[flip(item), POSITION] + 1)
@@ -109,7 +116,9 @@ def _schedule_calls(program: Program, code: RuleCode, rule: Record) -> None:
             ):
                 ready += 1
             call = program.calls[usage.calls]
-            call.start, call.end, call.ready = start, position + 1, ready
+            call.start = start
+            call.end = position + 1
+            call.ready = ready
             usage.calls += 1
             for inner in code.output[start:position]:
                 if is_variable(inner):
@@ -143,7 +152,8 @@ def slot(key: int, mask: int) -> int:
 @kernel
 def arrange(program: Program, order: Array) -> None:
     """Make the grammar of these stored rules, in this order."""
-    usage, symbols = program.usage[0], 1
+    usage = program.usage[0]
+    symbols = 1
     for number in order:
         symbols += program.rules[number].output - program.rules[number].pattern + 2
     usage.mask = 1
@@ -151,29 +161,41 @@ def arrange(program: Program, order: Array) -> None:
         usage.mask = 2 * usage.mask + 1
     for index in range(usage.mask + 1):
         bucket = program.buckets[index]
-        bucket.first, bucket.filed, bucket.stamp, bucket.is_prefix = MISSING, 0, 0, False
+        bucket.first = MISSING
+        bucket.filed = 0
+        bucket.stamp = 0
+        bucket.is_prefix = False
     for place in range(len(order) - 1, -1, -1):
         bucket = program.buckets[_file(program, program.rules[order[place]])]
-        program.order[place].rule, program.order[place].next = order[place], bucket.first
-        bucket.first, bucket.filed = place, bucket.filed + 1
+        program.order[place].rule = order[place]
+        program.order[place].next = bucket.first
+        bucket.first = place
+        bucket.filed = bucket.filed + 1
 
 
 @jitable
 def _file(program: Program, rule: Record) -> int:
     """The bucket of the rule's least used run, or of the empty run if it has no token."""
-    pattern, mask = program.codes[rule.pattern : rule.output], program.usage[0].mask
+    pattern = program.codes[rule.pattern : rule.output]
+    mask = program.usage[0].mask
     key = empty = mix(0, rule.function)
-    best, length, best_length = slot(empty, mask), 0, 0
+    best = slot(empty, mask)
+    length = 0
+    best_length = 0
     for position in range(-1, len(pattern) + 2):
         symbol = pattern[position] if 0 <= position < len(pattern) else _EDGE
         if symbol >= _EDGE and position <= len(pattern):
-            key, length = mix(key, symbol), length + (symbol != _EDGE)
+            key = mix(key, symbol)
+            if symbol != _EDGE:
+                length += 1
             program.buckets[slot(key, mask)].is_prefix = True
             continue
         fewer = program.buckets[best].filed - program.buckets[slot(key, mask)].filed
         if length and (not best_length or fewer > 0 or (fewer == 0 and length > best_length)):
-            best, best_length = slot(key, mask), length
-        key, length = empty, 0
+            best = slot(key, mask)
+            best_length = length
+        key = empty
+        length = 0
     return best
 
 
@@ -183,7 +205,8 @@ def offer(program: Program, function: int, text: Array, stamp: int, cursors: Arr
 
     `stamp` must differ from the last time, and there must be a cursor for each place.
     """
-    mask, empty = program.usage[0].mask, mix(0, function)
+    mask = program.usage[0].mask
+    empty = mix(0, function)
     count = _take(program.buckets[slot(empty, mask)], stamp, cursors, 0)
     for start in range(-1, len(text)):
         key = empty
@@ -200,7 +223,8 @@ def offer(program: Program, function: int, text: Array, stamp: int, cursors: Arr
 def _take(bucket: Record, stamp: int, cursors: Array, count: int) -> int:
     if bucket.first == MISSING or bucket.stamp == stamp:
         return count
-    bucket.stamp, cursors[count] = stamp, bucket.first
+    bucket.stamp = stamp
+    cursors[count] = bucket.first
     return count + 1
 
 

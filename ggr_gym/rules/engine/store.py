@@ -46,7 +46,8 @@ class RuleStore:
     """A `program` that grows as rules are added. It is a new object after that."""
 
     def __init__(self) -> None:
-        self.tokens, self.functions = Numbering(), Numbering()
+        self.tokens = Numbering()
+        self.functions = Numbering()
         self.functions[MAIN]
         self.rules: list[Rule] = []
         self._classes: dict[TokenClass, int] = {WORD: 0}
@@ -75,7 +76,8 @@ class RuleStore:
 
     def _add_class(self, token_class: TokenClass) -> None:
         number = self._classes[token_class] = len(self._classes)
-        listed, members = [self.tokens[t] for t in token_class.members or ()], self.program.members
+        listed = [self.tokens[t] for t in token_class.members or ()]
+        members = self.program.members
         needed = np.array([number + 1, max(listed, default=0) + 2])
         lacking = np.where(needed > members.shape, 2 * needed - members.shape, 0)
         if lacking.any():
@@ -84,7 +86,8 @@ class RuleStore:
         members[number, listed if token_class.members is not None else slice(None)] = True
 
     def _make_room(self, more_codes: int) -> None:
-        old, codes = self.program, int(self.program.usage[0].codes) + more_codes
+        old = self.program
+        codes = int(self.program.usage[0].codes) + more_codes
         if len(self.rules) > len(old.rules) or codes > len(old.codes):
             spare = 2 if len(old.rules) else 1
             self.program = new_program(spare * len(self.rules), spare * codes, old.members)

@@ -40,7 +40,8 @@ class Table:
         counts = [len(task) for task in tasks]
         self.most_examples = max(counts, default=0)
         self.tasks = records(len(tasks), root=int, first=int, last=int)
-        self.tasks["root"], self.tasks["last"] = range(len(tasks)), np.cumsum(counts)
+        self.tasks["root"] = range(len(tasks))
+        self.tasks["last"] = np.cumsum(counts)
         self.tasks["first"] = self.tasks["last"] - counts
 
         tokens = np.array(encoded, dtype=np.int32)
@@ -90,7 +91,9 @@ def _trie(counts: list[int], tokens: Array, rows: Array) -> Array:
     nodes = new_nodes(total)
     parents, nodes["token"][roots:] = np.divmod(np.concatenate(levels), width)
     bounds = roots + np.searchsorted(parents, np.arange(total + 1))
-    nodes["children"], nodes["children_end"], nodes["example"] = bounds[:-1], bounds[1:], MISSING
+    nodes["children"] = bounds[:-1]
+    nodes["children_end"] = bounds[1:]
+    nodes["example"] = MISSING
     nodes["example"][reached] = np.arange(len(rows))
     return nodes
 

@@ -36,10 +36,12 @@ class Assignments:
         """Uniform, independent draws among the assignments of this length."""
         choices: dict[tuple[int, int], tuple[list[int], list[float]]] = {}
         for _ in range(count):
-            assignment, left = {}, length
+            assignment = {}
+            left = length
             for index, variable in enumerate(self._variables):
                 if (index, left) not in choices:
-                    ways, total = self._choices(index, left), self._ways[index][left]
+                    ways = self._choices(index, left)
+                    total = self._ways[index][left]
                     choices[index, left] = list(ways), [n / total for n in ways.values()]
                 (size,) = rng.choices(*choices[index, left])
                 assignment[variable.name] = tuple(rng.choices(self._tokens[index], k=size))
@@ -48,7 +50,8 @@ class Assignments:
 
     def _choices(self, index: int, length: int) -> dict[int, int]:
         """For each size that variable `index` can take, the ways to fill `length` from it on."""
-        variable, tokens = self._variables[index], len(self._tokens[index])
+        variable = self._variables[index]
+        tokens = len(self._tokens[index])
         sizes = range(variable.shortest, min(variable.longest, length) + 1)
         ways = {size: tokens**size * self._ways[index + 1][length - size] for size in sizes}
         return {size: count for size, count in ways.items() if count}

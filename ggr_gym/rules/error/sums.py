@@ -159,7 +159,8 @@ class Context:
     """A grammar's other functions, and its domains. Where they call T, the data comes first."""
 
     def __init__(self, grammar: Grammar | None, pairs: Mapping[Tokens, Tokens]) -> None:
-        self._grammar, self._pairs = grammar or Grammar(()), pairs
+        self._grammar = grammar or Grammar(())
+        self._pairs = pairs
 
     @cached_property
     def _derive(self) -> Deriver:
@@ -188,8 +189,10 @@ class Summation:
         context: Context | None = None,
     ) -> None:
         self._context = context or Context(None, {})
-        self._transduce, self._is_function = transduce, is_function
-        self.rule, self.max_length = rule, max_length
+        self._transduce = transduce
+        self._is_function = is_function
+        self.rule = rule
+        self.max_length = max_length
         self._distance = distance or Levenshtein.distance
         self.tally = sums.new_tally(max_length)
 

@@ -85,7 +85,8 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
     spans_left = MAX_SPANS + SPANS_PER_EXAMPLE * (task.last - task.first)
     confirmed = 0
     for example in range(task.first, task.last):
-        verdict, is_confirmed = SILENT, False
+        verdict = SILENT
+        is_confirmed = False
         if examples.rows[example].input_bits & needed == needed:
             text = input_of(examples.tokens, examples.rows[example])
             found, spans_left = next_match(rule, text, trial.cuts, True, spans_left)
@@ -99,17 +100,20 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
             if spans_left < 0:
                 return GAVE_UP
         trial.verdicts[example - task.first] = verdict
-        confirmed += is_confirmed
+        if is_confirmed:
+            confirmed += 1
     return confirmed
 
 
 @jitable
 def has_unknown_call(nodes: Array, root: int, output: Array) -> bool:
     """Whether the tokens of some call show that no assignment can make it a known input."""
-    node, is_constant = root, False
+    node = root
+    is_constant = False
     for code in output:
         if code == OPEN:
-            node, is_constant = root, True
+            node = root
+            is_constant = True
         elif is_constant:
             if code >= 0:
                 node = child(nodes, node, code)
@@ -124,13 +128,18 @@ def _count_instance(
     examples: Examples, task: Record, example: int, rule: RuleCode, trial: Trial
 ) -> int:
     """Add the assignment in `trial.cuts` to the tally, and return its verdict."""
-    tokens, row, pen = examples.tokens, examples.rows[example], trial.pen[0]
-    text, length, derivable = input_of(tokens, row), 0, True
+    tokens = examples.tokens
+    row = examples.rows[example]
+    pen = trial.pen[0]
+    text = input_of(tokens, row)
+    length = 0
+    derivable = True
     for number in range(len(rule.variables)):
         length += span_length(trial.cuts, rule.variables[number, POSITION])
     begin(pen, 0, len(rule.output))
     while True:
-        asked, known = write_to_call(pen, trial.built, rule, text, trial.cuts), MISSING
+        asked = write_to_call(pen, trial.built, rule, text, trial.cuts)
+        known = MISSING
         if asked == DONE:
             break
         if asked != OVERFLOW:

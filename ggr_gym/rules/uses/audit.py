@@ -136,9 +136,10 @@ def _calls(instance: Instance, claimant: Claimant) -> list[tuple[str, Tokens]]:
 
 
 def _helpers(instance: Instance, claimant: Claimant) -> Iterator[Rule]:
-    for function, text in () if instance.rule.is_plain else _calls(instance, claimant):
-        if function != MAIN:
-            yield from claimant.helpers(function, text)
+    if not instance.rule.is_plain:
+        for function, text in _calls(instance, claimant):
+            if function != MAIN:
+                yield from claimant.helpers(function, text)
 
 
 def _affordable(

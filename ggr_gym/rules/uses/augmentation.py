@@ -54,16 +54,19 @@ def augment(
         {('jump', 'twice'): ('J', 'J')}
     """
     require_count("count", count)
-    places, rng = _Places(grammar, data.pairs), random.Random(seed)
+    places = _Places(grammar, data.pairs)
+    rng = random.Random(seed)
     tried = {*data.pairs, *(as_tokens(text, grammar.tokens) for text in exclude)}
-    longest, idle = max(map(len, data.pairs)), 0
+    longest = max(map(len, data.pairs))
+    idle = 0
     new: dict[Tokens, Tokens] = {}
     while len(new) < count and (idle := idle + 1) <= _PATIENCE:
         text = places.draw(rng, longest)
         if text and text not in tried:
             tried.add(text)
             if (output := places.output(text)) is not None:
-                new[text], idle = output, 0
+                new[text] = output
+                idle = 0
     return new
 
 
@@ -72,7 +75,8 @@ class _Places:
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
         self._claimant = Claimant(grammar, pairs)
-        self.output, self._company = self._claimant.output, Company(pairs)
+        self.output = self._claimant.output
+        self._company = Company(pairs)
         self._fillers: dict[_Place, list[Rule | Tokens]] = defaultdict(list)
         self._uses: dict[Tokens, Counter[_Place]] = defaultdict(Counter)
         self._peers = cache(self._find_peers)

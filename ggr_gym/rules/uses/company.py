@@ -24,13 +24,15 @@ class Company:
     def __init__(self, inputs: Collection[Tokens]) -> None:
         self._inputs = inputs
         self._neighbours = cache(self._find_neighbours)
-        self._width, self._seen = 1, Counter(run for text in inputs for run in set(_runs(text, 1)))
+        self._width = 1
+        self._seen = Counter(run for text in inputs for run in set(_runs(text, 1)))
         for width in range(2, _WIDEST + 1):
             seen = Counter(run for text in inputs for run in set(_runs(text, width)))
             supported = sum(all(seen[run] > 1 for run in _runs(text, width)) for text in inputs)
             if supported < _COVERAGE * len(inputs):
                 break
-            self._width, self._seen = width, seen
+            self._width = width
+            self._seen = seen
 
     def supports(self, text: Tokens) -> bool:
         return all(run in self._seen for run in _runs(text, self._width))
@@ -48,7 +50,8 @@ class Company:
     @cached_property
     def _joints(self) -> list[list[tuple[Tokens, int]]]:
         """For each place in each input, all the places that come after the same run."""
-        groups, joints = defaultdict[Tokens, list[tuple[Tokens, int]]](list), []
+        groups = defaultdict[Tokens, list[tuple[Tokens, int]]](list)
+        joints = []
         for text in self._inputs:
             for place, run in enumerate([*_runs(text, max(1, self._width - 1))][: len(text)], 1):
                 groups[run].append((text, place))

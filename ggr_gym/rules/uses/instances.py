@@ -96,7 +96,8 @@ class Claimant:
     """Finds the rule of a grammar that is responsible for an input, if the work limit allows."""
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
-        self._grammar, self._pairs = grammar, pairs
+        self._grammar = grammar
+        self._pairs = pairs
         self.derive = Deriver(grammar.rules, pairs, grammar.format)
 
     def __call__(self, text: Tokens, function: str = MAIN) -> tuple[Rule, Assignment] | None:

@@ -57,9 +57,11 @@ def equivariance_err(data: Data, on_inputs: Map, on_outputs: Map, beta: float = 
     of the data, or of a function's table, for which both sides are known.
     """
     require_positive("beta", beta)
-    pairs, total = data.pairs, 0.0
+    pairs = data.pairs
+    total = 0.0
     for text, output in pairs.items():
-        moved, expected = on_inputs(text), on_outputs(output)
+        moved = on_inputs(text)
+        expected = on_outputs(output)
         if moved is not None and moved in pairs and expected is not None:
             weight = math.exp(-(beta + math.log(len(data.alphabet))) * len(text))
             total += weight * Levenshtein.distance(pairs[moved], expected)
@@ -75,7 +77,8 @@ def meaning_changes(
     """The inputs with a meaning that their transduction lacks: none, if T preserves meaning."""
 
     def changes(text: Tokens) -> bool:
-        meaning, output = source_meaning(text), transduction(text)
+        meaning = source_meaning(text)
+        output = transduction(text)
         return meaning is not None and (output is None or target_meaning(output) != meaning)
 
     return list(filter(changes, map(as_tokens, inputs)))

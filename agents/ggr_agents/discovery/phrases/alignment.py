@@ -35,8 +35,10 @@ def align(pairs: Sequence[Pair], most_written: int, most_inserted: int) -> list[
     chunks: dict[Tokens, int] = {}
     lattices = [_lattice(pair, sources, chunks) for pair in pairs]
     events, edges = np.unique(np.concatenate([e.ravel() for e in lattices]), return_inverse=True)
-    source, chunk = events >> 32, events & (2**32 - 1)
-    lengths, is_gap = np.array([len(each) for each in chunks])[chunk], source == 0
+    source = events >> 32
+    chunk = events & (2**32 - 1)
+    lengths = np.array([len(each) for each in chunks])[chunk]
+    is_gap = source == 0
     is_allowed = lengths <= np.where(is_gap, most_inserted, most_written)
     prior = is_allowed * _LENGTH_ODDS ** np.abs(lengths - ~is_gap)
     copies = np.array([chunks.get((token or "",), -1) for token in sources])

@@ -16,7 +16,9 @@ def clusters(strings: Sequence[Tokens], tokens: Sequence[str]) -> list[Tokenset]
     counts = _neighbours(strings, tokens)
     company = np.sqrt(np.hstack([counts[:-1], counts.T[:-1]]))
     company /= np.maximum(np.linalg.norm(company, axis=1, keepdims=True), 1e-9)
-    groups, centres, found = [frozenset([token]) for token in tokens], list(company), []
+    groups = [frozenset([token]) for token in tokens]
+    centres = list(company)
+    found = []
     while len(groups) > 1:
         likeness = np.triu(np.inner(centres, centres) + 1, 1)
         first, second = map(int, np.unravel_index(likeness.argmax(), likeness.shape))

@@ -31,8 +31,10 @@ def align_endings(pairs: Sequence[Pair], tags: set[str], often: float) -> list[A
     seen, lost = Counter[Tokens](), Counter[Tokens]()
     for text, stem in zip(texts, stems, strict=True):
         for at in range(len(text)):
-            seen.update([text[at:], ("", *text[at + 1 :])])
-            lost.update([text[at:], ("", *text[at + 1 :])] * (at >= len(stem)))
+            forms = [text[at:], ("", *text[at + 1 :])]
+            seen.update(forms)
+            if at >= len(stem):
+                lost.update(forms)
 
     def is_often_lost(ending: Tokens) -> bool:
         return all(lost[e] >= max(often * seen[e], SIGHTINGS) for e in (ending, ("", *ending[1:])))

@@ -59,13 +59,18 @@ def link(pair: Pair, lexicon: Lexicon, lengths: Collection[int]) -> Tree | None:
             leaves.append(Template(word, value))
     output: list[str | int] = []
     for piece, source in zip(pieces, sources, strict=True):
-        output += piece if source is None else [slots[source]] if source in slots else []
+        if source is None:
+            output += piece
+        elif source in slots:
+            output.append(slots[source])
     return Tree(Template(tuple(text), tuple(output)), tuple(map(Tree, leaves)))
 
 
 def _segment(string: Tokens, known: Collection[Tokens], lengths: Collection[int]) -> list[Tokens]:
     """Cut off the longest known run each time, or else one token."""
-    runs, at, longest_first = [], 0, sorted(lengths, reverse=True)
+    runs = []
+    at = 0
+    longest_first = sorted(lengths, reverse=True)
     while at < len(string):
         starts = (string[at : at + length] for length in longest_first)
         runs.append(next((run for run in starts if run in known), string[at : at + 1]))

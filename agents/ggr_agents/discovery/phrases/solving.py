@@ -17,7 +17,8 @@ def solved_phrases(pair: Pair, rules: Rules) -> Iterator[Pair]:
     frames = deriver.outputs([(*text[:start], _UNKNOWN, *text[end:]) for start, end in spans])
     for (start, end), frame in zip(spans, frames, strict=True):
         if isinstance(frame, tuple) and (uses := frame.count(_UNKNOWN)):
-            first, length = frame.index(_UNKNOWN), (len(output) - len(frame)) // uses + 1
+            first = frame.index(_UNKNOWN)
+            length = (len(output) - len(frame)) // uses + 1
             value = output[first : first + max(0, length)]
             if output == tuple(t for s in frame for t in (value if s == _UNKNOWN else (s,))):
                 yield text[start:end], value

@@ -59,7 +59,7 @@ def parse(pairs: Sequence[Pair], check_time: Callable[[], None]) -> list[Tree]:
         is_notable = sum(sum(sizes) - max(sizes) for sizes in groups.values()) > NOTABLE * total
         is_new = all(each.input != part.input or each == part for each in phrases)
         is_whole = 1 in part.input and any(left.output == (0,) for left in groups)
-        return alike * is_notable * is_new, len(groups) * is_whole
+        return alike if is_notable and is_new else 0, len(groups) if is_whole else 0
 
     while True:
         check_time()
@@ -118,9 +118,11 @@ def _irreplaceable(forest: dict[Template, list[Tree]]) -> set[Side]:
         for slot, fillers in enumerate(zip(*(tree.parts for tree in trees), strict=True)):
             for word, count in Counter(filler.template for filler in fillers).items():
                 uses[word] += count
-                meetings[word] += count * (len(fillers) > 1)
+                if len(fillers) > 1:
+                    meetings[word] += count
                 with_itself[word] += count * (count - 1) / max(1, len(fillers) - 1)
-                at_an_edge.update([word] * (slot in (template.input[0], template.input[-1])))
+                if slot in (template.input[0], template.input[-1]):
+                    at_an_edge[word] += 1
     common = OFTEN * sum(map(len, forest.values()))
     return {
         word.input
@@ -181,10 +183,12 @@ def _parts(template: Template) -> dict[Template, None]:
 
 def _cut(template: Template, part: Template) -> _Cut | None:
     """Cut the part at the first place where it accounts for all that its slots write."""
-    text, slots = template.input, _slots(part.input)
+    text = template.input
+    slots = _slots(part.input)
     lead = part.input.index(0)
     for first, at in enumerate(at for at, s in enumerate(text) if isinstance(s, int)):
-        start, end = at - lead, at - lead + len(part.input)
+        start = at - lead
+        end = at - lead + len(part.input)
         if start < 0 or text[start:end] != _shifted(part.input, first):
             continue
         output = _replaced(template.output, _shifted(part.output, first), -1)

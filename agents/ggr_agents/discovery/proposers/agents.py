@@ -34,7 +34,8 @@ def enumerate_rules(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
 def _player(agent: PathLike, seed: int) -> Writer:
     from ggr_agents.acting.actors import AGENTS, load_actor, load_policy
 
-    env_id, trained = DEFAULT_ENV, {}
+    env_id = DEFAULT_ENV
+    trained = {}
     if agent == "self-imitation":
         env_id = _WITHOUT_HINTS
         trained = dict(environment(env_id).arguments)
@@ -60,7 +61,8 @@ def _player(agent: PathLike, seed: int) -> Writer:
 
 def _environment(data: Transduction, view: dict[str, Any]) -> RuleSearch:
     """Rule search over every pair, with spaces as large as the data needs."""
-    inputs, outputs = data.pairs.keys(), data.pairs.values()
+    inputs = data.pairs.keys()
+    outputs = data.pairs.values()
     longest_output = max(map(len, outputs))
     needed = {
         "max_input": max(map(len, inputs)),

@@ -70,13 +70,14 @@ class Conditions:
         all_but = [frozenset(seen) - word for word in words[: settings.SIGHTINGS] if len(seen) > 2]
         endings = Counter((*text[-n:], marks.end) for text in texts for n in (1, 2))
 
-        self._marks, self._skipped = marks, class_of(seen.keys() - tier)
+        self._marks = marks
+        self._skipped = class_of(seen.keys() - tier)
         self._all: list[Condition] = []
         self._rows: list[Array] = []
         for offset in range(-settings.WINDOW, settings.WINDOW + 1):
             sides = (site.left if offset < 0 else site.right for site in sites)
             there = [side[offset : offset + 1 or None] for side in sides]
-            self._ask("at", offset, there, classes + all_but * (abs(offset) <= 2))
+            self._ask("at", offset, there, classes + all_but if abs(offset) <= 2 else classes)
         for side in (-1, 1):
             outward = [site.left[::-1] if side < 0 else site.right[1:] for site in sites]
             self._ask("anywhere", side, outward, words)
@@ -135,7 +136,8 @@ class Conditions:
             window.setdefault(offset, set(tokens)).intersection_update(tokens)
 
         def symbol(offset: int) -> Symbol:
-            name, tokens = f"at{offset}" if offset else HERE.name, window.get(offset)
+            name = f"at{offset}" if offset else HERE.name
+            tokens = window.get(offset)
             if tokens is None:
                 return Variable(name, WORD, "")
             return min(tokens) if len(tokens) == 1 else Variable(name, class_of(tokens), "")
@@ -148,7 +150,8 @@ class Conditions:
         if self._marks.end not in right:
             right = (*right, RIGHT)
         tests = [self._test(each, left if each.offset < 0 else right[1:]) for each in conditions]
-        calls, rules = [t[0] for t in tests if t], [t[1] for t in tests if t]
+        calls = [t[0] for t in tests if t]
+        rules = [t[1] for t in tests if t]
         return (*left, self._marks.cursor, *right), calls, rules
 
     def _test(self, condition: Condition, side: tuple[Symbol, ...]) -> tuple[Call, Rule] | None:
@@ -158,7 +161,8 @@ class Conditions:
             asked = side[: side.index(LEFT) + 1] if kind == "tag" else side
             return Call((*tokens, *asked), _HAS), Rule((HERE, LEFT, HERE, RIGHT), (), _HAS)
         if kind == "ending":
-            run, cursor = Variable("x"), self._marks.cursor
+            run = Variable("x")
+            cursor = self._marks.cursor
             return Call((*tokens, cursor, *side), _ENDS), Rule((run, cursor, LEFT, run), (), _ENDS)
         if kind == "nearest":
             name = function("Last" if offset < 0 else "Next", tokens)

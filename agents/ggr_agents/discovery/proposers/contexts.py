@@ -75,7 +75,8 @@ def draft(aligned: Sequence[Aligned], selection: Selection, rng: random.Random) 
 def _frame(marks: Marks, tags: set[str], steps: Sequence[str]) -> list[Rule]:
     """The walk. Any tags are first moved to the front."""
     start, cursor, end = marks
-    text, place = Variable("x", WORD, "*"), (LEFT, cursor, HERE, RIGHT)
+    text = Variable("x", WORD, "*")
+    place = (LEFT, cursor, HERE, RIGHT)
     onward = Call((LEFT, HERE, cursor, RIGHT), _WALK)
     walk = [
         Rule(place, (*(Call(place, step) for step in steps), onward), _WALK),
@@ -103,12 +104,10 @@ class _Lists:
         selection: Selection,
         rng: random.Random,
     ) -> None:
-        self._conditions, self._tokens, self._selection, self._rng = (
-            conditions,
-            tokens,
-            selection,
-            rng,
-        )
+        self._conditions = conditions
+        self._tokens = tokens
+        self._selection = selection
+        self._rng = rng
         self._anywhere = (LEFT, marks.cursor, HERE, RIGHT)
         self._everywhere = packed(np.ones(len(tokens), np.bool_))
 
@@ -120,7 +119,8 @@ class _Lists:
         seen: dict[str, Counter[Tokens]] = defaultdict(Counter)
         for token, chunk in zip(self._tokens, chunks, strict=True):
             seen[token][chunk] += round(1 / settings.OFTEN) if chunk == (token,) else 1
-        tables, rules = [], []
+        tables = []
+        rules = []
         for rank, name in enumerate([_USUAL, _OTHER]):
             table = {t: c.most_common()[rank][0] for t, c in sorted(seen.items()) if len(c) > rank}
             rules += [Rule((t,), c, name) for t, c in table.items() if rank or c != (t,)]
@@ -164,7 +164,9 @@ class _Lists:
             own = self._conditions.of_token(self._tokens[site])
             return [option(chunks[site])._replace(needs=() if own is None else (own,)), *options]
 
-        entries, outlooks, ours = [], [], self._selection
+        entries = []
+        outlooks = []
+        ours = self._selection
         reach = min(ours.best.cost, ours.listing / ours.weight / 2)
         wrong = self._everywhere & ~default.right
         for entry, to_come in learn(self._conditions, wrong, options_at, self._rng):
@@ -173,7 +175,8 @@ class _Lists:
             outlooks.append((len(entries) + to_come) * _RULE_SYMBOLS)
             if len(outlooks) > settings.SHORTLIST and min(outlooks[-settings.SHORTLIST :]) > reach:
                 raise _OutOfReach
-        rules, helpers = [], []
+        rules = []
+        helpers = []
         for entry in pruned(entries, self._conditions, default.right):
             pattern, tests, needed = self._conditions.written(entry.conditions)
             here = pattern[pattern.index(self._anywhere[1]) + 1]

@@ -75,15 +75,17 @@ def pruned(entries: Sequence[Entry], conditions: Conditions, right: Array) -> li
     behind = [right]  # the sites that are right under the first n entries alone
     for entry in entries:
         behind.append(behind[-1] & ~entry.covered | entry.covered & entry.option.right)
-    kept, is_open = [], conditions.all_met(())
+    kept = []
+    is_open = conditions.all_met(())
     for entry, fallback in zip(entries[::-1], behind[-2::-1], strict=True):
         option, chosen = entry.option, entry.conditions
         needed = count(is_open & entry.covered & option.right & ~fallback)
         harmed = is_open & option.defined & fallback & ~option.right
-        for number in chosen[len(option.needs) :][::-1] if needed >= settings.SIGHTINGS / 2 else ():
-            fewer = tuple(each for each in chosen if each != number)
-            if not (harmed & conditions.all_met(fewer) & ~entry.covered).any():
-                chosen = fewer
+        if needed >= settings.SIGHTINGS / 2:
+            for number in chosen[len(option.needs) :][::-1]:
+                fewer = tuple(each for each in chosen if each != number)
+                if not (harmed & conditions.all_met(fewer) & ~entry.covered).any():
+                    chosen = fewer
         if needed:
             kept.append(entry._replace(conditions=chosen))
             is_open = is_open & ~(option.defined & conditions.all_met(chosen))
@@ -99,20 +101,26 @@ def _stakes(wrong: Array, option: Option) -> Array:
 def _search(conditions: Conditions, wrong: Array, seed: int, option: Option) -> Entry:
     """Beam search among the conditions that hold at the seed. FOIL's gain guides the beam."""
     usable = np.flatnonzero(holds(conditions.met, seed))
-    rows, harm = conditions.met[usable], np.array([0, 1, settings.MISSED])
+    rows = conditions.met[usable]
+    harm = np.array([0, 1, settings.MISSED])
     stakes = _stakes(wrong, option) & conditions.all_met(option.needs)
     totals = count(stakes)
     base = np.log(totals[0] / (totals[0] + harm @ totals))
-    best, best_price, best_gain = option.needs, 0.0, totals[0] - harm @ totals
+    best = option.needs
+    best_price = 0.0
+    best_gain = totals[0] - harm @ totals
     beam = [(option.needs, 0.0, stakes)]
     for _ in range(settings.CONDITIONS):
         steps = []
         for chosen, paid, left in beam:
             counts = shared(rows, left)
             price = paid + settings.CONDITION_PRICE * conditions.sizes(chosen, usable)
-            mended, lost = counts[0], harm @ counts
+            mended = counts[0]
+            lost = harm @ counts
             if (gains := mended - lost - price)[top := gains.argmax()] > best_gain:
-                best, best_price, best_gain = (*chosen, int(usable[top])), price[top], gains[top]
+                best = (*chosen, int(usable[top]))
+                best_price = price[top]
+                best_gain = gains[top]
             promise = mended * (np.log(mended / (mended + lost)) - base) - price
             is_open = (lost > 0) & (lost < harm @ count(left)) & (mended - price > best_gain)
             for n in np.flatnonzero(is_open)[np.argsort(-promise[is_open])[: settings.BEAM]]:
@@ -129,10 +137,12 @@ def _made_safe(entry: Entry, conditions: Conditions) -> Entry:
 
     The risk is the number of sites that it would get wrong if its conditions were independent.
     """
-    met, chosen = conditions.met, entry.conditions
+    met = conditions.met
+    chosen = entry.conditions
     sites = np.stack([entry.covered, entry.option.defined])
     sites &= np.stack([entry.option.right, ~entry.option.right])
-    (kept, against), (meeting, wrongly) = count(sites), shared(met, sites)
+    kept, against = count(sites)
+    meeting, wrongly = shared(met, sites)
     shares = (wrongly + 1) / (against + 1)
     spare = np.flatnonzero((meeting == kept) & (shares < 1 / 2))
     while min(1, against * shares[list(chosen)].prod()) >= settings.RISK * kept:

@@ -21,7 +21,9 @@ from ggr_gym.text import Tokens
 
 class Edits:
     def __init__(self, selection: Selection, fit: Fit) -> None:
-        self._selection, self._fit, self._rules = selection, fit, fit.rules
+        self._selection = selection
+        self._fit = fit
+        self._rules = fit.rules
         used = (variable.token_class for rule in fit.rules for variable in rule.variables)
         listed = (each for each in dict.fromkeys(used) if each != WORD)
         self._classes = sorted(listed, key=lambda each: len(each.members or ()))
@@ -33,7 +35,8 @@ class Edits:
         yield without_unused_functions(self._with(place))
 
     def move(self, place: int) -> Iterator[Rules]:
-        rule, others = self._rules[place], self._with(place)
+        rule = self._rules[place]
+        others = self._with(place)
         if rule.variables and len(self._fit.mistakes):
             for target, rival in enumerate(self._rules):
                 if rival.function == rule.function and rival.variables and target != place:
@@ -41,7 +44,8 @@ class Edits:
 
     def loosen(self, place: int) -> Iterator[Rules]:
         """In one rule, a large class becomes any token: it is likely to have unseen members."""
-        rule, given = self._rules[place], self._selection.given.rules
+        rule = self._rules[place]
+        given = self._selection.given.rules
         for large in (each.token_class for each in rule.variables if rule not in given):
             if len(large.members or ()) > 2 * SIGHTINGS:
                 yield self._with(place, _with_class(rule, large, WORD))
@@ -51,14 +55,17 @@ class Edits:
 
     def widen(self, place: int) -> Iterator[Rules]:
         """A class becomes any token, or a class that the user gave."""
-        narrow, given = self._classes[place], self._selection.given.classes
+        narrow = self._classes[place]
+        given = self._selection.given.classes
         holding = [each for each in given if all(token in each for token in narrow.members or ())]
-        for wide in [WORD, *holding] if narrow not in given else []:
-            yield tuple(_with_class(rule, narrow, wide) for rule in self._rules)
+        if narrow not in given:
+            for wide in [WORD, *holding]:
+                yield tuple(_with_class(rule, narrow, wide) for rule in self._rules)
 
     def extend(self, place: int) -> Iterator[Rules]:
         """A class gains a token of one of the shortest mistakes."""
-        old, mistakes = self._classes[place], self._fit.mistakes[:FOCI]
+        old = self._classes[place]
+        mistakes = self._fit.mistakes[:FOCI]
         tokens = dict.fromkeys(t for number in mistakes for t in self._selection.pairs[number][0])
         for members in ((*(old.members or ()), token) for token in tokens if token not in old):
             new = class_of(members) if old.name.startswith("{") else TokenClass(old.name, members)
@@ -67,7 +74,9 @@ class Edits:
     def narrow(self, place: int) -> Iterator[Rules]:
         """A variable keeps to the tokens, or the first or last ones, of its right derivations."""
         rule = self._rules[place]
-        for old in rule.variables if len(self._fit.mistakes) else ():
+        if not len(self._fit.mistakes):
+            return
+        for old in rule.variables:
             values = self._right_values.get((place, old.name))
             if not values or () in values:
                 continue
@@ -75,10 +84,11 @@ class Edits:
             forms: list[tuple[Symbol, ...]] = [(replace(old, repeat=repeat),)]
             if every := _settled(token for value in values for token in value):
                 forms.append((replace(old, repeat=repeat, token_class=every),))
-            for end in (0, -1) if repeat and not old.domain else ():
-                if outer := _settled(value[end] for value in values):
-                    parts = Variable(_new_name(rule), outer, ""), replace(old, repeat="*")
-                    forms.append(parts[::-1] if end else parts)
+            if repeat and (not old.domain):
+                for end in (0, -1):
+                    if outer := _settled(value[end] for value in values):
+                        parts = Variable(_new_name(rule), outer, ""), replace(old, repeat="*")
+                        forms.append(parts[::-1] if end else parts)
             for form in forms:
                 sides = (rewrite(side, {old: form}) for side in (rule.pattern, rule.output))
                 yield self._with(place, Rule(*sides, rule.function))  # type: ignore[arg-type,call-arg]
@@ -86,7 +96,9 @@ class Edits:
     def fold(self, place: int) -> Iterator[Rules]:
         """Two rules that differ in one token become one, with a class."""
         rule = self._rules[place]
-        for at in range(len(rule.pattern)) if rule.variables else ():
+        if not rule.variables:
+            return
+        for at in range(len(rule.pattern)):
             if not (ours := _opened(rule, at, WORD)):
                 continue
             for index, other in enumerate(self._rules):
@@ -113,9 +125,15 @@ class Edits:
     def borrow(self, place: int) -> Iterator[Rules]:
         """A token becomes a class that holds it, and that other rules have paid for."""
         rule = self._rules[place]
-        for at, token in enumerate(rule.pattern if rule.variables else ()):
-            for tokens in self._classes if isinstance(token, str) else ():
-                if str(token) in tokens and (wider := _opened(rule, at, tokens)):
+        if not rule.variables:
+            return
+        for at, token in enumerate(rule.pattern):
+            for tokens in self._classes:
+                if (
+                    isinstance(token, str)
+                    and token in tokens
+                    and (wider := _opened(rule, at, tokens))
+                ):
                     yield self._with(place, wider)
 
     def include(self, place: int) -> Iterator[Rules]:
@@ -132,7 +150,8 @@ class Edits:
 
     def factor(self, place: int) -> Iterator[Rules]:
         """A rule that spells out another one gives way to a rule for the part that is its own."""
-        rule, others = self._rules[place], self._with(place)
+        rule = self._rules[place]
+        others = self._with(place)
         parts: dict[Item, str] = {}
         for each in rule.variables:
             parts[each] = parts[Call((each,))] = f"\0{each.name}"
@@ -155,7 +174,8 @@ class Edits:
     @cached_property
     def _right_values(self) -> dict[tuple[int, str], list[Tokens]]:
         """The values of each rule's variables, in the derivations that are right."""
-        values, deriver = defaultdict(list), CautiousDeriver(self._rules, format=2)
+        values = defaultdict(list)
+        deriver = CautiousDeriver(self._rules, format=2)
         for number in np.flatnonzero(self._fit.verdicts == RIGHT):
             self._selection.check_time()
             with suppress(WorkLimitError):
@@ -179,7 +199,8 @@ def _settled(tokens: Iterable[str]) -> TokenClass | None:
 
 def without_unused_functions(rules: Rules) -> Rules:
     """Keeps what T can reach, less the rules that call a function which has none."""
-    defined, reached = {MAIN, *(rule.function for rule in rules)}, {MAIN}
+    defined = {MAIN, *(rule.function for rule in rules)}
+    reached = {MAIN}
     callers = [rule for rule in rules if rule.calls or rule.guards]
     needs = [{call.function for call in rule.calls + rule.guards} for rule in callers]
     if broken := [rule for rule, called in zip(callers, needs, strict=True) if called - defined]:

@@ -25,7 +25,8 @@ def reshapings(focus: Pair, known: Mapping[Tokens, Tokens]) -> Iterator[Rules]:
     if not inner:
         return
     start, end = max(inner, key=lambda span: span[1] - span[0])
-    value, phrase = known[text[start:end]], Variable("x")
+    value = known[text[start:end]]
+    phrase = Variable("x")
     if value != output and set(output) <= set(value):
         for shape in (shape for shape in _shapes() if _apply(shape, value, len(output)) == output):
             name = function("Reshape", shape)
@@ -61,7 +62,8 @@ def _apply(shape: _Shape, value: Tokens, most: int) -> Tokens:
 
 def _definition(shape: _Shape, name: str) -> Rules:
     front, back, written = shape
-    rest, peeled = Variable("x", WORD, "*"), [Variable(n, WORD, "") for n in "ab"[: front + back]]
+    rest = Variable("x", WORD, "*")
+    peeled = [Variable(n, WORD, "") for n in "ab"[: front + back]]
     parts: dict[int, Item] = {**dict(enumerate(peeled)), _REST: rest, _AGAIN: Call((rest,), name)}
     pattern = (*peeled[:front], rest, *peeled[front:])
     return Rule(pattern, tuple(parts[part] for part in written), name), Rule((rest,), (rest,), name)

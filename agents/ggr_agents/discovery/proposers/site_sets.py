@@ -35,8 +35,12 @@ def shared(rows: Array, sets: Array) -> Array:
 def _count_shared(rows: Array, sets: Array, counts: Array) -> None:
     for number in range(len(sets)):
         for word in range(sets.shape[1]):
-            for row in range(len(rows) if sets[number, word] else 0):
-                bits, found = sets[number, word] & rows[row, word], 0
+            if not sets[number, word]:
+                continue
+            for row in range(len(rows)):
+                bits = sets[number, word] & rows[row, word]
+                found = 0
                 while bits:  # compiled to one instruction
-                    bits, found = bits & (bits - np.uint64(1)), found + 1
+                    bits = bits & (bits - np.uint64(1))
+                    found = found + 1
                 counts[number, row] += found

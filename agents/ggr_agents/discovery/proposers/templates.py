@@ -120,7 +120,8 @@ class _Slots:
         def sides(symbol: str | int) -> tuple[Sequence[Symbol], Sequence[Item]]:
             if isinstance(symbol, str):
                 return [symbol], [symbol]
-            inner, name = kinds[self._numbers[template, symbol]], variable_name(symbol)
+            inner = kinds[self._numbers[template, symbol]]
+            name = variable_name(symbol)
             if (filler := inline.get(inner)) is None:
                 return [Variable(name)], [Call((Variable(name),), _name(inner))]
             if isinstance(filler, Variable):

@@ -49,7 +49,9 @@ def show_hints(
         for action in range(len(actions)):
             if not masks[row, action]:
                 continue
-            verb, index, hint = actions[action, 0], actions[action, 1], hints[row, action]
+            verb = actions[action, 0]
+            index = actions[action, 1]
+            hint = hints[row, action]
             if verb <= PHRASE:
                 end = episode.read + (index if verb == PHRASE else 1)
                 _hint_span(examples.tokens, examples.rows, episode, end, hint)
@@ -65,8 +67,11 @@ def show_hints(
 @jitable
 def _hint_span(tokens: Array, rows: Array, episode: Record, end: int, hint: Array) -> None:
     start, shares = episode.read, episode.shares
-    length, share = end - start, shares[start, end]
-    hint[KNOWN], hint[FITS], hint[SHARE] = share >= 0, share > 0, max(share, 0)
+    length = end - start
+    share = shares[start, end]
+    hint[KNOWN] = share >= 0
+    hint[FITS] = share > 0
+    hint[SHARE] = max(share, 0)
     hint[SIZE] = length / episode.length
     hint[COPIED] = target_share(episode, episode.text, start, length)
     hint[MAXIMAL] = 1
@@ -103,7 +108,8 @@ def _find_candidates(tokens: Array, rows: Array, episode: Record) -> None:
     episode.candidate_count = 0
     for index in range(episode.piece_count):
         piece = rows[episode.pieces[index]]
-        fits, offset = continues(episode, tokens, piece.middle, piece.end - piece.middle), 0
+        fits = continues(episode, tokens, piece.middle, piece.end - piece.middle)
+        offset = 0
         for symbol in range(episode.call_symbols):
             slot = episode.call_slots[symbol]
             fits = fits and spells(episode, slot, tokens, piece, offset)
@@ -130,11 +136,13 @@ def _hint_symbol(examples: Examples, episode: Record, verb: int, slot: int, hint
         callee = examples.rows[known]
         length = callee.end - callee.middle
         fits = continues(episode, examples.tokens, callee.middle, length)
-        hint[KNOWN], hint[BRIEF] = 1, 1 / (1 + episode.call_symbols)
+        hint[KNOWN] = 1
+        hint[BRIEF] = 1 / (1 + episode.call_symbols)
     else:
         fits = continues(episode, episode.text, start, length)
     if fits and length:
-        hint[FITS], hint[SHARE] = 1, length / (episode.target_length - episode.written)
+        hint[FITS] = 1
+        hint[SHARE] = length / (episode.target_length - episode.written)
         hint[SIZE] = 1 - 1 / math.sqrt(length)
 
 
@@ -150,7 +158,8 @@ def _hint_piece(tokens: Array, rows: Array, episode: Record, slot: int, hint: Ar
         if not spells(episode, slot, tokens, piece, episode.call_tokens):
             continue
         offset = episode.call_tokens + episode.value_length[slot]
-        symbols, variables = 1, int(slot < episode.max_variables)
+        symbols = 1
+        variables = int(slot < episode.max_variables)
         while piece.start + offset < piece.middle:  # spell the rest, with variables where they fit
             step = 0
             for variable in range(episode.variable_count):
@@ -164,6 +173,7 @@ def _hint_piece(tokens: Array, rows: Array, episode: Record, slot: int, hint: Ar
         merit = length * (0.1 + variables / symbols)
         if merit > best and 1 < symbols <= call_limit(episode) - episode.call_symbols:
             longest, best = length, merit
-            hint[KNOWN], hint[GENERAL] = 1, variables / symbols
+            hint[KNOWN] = 1
+            hint[GENERAL] = variables / symbols
             hint[BRIEF] = 1 / (episode.call_symbols + symbols)
     return longest

@@ -14,7 +14,8 @@ from ggr_gym.rules.symbols import UNBOUNDED
 @kernel
 def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems: Array) -> None:
     for index in range(len(rows)):
-        episode, problem = episodes[rows[index]], problems[index]
+        episode = episodes[rows[index]]
+        problem = problems[index]
         load_focus(examples, episode, pool.task_of[problem], pool.foci[problem])
         for slot in range(episode.slot_count):
             episode.slots[slot] = EMPTY
@@ -37,7 +38,8 @@ def _offer(episode: Record, first: int, last: int, token: int) -> None:
     for slot in range(first, last):
         if episode.slots[slot] == token or episode.slots[slot] == EMPTY:
             episode.slots[slot] = episode.text[episode.length + slot] = token
-            episode.value_start[slot], episode.value_length[slot] = episode.length + slot, 1
+            episode.value_start[slot] = episode.length + slot
+            episode.value_length[slot] = 1
             return
 
 
@@ -63,7 +65,9 @@ def step(
         if episode.forfeited or actions[action, 0] == END:
             done[row] = episode.unscored = any_ended = True
             continue
-        verb, index, before = actions[action, 0], actions[action, 1], episode.rule_end
+        verb = actions[action, 0]
+        index = actions[action, 1]
+        before = episode.rule_end
         if verb <= PHRASE:
             name = inputs[row, 0, episode.read]
             _read(episode, verb, index)
@@ -105,9 +109,12 @@ def _nest(episode: Record, verb: int, index: int) -> None:
             append(episode, OPEN)
         for code in (OPEN, flip(index), CLOSE):
             append(episode, code)
-        episode.call_slots[episode.call_symbols], episode.in_output[index] = index, True
+        episode.call_slots[episode.call_symbols] = index
+        episode.in_output[index] = True
         episode.call_symbols, episode.symbols = episode.call_symbols + 1, episode.symbols + 2
-        episode.call_nests, episode.call_node, episode.written = True, MISSING, MISSING
+        episode.call_nests = True
+        episode.call_node = MISSING
+        episode.written = MISSING
     else:
         _close_call(episode)
 
@@ -115,7 +122,9 @@ def _nest(episode: Record, verb: int, index: int) -> None:
 @jitable
 def _close_call(episode: Record) -> None:
     append(episode, CLOSE)
-    episode.call_symbols, episode.call_tokens, episode.call_node = 0, 0, episode.task
+    episode.call_symbols = 0
+    episode.call_tokens = 0
+    episode.call_node = episode.task
     episode.call_nests = False
 
 
@@ -132,7 +141,8 @@ def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
     else:
         node = walk(examples.nodes, episode.call_node, episode.text, start, start + length)
         if verb == EXTEND:
-            episode.call_slots[episode.call_symbols], episode.call_node = slot, node
+            episode.call_slots[episode.call_symbols] = slot
+            episode.call_node = node
             episode.call_symbols += 1
             episode.call_tokens += length
             return

@@ -53,7 +53,8 @@ def show_problem(
         for action in range(len(actions)):
             verb, operand = actions[action, 0], actions[action, 1]
             if CALL <= verb <= WRITE:
-                slot, code = operand, episode.slots[operand]
+                slot = operand
+                code = episode.slots[operand]
                 operand = flip(slot) if slot < episode.max_variables else 0
                 if code >= 0:
                     operand = name_of(names, code)
@@ -69,7 +70,8 @@ def show_choices(
         if not episode.changed:
             continue
         unread = episode.length - episode.read
-        status[UNREAD], status[VARIABLES] = unread, episode.variable_count
+        status[UNREAD] = unread
+        status[VARIABLES] = episode.variable_count
         status[SYMBOLS], status[CALL_SYMBOLS] = episode.symbols, episode.call_symbols
         status[ENDS_IN_VARIABLE] = episode.rule_end > 0 and is_variable(
             episode.codes[episode.rule_end - 1]

@@ -55,7 +55,9 @@ class SpanPen(Pen):
         self._seen = seen = dynamics.observation
         self._done = done = dynamics.done
         self._reward = dynamics.reward
-        examples, episodes, mask = table.examples, self.episodes, dynamics.mask
+        examples = table.examples
+        episodes = self.episodes
+        mask = dynamics.mask
         shown = seen["inputs"], seen["actions"], seen["rule"]
         moved = episodes, self.chosen, mask, done, shown
         self._step = Bound(moves.step, examples, self.actions, *moved)
@@ -66,7 +68,9 @@ class SpanPen(Pen):
             self._shows.append(Bound(show_hints, examples, *hinted))
 
     def begin(self, rows: Array, foci: Array) -> None:
-        examples, tasks, seen = self.table.examples, self.table.tasks, self._seen
+        examples = self.table.examples
+        tasks = self.table.tasks
+        seen = self._seen
         moves.start(examples, self.pool, self.episodes, rows, foci)
         self._done[rows] = False
         seen["rule"][rows] = 0

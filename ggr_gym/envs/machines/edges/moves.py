@@ -79,7 +79,8 @@ def start(
     for episode in state.episodes:
         episode.changed = False
     for index, row in enumerate(rows):
-        slot, episode = slots[index], state.episodes[row]
+        slot = slots[index]
+        episode = state.episodes[row]
         load(tables, slot, machines, row)
         state.roots[row].fill(NONE)
         fill(state.edges[row], NONE)

@@ -45,8 +45,11 @@ def load(task: Task, split: Split, beta: float, machines: int, **arguments: Any)
     tasks: Any = [task]
     if isinstance(task, list | tuple):
         require_items(task, (Transducer, Transduction), "Transducer or Transduction")
-        tasks, machines = task, 1
-    samples, shape, states = [], Shape(0, 0, 0), max(draw.states)
+        tasks = task
+        machines = 1
+    samples = []
+    shape = Shape(0, 0, 0)
+    states = max(draw.states)
     for each in tasks:
         given = merging.read_task(each, ["random", "endless"])
         if isinstance(given, Transducer):
@@ -63,7 +66,8 @@ def load(task: Task, split: Split, beta: float, machines: int, **arguments: Any)
 
 @lru_cache(maxsize=4)
 def _generated(split: Split, beta: float, machines: int, **arguments: Any) -> Listing:
-    draw, samples = merging.Generator(split, **arguments), []
+    draw = merging.Generator(split, **arguments)
+    samples = []
     for _ in range(machines):
         machine = draw.machine()
         samples.append(_sample(draw.traces(machine), len(machine.states), beta, machine))

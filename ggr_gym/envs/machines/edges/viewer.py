@@ -51,7 +51,9 @@ def _steps(machine: Transducer, trace: Trace) -> Iterator[Cell]:
     state: State | None = machine.start
     for token, written in zip(*trace, strict=True):
         arc = None if state is None else machine.moves[state].get(token)
-        state, fill = None, drawing.PLAIN
+        state = None
+        fill = drawing.PLAIN
         if arc:
-            state, fill = arc.target, drawing.RIGHT if arc.output == (written,) else drawing.WRONG
+            state = arc.target
+            fill = drawing.RIGHT if arc.output == (written,) else drawing.WRONG
         yield Cell(f"{token}/{written}", fill)

@@ -92,17 +92,20 @@ class StateMerging(Dynamics):
 
     def machine(self, row: int = 0) -> Transducer:
         """The machine so far. A finished one fills a tree's gaps as the reward does."""
-        table, classes = self.problem(row).table, self._roots(row)
+        table = self.problem(row).table
+        classes = self._roots(row)
         roots = np.flatnonzero(classes == np.arange(len(classes)))
         arcs = self.machines.arcs[row, roots]
-        targets, labels = classes.take(arcs["target"], mode="clip"), arcs["label"]
+        targets = classes.take(arcs["target"], mode="clip")
+        labels = arcs["label"]
         if self.done[row] and None not in table.columns:
             targets = np.where(labels == NONE, roots[:, None], targets)
             labels = np.where(labels == NONE, self.state.usual[row], labels)
         return table.machine(roots.tolist(), targets, labels)
 
     def describe(self, row: int, action: int) -> str:
-        names, kept = self.problem(row).table.states, self.state.kept[row]
+        names = self.problem(row).table.states
+        kept = self.state.kept[row]
         frontier = names[self.episodes[row].frontier]
         return (
             f"keep {frontier}"

@@ -23,10 +23,13 @@ def examine(
         for place in range(episode.kept):
             for column in range(machines.arcs.shape[2]):
                 arc = machines.arcs[row, state.kept[row, place], column]
-                target, label = place, state.usual[row, column]
+                target = place
+                label = state.usual[row, column]
                 if arc.label != NONE:
-                    target, label = nodes[find(nodes, arc.target)].slot, arc.label
-                exam.targets[place, column], exam.labels[place, column] = target, label
+                    target = nodes[find(nodes, arc.target)].slot
+                    label = arc.label
+                exam.targets[place, column] = target
+                exam.labels[place, column] = label
         episode.score = agreement(hidden, episode.problem, exam, episode.kept)
         episode.is_success = episode.score == 1
         if settings.pays_score:
@@ -44,7 +47,8 @@ def advise(
 ) -> None:
     for row in range(len(actions)):
         episode = state.episodes[row]
-        kept, must_merge = state.kept[row, : episode.kept], not state.mask[row, KEEP]
+        kept = state.kept[row, : episode.kept]
+        must_merge = not state.mask[row, KEEP]
         place = NONE
         if state.done[row] or episode.frontier == NONE:
             pass
@@ -61,7 +65,8 @@ def _most_rewarding(
     machines: Machines, row: int, kept: Array, episode: Record, price: float, must_merge: bool
 ) -> int:
     """A merge with no conflict, or else the one that pays best within the budget."""
-    best, most = NONE, -math.inf if must_merge else 0.0
+    best = NONE
+    most = -math.inf if must_merge else 0.0
     for place, node in enumerate(kept):
         outcome = try_fold(machines, row, node, episode.frontier, math.inf)
         gain = outcome.saved / max(1, episode.size - 1) - price * outcome.cost

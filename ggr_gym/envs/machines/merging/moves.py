@@ -21,7 +21,9 @@ def start(
         episode.changed = False
     for index, row in enumerate(rows):
         slot = slots[index]
-        episode, source, goal = state.episodes[row], pool.tables.problems[slot], pool.goals[slot]
+        episode = state.episodes[row]
+        source = pool.tables.problems[slot]
+        goal = pool.goals[slot]
         load(pool.tables, slot, machines, row)
         episode.problem = slot
         episode.size = episode.classes = episode.states = source.states
@@ -142,7 +144,8 @@ def _drop_merged(nodes: Array, kept: Array, episode: Record) -> None:
     count = 0
     for state in kept[: episode.kept]:
         if nodes[state].parent == state:
-            kept[count], nodes[state].slot = state, count
+            kept[count] = state
+            nodes[state].slot = count
             count += 1
     episode.kept = count
 
@@ -152,7 +155,8 @@ def _choose_frontier(
     nodes: Array, arcs: Array, kept: Array, episode: Record, settings: Settings
 ) -> None:
     """Among the successors of kept states: the one that inputs visit most, or the nearest."""
-    episode.frontier, best = NONE, -math.inf
+    episode.frontier = NONE
+    best = -math.inf
     for parent in kept[: episode.kept]:
         for column in range(arcs.shape[1]):
             arc = arcs[parent, column]
@@ -160,7 +164,9 @@ def _choose_frontier(
                 target = arc.target = find(nodes, arc.target)
                 priority = -float(target) if settings.breadth_first else nodes[target].mass
                 if nodes[target].slot == NONE and priority > best:
-                    episode.frontier, episode.parent, episode.column = target, parent, column
+                    episode.frontier = target
+                    episode.parent = parent
+                    episode.column = column
                     best = priority
 
 
@@ -170,22 +176,29 @@ def _held_out(nodes: Array, arcs: Array, usual: Array, steps: Array) -> tuple[fl
 
     Where the tree has no arc, the machine stays put and gives that input's usual output.
     """
-    error, traces, exact = 0.0, 0, 0
-    state, is_exact, index = 0, True, 0
+    error = 0.0
+    traces = 0
+    exact = 0
+    state = 0
+    is_exact = True
+    index = 0
     while index < len(steps):
-        each, label = steps[index], NONE
+        each = steps[index]
+        label = NONE
         if each.column != NONE:
             arc = arcs[state, each.column]
             label = usual[each.column]
             if arc.label != NONE:
                 label, state = arc.label, arc.target
         if label != each.label or label == NONE:
-            error, is_exact = error + each.weight, False
+            error = error + each.weight
+            is_exact = False
         index += 1
         if not each.left or nodes[state].slot == NONE:
             index += each.left
             traces += 1
             if is_exact:
                 exact += 1
-            state, is_exact = 0, True
+            state = 0
+            is_exact = True
     return error, exact / traces

@@ -71,23 +71,28 @@ def is_open(state: State, row: int) -> bool:
 @jitable
 def _show_status(goal: Record, episode: Record, mass: float, status: Array) -> None:
     has_budget = 0 < episode.budget < math.inf
-    status[IS_SAMPLE], status[NOISE] = goal.is_sample, 5 * math.sqrt(goal.noise)
+    status[IS_SAMPLE] = goal.is_sample
+    status[NOISE] = 5 * math.sqrt(goal.noise)
     status[BUDGET] = min(goal.max_error, 1)
     status[BUDGET_LEFT] = max(0, 1 - episode.cost / episode.budget) if has_budget else 0
-    status[WEIGHT], status[KEPT] = mass, episode.kept
+    status[WEIGHT] = mass
+    status[KEPT] = episode.kept
     status[KEPT_SHARE] = episode.kept / episode.classes
 
 
 @jitable
 def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hints: Array) -> None:
-    left, leading = max(0, episode.budget - episode.cost), 1.0
+    left = max(0, episode.budget - episode.cost)
+    leading = 1.0
     for slot in range(episode.kept):
-        hint, outcome = hints[1 + slot], try_fold(machines, row, kept[slot], episode.frontier, left)
+        hint = hints[1 + slot]
+        outcome = try_fold(machines, row, kept[slot], episode.frontier, left)
         if outcome.conflicts and outcome.cost >= left:  # the trial was cut short
             hint[PRICE] = 1
             continue
         show_evidence(outcome, hint)
-        hint[AFFORDABLE], hint[SAVED] = 1, math.sqrt(outcome.saved / episode.classes)
+        hint[AFFORDABLE] = 1
+        hint[SAVED] = math.sqrt(outcome.saved / episode.classes)
         hint[PRICE] = math.sqrt(outcome.cost / left) if outcome.conflicts else 0
         hint[LEAD] = max(0, 1 + outcome.surprise - CONFLICT_SURPRISE * outcome.conflicts)
         leading = max(leading, hint[LEAD])
@@ -98,7 +103,9 @@ def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hin
 @jitable
 def _show_habits(nodes: Array, arcs: Array, kept: Array, episode: Record, hints: Array) -> None:
     """Where the arcs decided so far lead: all of them, and those like the arc to the frontier."""
-    label, everyone, alike = arcs[episode.parent, episode.column].label, 1, 1
+    label = arcs[episode.parent, episode.column].label
+    everyone = 1
+    alike = 1
     own = hints[1 + nodes[episode.parent].slot]
     own[IS_PARENT] = 1
     for parent in kept[: episode.kept]:

@@ -68,7 +68,8 @@ def _generated(
     problems = [
         draw.merging(families[n % len(families)], copies, budgets, beta) for n in range(machines)
     ]
-    tree, unfolded = max(draw.counts) * draw.max_length + 1, max(draw.states) * copies
+    tree = max(draw.counts) * draw.max_length + 1
+    unfolded = max(draw.states) * copies
     states = max(tree if family == "traces" else unfolded for family in families)
     return problems, Shape(states, max(draw.inputs), max(draw.outputs))
 
@@ -92,7 +93,8 @@ def _new_goals(count: int) -> Array:
 
 def endless_pool(tables: folding.Tables, is_sample: bool) -> Pool:
     goals = _new_goals(len(tables.problems))
-    goals["is_sample"], goals["max_error"] = is_sample, math.inf if is_sample else 0
+    goals["is_sample"] = is_sample
+    goals["max_error"] = math.inf if is_sample else 0
     return Pool(tables, goals, np.zeros(0, _STEP))
 
 
@@ -100,7 +102,8 @@ def encode(problems: Sequence[Merging], beta: float) -> Pool:
     goals = _new_goals(len(problems))
     rows: list[tuple[int, int, int, float]] = []
     for goal, problem in zip(goals, problems, strict=True):
-        table, goal.first = problem.table, len(rows)
+        table = problem.table
+        goal.first = len(rows)
         columns = {token: column for column, token in enumerate(table.columns)}
         labels = [{label: n for n, label in enumerate(each)} for each in table.labels]
         for text, output in problem.held_out:
@@ -108,7 +111,9 @@ def encode(problems: Sequence[Merging], beta: float) -> Pool:
                 column = columns.get(token, NONE)
                 label = NONE if column == NONE else labels[column].get((written,), NONE)
                 rows.append((len(text) - depth - 1, column, label, portable.exp(-beta * depth)))
-        goal.last, goal.optimum, goal.is_sample = len(rows), problem.optimum, problem.is_sample
+        goal.last = len(rows)
+        goal.optimum = problem.optimum
+        goal.is_sample = problem.is_sample
         goal.max_error = problem.max_error
         goal.noise = table.disagreement() if problem.is_sample else 0
     return Pool(folding.pool([problem.table for problem in problems]), goals, np.array(rows, _STEP))
