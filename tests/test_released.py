@@ -1,4 +1,4 @@
-"""What release 0.1 offered and stored. The files in `released` were written by that release."""
+"""What the releases offered and stored. The files in `released` were written by them."""
 
 import inspect
 import pkgutil
@@ -18,11 +18,12 @@ from ggr_gym.tasks import language
 RELEASED = Path(__file__).with_name("released")
 
 
-def lines(name):
-    return (RELEASED / name).read_text().splitlines()[1:]
+def lines(pattern):
+    files = sorted(RELEASED.glob(pattern))
+    return list(dict.fromkeys(line for file in files for line in file.read_text().splitlines()[1:]))
 
 
-@pytest.mark.parametrize("line", lines("names.txt"), ids=lambda line: line.split()[0])
+@pytest.mark.parametrize("line", lines("names*.txt"), ids=lambda line: line.split()[0])
 def test_a_name_keeps_its_arguments_in_order_and_their_defaults(line):
     name, _, arguments = line.partition("  ")
     found = pkgutil.resolve_name(name)
@@ -43,7 +44,7 @@ def test_every_flag_keeps_its_default():
     now = {
         f"{name} {flag} {p.default}" for name, c in commands for p in c.params for flag in p.opts
     }
-    assert len(before := set(lines("flags.txt"))) > 60
+    assert len(before := set(lines("flags*.txt"))) > 60
     assert before - now == set()
 
 

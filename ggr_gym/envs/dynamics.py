@@ -58,6 +58,8 @@ class Dynamics(ABC):
     done: Array
     grouped_by: str | None = None
     """The metric, if any, for each of whose values success should be reported apart."""
+    run_length = 1
+    """As in its source."""
     reveals: str | None = None
     """What a step or a reward tells that the observation hides. No search may use such a batch."""
     ignored: Mapping[str, str] = MappingProxyType({})
@@ -72,7 +74,7 @@ class Dynamics(ABC):
             problem_count if isinstance(problem_count, Source) else Source(size, problem_count)
         )
         self.problem_count = self.source.count
-        self.run_length = self.source.run_length
+        self.run_length = max(self.run_length, self.source.run_length)
         self.observation_space = spaces.Dict(dict(boxes))
         self.action_space: spaces.Discrete[Any] = spaces.Discrete(actions)
         self.observation = {k: np.zeros((size, *b.shape), b.dtype) for k, b in boxes.items()}

@@ -35,3 +35,14 @@ def test_the_classical_method_comes_near_the_script(ggr, env_id):
     )
     assert search["episodes"] == 16
     assert search["reward"] - random["reward"] > 0.8 * (scripted["reward"] - random["reward"]) > 0
+
+
+def test_compiling_leaves_nothing_to_compile(ggr):
+    assert ggr("compile", "--workers", 1).out.startswith("compiled in")
+    script = (
+        "import gymnasium as g; e = g.make('ggr_gym:GGRQuotient-Hard-v0'); e.reset(); e.step(0)"
+    )
+    said = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert "compiling" not in said.stderr

@@ -7,11 +7,12 @@ import pytest
 from scipy.stats import trim_mean
 from selenium.webdriver.common.by import By
 
+from ggr_agents.acting.actors import load_actor
 from ggr_agents.benchmark import replays, verify
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.real_data import FOLDERS
-from ggr_agents.benchmark.results import parse, records
-from ggr_agents.benchmark.suite import suite
+from ggr_agents.benchmark.results import Column, parse, records
+from ggr_agents.benchmark.suite import Exam, suite
 from ggr_agents.leaderboard import build_leaderboard
 from ggr_agents.leaderboard.standings import Standings
 from ggr_agents.leaderboard.statistics import interquartile_mean
@@ -98,11 +99,34 @@ def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch)
 
 @pytest.mark.parametrize(("number", "folder"), [(1, RESULTS), (2, RESULTS / "suite-2")])
 def test_the_committed_results_give_the_committed_table(ggr, public_data, number, folder):
-    for data in FOLDERS.values() if number == 2 else ():
-        public_data(data)
+    """Without the public data, the results of the generated tasks are still replayed."""
     built = ggr("leaderboard", RESULTS, "--suite", number, "--out", "board")
     assert (built.code, "left out" in built.err) == (0, False)
+    assert "premise-selection-hard" in Path("board/leaderboard.md").read_text() or number == 1
+    if number == 2:
+        for data in FOLDERS.values():
+            public_data(data)
     assert Path("board/leaderboard.md").read_text() == (folder / "leaderboard.md").read_text()
+
+
+def test_a_result_from_the_other_side_of_a_tie_verifies_only_as_it_was_played(ggr, write):
+    exam = Exam(suite(), "lossy")
+    stored = (parse(text) for _, text in records([RESULTS / "baselines.jsonl.gz"]))
+    result = next(each for each in stored if (each.task, each.agent) == ("lossy", "random"))
+    with exam.dynamics.source.nudged(np.random.default_rng(123)):
+        rewards = exam.dynamics.play(
+            exam.problems, load_actor("scripted", exam.task.env, 0, sample=False)
+        )
+    column = Column(score=exam.score(), reward=rewards.mean(), episodes=exam.dynamics.played)
+    assert exam.dynamics.replay(exam.problems, column.episodes).mean() != pytest.approx(
+        column.reward
+    )
+    for raised, verified in (0, 1), (0.0001, 0):
+        rollout = column.model_copy(update={"score": column.score + raised})
+        file = write(
+            "mine.jsonl", as_lines([result.model_copy(update={"rollout": rollout, "search": None})])
+        )
+        assert ggr("verify", file).out.startswith(f"{verified} verified")
 
 
 def test_results_whose_data_is_missing_are_neither_accepted_nor_rejected(ggr, write, monkeypatch):

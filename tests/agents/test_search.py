@@ -41,7 +41,7 @@ def test_it_keeps_its_budget_and_never_does_worse_than_its_actor(env_id):
     assert [tuple(each) for each in dynamics.played] == plans
 
 
-def test_it_nears_the_best_episode_from_an_actor_that_knows_nothing():
+def test_enough_steps_find_the_best_episode_from_an_actor_that_knows_nothing():
     sizes = {"states": 2, "traces": 8, "max_length": 3}
     dynamics, single = (make_dynamics("GGRTransducerEdges-Easy-v0", n, **sizes) for n in (80, 1))
     best = []
@@ -52,9 +52,9 @@ def test_it_nears_the_best_episode_from_an_actor_that_knows_nothing():
     for actor in (first_legal, random_actor(rng)):
         alone = dynamics.play(np.arange(20), actor)
         found = dynamics.replay(
-            np.arange(20), Search(dynamics, actor, 2000, 4, rng).plan(np.arange(20))
+            np.arange(20), Search(dynamics, actor, 10**5, 4, rng).plan(np.arange(20))
         )
-        assert np.isclose(found, best).mean() >= 0.7 > np.isclose(alone, best).mean()
+        assert np.isclose(found, best).mean() == 1 > np.isclose(alone, best).mean()
 
 
 @pytest.mark.parametrize("env_id", REVEALING)

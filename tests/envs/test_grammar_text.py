@@ -1,6 +1,7 @@
 import pickle
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from ggr_gym.envs.grammar_text.judging import grammar_in, judge
 from ggr_gym.envs.grammar_text.prompts import pairs_in
@@ -134,3 +135,11 @@ def test_reasoning_gym_serves_and_scores_the_same_puzzles():
     for entry in entries:
         assert Grammar.parse(grammar_in(entry["answer"])).accuracy(pairs_in(entry["question"])) == 1
         assert (score(entry["answer"], entry), score("no", entry), score(None, entry)) == (1, 0, 0)
+
+
+def test_reasoning_gym_takes_a_numpy_index_under_a_large_seed():
+    reasoning_gym = pytest.importorskip("reasoning_gym")
+    from ggr_gym.envs.grammar_text.reasoning import NAME
+
+    dataset = reasoning_gym.create_dataset(NAME, size=5, seed=2**31)
+    assert dataset[np.int64(3)] == dataset[3]

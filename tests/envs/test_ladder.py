@@ -209,7 +209,7 @@ def test_withheld_sub_phrases_are_not_shown():
 
 
 def hidden_machine(dynamics):
-    hidden = dynamics._endless.hidden
+    hidden = dynamics.source.hidden
     places = product(range(hidden.facts[0].states), range(hidden.facts[0].inputs))
     return Transducer(
         [

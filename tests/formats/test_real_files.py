@@ -11,6 +11,7 @@ from ggr_gym.formats.machines import read_machine
 from ggr_gym.formats.pairs import read_pairs
 from ggr_gym.transducers import counterexample
 from ggr_gym.transducers.acceptors import learn_acceptor, mislabelled
+from ggr_gym.transducers.operations import without_empty_arcs
 
 TABLES, MACHINES = (Path(__file__).parents[1] / "cases" / name for name in ("tables", "machines"))
 SOUNDS = "characters:words"
@@ -107,7 +108,8 @@ def test_the_message_counts_the_states_of_the_file(ggr, tmp_path):
     written = read_machine(tmp_path / "small.att")
     assert f"became {len(written.states)}," in said.out
     assert len(written.states) <= 4
-    assert counterexample(written, read_machine(MACHINES / "grows.att")) is None
+    given = without_empty_arcs(read_machine(MACHINES / "grows.att"))
+    assert counterexample(written, given) is None
 
 
 def test_epsilon_is_explained_and_can_be_chosen(ggr):

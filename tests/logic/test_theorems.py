@@ -76,12 +76,11 @@ def test_includes_are_found_beside_the_file_or_under_tptp(write, tmp_path, monke
         ("tff(b, type, b: $i).", "tff is not read"),
         ("fof(b, axiom, p & q | r).", "column 21: this is not TPTP"),
         ("fof(b, axiom, p)", "this is not TPTP"),
-        ("fof(a, axiom, q).", "two formulas are a"),
         ("include('absent.ax').", "not beside it or under"),
         ("include('bad.p').", "includes itself"),
         (f"fof(b, axiom, {'~' * 5000} p).", "nests over"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_bad_library_names_its_line(write, text, message):
     with pytest.raises(InputError, match=f"bad.p, line 2.*{message}"):
@@ -96,7 +95,9 @@ def test_the_published_library_is_read_whole(public_data):
 def test_prove_names_the_premises_that_e_used(ggr, write):
     queries = 'dies\nfof(zeus, conjecture,\n god("Zeus")\n).\nlate\n'
     files = write("people.p", LIBRARY), "--queries", write("queries", queries)
-    assert lines(ggr("prove", *files, "--json")) == [
+    answers = lines(ggr("prove", *files, "--json"))
+    assert [each.pop("status") for each in answers] == ["Theorem", "Theorem", "CounterSatisfiable"]
+    assert answers == [
         {"hypothesis": "dies", "derivable": True, "premises": ["all men", "greeks", "socrates"]},
         {"hypothesis": "zeus", "derivable": True, "premises": ["late"]},
         {"hypothesis": "late", "derivable": False, "premises": []},

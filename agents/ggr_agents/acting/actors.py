@@ -11,7 +11,6 @@ import numpy as np
 
 from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
-from ggr_agents.records.config import built_in_configs
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.registry import TEXT_ENV, environment
@@ -131,7 +130,7 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
     if agent not in NETWORKS:
         return Policy.load(agent)
     name = shipped_name(str(agent), env_id)
-    if name not in built_in_configs():
+    if name not in Policy.shipped_names():
         raise InputError(f"no {agent} is shipped for {env_id}; train one, and name its run")
     return Policy.shipped(name)
 

@@ -40,7 +40,7 @@ def train(
     task: Task = None,
     start: Annotated[
         str | None,
-        typer.Option(help="policy, self-imitation, or a run. [default: fresh weights]"),
+        typer.Option(help="policy, self-imitation, a config, or a run. [default: fresh weights]"),
     ] = None,
 ) -> None:
     """Train a policy: from reward alone, or by imitation and with MaskablePPO."""

@@ -59,6 +59,11 @@ class Policy:
         with resources.as_file(weights) as path:
             return cls.load(path, device)
 
+    @staticmethod
+    def shipped_names() -> list[str]:
+        files = (resources.files("ggr_agents") / "weights").iterdir()
+        return [file.name.removesuffix(".safetensors") for file in files]
+
     def save(self, path: PathLike, steps: int) -> None:
         storage.save(path, storage.Stored(self.network.state_dict(), self.config, {"steps": steps}))
 

@@ -2,9 +2,11 @@
 
 In each round, a problem's first row walks its best episode so far. The others are copied from it
 on the way, each take an action that has not been tried there, and let the actor finish. An episode
-that earns more becomes the best.
+that earns more becomes the best. When nothing is left to try along the best, the next best is
+walked, so enough steps would try every episode.
 """
 
+import heapq
 import math
 from collections import defaultdict
 
@@ -33,25 +35,44 @@ class _Problem:
     def __init__(self, steps: int) -> None:
         self.steps_left = steps
         self.best: Path = ()
-        self.highest = -math.inf
+        self.walked: Path = ()
+        """The episode that this round deviates from."""
         self.untried: dict[Path, Array] = {}
         """The mask of the actions that are left to try, after each path that has been taken."""
-        self.deviations: dict[Path, int] = defaultdict(int)
+        self._highest = -math.inf
+        self._ranking: list[tuple[float, Path]] = []  # a heap, with the best episode on top
+        self._deviations: dict[Path, int] = defaultdict(int)
+
+    def note(self, episode: Path, reward: float) -> None:
+        heapq.heappush(self._ranking, (-reward, episode))
+        if reward > self._highest + _TIE:
+            self.best = episode
+            self._highest = reward
 
     def branch_points(self, count: int, rng: np.random.Generator) -> list[int]:
-        """Depths along the best episode, from among those that have been left least often."""
-        starts = [self.best[:depth] for depth in rng.permutation(len(self.best)).tolist()]
-        starts = [start for start in starts if self.untried[start].any()]
-        starts.sort(key=self.deviations.__getitem__)
+        """Depths along the walked episode, from among those that have been left least often."""
+        starts = self._open_starts()
+        rng.shuffle(starts)
+        starts.sort(key=self._deviations.__getitem__)
         depths: list[int] = []
         for start in starts[:count]:
-            # The walk is paid for once, and each branch will take about as long as the best did.
+            # The walk is paid for once, and each branch will take about as long as it did.
             tried = [*depths, len(start)]
-            cost = max(tried) + sum(len(self.best) - depth for depth in tried)
+            cost = max(tried) + sum(len(self.walked) - depth for depth in tried)
             if cost <= self.steps_left or not depths:
                 depths = tried
-                self.deviations[start] += 1
+                self._deviations[start] += 1
         return depths
+
+    def _open_starts(self) -> list[Path]:
+        """Walk the best episode that has any start with an untried action, and return those."""
+        while self._ranking:
+            _, self.walked = self._ranking[0]
+            starts = (self.walked[:depth] for depth in range(len(self.walked)))
+            if open_starts := [start for start in starts if self.untried[start].any()]:
+                return open_starts
+            heapq.heappop(self._ranking)
+        return []
 
 
 class Search:
@@ -109,7 +130,7 @@ class Search:
         playing = np.flatnonzero([bool(depths) for depths in branches])
         dynamics.done[:] = True
         dynamics.start(playing * width, np.asarray(problems, np.int64)[playing])
-        walks = {n * width: known[n].best[: max(branches[n])] for n in playing.tolist()}
+        walks = {n * width: known[n].walked[: max(branches[n])] for n in playing.tolist()}
         leaving = defaultdict(list)  # the rows that leave their walk at each depth
         for number in playing.tolist():
             for row, depth in enumerate(branches[number], number * width + 1):
@@ -135,11 +156,7 @@ class Search:
             dynamics.advance(actions)
             totals += dynamics.reward
             for row in [row for row in paths if dynamics.done[row]]:
-                problem = known[row // width]
-                path = paths.pop(row)
-                if totals[row] > problem.highest + _TIE:
-                    problem.best = path
-                    problem.highest = totals[row]
+                known[row // width].note(paths.pop(row), totals[row])
             depth += 1
 
     def _charge(self, known: list[_Problem]) -> None:

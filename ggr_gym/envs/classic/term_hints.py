@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound, fill, kernel
+from ggr_gym.compiled import Bound, fill, kernel
 from ggr_gym.envs.dynamics import Part
-from ggr_gym.envs.premises.state import State
+from ggr_gym.envs.premises.state import HINTS, State
 from ggr_gym.envs.premises.walks import SUBJECT
 
-_MARKS = 3  # the columns of a constant
-HINTS = 2 * _MARKS
+_MARKS = HINTS // 2  # the columns of a constant
 
 
 class TermHints(Part):
@@ -19,11 +18,12 @@ class TermHints(Part):
         self.boxes = {"hints": Box(0, 1, (premises, HINTS), np.int8)}
 
     def attach(self, dynamics: Any) -> Bound:
-        return Bound(_show_changed, dynamics.state, dynamics.observation["hints"])
+        return Bound(_show_changed, dynamics.state)
 
 
 @kernel
-def _show_changed(state: State, hints: Array) -> None:
+def _show_changed(state: State) -> None:
+    hints = state.hints
     for row in range(len(hints)):
         if not state.episodes[row].changed:
             continue

@@ -53,6 +53,7 @@ class PremisePicking(Dynamics):
             hypothesis=self.observation["hypothesis"],
             constants=self.observation["constants"],
             status=self.observation.get("status", np.zeros((size, 0), np.int32)),
+            hints=self.observation.get("hints", np.zeros((size, 0, 0), np.int8)),
             mask=self.mask,
             reward=self.reward,
             done=self.done,

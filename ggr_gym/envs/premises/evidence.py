@@ -33,21 +33,21 @@ class PathHints(Part):
 
     def attach(self, dynamics: Any) -> Bound:
         show = _show_trees if dynamics.settings.has_trees else _show_paths
-        return Bound(show, dynamics.state, dynamics.observation["hints"])
+        return Bound(show, dynamics.state)
 
 
 @kernel
-def _show_paths(state: State, hints: Array) -> None:
-    for row in range(len(hints)):
+def _show_paths(state: State) -> None:
+    for row in range(len(state.hints)):
         if state.episodes[row].changed:
-            _show_path_hints(state, row, hints[row])
+            _show_path_hints(state, row, state.hints[row])
 
 
 @kernel
-def _show_trees(state: State, hints: Array) -> None:
-    for row in range(len(hints)):
+def _show_trees(state: State) -> None:
+    for row in range(len(state.hints)):
         if state.episodes[row].changed:
-            _show_tree_hints(state, row, hints[row])
+            _show_tree_hints(state, row, state.hints[row])
 
 
 @jitable

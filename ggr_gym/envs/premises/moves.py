@@ -4,6 +4,7 @@ from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.premises.problems import Pool
 from ggr_gym.envs.premises.state import (
     FIRST_PICK,
+    HINTS,
     IS_PREDICATE,
     IS_SUBJECT,
     REFUSE,
@@ -24,7 +25,7 @@ from ggr_gym.envs.premises.walks import (
     shortest_proof,
 )
 
-__all__ = ["FIRST_PICK", "IS_PREDICATE", "IS_SUBJECT", "REFUSE", "SUBMIT", "State"]
+__all__ = ["FIRST_PICK", "HINTS", "IS_PREDICATE", "IS_SUBJECT", "REFUSE", "SUBMIT", "State"]
 FORFEIT = -1.0
 _PROGRESS_SHARE = 0.5  # of a proof's reward, paid out pick by pick
 

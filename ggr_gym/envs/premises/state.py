@@ -8,6 +8,8 @@ from ggr_gym.compiled import Array
 REFUSE, SUBMIT, FIRST_PICK = range(3)
 # The columns of a constant.
 IS_SUBJECT, IS_PREDICATE, TIMES_PICKED = range(3)
+HINTS = 6
+"""The columns of the hints about terms: those of a premise's two constants."""
 UNREAD = 5
 """In place of the kind of a premise that has not been looked at."""
 
@@ -29,6 +31,7 @@ class State(NamedTuple):
     hypothesis: Array
     constants: Array
     status: Array
+    hints: Array  # with no rows if there are none
     mask: Array
     reward: Array
     done: Array

@@ -122,7 +122,7 @@ def _irreplaceable(forest: dict[Template, list[Tree]]) -> set[Side]:
                     meetings[word] += count
                 with_itself[word] += count * (count - 1) / max(1, len(fillers) - 1)
                 if slot in (template.input[0], template.input[-1]):
-                    at_an_edge[word] += 1
+                    at_an_edge.add(word)
     common = OFTEN * sum(map(len, forest.values()))
     return {
         word.input

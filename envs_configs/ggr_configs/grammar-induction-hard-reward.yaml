@@ -1,0 +1,10 @@
+# Gives the shipped `self-imitation` agent of this rung, from reward alone.
+env: GGRGrammarInduction-Hard-v0
+network: {width: 32, depth: 3}
+steps: 1600000
+start: rule-search-hard-reward  # which learned from reward alone too
+algorithm: self-imitation
+self_imitation: {learning_rate: 0.001}
+validation:
+  every: 200000
+  episodes: 64
