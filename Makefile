@@ -4,9 +4,9 @@ INSTALLED := .venv/.installed
 
 .PHONY: run test lint docs wheel lowest install
 
-# Train a policy that has no hints from nothing, then let it recover SCAN's grammar.
+# Train a policy by reward alone, with no expert and no hints, then let it recover SCAN's grammar.
 run: $(INSTALLED)
-	$(BIN)/ggr train rule-search-medium --out runs/quick --overwrite
+	$(BIN)/ggr train rule-search-medium-reward --out runs/quick --overwrite
 	$(BIN)/ggr discover scan-length --agent runs/quick
 
 test: $(INSTALLED)

@@ -48,6 +48,7 @@ nav:
       - grammar-text.md
   - Agents:
       - training.md
+      - search.md
       - benchmark.md
       - extending.md
   - Your own data:
@@ -60,6 +61,7 @@ nav:
       - theorems.md
   - Results:
       - results/suite-2.md
+      - results/reward.md
       - results/ladder.md
       - results/discovery.md
       - results/machines.md

@@ -102,3 +102,7 @@ RUNGS = {
         },
     ),
 }
+
+
+NOT_SEARCHABLE = {"GGRTransducerEdges-Medium-v0", *(rung for rung in RUNGS if "-Hard-" in rung)}
+"""On these a step or a reward tells what the observation hides."""

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from itertools import starmap
 from typing import Any
 
 import gymnasium
@@ -16,7 +17,7 @@ import numpy as np
 
 from ggr_gym.bulk import without_collection
 from ggr_gym.envs.dynamics import Conventions, Dynamics
-from ggr_gym.envs.ladder import RUNGS, Rung
+from ggr_gym.envs.ladder import NOT_SEARCHABLE, RUNGS, Rung
 from ggr_gym.envs.sources.own import Generated, OwnGenerator, is_generator
 from ggr_gym.errors import InputError, require_choice, require_count
 
@@ -92,11 +93,14 @@ _FAMILIES = [
 ENVIRONMENTS = {each.id: each.dynamics for each in _FAMILIES}
 """Each family's own id, and its `Dynamics`."""
 
-_RECORDS = {each.id: each for each in _FAMILIES}
-for _id, (_own, _arguments) in RUNGS.items():
-    _RECORDS[_id] = replace(
-        _RECORDS[_own], id=_id, arguments=_arguments, searchable="-Hard-" not in _id
-    )
+
+def _rung(env_id: str, rung: Rung) -> Environment:
+    (family,) = (each for each in _FAMILIES if each.id == rung.family)
+    searchable = env_id not in NOT_SEARCHABLE
+    return replace(family, id=env_id, arguments=rung.arguments, searchable=searchable)
+
+
+_RECORDS = {each.id: each for each in [*_FAMILIES, *starmap(_rung, RUNGS.items())]}
 _BUILT_IN = list(_RECORDS)
 
 

@@ -92,6 +92,8 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0"
     )  # keeps Ray on the loopback address
     ray = pytest.importorskip("ray")
+    remote, declared = ray.remote, []
+    monkeypatch.setattr(ray, "remote", lambda **given: declared.append(given) or remote(**given))
     cluster = ray.init(
         "local",
         num_cpus=1,
@@ -119,6 +121,7 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
     finally:
         ray.shutdown()
     assert (tmp_path / "died").exists()
+    assert {each["max_calls"] for each in declared} == {1}  # or a worker would keep its GPU
     assert len(json.loads(outcome.out)["failed"]) == 1
     assert len(verify([tmp_path / "runs"]).accepted) == 2
 

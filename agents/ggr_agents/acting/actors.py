@@ -96,7 +96,14 @@ def load(
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
     if not (is_of_family and is_scaled_alike):
         raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {env_id}")
-    return policy.agent(rng)
+    return network_agent(policy, rng)
+
+
+def network_agent(policy: "Policy", rng: np.random.Generator) -> Agent:
+    """It takes its likeliest action, and samples when it explores."""
+    agent = Agent(policy.actor(), policy.actor(rng))
+    agent.pretrained_steps = policy.stored_steps
+    return agent
 
 
 def load_classical(env_id: str, queries: int = 1) -> Agent | None:

@@ -10,6 +10,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.callbacks import ConvertCallback
 
+from ggr_agents.acting.actors import network_agent
 from ggr_agents.acting.agent import Agent
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.networks.policy import Policy, choose_device
@@ -130,7 +131,7 @@ def _config(name: str | None, env: str, overrides: list[str]) -> Config:
 
 
 def _agent(policy: Policy, seed: int, stages: list[str], **more: str) -> Agent:
-    agent = policy.agent(np.random.default_rng(seed))
+    agent = network_agent(policy, np.random.default_rng(seed))
     agent.settings = {**policy.config.model_dump(include=set(stages)), **more}
     return agent
 

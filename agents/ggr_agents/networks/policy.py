@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from ggr_agents.acting.agent import Agent
 from ggr_agents.networks import build_network, keys_read
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config, Device
@@ -66,12 +65,6 @@ class Policy:
 
     def save(self, path: PathLike, steps: int) -> None:
         storage.save(path, storage.Stored(self.network.state_dict(), self.config, {"steps": steps}))
-
-    def agent(self, rng: np.random.Generator) -> Agent:
-        """It takes its likeliest action, and samples when it explores."""
-        agent = Agent(self.actor(), self.actor(rng))
-        agent.pretrained_steps = self.stored_steps
-        return agent
 
     def actor(self, rng: np.random.Generator | None = None) -> Actor:
         """Takes the likeliest legal action, or samples one if it is given a generator."""

@@ -26,7 +26,7 @@ def require_searchable(env_id: str, dynamics: Dynamics) -> None:
     if dynamics.reveals:
         raise InputError(f"{env_id} may not be searched, since {dynamics.reveals}; drop the search")
     if not environment(env_id).searchable:
-        raise InputError(f"{env_id} is not registered as searchable; drop the search")
+        raise InputError(f"{env_id} may not be searched, by its record; drop the search")
 
 
 class _Problem:
