@@ -25,7 +25,7 @@ from ggr_agents.training import train
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.model import new_model, training_batch
 from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.registry import OPEN_RUNGS, make_dynamics
 from ladder import PROBLEMS, score
 from reporting import header, row, spread
 
@@ -113,6 +113,8 @@ def jobs(seeds: int) -> Iterator[tuple[str, Callable[[Path], Record]]]:
     for env_id in (each for each in RUNGS if "Easy" not in each):
         for seed in range(seeds if "Medium" in env_id else 1):
             yield f"{env_id}.reward.{seed}", partial(by_reward, env_id, seed)
+    for env_id in OPEN_RUNGS:
+        yield f"{env_id}.reward.0", partial(by_reward, env_id, 0)
     for env_id in COMPARED:
         for number, settings in enumerate(PPO_SETTINGS):
             yield f"{env_id}.trial-{number}", partial(by_ppo, env_id, 0, settings)
@@ -142,7 +144,7 @@ def run(out: Path = Path("runs/reward"), only: str = "", seeds: int = 3) -> None
 @app.command()
 def tables(out: Path = Path("runs/reward")) -> None:
     header("Task", "Learner", "Score", "Minutes", "Steps")
-    for task in [*RUNGS, *REAL_DATA]:
+    for task in [*RUNGS, *OPEN_RUNGS, *REAL_DATA]:
         for learner in ("reward", "ppo"):
             if found := read(out, f"{task}.{learner}.*"):
                 scores, minutes = ([each[key] for each in found] for key in ("score", "minutes"))

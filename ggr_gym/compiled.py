@@ -87,6 +87,14 @@ def fill(array: Array, value: float) -> None:
         flat[index] = value
 
 
+@jitable
+def copy(source: Array, target: Array) -> None:
+    """Between contiguous arrays of one size. Numba's own `target[:] = source` may allocate."""
+    ours, theirs = source.flat, target.flat
+    for index in range(source.size):
+        theirs[index] = ours[index]
+
+
 def records(count: int, **fields: Any) -> Array:
     """Zeroed structs, whose fields are attributes. A field is a dtype or (dtype, shape).
 

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from ggr_agents.acting.actors import load, load_classical
-from ggr_gym.envs.registry import ENVIRONMENTS, env_ids, environment, make_dynamics
+from ggr_gym.envs.registry import ENVIRONMENTS, OPEN_RUNGS, env_ids, environment, make_dynamics
 from ggr_gym.envs.views import SingleEnv
 
 
@@ -17,7 +17,7 @@ def fill_cache(workers: int | None, on_progress: Callable[[int, int], None]) -> 
     """Ids that share their code go to one process, so that none is compiled twice."""
     jobs: list[Callable[[], None]] = [
         partial(_play, [each for each in env_ids() if environment(each).family == family])
-        for family in ENVIRONMENTS
+        for family in [*ENVIRONMENTS, *OPEN_RUNGS]
     ]
     jobs.append(_run_commands)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _keep_quiet) as pool:
@@ -41,11 +41,13 @@ def _play(ids: Sequence[str]) -> None:
 
 
 def _run_commands() -> None:
+    from ggr_agents.cascades import find_cascade
     from ggr_agents.discovery import discover
+    from ggr_agents.merging.reduction import of_labels
     from ggr_gym import check
     from ggr_gym.tasks import language
-    from ggr_gym.transducers.acceptors import learn_acceptor
 
-    learn_acceptor({("a",): True, ("a", "a"): False})
+    of_labels({("a",): True, ("a", "a"): False}, 0, lambda done, total: None, time_limit=0.01)
+    find_cascade([("a", "b")])
     pairs = language("miniscan").train
     check(discover(pairs, time_limit=60).grammar, pairs)

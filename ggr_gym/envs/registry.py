@@ -100,7 +100,19 @@ def _rung(env_id: str, rung: Rung) -> Environment:
     return replace(family, id=env_id, arguments=rung.arguments, searchable=searchable)
 
 
-_RECORDS = {each.id: each for each in [*_FAMILIES, *starmap(_rung, RUNGS.items())]}
+def _open(env_id: str, dynamics: str, page: str) -> Environment:
+    """An Open rung is a family of its own, under the ladder's conventions."""
+    family = _family(env_id, dynamics, f"open_rungs:{page}")
+    return replace(family, arguments={"forgiving": True, "scored": True})
+
+
+_OPEN = [
+    _open("GGRGrammarInduction-Open-v0", "sketches.dynamics:SketchRevising", "GRAMMARS"),
+    _open("GGRQuotient-Open-v0", "acceptors.dynamics:AcceptorLearning", "ACCEPTORS"),
+    _open("GGRCascade-Open-v0", "cascades.dynamics:CascadeBuilding", "CASCADES"),
+]
+OPEN_RUNGS = [each.id for each in _OPEN]
+_RECORDS = {each.id: each for each in [*_FAMILIES, *starmap(_rung, RUNGS.items()), *_OPEN]}
 _BUILT_IN = list(_RECORDS)
 
 

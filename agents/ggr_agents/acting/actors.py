@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from ggr_agents.networks.policy import Policy
 
 NETWORKS = ("policy", "self-imitation")
-AGENTS = (*NETWORKS, "search", "random", "scripted")
+SCRIPTS = ("scripted", "search", "posterior")
+AGENTS = (*NETWORKS, *SCRIPTS, "random")
 
 
 def random_actor(rng: np.random.Generator) -> Actor:
@@ -46,7 +47,8 @@ def load_agent(
 
     Args:
         env_id: The environment's id.
-        agent: `policy`, `self-imitation`, `scripted`, `search`, `random`, or the path of a run.
+        agent: `policy`, `self-imitation`, `scripted`, `search`, `posterior`, `random`, or the
+            path of a run.
         seed: Fixes a random agent's choices.
         env_args: The arguments that the environment was made with. A script needs them.
 
@@ -89,7 +91,7 @@ def load(
         return Agent(random_actor(rng))
     if agent == "expert":
         return Privileged("the expert", lambda batch, posed: batch.play(posed, expert_actor(batch)))
-    if agent in ("scripted", "search"):
+    if agent in SCRIPTS:
         return Agent(_script(str(agent), env_id, given))
     policy = load_policy(agent, env_id)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
@@ -103,6 +105,7 @@ def network_agent(policy: "Policy", rng: np.random.Generator) -> Agent:
     """It takes its likeliest action, and samples when it explores."""
     agent = Agent(policy.actor(), policy.actor(rng))
     agent.pretrained_steps = policy.stored_steps
+    agent.used_expert = policy.config.owes_to_expert
     return agent
 
 
@@ -145,7 +148,9 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
 def _script(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:
     agents = agents_of(env_id)
     if agents.baselines:
-        actor: Actor = getattr(importlib.import_module(agents.baselines), name)(arguments)
+        if not (make := getattr(importlib.import_module(agents.baselines), name, None)):
+            raise InputError(f"{env_id} has no {name} agent; use search")
+        actor: Actor = make(arguments)
         return actor
     if not (name == "scripted" and agents.scripted):
         raise InputError(f"{env_id} has no {name} agent; use random, or the folder of a run")

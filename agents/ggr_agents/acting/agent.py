@@ -20,6 +20,10 @@ class Agent:
     """If so, it is given one episode at a time, and hears of each one's start and end."""
     plans = False
     """Whether it searches with `plan`, and not by playing again."""
+    guides_search = False
+    """Whether `planning.Search` plans for it, where a task allows simulations."""
+    used_expert = False
+    """In training that came before it was loaded."""
     settings: Mapping[str, Any] = MappingProxyType({})
     pretrained_steps = 0
 

@@ -1,17 +1,27 @@
 """What the scripts share."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ggr_agents.acting.agent import row_by_row
 from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Actor, Observation
 from ggr_gym.errors import InputError
 
-__all__ = ["Arguments", "best_legal", "reads_raw_problem", "row_by_row"]
+__all__ = [
+    "Arguments",
+    "best_legal",
+    "following",
+    "reads_raw_problem",
+    "require_whole_numbers",
+    "row_by_row",
+]
 
 Arguments = Mapping[str, Any]
+_Solution = TypeVar("_Solution")
+_SOLUTIONS_KEPT = 4096
 
 
 def best_legal(scores: Array, mask: Array) -> Array:
@@ -25,3 +35,29 @@ def reads_raw_problem(arguments: Arguments, view: str) -> bool:
     if not arguments.get("hints", True):
         raise InputError(f"a script needs the hints, or {view}=True with scaled=False")
     return False
+
+
+def following(
+    solve: Callable[[Array, Array], _Solution],
+    keys: tuple[str, str],
+    act: Callable[[_Solution, Observation, Array], int],
+) -> Actor:
+    """It solves each problem once, from the two keys that state it, and then acts on that."""
+    solutions: dict[bytes, _Solution] = {}
+
+    def follow(seen: Observation, mask: Array) -> int:
+        problem = b"".join(seen[key].tobytes() for key in keys)
+        if problem not in solutions:
+            if len(solutions) == _SOLUTIONS_KEPT:
+                del solutions[next(iter(solutions))]
+            solutions[problem] = solve(*(seen[key] for key in keys))
+        return act(solutions[problem], seen, mask)
+
+    return row_by_row(follow)
+
+
+def require_whole_numbers(arguments: Arguments, needs_hints: bool = False) -> None:
+    if needs_hints and not arguments.get("hints", True):
+        raise InputError("this script reads the hints; leave out hints=False, or use search")
+    if not needs_hints and arguments.get("scaled"):
+        raise InputError("search reads the raw problem as whole numbers; leave out scaled=True")

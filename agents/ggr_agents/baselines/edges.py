@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
-from ggr_agents.baselines.machine_search import posterior
 from ggr_agents.baselines.quotient import BEAM
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
@@ -37,8 +37,13 @@ def _fill(seen: Observation, mask: Array, noise: float, width: int) -> int:
     unused, _, state, column = seen["status"].astype(int)
     states = int(kept.sum() + unused)
     labels = len(mask) // len(kept)
-    choice = posterior(
+    choice = machine_search.posterior(
         seen["targets"], seen["votes"], kept, noise, float(states), states, width
     ).argmax()
     target = kept.argmin() if choice == len(kept) else choice
     return int(target * labels + seen["votes"][state].reshape(-1, labels)[column].argmax())
+
+
+def posterior(arguments: Arguments) -> Actor:
+    """`search` is Bayes's rule already."""
+    return search(arguments)

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ggr_agents.baselines import premise_trees
+from ggr_agents.baselines import premise_posterior, premise_trees
 from ggr_agents.baselines.common import Arguments, best_legal, row_by_row
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
@@ -55,6 +56,14 @@ def scripted(arguments: Arguments, foresees: bool = False) -> Actor:
 
 def search(arguments: Arguments) -> Actor:
     return scripted(arguments, foresees=True)
+
+
+def posterior(arguments: Arguments) -> Actor:
+    if arguments.get("task") != "endless-trees" or arguments.get("looks") is None:
+        raise InputError("posterior is for Hard's unread premises; use search")
+    shortest, longest = arguments.get("lengths", (1, 5))
+    known = {"sizes": range(shortest, longest + 1), "invalid": arguments.get("invalid", 0.25)}
+    return row_by_row(partial(premise_posterior.look_and_answer, **known))
 
 
 def _by_hints(observation: Seen, mask: Array) -> Array:

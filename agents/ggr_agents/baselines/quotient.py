@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
-from ggr_agents.baselines.machine_search import posterior
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
@@ -41,7 +41,7 @@ def _merge(seen: Observation, mask: Array, states: float, width: int) -> int:
     if mask.sum() == 1:
         return int(mask.argmax())
     if is_sample:
-        chances = posterior(
+        chances = machine_search.posterior(
             seen["targets"], seen["votes"], seen["kept"], noise, states, room, width
         )
         scores = np.roll(chances, 1)
@@ -61,3 +61,8 @@ def _equivalence_classes(targets: Array, votes: Array) -> Array:
         if finer.max() == classes.max():
             return np.asarray(finer)
         classes = finer
+
+
+def posterior(arguments: Arguments) -> Actor:
+    """`search` is Bayes's rule already."""
+    return search(arguments)

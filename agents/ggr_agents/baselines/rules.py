@@ -5,12 +5,15 @@ from functools import partial
 import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
+from ggr_agents.baselines.rule_posterior import Pairs
 from ggr_agents.baselines.rule_reading import shortest
+from ggr_agents.baselines.rule_voting import vote
 from ggr_gym.compiled import Array
 from ggr_gym.envs.classic.spans import actions, hints
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.rules import cursor
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
+from ggr_gym.errors import InputError
 
 _FIRST_LETTER = 0x100  # so that no token is spelled as a line break
 
@@ -25,6 +28,18 @@ def scripted(arguments: Arguments, consults: bool = False) -> Actor:
 
 def search(arguments: Arguments) -> Actor:
     return scripted(arguments, consults=True)
+
+
+def posterior(arguments: Arguments) -> Actor:
+    """Where no grammar of the generator explains the focus, it acts as `search` does."""
+    if not arguments.get("cursor") or arguments.get("scaled"):
+        raise InputError("posterior reads the raw problem of a Medium or Hard rung; use search")
+
+    def act(seen: Observation, mask: Array) -> int:
+        action = vote(_pairs(seen), seen, mask)
+        return _write(seen, mask, guesses=True, consults=True) if action is None else action
+
+    return row_by_row(act)
 
 
 def _by_cursor_hints(observation: Seen, mask: Array) -> Array:
@@ -53,7 +68,7 @@ def _by_span_hints(observation: Seen, mask: Array) -> Array:
     return best_legal(np.select([verbs == verb for verb in by_verb], list(by_verb.values())), mask)
 
 
-def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int:
+def _pairs(seen: Observation) -> Pairs:
     strings = (
         [
             "".join(chr(_FIRST_LETTER + token) for token in row if token)
@@ -61,7 +76,11 @@ def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int
         ]
         for key in ("inputs", "outputs")
     )
-    pairs = tuple(pair for pair in zip(*strings, strict=True) if pair[0])
+    return tuple(pair for pair in zip(*strings, strict=True) if pair[0])
+
+
+def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int:
+    pairs = _pairs(seen)
     variables = len(seen["spans"])
     rule = shortest(pairs, variables, guesses, consults)
     read, written, _ = seen["cursor"]

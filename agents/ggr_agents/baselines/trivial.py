@@ -11,6 +11,7 @@ from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.machines.edges.moves import INPUT
 from ggr_gym.envs.registry import environment
 from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE
+from ggr_gym.envs.sketches.moves import ACCEPT
 from ggr_gym.text import Tokens
 
 Play = Callable[[Dynamics], Actor]
@@ -29,6 +30,9 @@ def trivial_plays(env_id: str) -> dict[str, Play]:
         "GGRQuotient-v0": {"merge nothing": _always(0), "merge all": _always(1)},
         "GGRTransducerEdges-v0": {"one state": _one_state},
         "GGRPremiseSelection-v0": {"refuse": _always(0)},
+        "GGRGrammarInduction-Open-v0": {"wait": _always(0), "accept the first": _always(ACCEPT)},
+        "GGRQuotient-Open-v0": {"merge nothing": _always(0), "merge the first": _first_picks},
+        "GGRCascade-Open-v0": {"apply the first": _always(0)},
         "GGRTheoremPremises-v0": {"pick nothing": _always(0), "pick the first": _first_picks},
     }
     return plays[environment(env_id).family]

@@ -22,7 +22,10 @@ BUILT_IN = ("random", "classical", "policy", "maskable-ppo", "ppo", "dqn")
 """The agents that suite 1 runs by default."""
 BASELINES = (*BUILT_IN, "scripted", "tree-search")
 """Those that suite 2 runs by default."""
-NAMES = (*BASELINES, "self-imitation")
+LATEST = ("random", "scripted", "classical", "posterior", "planner", "policy", "self-imitation")
+"""Those that suite 3 runs by default."""
+NAMES = tuple(dict.fromkeys(BASELINES + LATEST))
+_SCRIPTED = ("scripted", "tree-search", "planner")
 
 
 def is_run(agent: str) -> bool:
@@ -50,12 +53,14 @@ def can_enter(agent: str, task: Task) -> bool:
     if is_run(agent):
         config = load_policy(agent, task.env).config
         return config.env == task.env and task.has_hints >= config.arguments.get("hints", True)
+    if agent == "posterior":
+        return task.env in RUNGS and "-Hard-" in task.env and not task.env_args
     agents = agents_of(task.env)
     if not agents.baselines:  # a user's own environment
-        needs_script = agent in ("scripted", "tree-search")
+        needs_script = agent in _SCRIPTED
         return agent != "classical" and (not needs_script or bool(agents.scripted))
     is_readable = task.has_hints or task.env in RUNGS
-    if agent in ("scripted", "tree-search"):
+    if agent in _SCRIPTED:
         return is_readable or environment(task.env).family == "GGRPremiseSelection-v0"
     if agent in ("policy", "self-imitation"):
         return is_readable or bool(agents.views[-1].raw)
@@ -73,8 +78,12 @@ def train_agent(
     env = make_env.rules.env
     steps = make_env.rules.steps
     settings = settings or {}
-    if agent == "random":
-        return load(agent, env, seed)
+    if agent in ("random", "posterior"):
+        return load(agent, env, seed, make_env.arguments())
+    if agent == "planner":
+        planner = load("scripted", env, seed, make_env.arguments())
+        planner.guides_search = True
+        return planner
     if agent in ("scripted", "classical", "tree-search"):
         name = "search" if agent == "classical" else "scripted"
         script = load(name, env, seed, make_env.arguments()).act
@@ -83,10 +92,10 @@ def train_agent(
     if agent in LEARNERS or is_run(agent):
         from ggr_agents.benchmark import learners
 
+        if agent == "self-imitation" or (agent == "policy" and agents_of(env).by_reward):
+            return learners.train_by_reward(make_env, seed, steps, device, settings)
         if agent == "policy":
             return learners.train_policy(make_env, seed, steps, device, settings)
-        if agent == "self-imitation":
-            return learners.train_by_reward(make_env, seed, steps, device, settings)
         if agent in LEARNERS:
             return learners.train_stock(agent, make_env, seed, steps, device, settings)
         return learners.load_run(agent, seed)

@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ggr_agents.acting.actors import load_classical
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
@@ -55,6 +55,7 @@ def run_job(job: Job) -> Result:
     rules = exam.task.rules
     settings = {}
     pretrained = 0
+    used_expert = False
     with tempfile.TemporaryDirectory() as folder:
         make_env = MakeEnv(rules, folder, partial(of.arguments, job.task))
         if job.agent == "classical" and of.version == 1:
@@ -65,9 +66,11 @@ def run_job(job: Job) -> Result:
             played = play_exam(trained, exam)
             settings = dict(trained.settings)
             pretrained = trained.pretrained_steps
+            used_expert = trained.used_expert or make_env.used_expert()
         steps = make_env.steps()
         curve = make_env.curve()
     require_within_budget(steps, rules.steps)
+    expert: Literal["yes", "no"] = "yes" if used_expert else "no"
     return Result(
         suite=of.version,
         task=job.task,
@@ -87,6 +90,7 @@ def run_job(job: Job) -> Result:
         draw=job.draw,
         simulated_steps=played.simulated_steps,
         pretrained_steps=pretrained,
+        expert=None if of.version in (1, 2) else expert,  # which their releases could not read
     )
 
 

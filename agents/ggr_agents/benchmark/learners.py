@@ -21,6 +21,7 @@ from ggr_agents.training.model import new_model
 from ggr_agents.training.stock import stock_actor, stock_config
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.envs.ladder import RUNGS
+from ggr_gym.envs.registry import environment
 
 _ENVS = 16
 _ON_POLICY = {"n_steps": 64, "batch_size": 256, "n_epochs": 4, "learning_rate": 0.001}
@@ -108,14 +109,21 @@ def train_by_reward(
     name = shipped_name("self-imitation", make_env.rules.env)
     overrides = [f"seed={seed}", f"device={device}", f"steps={steps}", *_overrides(changes or {})]
     config = _config(name if name in built_in_configs() else None, env, overrides)
-    own = {"algorithm": "self-imitation", "curriculum": [], "env_args": make_env.rules.env_args}
+    own = {
+        "algorithm": "self-imitation",
+        "start": None,
+        "curriculum": [],
+        "env_args": make_env.rules.env_args,
+    }
     config = config.model_copy(update=own)
     model, network = new_model(config, make_env(config.self_imitation.envs))
     allowed = min(steps, config.steps) - config.self_imitation.envs
     if allowed > 0:
         model.learn(allowed, ConvertCallback(lambda *_: model.num_timesteps < allowed))
     stages = ["network", "self_imitation"]
-    return _agent(Policy(network, config), seed, stages, device=str(model.device))
+    agent = _agent(Policy(network, config), seed, stages, device=str(model.device))
+    agent.guides_search = environment(env).searchable and not make_env(1).dynamics.reveals
+    return agent
 
 
 def load_run(path: str, seed: int) -> Agent:

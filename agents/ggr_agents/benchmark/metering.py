@@ -14,6 +14,7 @@ from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError, require_choice
 
 _POINTS = 12
+_EXPERT = "expert"  # an empty file, which is there once the expert has been asked
 _STEPS, _EPISODES, _REWARD = range(3)
 
 
@@ -39,6 +40,7 @@ class MakeEnv:
         )
         dynamics = env.unwrapped.dynamics
         dynamics.step = _Meter(dynamics, self._folder, self.rules.steps)
+        dynamics.expert_actions = _Witness(dynamics, self._folder / _EXPERT)
         return env
 
     def arguments(self, split: str = "train") -> dict[str, Any]:
@@ -48,6 +50,9 @@ class MakeEnv:
 
     def steps(self) -> int:
         return int(self._totals()[:, _STEPS].sum())
+
+    def used_expert(self) -> bool:
+        return (self._folder / _EXPERT).exists()
 
     def curve(self) -> list[tuple[int, float]]:
         """The mean reward of the training episodes that ended in each stretch of steps."""
@@ -64,7 +69,8 @@ class MakeEnv:
         return points
 
     def _totals(self) -> Array:
-        counts = (np.fromfile(file).reshape(-1, 3) for file in self._folder.iterdir())
+        files = (file for file in self._folder.iterdir() if file.name != _EXPERT)
+        counts = (np.fromfile(file).reshape(-1, 3) for file in files)
         return sum(counts, np.zeros((_Meter.STRETCHES, 3)))
 
 
@@ -97,6 +103,21 @@ class _Meter:
         has_ended = dynamics.done & was_running
         counts += steps, has_ended.sum(), returns @ has_ended
         self._returns = returns * ~dynamics.done
+
+
+class _Witness:
+    """Stands in for `Dynamics.expert_actions`."""
+
+    def __init__(self, dynamics: Dynamics, file: Path) -> None:
+        self._dynamics = dynamics
+        self._file = file
+        self._has_told = False
+
+    def __call__(self) -> Array:
+        if not self._has_told:
+            self._file.touch()
+            self._has_told = True
+        return type(self._dynamics).expert_actions(self._dynamics)
 
 
 def require_within_budget(steps: int, budget: int) -> None:

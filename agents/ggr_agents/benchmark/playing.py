@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.benchmark.suite import Exam
+from ggr_agents.planning import Search, require_searchable
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError
 
 Episodes = list[list[int]]
+_SEARCH_ROWS = 5  # for each problem
 
 
 class Attempt(NamedTuple):
@@ -31,7 +35,7 @@ class Played(NamedTuple):
 
 def play_exam(agent: Agent, exam: Exam) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
-    plans = agent.plans and exam.task.simulations
+    plans = (agent.plans or agent.guides_search) and exam.task.simulations
     queries = 1 if plans else exam.task.queries
     simulated = 0
     rounds: list[Round]
@@ -46,7 +50,9 @@ def play_exam(agent: Agent, exam: Exam) -> Played:
         rounds = [attempts(dynamics, dynamics.play(exam.problems, actor)) for actor in actors]
     rollout = [each.actions for each in rounds[0]]
     if plans:
-        planned, simulated = _planned(agent, exam, rollout)
+        planned, simulated = (
+            _searched(agent, exam) if agent.guides_search else _planned(agent, exam, rollout)
+        )
         rounds.append(planned)
     return Played(rollout, best_of(rounds), simulated)
 
@@ -89,3 +95,11 @@ def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Round, int]:
             raise InputError("a plan must be the actions of one whole episode, or None")
         simulated += budget - simulator.steps_left
     return planned, simulated
+
+
+def _searched(agent: Agent, exam: Exam) -> tuple[Round, int]:
+    rows = exam.batch(_SEARCH_ROWS * len(exam.problems))
+    require_searchable(exam.task.env, rows)
+    search = Search(rows, agent.act, exam.task.simulations, _SEARCH_ROWS, np.random.default_rng(0))
+    rewards = exam.dynamics.replay(exam.problems, search.plan(exam.problems))
+    return attempts(exam.dynamics, rewards), search.steps

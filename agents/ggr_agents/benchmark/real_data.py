@@ -1,10 +1,11 @@
-"""The real data of suite 2. Each source gives an environment's arguments for a split."""
+"""The real data of the suites. Each source gives an environment's arguments for a split."""
 
+import json
 import os
 import random
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -77,13 +78,34 @@ def _mizar() -> dict[str, Any]:
         return {"task": read_library(file, folder / "atpproved")}
 
 
+@cache
+def pbebench(name: str) -> list[list[tuple[str, str]]]:
+    """The problems of `lite` or `hard`."""
+    lines = read_text(public_file(f"pbebench/{name}.jsonl")).splitlines()
+    records = map(json.loads, filter(str.strip, lines))
+    return [list(zip(each["inputs"], each["outputs"], strict=True)) for each in records]
+
+
+def _pbebench(name: str, split: Split) -> dict[str, Any]:
+    """It is for testing only. Training is on generated problems of the same sizes."""
+    return {"task": pbebench(name)} if split == "test" else {}
+
+
 SOURCES: dict[str, Callable[[Split], dict[str, Any]]] = {
     "pcfg-set": _pcfg_set,
     "pronunciation": _pronunciation,
     "protocols": _protocols,
     "mizar": lambda split: _mizar(),
+    "pbebench-lite": partial(_pbebench, "lite"),
+    "pbebench-hard": partial(_pbebench, "hard"),
 }
-FOLDERS = {"pronunciation": "g2p", "protocols": "mealy", "mizar": "mizar"}
+FOLDERS = {
+    "pronunciation": "g2p",
+    "protocols": "mealy",
+    "mizar": "mizar",
+    "pbebench-lite": "pbebench",
+    "pbebench-hard": "pbebench",
+}
 """The folder under GGR_DATA of each source that needs one."""
 
 

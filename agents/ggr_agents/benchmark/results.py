@@ -9,7 +9,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, JsonValue, NonNegativeFloat, NonNegativeInt, ValidationError
 
-from ggr_agents.benchmark.suite import Extended, Rules
+from ggr_agents.benchmark.contestants import LEARNERS
+from ggr_agents.benchmark.suite import Extended, Rules, Suite
 from ggr_agents.records.config import Section
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES, PathLike, read_text
@@ -31,7 +32,7 @@ class Column(Section):
 class Result(Extended):
     """docs/benchmark.md describes each key."""
 
-    optional = ("options", "code", "draw", "simulated_steps", "pretrained_steps")
+    optional = ("options", "code", "draw", "simulated_steps", "pretrained_steps", "expert", "rerun")
 
     format: Literal[1] = 1
     suite: int | str
@@ -53,9 +54,36 @@ class Result(Extended):
     draw: NonNegativeInt = 0
     simulated_steps: NonNegativeInt = 0
     pretrained_steps: NonNegativeInt = 0
+    expert: Literal["yes", "no"] | None = None
+    rerun: bool = False
 
     def column(self, name: str) -> Column:
         return self.search if name == "search" and self.search else self.rollout
+
+
+def carried_over(result: Result, of: Suite) -> Result | None:
+    """The result as one of this suite, if it is of that suite or of the same task in an earlier.
+
+    Where only the search has been taken away since, the rollout still stands.
+    """
+    if result.suite == of.version:
+        return result
+    if result.suite != of.carries_over or result.task not in of.tasks:
+        return None
+    rules = of.tasks[result.task].rules
+    changes: dict[str, object] = {"suite": of.version, "config": rules}
+    if "imitation" in result.settings or not result.steps + result.pretrained_steps:
+        imitation = result.settings.get("imitation")
+        changes["expert"] = (
+            "yes" if isinstance(imitation, dict) and imitation.get("steps") else "no"
+        )
+    elif result.agent in LEARNERS:
+        changes["expert"] = "no"
+    if result.config == rules:
+        return result.model_copy(update=changes)
+    if result.config.model_copy(update={"queries": 1, "simulations": 0}) == rules:
+        return result.model_copy(update=changes | {"search": None, "simulated_steps": 0})
+    return None
 
 
 class Line(NamedTuple):

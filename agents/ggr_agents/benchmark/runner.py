@@ -6,13 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ggr_agents.benchmark.contestants import BASELINES, BUILT_IN, can_enter, check_agent, is_run
+from ggr_agents.benchmark.contestants import (
+    BASELINES,
+    BUILT_IN,
+    LATEST,
+    can_enter,
+    check_agent,
+    is_run,
+)
 from ggr_agents.benchmark.jobs import Job
 from ggr_agents.benchmark.real_data import MissingDataError, require_data
 from ggr_agents.benchmark.results import LINK, LONGEST_NAME, Result, parse
 from ggr_agents.benchmark.suite import Suite, SuiteName, Task
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome, run_locally, run_on_ray
+from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Device
 from ggr_gym.errors import InputError, notify, require_choice, require_count
 from ggr_gym.files import PathLike, make_folder, read_text, write_whole
@@ -46,7 +54,7 @@ def run_benchmark(
         ray: The address of a Ray cluster to run on instead.
         device: Where the built-in learners train.
         on_outcome: Is told of each job as it ends.
-        suite: 1, 2, or the path of a suite file.
+        suite: 1, 2, 3, or the path of a suite file.
         name: What the board calls the one agent.
         settings: Keyword arguments of a factory, or changes to a built-in learner's settings.
         code: A link to the agent's code.
@@ -129,6 +137,8 @@ def _baselines(of: Suite, task: Task) -> Sequence[str]:
     """On the ladder, agents that ignore masks need Easy's hints, and they cost the most time."""
     if of.version == 1:
         return BUILT_IN
+    if of.version == 3:  # on an Open rung, the policy is the one that learns by reward
+        return LATEST[:-1] if agents_of(task.env).by_reward else LATEST
     is_left_out = of.version == 2 and task.track != "easy"
     return [agent for agent in BASELINES if not (is_left_out and agent in ("ppo", "dqn"))]
 

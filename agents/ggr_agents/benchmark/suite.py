@@ -31,8 +31,9 @@ from ggr_gym.tasks.task import Split
 Outcomes = Mapping[str, Array]
 """An environment's metrics, with an entry for each test episode."""
 SuiteName = int | PathLike
-"""1, 2, or the path of a user's suite file."""
-_BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml"}
+"""1, 2, 3, or the path of a user's suite file."""
+_BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml", "3": "tasks-3.yaml"}
+NUMBERS = tuple(map(int, _BUILT_IN))
 _FILE_ARGUMENTS = ("task", "proofs")
 
 
@@ -91,6 +92,7 @@ class Rules(Extended):
 class Task(Rules):
     about: str = ""
     tier: Literal["entry", "hard", "open"] = "hard"
+    """Suite files may give it. Nothing shows it."""
     development: bool = False
     named_track: str | None = Field(None, alias="track")
     published: str | None = None
@@ -123,6 +125,8 @@ class Suite(Section):
     version: int | str
     """A built-in suite's number, or the name of a user's file."""
     tasks: dict[Annotated[str, Field(pattern=r"^\w[\w-]{0,79}$")], Task] = Field(min_length=1)
+    carries_over: int | None = None
+    """An earlier suite, whose results count here where the task is the same."""
     folder: Path | None = None
     """Where a user's file is. The files that its tasks name are looked up there."""
 
@@ -156,7 +160,7 @@ def suite(name: SuiteName = 1) -> Suite:
     if str(name) in _BUILT_IN:
         return _built_in(str(name))
     if not Path(str(name)).exists():
-        raise InputError(f"{name}: no such suite; choose 1 or 2, or check the path of your file")
+        raise InputError(f"{name}: no such suite; choose 1, 2 or 3, or check the path of your file")
     return _users(Path(str(name)).resolve(), read_text(str(name)))
 
 

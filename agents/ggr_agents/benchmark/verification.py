@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ggr_agents.benchmark.real_data import MissingDataError
 from ggr_agents.benchmark.replays import remembered_replay, replay
-from ggr_agents.benchmark.results import Line, Result, parse, read_lines
-from ggr_agents.benchmark.suite import Suite, SuiteName
+from ggr_agents.benchmark.results import Line, Result, carried_over, parse, read_lines
+from ggr_agents.benchmark.suite import NUMBERS, Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike
@@ -36,7 +36,7 @@ def verify(
 
     Args:
         paths: Result files, or folders of them.
-        suite: 1, 2 or a suite file. Results of other suites are then passed over. By default,
+        suite: 1, 2, 3 or a suite file. Results of other suites are then passed over. By default,
             each result is checked against the built-in suite that it names.
         on_progress: Is told how many results are done, and of how many.
 
@@ -70,9 +70,12 @@ class Submitted:
     def earliest_suite(self) -> int | None:
         """The first built-in suite that there is a result of."""
         found = {result.suite for result in self._parsed.values()}
-        if {1, 2} <= found:
-            notify("these are the results of suite 1; add --suite 2 for the others")
-        return next((number for number in (1, 2) if number in found), None)
+        numbers = [number for number in NUMBERS if number in found]
+        if len(numbers) > 1:
+            notify(
+                f"these are the results of suite {numbers[0]}; add --suite {numbers[1]} for others"
+            )
+        return numbers[0] if numbers else None
 
     def verify(
         self,
@@ -84,9 +87,9 @@ class Submitted:
         wanted = None if suite is None else load_suite(suite)
         rejected = dict(self._unreadable)
         results = {
-            line: result
+            line: counted
             for line, result in self._parsed.items()
-            if wanted is None or result.suite == wanted.version
+            if (counted := carried_over(result, wanted) if wanted else result)
         }
         if not results and not rejected:
             of_suite = f" of suite {wanted.version}" if wanted else ""
@@ -112,9 +115,9 @@ class Submitted:
 
 
 def _built_in(result: Result) -> Suite:
-    if result.suite not in (1, 2):
+    if result.suite not in NUMBERS:
         fix = "give its file with --suite" if isinstance(result.suite, str) else "upgrade ggr-gym"
-        raise InputError(f"it is of suite {result.suite!r}, and the suites are 1 and 2; {fix}")
+        raise InputError(f"it is of suite {result.suite!r}, and the suites are 1 to 3; {fix}")
     return load_suite(result.suite)
 
 

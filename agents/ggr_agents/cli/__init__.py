@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from ggr_agents.cli import agents, applying, benchmark, grammars, logic, machines, uses
+from ggr_agents.cli import agents, applying, benchmark, cascades, grammars, logic, machines, uses
 from ggr_agents.cli.console import console, warn
 from ggr_gym import GGRError
 from ggr_gym.variants import accepting_variants
@@ -23,6 +23,7 @@ _COMMANDS: list[Callable[..., None]] = [
     applying.score,
     uses.check,
     uses.augment,
+    cascades.cascade,
     machines.quotient,
     logic.prove,
     agents.train,

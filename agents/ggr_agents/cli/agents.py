@@ -17,7 +17,7 @@ EnvArguments = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="An argument of the environment."),
 ]
 Task = Annotated[str | None, typer.Option(help="A built-in task or a file.")]
-Split = Annotated[str, typer.Option(help="train, validation or test.")]
+Split = Annotated[str, typer.Option(help="train, validation or test; on Open grammars also novel.")]
 
 
 def train(
@@ -95,7 +95,9 @@ def evaluate(
     run: Annotated[str | None, typer.Argument(help="A run's folder; short for --agent.")] = None,
     agent: Annotated[
         str,
-        typer.Option(help="policy, self-imitation, scripted, search, random, expert, or a run."),
+        typer.Option(
+            help="policy, self-imitation, scripted, search, posterior, random, expert or a run."
+        ),
     ] = "policy",
     env: Annotated[str | None, typer.Option(help="[default: the run's, or rule search]")] = None,
     task: Task = None,

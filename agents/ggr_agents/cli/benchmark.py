@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ggr_agents.benchmark.workers import Outcome
 
 Results = Annotated[list[Path], typer.Argument(help="Result files, or folders of them.")]
-_SUITE = "1, 2, or a suite file of your own."
+_SUITE = "1, 2, 3, or a suite file of your own."
 
 
 def benchmark(
@@ -26,8 +26,9 @@ def benchmark(
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help="random, scripted, classical, tree-search, policy, self-imitation, maskable-ppo, "
-            "ppo, dqn, module:factory or the folder of a run. Repeatable. [default: the baselines]"
+            help="random, scripted, classical, posterior, planner, tree-search, policy, "
+            "self-imitation, maskable-ppo, ppo, dqn, module:factory or the folder of a run. "
+            "Repeatable. [default: the baselines]"
         ),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 5,
@@ -92,7 +93,9 @@ def _log(job: "Job", outcome: "Outcome") -> None:
 def verify(
     results: Results,
     as_json: AsJson = False,
-    suite: Annotated[str | None, typer.Option(help=f"{_SUITE} [default: 1 and 2]")] = None,
+    suite: Annotated[
+        str | None, typer.Option(help=f"{_SUITE} [default: each result's own]")
+    ] = None,
 ) -> None:
     """Replay the episodes of results, and recompute their scores."""
     from ggr_agents import benchmark

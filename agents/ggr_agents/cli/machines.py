@@ -7,6 +7,7 @@ import typer
 
 from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
 from ggr_gym import InputError, Transduction
+from ggr_gym.errors import require_positive
 from ggr_gym.files import check_output
 from ggr_gym.formats.att import Epsilon
 from ggr_gym.formats.pairs import PairsFile, read_pairs, source_files
@@ -35,20 +36,30 @@ def quotient(
     columns: Columns = None,
     as_json: AsJson = False,
     epsilon: Annotated[Epsilon, typer.Option(help="What ε stands for in AT&T text.")] = "auto",
+    time_limit: Annotated[
+        float | None, typer.Option(help="Seconds to search for a smaller DFA of labelled traces.")
+    ] = None,
 ) -> None:
     """Merge the states of a machine, or learn a machine from traces."""
     from ggr_agents.merging import reduce
     from ggr_gym.formats import machines
     from ggr_gym.tasks.merging import are_aligned
 
+    if time_limit is not None:
+        require_positive("--time-limit", time_limit)
     if out:
         for file in machines.written_files(out):
             check_output(file, source_files(source))
-    if not columns and machines.is_machine_file(source):
+    is_machine = not columns and machines.is_machine_file(source)
+    read = None if is_machine else read_pairs(source, tokens, columns)
+    is_labelled = read is not None and read.form.kind == "abbadingo"
+    if time_limit is not None and not is_labelled:
+        warn("note: --time-limit has no effect; it is for labelled traces in Abbadingo's form")
+    if read is None:
         given = machines.read_machine(source, machine, epsilon)
         found = reduce(given, agent or "search", max_error=max_error, beta=beta, seed=seed)
-    elif (read := read_pairs(source, tokens, columns)).form.kind == "abbadingo":
-        found = _acceptor(read, source, max_error or 0.0)
+    elif is_labelled:
+        found = _acceptor(read, source, max_error or 0.0, time_limit)
     else:
         tokens = read.tokens
         commonest = Transduction.from_read(read, source, variants=True).pairs
@@ -90,7 +101,9 @@ def quotient(
         _print_reduction(found, states, differences)
 
 
-def _acceptor(read: PairsFile, source: Path, max_error: float) -> "Reduction":
+def _acceptor(
+    read: PairsFile, source: Path, max_error: float, time_limit: float | None
+) -> "Reduction":
     from ggr_agents.cli.progress import counting_bar
     from ggr_agents.merging.reduction import of_labels
 
@@ -100,7 +113,7 @@ def _acceptor(read: PairsFile, source: Path, max_error: float) -> "Reduction":
     pairs = Transduction.from_read(read, source, variants=True).pairs
     labels = {text: output == ("1",) for text, output in pairs.items()}
     with counting_bar("merging") as advance:
-        return of_labels(labels, max_error, advance)
+        return of_labels(labels, max_error, advance, time_limit)
 
 
 def _print_reduction(

@@ -9,7 +9,7 @@ from ggr_agents.discovery.naming import class_of
 from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
-from ggr_agents.discovery.proposers import contexts, templates
+from ggr_agents.discovery.proposers import contexts, sketching, templates
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.selection import Fit, Rules, Selection
 from ggr_gym import Rule
@@ -66,6 +66,15 @@ class Search:
             if is_near and not self.is_solved:
                 self._refine(polish(draft, self.selection))
 
+    def from_sketches(self) -> None:
+        """Anneal a whole grammar at once. This is slow, and is for data that is still far off."""
+        selection = self.selection
+        if selection.best.cost < settings.COMPRESSED * selection.listing:
+            return
+        for rules in sketching.drafts(selection, self._rng):
+            self._ledger.spend(len(rules))
+            selection.fit(selection.given.rules + rules)
+
     def from_pairs(self) -> None:
         """Grow a grammar from the shortest pairs on."""
         self._refine(self.selection.fit(self._first_rules))
@@ -101,6 +110,7 @@ ROUTES: tuple[Route, ...] = (
     Search.extend_given,
     Search.from_templates,
     Search.from_contexts,
+    Search.from_sketches,
     Search.from_pairs,
     Search.from_mended_templates,
     Search.from_phrases,

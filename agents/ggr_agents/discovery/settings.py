@@ -28,6 +28,14 @@ RULES_PER_FOCUS = 24
 MAX_STEPS = 20_000
 """Of derivation, for one input. Past that a draft has made a mistake."""
 
+# Annealing a whole grammar.
+COMPRESSED = 0.15
+"""A grammar that costs this share of listing the pairs is not sought anew by annealing."""
+SKETCH_WORDS, SKETCH_PAIRS = 24, 64
+"""The most words for which that is tried, and the pairs that it is given."""
+SKETCH_CYCLES = 40
+"""Of cooling. After `PATIENCE` of them, it gives up on a sketch that is mostly wrong."""
+
 # Inferring phrases.
 RELIABLE = 0.95
 """The share of cases in which a thing must hold to count as "always"."""

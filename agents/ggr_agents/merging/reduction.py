@@ -10,6 +10,7 @@ import numpy as np
 
 from ggr_agents.acting.actors import load_actor
 from ggr_agents.baselines.merging import play_classical
+from ggr_agents.merging.smaller import smaller_acceptor
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array
@@ -95,13 +96,18 @@ def reduce(
 
 
 def of_labels(
-    labels: Mapping[Tokens, bool], max_error: float, on_progress: Callable[[int, int], None]
+    labels: Mapping[Tokens, bool],
+    max_error: float,
+    on_progress: Callable[[int, int], None],
+    time_limit: float | None = None,
 ) -> Reduction:
     """A DFA for labelled traces. One state would give them all the commoner label."""
     _require_budget(max_error)
     accepted = sum(labels.values())
     baseline = min(accepted, len(labels) - accepted)
     machine, prefixes = learn_acceptor(labels, int(min(max_error, 1) * baseline), on_progress)
+    if time_limit is not None:
+        machine = smaller_acceptor(labels, machine, time_limit, on_progress)
     wrong = sorted(mislabelled(machine, labels), key=len)
     differences = [
         Difference(text, ("1",), ("0",)) if labels[text] else Difference(text, ("0",), ("1",))

@@ -44,6 +44,8 @@ class Agents(NamedTuple):
     network: Callable[..., Any] | None = None
     """With `scripted`: what a user has registered."""
     scripted: Callable[..., Any] | None = None
+    by_reward: bool = False
+    """Whether `config` trains by reward alone, so that `policy` is `self-imitation` too."""
 
 
 def _any_of(*names: str) -> Callable[[Mapping[str, Any]], bool]:
@@ -122,6 +124,11 @@ def _agents(config: str, views: tuple[View, ...], baselines: str, search: str) -
     return Agents(config, views, f"{_BASELINES}.{baselines}", f"{_BASELINES}.{search}")
 
 
+def _open(config: str, key: str, network: str, baselines: str) -> Agents:
+    view = View(_ALWAYS, _all_of(key), f"ranker:{network}", scaled=f"ranker:{network}")
+    return Agents(config, (view,), f"{_BASELINES}.{baselines}", by_reward=True)
+
+
 CATALOGUE = {
     "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rules", "enumeration:play_best"),
     "GGRGrammarInduction-v0": _agents(
@@ -137,6 +144,11 @@ CATALOGUE = {
     "GGRTheoremPremises-v0": _agents(
         "theorem-premises", (_THEOREM_VIEW,), "theorems", "theorems:play_blend"
     ),
+    "GGRGrammarInduction-Open-v0": _open(
+        "grammar-induction-open", "grammar", "SketchRanker", "sketches"
+    ),
+    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "AcceptorRanker", "acceptors"),
+    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "CascadeRanker", "cascades"),
 }
 """By family."""
 
@@ -155,5 +167,7 @@ def agents_of(env_id: str) -> Agents:
 
 def shipped_name(agent: str, env_id: str) -> str:
     """The config that trained `policy` or `self-imitation` on an id, which names its weights."""
-    config = agents_of(env_id).config
-    return f"{config}-reward" if agent == "self-imitation" else config
+    agents = agents_of(env_id)
+    if agent == "self-imitation" and not agents.by_reward:
+        return f"{agents.config}-reward"
+    return agents.config

@@ -133,6 +133,15 @@ class Config(Section):
         """Those of `env_args`, over those that the id sets."""
         return {**environment(self.env).arguments, **self.env_args}
 
+    @property
+    def owes_to_expert(self) -> bool:
+        """Weights that it starts from are taken to, unless they are shipped ones that do not."""
+        if self.imitation.steps or self.start is None:
+            return bool(self.imitation.steps)
+        if self.start in built_in_configs():
+            return load_config(self.start).owes_to_expert
+        return self.start != "self-imitation"
+
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
 

@@ -51,7 +51,7 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         readings: list[Any] = []
 
         def logits(observation: Observation, problems: Array) -> Tensor:
-            seen = {k: torch.as_tensor(observation[k], device=self.device) for k in self._keys}
+            seen = {k: torch.as_tensor(observation[k], device=self.device) for k in self.keys}
             seen = self.extract_features(seen)
             if not hasattr(network, "decide"):
                 return network(seen)[0]  # type: ignore[no-any-return]
@@ -71,7 +71,7 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         return passthrough
 
     def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
-        features = {key: obs[key].float() for key in self._keys}
+        features = {key: obs[key].float() for key in self.keys}
         if self._checks_left:
             self._checks_left -= 1
             self._require_raw(features)
@@ -105,7 +105,7 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         network = self._given[0]
         if not isinstance(network, nn.Module):
             network = network_for(space, network or {}, self.action_space)
-        self._keys = keys_read(network, space.spaces)
+        self.keys = keys_read(network, space.spaces)
         self.mlp_extractor = _Heads(network)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}

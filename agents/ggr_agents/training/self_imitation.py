@@ -132,7 +132,9 @@ class SelfImitation(BaseAlgorithm):
         )
         envs: Any = self.env
         rng = np.random.default_rng(np.random.randint(2**32))  # which `seed` has fixed
-        tries = Tries(envs.batch.episodes, min(self.tries, envs.num_envs), self.exploration, rng)
+        episodes = envs.batch.episodes
+        keys = self.policy.keys if isinstance(self.policy, GGRPolicy) else episodes.keys
+        tries = Tries(episodes, keys, min(self.tries, envs.num_envs), self.exploration, rng)
         callback.on_training_start(locals(), globals())
         tries.begin()
         rounds = 0

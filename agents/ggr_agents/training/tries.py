@@ -36,12 +36,21 @@ class Tries:
     """The first rows of a batch, in groups that each play one problem."""
 
     def __init__(
-        self, episodes: Episodes, tries: int, exploration: float, rng: np.random.Generator
+        self,
+        episodes: Episodes,
+        keys: list[str],
+        tries: int,
+        exploration: float,
+        rng: np.random.Generator,
     ) -> None:
-        """A group's last try acts at random with the chance `exploration`, and its first never."""
+        """A group's last try acts at random with the chance `exploration`, and its first never.
+
+        `keys` are those of the observation that the policy reads.
+        """
         self.episodes = episodes
         self.dynamics = episodes.dynamics
         self.tries = tries
+        self._keys = keys
         self.groups = self.dynamics.size // tries
         self._rng = rng
         self._rows = np.arange(self.groups * tries)
@@ -69,7 +78,7 @@ class Tries:
     def play_stage(self, logits_of: Logits) -> Iterator[int]:
         """Yields the number of live rows after each step, and leaves the outcome in `round`."""
         dynamics = self.dynamics
-        keys = self.episodes.keys
+        keys = self._keys
         stage = dynamics.stages()
         before = self.totals.copy()
         history = self._rows // self.tries  # equal for the tries that are in the same state

@@ -12,7 +12,7 @@ from typing import Any
 
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.reference.layout import Family, Layout
-from ggr_gym.envs.registry import ENVIRONMENTS, environment
+from ggr_gym.envs.registry import ENVIRONMENTS, OPEN_RUNGS, environment
 from ggr_gym.envs.sources.own import Generated
 
 _SHARED_ARGUMENTS = {
@@ -28,7 +28,7 @@ def family_of(env_id: str) -> Family:
     return pkgutil.resolve_name(str(environment(env_id).page))  # type: ignore[no-any-return]
 
 
-FAMILIES = {env_id: family_of(env_id) for env_id in ENVIRONMENTS}
+FAMILIES = {env_id: family_of(env_id) for env_id in [*ENVIRONMENTS, *OPEN_RUNGS]}
 
 
 def layout_of(env_id: str, dynamics: Dynamics) -> Layout:

@@ -1,0 +1,40 @@
+"""Learning a DFA by script."""
+
+import numpy as np
+
+from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
+from ggr_agents.merging.beam import AcceptorSearch
+from ggr_gym.compiled import Array
+from ggr_gym.envs.acceptors.moves import ACCEPTS, CHOICES, KEEP, KEEPS, REJECTS, STEPS, WEIGHT
+from ggr_gym.envs.dynamics import Actor, Observation, Seen
+
+WIDTH = 1024
+_FORCED = 2**16
+
+
+def scripted(arguments: Arguments) -> Actor:
+    """Evidence-driven merging: keep a state that fits no other, or else make the best merge."""
+    require_whole_numbers(arguments, needs_hints=True)
+
+    def act(observation: Seen, mask: Array) -> Array:
+        hints = observation["hints"].astype(np.int64)
+        of_keeping = np.where(hints[..., CHOICES], -1, _FORCED + hints[..., WEIGHT])
+        of_merging = hints[..., ACCEPTS] + hints[..., REJECTS]
+        return best_legal(np.where(hints[..., KEEPS], of_keeping, of_merging), mask)
+
+    return act
+
+
+def search(arguments: Arguments, width: int = WIDTH) -> Actor:
+    """A beam search. It decides the heaviest frontier state, whose actions come first."""
+    require_whole_numbers(arguments)
+    most_states = 5 * arguments.get("states", 32) // 4
+
+    def solve(strings: Array, labels: Array) -> list[int]:
+        return AcceptorSearch(strings, labels).run(width, most_states).choices
+
+    def act(choices: list[int], seen: Observation, mask: Array) -> int:
+        step = int(seen["status"][STEPS])
+        return choices[step] if step < len(choices) and mask[choices[step]] else KEEP
+
+    return following(solve, ("strings", "labels"), act)

@@ -1,0 +1,41 @@
+"""Revising a grammar by script."""
+
+import numpy as np
+
+from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
+from ggr_agents.discovery.annealing import Annealing
+from ggr_gym.compiled import Array
+from ggr_gym.envs.dynamics import Actor, Observation, Seen
+from ggr_gym.envs.sketches.expert import action_toward
+from ggr_gym.envs.sketches.moves import BY_HAND, CHANGE, GROWTH, LEFT, SELECTED, STOP, WAITS
+
+STATES = 600_000
+_PATIENCE, _DISCOUNT, _LAST_STEPS = 0.02, 3, 64  # tuned on validation problems
+
+
+def scripted(arguments: Arguments) -> Actor:
+    """The proposal with the shortest description. Early on, new symbols cost half."""
+    require_whole_numbers(arguments, needs_hints=True)
+
+    def act(observation: Seen, mask: Array) -> Array:
+        hints = observation["hints"]
+        early = np.maximum(0, observation["status"][:, LEFT, None] - _LAST_STEPS)
+        changes = hints[..., CHANGE] - _DISCOUNT * hints[..., GROWTH] * (early > 0)
+        costs = np.where(hints[..., WAITS], 0.5 + _PATIENCE * early, changes)
+        return best_legal(np.where(hints[..., BY_HAND], -np.inf, -costs), mask)
+
+    return act
+
+
+def search(arguments: Arguments, states: int = STATES) -> Actor:
+    """Simulated annealing. It writes the result by hand."""
+    require_whole_numbers(arguments)
+    words = 2 * arguments.get("words", 6)
+
+    def solve(inputs: Array, outputs: Array) -> Array:
+        return Annealing(inputs, outputs, words).run(states)
+
+    def act(sketch: Array, seen: Observation, mask: Array) -> int:
+        return action_toward(sketch, seen["grammar"], seen["status"][SELECTED], mask[STOP])
+
+    return following(solve, ("inputs", "outputs"), act)

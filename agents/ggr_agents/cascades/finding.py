@@ -1,0 +1,110 @@
+"""From pairs of strings to a cascade."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from ggr_agents.cascades.beam import CascadeSearch, Found
+from ggr_gym.cascades import words
+from ggr_gym.compiled import Array
+from ggr_gym.errors import InputError, require_count, require_positive
+
+MAX_PAIRS, MAX_LETTERS = 20_000, 200
+"""The most pairs, and the most letters on a side of one."""
+_ROOM = 6  # letters by which a word may outgrow both its sides on the way
+
+Replacement = tuple[str, str]
+
+
+def find_cascade(
+    pairs: Iterable[tuple[str, str]] | Mapping[str, str],
+    max_rules: int = 20,
+    longest: int = 3,
+    seconds: float = 2,
+    *,
+    on_progress: Callable[[int, int], None] = lambda fitted, total: None,
+) -> list[Replacement]:
+    """Find replacements that, applied in turn, give each input its output.
+
+    Args:
+        pairs: Inputs and outputs, as strings.
+        max_rules: The most replacements.
+        longest: The most characters on either side of one; up to 5.
+        seconds: The most time, without compilation. It returns as soon as every pair fits.
+        on_progress: Is told how many distinct pairs fit, and of how many.
+
+    Returns:
+        The arguments of `str.replace`, in order. If no cascade is found that fits every pair, it
+            is the one that fits most.
+
+    Raises:
+        InputError: If a pair is not two strings, or passes a limit, or an argument is out of range.
+
+    Examples:
+        >>> find_cascade([("kib", "kih"), ("bat", "hat")])
+        [('b', 'h')]
+    """
+    require_count("max_rules", max_rules)
+    require_count("longest", longest, 1, words.LONGEST_GRAM)
+    require_positive("seconds", seconds)
+    distinct = _checked(pairs.items() if isinstance(pairs, Mapping) else pairs)
+    alphabet = ["", *sorted({letter for pair in distinct for side in pair for letter in side})]
+    if len(alphabet) > words.MOST_LETTERS:
+        raise InputError(
+            f"the pairs have over {words.MOST_LETTERS:,} distinct characters; use fewer"
+        )
+    _compile()
+    deadline = time.perf_counter() + seconds
+
+    def report(found: Found) -> None:
+        on_progress(len(distinct) - found.wrong, len(distinct))
+
+    inputs, outputs = _encoded(distinct, alphabet)
+    found = CascadeSearch(inputs, outputs, max_rules, longest).widen(deadline, report)
+
+    def spelled(gram: int) -> str:
+        return "".join(alphabet[letter] for letter in words.letters_of(gram))
+
+    return [(spelled(source), spelled(target)) for source, target in found.rules]
+
+
+def applied(cascade: Iterable[Replacement], text: str) -> str:
+    for old, new in cascade:
+        text = text.replace(old, new)
+    return text
+
+
+def _checked(pairs: Iterable[tuple[str, str]]) -> list[Replacement]:
+    distinct = {}
+    for number, pair in enumerate(pairs, 1):
+        is_pair = (
+            isinstance(pair, Sequence | np.ndarray) and not isinstance(pair, str) and len(pair) == 2
+        )
+        if not (is_pair and all(isinstance(side, str) for side in pair)):
+            raise InputError(f"pair {number} is {pair!r}; give two strings, (input, output)")
+        if max(map(len, pair)) > MAX_LETTERS:
+            raise InputError(f"pair {number} has over {MAX_LETTERS} characters on a side; split it")
+        distinct[pair[0], pair[1]] = None
+        if len(distinct) > MAX_PAIRS:
+            raise InputError(f"a cascade is sought for up to {MAX_PAIRS:,} pairs; give a sample")
+    if not distinct:
+        raise InputError("there are no pairs to learn from; give at least one")
+    return list(distinct)
+
+
+def _encoded(pairs: list[Replacement], alphabet: list[str]) -> Array:
+    numbers = {letter: number for number, letter in enumerate(alphabet)}
+    width = _ROOM + max(len(side) for pair in pairs for side in pair)
+    sides = np.zeros((2, len(pairs), width), np.int16)
+    for index, pair in enumerate(pairs):
+        for rows, side in zip(sides, pair, strict=True):
+            rows[index, : len(side)] = [numbers[letter] for letter in side]
+    return sides
+
+
+@cache
+def _compile() -> None:
+    inputs, outputs = _encoded([("a", "b"), ("c", "d")], list(" abcd"))
+    CascadeSearch(inputs, outputs, 2, 1).run(1)

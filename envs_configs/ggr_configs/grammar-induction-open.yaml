@@ -1,0 +1,9 @@
+# Gives the shipped policy of this rung, from reward alone.
+env: GGRGrammarInduction-Open-v0
+network: {width: 32}
+steps: 1200000
+algorithm: self-imitation
+self_imitation: {envs: 128, tries: 8, batch_size: 16, weighting: advantage, entropy: 0.005}
+validation:
+  every: 300000
+  episodes: 64

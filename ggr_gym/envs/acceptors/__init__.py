@@ -1,0 +1,1 @@
+"""Learning a DFA from sparse labelled strings."""

@@ -1,0 +1,131 @@
+"""A *sketch* is a grammar with a fixed row for each rule that it could have.
+
+Each word has three rows: one for the word alone, and two for its uses as an operator. The last row
+is `T($x $y)`. So every string has an output, and the first rule that fits is never taken back.
+Words are numbered from 0. An output symbol has a number too, and a copied word keeps its own.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from ggr_gym.compiled import Array, jitable
+from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.symbols import Call, Item, Symbol, TokenClass, Variable
+from ggr_gym.text import Tokens
+
+ROWS_OF_A_WORD = 3
+SHAPE, RANK, IN_CLASS, SIZE, ITEMS = range(5)
+"""The columns. Operators are tried by rank. IN_CLASS is set in the row of a word alone."""
+MOST_ITEMS = 7
+COLUMNS = ITEMS + MOST_ITEMS
+CALL_X, CALL_Y, COPY_X, COPY_Y, SYMBOLS = range(5)
+"""The items of a right side. Symbol s is SYMBOLS + s."""
+
+PATTERNS = (
+    "",
+    "x w",
+    "w x",
+    "x w y",
+    "w x y",
+    "X w",
+    "w X",
+    "x w Y",
+    "X w y",
+    "x y w",
+    "w",
+    "x y",
+)
+"""By shape. w is the row's word, and a capital is one word of the class."""
+(
+    UNUSED,
+    POSTFIX,
+    PREFIX,
+    INFIX,
+    PREFIX_PAIR,
+    CLASS_POSTFIX,
+    CLASS_PREFIX,
+    INFIX_CLASS,
+    CLASS_INFIX,
+    POSTFIX_PAIR,
+    ALONE,
+    ADJACENT,
+) = range(len(PATTERNS))
+OPERATOR_SHAPES = ALONE
+"""The shapes below it are those that an operator's row may have."""
+VARIABLES = tuple(len(pattern.replace("w", "").split()) for pattern in PATTERNS)
+USES_CLASS = tuple(pattern != pattern.lower() for pattern in PATTERNS)
+
+
+def new_sketches(count: int, words: int) -> Array:
+    return np.zeros((count, ROWS_OF_A_WORD * words + 1, COLUMNS), np.int16)
+
+
+@jitable
+def clear(sketch: Array) -> None:
+    """No word writes anything, and phrases write their outputs one after the other."""
+    for row in range(len(sketch)):
+        for column in range(COLUMNS):
+            sketch[row, column] = 0
+        if row % ROWS_OF_A_WORD == 0:
+            sketch[row, SHAPE] = ALONE
+    sketch[-1, SHAPE] = ADJACENT
+    sketch[-1, SIZE] = 2
+    sketch[-1, ITEMS] = CALL_X
+    sketch[-1, ITEMS + 1] = CALL_Y
+
+
+@jitable
+def is_operator(sketch: Array, row: int) -> bool:
+    return bool(UNUSED < sketch[row, SHAPE] < OPERATOR_SHAPES)
+
+
+@jitable
+def size_of(sketch: Array) -> int:
+    """The symbols of the operators' patterns, of all right sides and of the class."""
+    size = 0
+    for row in range(len(sketch)):
+        size += sketch[row, SIZE] + sketch[row, IN_CLASS]
+        if is_operator(sketch, row):
+            size += 2 + VARIABLES[sketch[row, SHAPE]]
+    return size
+
+
+def _class_c(members: Tokens) -> TokenClass:
+    return TokenClass("C", members)
+
+
+def rules_of(
+    sketch: Array,
+    symbols: Sequence[str],
+    rows: Iterable[int],
+    class_of: Callable[[Tokens], TokenClass] = _class_c,
+) -> list[Rule]:
+    """Some rows as rules, in the order of their trying. The words come first in `symbols`."""
+    members = np.flatnonzero(sketch[:-1:ROWS_OF_A_WORD, IN_CLASS])
+    token_class = class_of(tuple(symbols[word] for word in members))
+
+    def turn(row: int) -> tuple[int, int, int]:
+        return max(sketch[row, SHAPE], ALONE - 1), sketch[row, RANK], row
+
+    return [_rule(sketch, row, symbols, token_class) for row in sorted(rows, key=turn)]
+
+
+def _rule(sketch: Array, row: int, symbols: Sequence[str], token_class: TokenClass) -> Rule:
+    pattern: list[Symbol] = []
+    for part in PATTERNS[sketch[row, SHAPE]].split():
+        if part == "w":
+            pattern.append(symbols[row // ROWS_OF_A_WORD])
+        else:
+            is_one = part.isupper()
+            pattern.append(Variable(part.lower(), token_class, "") if is_one else Variable(part))
+    variables = [part for part in pattern if isinstance(part, Variable)]
+    output: list[Item] = []
+    for item in sketch[row, ITEMS : ITEMS + sketch[row, SIZE]]:
+        if item >= SYMBOLS:
+            output.append(symbols[item - SYMBOLS])
+        elif item >= COPY_X:
+            output.append(variables[item - COPY_X])
+        else:
+            output.append(Call((variables[item],)))
+    return Rule(tuple(pattern), tuple(output))

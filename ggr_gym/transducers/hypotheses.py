@@ -1,0 +1,163 @@
+"""A DFA in the making: some kept states, and behind them what is left of a tree of labelled traces.
+
+It is one table with a row for each node, so that it is quick to copy. A *frontier* node is one
+that is not kept, and that an arc of a kept state leads to.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggr_gym.compiled import Array, jitable, kernel, records
+
+NONE = -1
+REJECTED, ACCEPTED = 0, 1
+LABEL, WEIGHT, RANK, ARCS = range(4)
+"""A node's label, the traces through it, its number among the kept, and then a column by letter."""
+
+
+class Trial(NamedTuple):
+    """Scratch space, and what the last merge found."""
+
+    pending: Array
+    undo: Array
+    found: Array  # one record
+
+
+def new_tables(count: int, nodes: int, letters: int) -> Array:
+    dtype = np.int16 if nodes < 2**15 else np.int32
+    return np.zeros((count, nodes, ARCS + letters), dtype)
+
+
+def new_trial(nodes: int, letters: int) -> Trial:
+    return Trial(
+        np.zeros((nodes, 2), np.int64),
+        np.zeros((nodes * (letters + 1) + 1, 3), np.int64),
+        records(1, changes=int, overlap=int, agreed=(int, 2)),
+    )
+
+
+@kernel
+def plant(table: Array, traces: Array, labels: Array) -> int:
+    """The tree of some traces, with its root kept. Returns the number of nodes.
+
+    A trace is a row of letters from 1, and then zeros.
+    """
+    _clear(table, 0)
+    table[0, RANK] = 0
+    size = 1
+    for index in range(len(traces)):
+        node = 0
+        for letter in traces[index]:
+            if not letter:
+                break
+            if table[node, ARCS + letter - 1] == NONE:
+                _clear(table, size)
+                table[node, ARCS + letter - 1] = size
+                size += 1
+            node = table[node, ARCS + letter - 1]
+            table[node, WEIGHT] += 1
+        table[node, LABEL] = labels[index]
+    return size
+
+
+@jitable
+def _clear(table: Array, node: int) -> None:
+    for column in range(table.shape[1]):
+        table[node, column] = NONE
+    table[node, WEIGHT] = 0
+
+
+@jitable
+def heaviest(table: Array, kept: Array, frontier: Array) -> int:
+    """Fill `frontier` with the state and letter that lead to the heaviest frontier nodes.
+
+    Returns how many there are.
+    """
+    count = 0
+    for state in range(len(kept)):
+        for letter in range(table.shape[1] - ARCS):
+            node = table[kept[state], ARCS + letter]
+            if node == NONE or table[node, RANK] != NONE:
+                continue
+            place = count
+            while place and _weight(table, kept, frontier[place - 1]) < table[node, WEIGHT]:
+                if place < len(frontier):
+                    frontier[place, 0] = frontier[place - 1, 0]
+                    frontier[place, 1] = frontier[place - 1, 1]
+                place -= 1
+            if place < len(frontier):
+                frontier[place, 0] = state
+                frontier[place, 1] = letter
+                count = min(count + 1, len(frontier))
+    return count
+
+
+@jitable
+def _weight(table: Array, kept: Array, arc: Array) -> int:
+    return int(table[table[kept[arc[0]], ARCS + arc[1]], WEIGHT])
+
+
+@jitable
+def keep(table: Array, kept: Array, count: int, source: int, letter: int) -> None:
+    """Make the node behind this arc the state number `count`."""
+    kept[count] = table[source, ARCS + letter]
+    table[kept[count], RANK] = count
+
+
+@jitable
+def fits(table: Array, trial: Trial, source: int, letter: int, target: int) -> bool:
+    """Whether a merge contradicts no label. It is taken back, and `trial.found` describes it."""
+    is_consistent = merge(table, trial, source, letter, target, False)
+    undo = trial.undo
+    for change in range(trial.found[0].changes - 1, -1, -1):
+        table[undo[change, 0], undo[change, 1]] = undo[change, 2]
+    return is_consistent
+
+
+@jitable
+def merge(table: Array, trial: Trial, source: int, letter: int, target: int, lasts: bool) -> bool:
+    """Turn an arc to a kept node, and fold in what lay behind it. False at a contradiction."""
+    found = trial.found[0]
+    found.changes = found.overlap = found.agreed[REJECTED] = found.agreed[ACCEPTED] = 0
+    pending = trial.pending
+    pending[0, 0] = target
+    pending[0, 1] = table[source, ARCS + letter]
+    _change(table, trial, source, ARCS + letter, target)
+    waiting = 1
+    while waiting:
+        waiting -= 1
+        ours = pending[waiting, 0]
+        theirs = pending[waiting, 1]
+        found.overlap += 1
+        label = table[theirs, LABEL]
+        if label != NONE:
+            if table[ours, LABEL] == label:
+                found.agreed[label] += 1
+            elif table[ours, LABEL] == NONE:
+                _change(table, trial, ours, LABEL, label)
+            else:
+                return False
+        if lasts and table[ours, RANK] == NONE:
+            table[ours, WEIGHT] += table[theirs, WEIGHT]
+        for column in range(ARCS, table.shape[1]):
+            child = table[theirs, column]
+            if child == NONE:
+                continue
+            if table[ours, column] == NONE:
+                _change(table, trial, ours, column, child)
+            else:
+                pending[waiting, 0] = table[ours, column]
+                pending[waiting, 1] = child
+                waiting += 1
+    return True
+
+
+@jitable
+def _change(table: Array, trial: Trial, node: int, column: int, value: int) -> None:
+    change = trial.found[0].changes
+    trial.found[0].changes += 1
+    trial.undo[change, 0] = node
+    trial.undo[change, 1] = column
+    trial.undo[change, 2] = table[node, column]
+    table[node, column] = value
