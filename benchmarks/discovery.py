@@ -22,16 +22,18 @@ import new_tasks
 from ggr_agents.discovery import discover, loop, refining
 from ggr_agents.discovery.routes import ROUTES, Search
 from ggr_gym import Transduction
+from ggr_gym.rules.uses.support import Support, unseen
 from ggr_gym.tasks import scan
 from ggr_gym.tasks.random_grammars import corrupt
 from ggr_gym.text import Tokenization, Tokens
+from ggr_gym.variants import is_right
 from reporting import header, percent, row
 
 Pairs = Mapping[Tokens, Tokens]
 Task = Callable[[], list[Pairs]]
 """Gives the training pairs, and then each set of test pairs."""
 SCAN = "length addprim_jump addprim_turn_left simple template_around_right mcd1 mcd2 simple_p1"
-BY_CHARACTER = ("bulgarian", "spanish", "roman", "snake", "date")
+BY_CHARACTER = ("bulgarian", "spanish", "roman", "snake", "date", "dutch")
 ABLATED = [
     "SCAN simple_p1",
     "MiniSCAN",
@@ -49,7 +51,10 @@ app = typer.Typer(add_completion=False)
 
 def tasks(data: Path) -> Iterator[tuple[str, Task]]:
     def read(*names: str, tokens: Tokenization = "words") -> list[Pairs]:
-        return [Transduction.from_file(data / name, tokens=tokens).pairs for name in names]
+        return [
+            Transduction.from_file(data / name, tokens=tokens, variants=True).pairs
+            for name in names
+        ]
 
     def scan_split(name: str) -> list[Pairs]:
         return read(f"scan/tasks_train_{name}.txt", f"scan/tasks_test_{name}.txt")
@@ -67,6 +72,8 @@ def tasks(data: Path) -> Iterator[tuple[str, Task]]:
     parts = "dev", "test", "productivity", "systematicity"
     yield "PCFG SET", partial(read, *(f"pcfgset/{part}.src" for part in parts))
     yield "COGS", partial(read, "cogs/train.tsv", "cogs/gen.tsv")
+    yield "SLOG", partial(read, "slog/train.tsv", "slog/test.tsv")
+    yield "GeoQuery", partial(read, "geoquery/train.tsv", "geoquery/test.tsv")
     for file in sorted(data.glob("everyday/*_train.tsv")):
         name = file.stem.removesuffix("_train")
         split: Tokenization = "characters" if any(c in name for c in BY_CHARACTER) else "words"
@@ -132,6 +139,43 @@ def scores(data: Path, only: str = "*", seeds: int = 2, agent: str = "search") -
             f"{fmean(len(each.grammar) for each in found):.0f}",
             f"{max(each.seconds for each in found):.0f}",
         )
+
+
+@app.command()
+def edits(data: Path) -> None:
+    """From five pairs each. Tokens keep their names, since Unicode's classes need them."""
+    header("Edit", "Held out", "Left out", "Seconds", "Rules")
+    discover(Transduction.from_pairs({"a b": "b"}, tokens="characters"), time_limit=1)  # compiles
+    for file in sorted(data.glob("edits/*_train.tsv")):
+        train, test = (
+            Transduction.from_file(str(file).replace("_train", part), tokens="characters")
+            for part in ("_train", "_test")
+        )
+        found = discover(train)
+        right = round((found.estimated_accuracy or 0) * found.estimated_on)
+        rules = "<br>".join(f"`{rule}`" for rule in found.grammar.rules[:3])
+        accuracy = f"{100 * found.grammar.accuracy(test.pairs):.0f}"
+        name = file.stem.removesuffix("_train")
+        row(name, accuracy, f"{right} of {found.estimated_on}", f"{found.seconds:.1f}", rules)
+
+
+@app.command()
+def abstaining(data: Path, only: str = "GeoQuery,g2p ita,everyday digits-to-english") -> None:
+    """The share answered and the accuracy on those, by `--min-support`."""
+    thresholds = 0, 1, 2, 5, 20
+    header("Task", *thresholds)
+    for name, task in (each for each in tasks(data) if each[0] in only.split(",")):
+        train, test, *_ = task()
+        grammar = discover(Transduction.from_pairs(train)).grammar
+        support = Support(grammar, train)
+        outputs = dict(zip(test, grammar.attempt(test), strict=True))
+        answers = [
+            (0 if new else len(backing.inputs), is_right(test, text, outputs[text]))
+            for text, new in zip(test, unseen(test, grammar.seen), strict=True)
+            if (backing := support.weakest(text))
+        ]
+        kept = ([is_so for count, is_so in answers if count >= least] for least in thresholds)
+        row(name, *(f"{len(k) / len(test):.0%}: {fmean(k or [0]):.0%}" for k in kept))
 
 
 @app.command()

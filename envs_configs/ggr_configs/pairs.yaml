@@ -7,12 +7,12 @@ env_args:
   max_input: 12
   max_output: 24
 network: {width: 32, depth: 3}
-steps: 3000000
+steps: 4800000
 algorithm: self-imitation
 self_imitation: {exploration: 0.2}
 curriculum:
   # In rule search a rule that only memorises earns nothing, so the policy learns to generalise.
   - {env: GGRRuleSearch-Medium-v0, steps: 2500000}
 validation:
-  every: 300000
+  every: 600000
   episodes: 16

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import WORD, TokenClass
+from ggr_gym.rules.symbols import WORD, TokenClass, declared
 from ggr_gym.text import Tokens
 
 WRONG_ANSWER = 1.5
@@ -20,8 +20,8 @@ def rule_cost(rule: Rule) -> float:
 
 def classes_cost(rules: Iterable[Rule], given: Collection[TokenClass] = ()) -> int:
     """Each class is listed once, however many rules use it."""
-    used = {variable.token_class for rule in rules for variable in rule.variables}
-    return sum(len(each.members or ()) for each in used if each not in given)
+    used = {declared(variable.token_class) for rule in rules for variable in rule.variables}
+    return sum(len(each.members or ()) for each in used if each and each not in given)
 
 
 def mistake_cost(text: Tokens, output: Tokens) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from typing import Any, get_args
@@ -14,11 +14,11 @@ from ggr_gym.rules import syntax
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.explanation import Explainer, Explanation
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import MAIN, WORD, TokenClass
+from ggr_gym.rules.symbols import CASES, MAIN, WORD, Complement, TokenClass, declared
 from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked
 from ggr_gym.variants import is_right
 
-FORMAT = 2
+FORMAT = 3
 """The latest."""
 
 
@@ -39,6 +39,8 @@ class Grammar:
     classes: tuple[TokenClass, ...]
     format: int = 1
     """The earliest format that holds it. In format 1, a call longer than its caller fails."""
+    seen: Tokens = field(default=(), compare=False, repr=False)
+    """The input tokens of the pairs that it was learned from, if that is known."""
 
     def __init__(
         self,
@@ -46,6 +48,7 @@ class Grammar:
         tokens: Tokenization = "words",
         classes: Iterable[TokenClass] = (),
         format: int = 1,
+        seen: Iterable[str] = (),
     ) -> None:
         """`tokens` says how text is split. `classes` adds to those that the rules use.
 
@@ -54,15 +57,17 @@ class Grammar:
         require_count("format", format, 1, FORMAT)
         rules = tuple(rules)
         tokens = checked(tokens)
-        used = (variable.token_class for rule in rules for variable in rule.variables)
-        classes = tuple(each for each in dict.fromkeys([*classes, *used]) if each != WORD)
-        if len({each.name for each in classes}) < len(classes):
-            raise InputError("two different classes share a name; rename one of them")
+        used = [*classes, *(variable.token_class for rule in rules for variable in rule.variables)]
+        classes = tuple(filter(None, dict.fromkeys(map(declared, used))))
+        named = {each.of if isinstance(each, Complement) else each for each in used} - {WORD}
+        if len({each.name for each in named}) < len(named):
+            raise InputError("two different classes share a name; rename one, or declare it first")
         _check_functions(rules, classes)
         needs_more = tokens not in TOKENIZATIONS or not all(rule.is_plain for rule in rules)
         needs_more = needs_more or (format > 1 and any(rule.may_grow for rule in rules))
+        earliest = 3 if _first_of_format_3(rules) else 2 if needs_more else 1
         vars(self).update(
-            rules=rules, tokens=tokens, classes=classes, format=2 if needs_more else 1
+            rules=rules, tokens=tokens, classes=classes, format=earliest, seen=tuple(seen)
         )
 
     @classmethod
@@ -93,17 +98,23 @@ class Grammar:
                 rules.append(Rule(*published, place=place))
             elif keyword.text == "format":
                 why = "a later format needs a later ggr-gym"
-                declared_format = int(_read_setting(reader, ["1", "2"], why))
+                declared_format = int(_read_setting(reader, ["1", "2", "3"], why))
             elif keyword.text == "tokens":
                 tokens = _read_setting(reader, get_args(Tokenization), "it says how text is split")
             elif keyword.text == "class":
                 reader.take()
-                declared = syntax.read_class(reader)
-                if classes.setdefault(declared.name, declared) != declared:
-                    reader.fail(f"class {declared.name} is declared twice; keep one", keyword)
+                listed = syntax.read_class(reader)
+                if classes.setdefault(listed.name, listed) != listed:
+                    reader.fail(f"class {listed.name} is declared twice; keep one", keyword)
             elif keyword.kind != "end":
                 rules.append(Rule(*syntax.read_rule(reader, classes, functions), place))
-        grammar = cls(rules, tokens, classes.values(), declared_format or 1)
+        grammar = cls(rules, tokens, classes.values(), declared_format or 1, syntax.read_seen(text))
+        if declared_format in (1, 2) and (rule := _first_of_format_3(grammar.rules)):
+            raise InputError(
+                f"{rule.place}: it has a count, a complement, or an unknown class or function that "
+                f"format 3 has built in; declare it first, or "
+                f"change the line 'format {declared_format}' to 'format 3'"
+            )
         if declared_format == 1 and grammar.format > 1:
             place = next((rule.place for rule in rules if not rule.is_plain), source)
             raise InputError(
@@ -119,7 +130,7 @@ class Grammar:
 
     def save(self, path: PathLike) -> None:
         """Write a `.ggr` file, whole or not at all, in the earliest format that holds the rules."""
-        write_whole(path, f"{self}\n")
+        write_whole(path, f"{self}\n{syntax.write_seen(self.seen)}")
 
     def __str__(self) -> str:
         header = [f"format {self.format}", f"tokens {self.tokens}"]
@@ -185,12 +196,21 @@ class Grammar:
         return sum(is_right(pairs, text, output) for text, output in outputs) / len(pairs)
 
 
+def _first_of_format_3(rules: tuple[Rule, ...]) -> Rule | None:
+    built_in = CASES.keys() - {rule.function for rule in rules}
+    for rule in rules:
+        has_count = any(variable.count for variable in rule.variables)
+        if has_count or rule.open_classes or any(call.function in built_in for call in rule.calls):
+            return rule
+    return None
+
+
 def _check_functions(rules: tuple[Rule, ...], classes: tuple[TokenClass, ...]) -> None:
     defined = {MAIN, *(rule.function for rule in rules)}
     taken = {WORD.name, *(each.name for each in classes)}
     for rule in rules:
         for name in (call.function for call in rule.calls + rule.guards):
-            if name not in defined:
+            if name not in defined and name not in CASES:
                 raise InputError(f"{rule.located()}: the function {name} is undefined; add a rule")
         names = {rule.function} - {MAIN} | {guard.function for guard in rule.guards}
         if clashing := names & taken:

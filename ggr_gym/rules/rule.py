@@ -12,11 +12,13 @@ from ggr_gym.rules import syntax
 from ggr_gym.rules.symbols import (
     MAIN,
     MAX_NESTING,
+    WORD,
     Assignment,
     Call,
     Functions,
     Item,
     Symbol,
+    TokenClass,
     Variable,
     evaluate,
     every_item,
@@ -99,6 +101,12 @@ class Rule:
         """Whether format 1 can hold it: it has no function but T, no domain and no nesting."""
         plain_calls = all(call.function == MAIN and call.is_innermost for call in self.calls)
         return self.function == MAIN and plain_calls and not self.guards
+
+    @cached_property
+    def open_classes(self) -> tuple[TokenClass, ...]:
+        """Its classes that format 3 is needed for: those of Unicode, and complements."""
+        classes = (variable.token_class for variable in self.variables)
+        return tuple(each for each in classes if each.members is None and each != WORD)
 
     @cached_property
     def may_grow(self) -> bool:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from ggr_gym.text import Tokens
 
 
 @dataclass(frozen=True)
 class TokenClass:
-    """A named set of tokens. `members` is None for `word`, the class of all tokens."""
+    """A named set of tokens. `members` is None where they cannot be listed, as for `word`."""
 
     name: str
     members: Tokens | None
@@ -23,6 +24,57 @@ class TokenClass:
         return self.members is None or token in self.members
 
 
+@dataclass(frozen=True)
+class UnicodeClass(TokenClass):
+    """The tokens whose characters are all of one kind."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __contains__(self, token: str) -> bool:
+        return bool(token) and all(map(_KINDS[self.name], token))
+
+
+@dataclass(frozen=True)
+class Complement(TokenClass):
+    """The tokens that another class lacks."""
+
+    of: TokenClass
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __contains__(self, token: str) -> bool:
+        return token not in self.of
+
+
+def complement(token_class: TokenClass) -> TokenClass:
+    if isinstance(token_class, Complement):
+        return token_class.of
+    return Complement(f"!{token_class.name}", None, token_class)
+
+
+def declared(token_class: TokenClass) -> TokenClass | None:
+    """The class that a file must list, for this one to be used."""
+    listed = token_class.of if isinstance(token_class, Complement) else token_class
+    return None if listed.members is None else listed
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM"  # an accent belongs to its letter
+
+
+_KINDS: dict[str, Callable[[str], bool]] = {
+    "letter": _is_letter,
+    "capital": str.isupper,
+    "small": str.islower,
+    "digit": str.isdecimal,
+    "alphanumeric": lambda character: _is_letter(character) or character.isdecimal(),
+    "space": str.isspace,
+}
+UNICODE = {name: UnicodeClass(name, None) for name in _KINDS}
+CASES: dict[str, Callable[[str], str]] = {"Upper": str.upper, "Lower": str.lower}
+"""The functions that need no rules. Each changes every token."""
 WORD = TokenClass("word", None)
 UNBOUNDED = 2**30
 MAIN = "T"
@@ -35,24 +87,30 @@ MAX_NESTING = 32
 class Variable:
     """Ranges over one token of a class (`repeat=""`), one or more ("+") or any number ("*").
 
+    `repeat` may also be a count, such as "{3}".
+
     With a `domain`, it takes only strings on which that function is defined.
     """
 
     name: str
     token_class: TokenClass = WORD
-    repeat: Literal["", "+", "*"] = "+"
+    repeat: str = "+"
     domain: str | None = None
 
     def __hash__(self) -> int:
         return hash(self.name)
 
     @property
+    def count(self) -> int | None:
+        return int(self.repeat[1:-1]) if self.repeat.startswith("{") else None
+
+    @property
     def shortest(self) -> int:
-        return 0 if self.repeat == "*" else 1
+        return self.count or (0 if self.repeat == "*" else 1)
 
     @property
     def longest(self) -> int:
-        return UNBOUNDED if self.repeat else 1
+        return self.count or (UNBOUNDED if self.repeat else 1)
 
 
 Symbol = str | Variable

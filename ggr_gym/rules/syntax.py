@@ -3,19 +3,22 @@
 import json
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Mapping
-from typing import Literal, NamedTuple, NoReturn, cast
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple, NoReturn, cast
 
 from ggr_gym.errors import InputError
 from ggr_gym.rules.symbols import (
+    CASES,
     MAIN,
     MAX_NESTING,
+    UNICODE,
     WORD,
     Call,
     Item,
     Symbol,
     TokenClass,
     Variable,
+    complement,
     variables_in,
 )
 
@@ -27,7 +30,8 @@ _LEXEME = re.compile(
        | (?P<bare>{_BARE}) | (?P<stray>\S)""",
     re.VERBOSE,
 )
-_VARIABLE = re.compile(rf"\$(\w+)(?::({_NAME})([+*]?))?")
+_VARIABLE = re.compile(rf"\$(\w+)(?::(!?)({_NAME})([+*]?|\{{[1-9]\d{{0,5}}\}}))?")
+_SEEN = "# tokens seen in training: "  # a comment, so that it needs no later format
 TOO_DEEP = f"calls nest more than {MAX_NESTING} deep; give the inner ones a function of their own"
 
 
@@ -111,7 +115,7 @@ class _Sides:
     def call(self, depth: int = 1) -> Call:
         reader = self._reader
         opening = reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
-        if opening.function not in self._functions:
+        if opening.function not in self._functions and opening.function not in CASES:
             name = opening.function
             fix = f'write a rule {name}(…) = …, or for two tokens, {name} "("'
             reader.fail(f"the function {name} is undefined; {fix}", opening)
@@ -191,21 +195,27 @@ def _read_variable(
     found = _VARIABLE.fullmatch(lexeme.text)
     if not found:
         reader.fail(
-            'write a variable as $x, $x:class, $x:class+ or $x:class*, and $ as "$"', lexeme
+            'write a variable as $x, $x:class, $x:class+, $x:class* or $x:class{3}, and $ as "$"',
+            lexeme,
         )
-    name, class_name, repeat = found.groups()
+    name, negation, class_name, repeat = found.groups()
     if class_name is None:
         return Variable(name)
     token_class = WORD if class_name == WORD.name else classes.get(class_name)
     if token_class is None and class_name in functions:
+        if negation:
+            reader.fail("a function's domain has no complement; use a class", lexeme)
         if repeat:
             reader.fail(
                 f"a function's domain takes no {repeat}; write ${name}:{class_name}", lexeme
             )
         return Variable(name, WORD, "*", class_name)
+    token_class = token_class or UNICODE.get(class_name)
     if token_class is None:
         reader.fail(f"unknown class; declare it first: class {class_name} = token token", lexeme)
-    return Variable(name, token_class, cast(Literal["", "+", "*"], repeat))
+    if negation:
+        token_class = complement(token_class)
+    return Variable(name, token_class, repeat)
 
 
 def read_class(reader: LineReader) -> TokenClass:
@@ -261,3 +271,20 @@ def write_equation(left: Iterable[Item], right: Iterable[Item]) -> str:
 
 def declare_classes(classes: Mapping[str, Iterable[str]] | None) -> dict[str, TokenClass]:
     return {name: declare_class(name, members) for name, members in (classes or {}).items()}
+
+
+def write_seen(tokens: Sequence[str]) -> str:
+    return f"{_SEEN}{' '.join(map(write_token, tokens))}\n" if tokens else ""
+
+
+def read_seen(text: str) -> list[str]:
+    """Nothing, if the comment has been spoilt."""
+    tokens = []
+    for line in (line for line in text.split("\n") if line.startswith(_SEEN)):
+        reader = LineReader(line.removeprefix(_SEEN), "")
+        try:
+            while reader.next.kind != "end":
+                tokens.append(reader.token())
+        except InputError:
+            return []
+    return tokens

@@ -9,15 +9,17 @@ import typer
 
 from ggr_agents.cli.console import AsJson, Columns, say, say_json, warn
 from ggr_agents.cli.uses import Pairs, Rules
-from ggr_gym import Grammar, Transduction, WorkLimitError
+from ggr_gym import Grammar, InputError, Transduction, WorkLimitError
 from ggr_gym.formats.pairs import numbered_inputs
 from ggr_gym.rules.explanation import Explainer
 from ggr_gym.rules.uses import scoring
 from ggr_gym.rules.uses.scoring import Mistake
+from ggr_gym.rules.uses.support import Backing, Support, unseen
 from ggr_gym.text import Tokens, join, of_outputs
 
 _SHOWN_MISTAKES = 3
 _SHOWN_TOKENS = 8
+_SHOWN_SUPPORT = 20
 
 
 def apply(
@@ -26,8 +28,17 @@ def apply(
     as_json: AsJson = False,
     explain: Annotated[bool, typer.Option("--explain", help="Draw each derivation.")] = False,
     columns: Columns = None,
+    support: Annotated[
+        Path | None,
+        typer.Option(metavar="PAIRS", help="The training pairs. Adds those behind each output."),
+    ] = None,
+    min_support: Annotated[
+        int, typer.Option(min=0, help="Abstain where a rule has fewer of them, or a token is new.")
+    ] = 0,
 ) -> None:
     """Print the output of a grammar for each line of INPUTS."""
+    if min_support and not support:
+        raise InputError("--min-support needs the training pairs; give them with --support")
     grammar = Grammar.load(rules)
     numbered = numbered_inputs(inputs, grammar.tokens, columns)
     texts = list(numbered.values())
@@ -37,7 +48,15 @@ def apply(
         if isinstance(result, WorkLimitError):
             results[index] = None
             warn(f"{inputs}, line {line}: {result}")
-    if explain and as_json:
+    trained = Transduction.from_file(support, tokens=grammar.tokens) if support else None
+    new = unseen(texts, trained.alphabet if trained else grammar.seen)
+    _warn_of_unseen(dict(zip(numbered, new, strict=True)))
+    backings = list(map(Support(grammar, trained.pairs).weakest, texts)) if trained else []
+    if min_support:
+        _abstain(results, backings, new, min_support)
+    if trained and not explain:
+        _print_supported(results, backings, new, trained, as_json)
+    elif explain and as_json:
         say_json([each and each.as_record() for each in results])
     elif explain:
         for text, each in zip(texts, results, strict=True):
@@ -54,6 +73,60 @@ def apply(
     if underived:
         count = f"{len(underived)} of {len(texts)} inputs"
         warn(f"{count} have no derivation; the first is on line {underived[0]}")
+
+
+def _warn_of_unseen(by_line: dict[int, list[str]]) -> None:
+    lines = [line for line, tokens in by_line.items() if tokens]
+    if lines:
+        tokens = list(dict.fromkeys(token for line in lines for token in by_line[line]))
+        listed = ", ".join(map(repr, tokens[:_SHOWN_TOKENS]))
+        warn(
+            f"warning: {len(lines)} of {len(by_line)} inputs have a token that training never "
+            f"showed ({listed}); the first is on line {lines[0]}"
+        )
+
+
+def _abstain(
+    results: list[Any], backings: Sequence[Backing | None], new: Sequence[list[str]], least: int
+) -> None:
+    doubted = [
+        n for n, each in enumerate(backings) if each and (len(each.inputs) < least or new[n])
+    ]
+    for index in doubted:
+        results[index] = None
+    if doubted:
+        warn(f"abstained on {len(doubted)} of {len(results)} inputs")
+
+
+def _print_supported(
+    results: Sequence[Tokens | None],
+    backings: Sequence[Backing | None],
+    new: Sequence[list[str]],
+    trained: Transduction,
+    as_json: bool,
+) -> None:
+    written = of_outputs(trained.tokens)
+    records: list[dict[str, Any]] = []
+    for output, backing, tokens in zip(results, backings, new, strict=True):
+        inputs = backing.inputs if backing else []
+        shown = inputs[:_SHOWN_SUPPORT]
+        records.append(
+            {
+                "output": None if output is None else join(output, written),
+                "weakest_rule": backing and str(backing.rule),
+                "support": len(inputs),
+                "pairs": [
+                    [join(t, trained.tokens), join(trained.pairs[t], written)] for t in shown
+                ],
+                "unseen": tokens,
+            }
+        )
+    if as_json:
+        say_json(records)
+        return
+    for each in records:
+        pairs = "; ".join(" ↦ ".join(pair) for pair in each["pairs"][:_SHOWN_MISTAKES])
+        say(f"{each['output'] or ''}\t{each['support']}\t{each['weakest_rule'] or ''}\t{pairs}")
 
 
 def _explained(grammar: Grammar, texts: Iterable[Tokens]) -> list[Any]:

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 __all__ = ["apply", "discover"]
 _SHOWN_UNCOVERED = 10
 _QUIET_SECONDS = 5
-_MEMORISING = 0.7
+_AUDITED_IN_A_HURRY = 100
+_OF_A_LISTED_PAIR = Err(0.0, 0.0, 0.0, None, 0.0, 0.0, instances=1, unknown=0, undefined=0)
 _STOPS = {
     "finished": "no proposal shortened the grammar",
     "budget": "--budget was spent",
@@ -64,23 +65,14 @@ def discover(
         held_out = Transduction.from_file(test, tokens=data.tokens, columns=columns)
     _suggest_tokens(data)
 
-    reports: list[Discovery] = []
-
-    def report(found: "Discovery") -> None:
-        reports[:] = [found]
-        _print_progress(found)
-
-    try:
-        found = discovery.discover(
-            data, agent, seed=seed, budget=budget, time_limit=time_limit, report=report, start=given
-        )
-    except KeyboardInterrupt:
-        if not reports:
-            raise
-        found = reports[0]
+    limits: dict[str, Any] = {"budget": budget, "time_limit": time_limit, "catch_interrupt": True}
+    found = discovery.discover(
+        data, agent, seed=seed, report=_print_progress, start=given, **limits
+    )
     if out:
         found.grammar.save(out)
-    errors = [finding.err for finding in check(found.grammar, data, beta=beta)]
+    is_hurried = time_limit is not None or found.stop == "interrupted"
+    errors = _errors(found.grammar, data, beta, is_hurried)
     test_accuracy = found.grammar.accuracy(held_out.pairs) if held_out else None
     if as_json:
         say_json(
@@ -101,6 +93,8 @@ def discover(
                 "estimated_accuracy": found.estimated_accuracy,
                 "compression": found.compression,
                 "stop": found.stop,
+                "estimated_on": found.estimated_on,
+                "memorised": found.is_memorised,
             }
         )
     else:
@@ -108,13 +102,42 @@ def discover(
         _print_scores(found, data.pairs, agent)
         if held_out:
             say(f"# held-out accuracy {test_accuracy:.2%} on {len(held_out.pairs):,} pairs")
-    if found.compression > _MEMORISING and found.train_accuracy > (found.estimated_accuracy or 0):
-        warn(
-            f"warning: the grammar mostly memorises: it is {found.compression:.0%} as long as the "
-            "pairs. Expect little on new inputs; give more pairs, or other --tokens"
-        )
+    _print_warnings(found, len(data.pairs))
     if found.stop == "interrupted":
         raise typer.Exit(130)
+
+
+def _errors(grammar: Grammar, data: Transduction, beta: float, is_hurried: bool) -> list[Err]:
+    """In a hurry only the shortest pairs count, which are nearly all of Err_β."""
+    if not is_hurried:
+        return [finding.err for finding in check(grammar, data, beta=beta)]
+    pairs = data.pairs
+    shortest = {text: pairs[text] for text in sorted(pairs, key=len)[:_AUDITED_IN_A_HURRY]}
+    listed = {rule for rule in grammar if pairs.get(rule.pattern) == rule.output}  # type: ignore[arg-type]
+    audited = [rule for rule in grammar if rule not in listed or rule.pattern in shortest]
+    sample = Transduction(shortest, data.alphabet, data.tokens)
+    findings = check(Grammar(audited, grammar.tokens, format=grammar.format), sample, beta=beta)
+    errors = {finding.rule: finding.err for finding in findings}
+    return [errors.get(rule, _OF_A_LISTED_PAIR) for rule in grammar]
+
+
+def _print_warnings(found: "Discovery", pairs: int) -> None:
+    if found.stop in ("time limit", "interrupted"):
+        warn(f"warning: the search stopped early, because {_STOPS[found.stop]}")
+    if found.is_memorised:
+        warn(
+            "warning: the grammar mostly memorises: its rules have few instances, and it is "
+            f"{found.compression:.0%} as long as the pairs. Expect little on new inputs; give more "
+            "pairs, or other --tokens"
+        )
+    elif _is_left_out(found, pairs) and found.estimated_accuracy != 1:
+        warn("warning: without one pair, the rules got that pair wrong; more pairs would help")
+
+
+def _is_left_out(found: "Discovery", pairs: int) -> bool:
+    from ggr_agents.discovery.settings import FEW_PAIRS
+
+    return pairs < FEW_PAIRS and found.estimated_on > 0
 
 
 def _read(
@@ -182,8 +205,11 @@ def _print_scores(found: "Discovery", pairs: Mapping[Tokens, Tokens], agent: str
     shares = ", ".join(f"{name} {count:,}" for name, count in _proposers(found, agent).items())
     say(f"\n# rules proposed by {shares}; {found.rules_scored:,} scored in {found.seconds:.1f} s")
     say(f"# the search stopped because {_STOPS[found.stop]}")
+    how = "left out one at a time" if _is_left_out(found, len(pairs)) else "set aside at first"
     estimate = found.estimated_accuracy
-    aside = "" if estimate is None else f"; {estimate:.1%} on pairs that were set aside at first"
+    aside = (
+        "" if estimate is None else f"; {estimate:.1%} on {found.estimated_on:,} that were {how}"
+    )
     say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs{aside}")
     shown = {text: pairs[text] for text in found.uncovered[:_SHOWN_UNCOVERED]}
     kinds = (

@@ -5,17 +5,22 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+
+import numpy as np
 
 from ggr_agents.discovery import settings
-from ggr_agents.discovery.outcome import Discovery, Outcomes, mistakes_of
+from ggr_agents.discovery.annealing import Annealing
+from ggr_agents.discovery.given import harmless, with_catch_alls
+from ggr_agents.discovery.outcome import Discovery, Outcomes, Stop
 from ggr_agents.discovery.proposers.agents import load_writer
+from ggr_agents.discovery.proposers.string_edits import are_strings
 from ggr_agents.discovery.refining import Ledger, without_exceptions
 from ggr_agents.discovery.routes import AGENT_ROUTES, ROUTES, Route, Search
-from ggr_agents.discovery.selection import OutOfTime, Pair, Rules, Selection
+from ggr_agents.discovery.selection import OutOfTime, Pair, Rules, Selection, mistakes_of
 from ggr_gym import Grammar, InputError, Transduction
-from ggr_gym.errors import require_count, require_positive
+from ggr_gym.errors import notify, require_count, require_positive
 from ggr_gym.files import PathLike
 
 __all__ = ["Discovery", "discover"]
@@ -30,10 +35,12 @@ def discover(
     time_limit: float | None = None,
     report: Callable[[Discovery], None] | None = None,
     start: Grammar | None = None,
+    catch_interrupt: bool = False,
 ) -> Discovery:
     """Find a short grammar for some pairs.
 
-    The search ends when it stops paying, or at the budget or the time limit.
+    The search ends when it stops paying, or at the budget or the time limit. After the time limit,
+    each pair that the rules so far get wrong has a rule of its own.
 
     Args:
         data: The pairs.
@@ -43,6 +50,7 @@ def discover(
         time_limit: The most seconds, without compilation.
         report: Is given each better grammar on the way.
         start: Rules and classes to extend, and to repair where the data contradicts them.
+        catch_interrupt: Whether Ctrl-C ends the search as the time limit would.
 
     Returns:
         The grammar, with its estimated accuracy, its exceptions and why the search stopped.
@@ -60,41 +68,75 @@ def discover(
     require_count("seed", seed, 0)
     if time_limit is not None:
         require_positive("the time limit", time_limit)
-    usable = [pair for pair in data.pairs.items() if _is_usable(pair)]
-    if not any(text for text, _ in usable):
-        raise InputError(
-            f"there are no pairs to learn from; give some with 1 to {settings.LONGEST_INPUT} input "
-            f"tokens and up to {settings.LONGEST_OUTPUT} output tokens"
-        )
-    given = start or Grammar([])
-    ledger = Ledger(load_writer(agent, seed), budget)
-    deadline = math.inf
-    if time_limit is not None:
-        _compile(ledger)
-        deadline = time.perf_counter() + time_limit
-    outcomes = Outcomes(data, given, ledger, report)
+    usable = _usable(list(data.pairs.items()))
     rng = random.Random(seed)
     rng.shuffle(usable)
+    given, held_back = harmless(start or Grammar([]), usable)
+    ledger = Ledger(load_writer(agent, seed), budget)
+    outcomes = Outcomes(data, start or given, ledger, report)
+    learner = _Learner(given, ledger, rng, math.inf, outcomes.note, given.rules)
     aside = min(settings.SAMPLE, int(settings.SET_ASIDE * len(usable)))
     if len(usable) < settings.FEW_PAIRS:
         aside = 0
-    learner = _Learner(given, ledger, rng, deadline, outcomes.note, given.rules)
-    outcomes.note(learner.rules)
-    stop: Literal["finished", "budget", "time limit"] = "finished"
+    stop: Stop = "finished"
     try:
+        if time_limit is not None:
+            _compile(ledger)
+            outcomes.started = time.perf_counter()
+            learner.deadline = outcomes.started + time_limit
+        outcomes.note(learner.rules)
         learner.learn(usable[aside:], ROUTES if agent == "search" else AGENT_ROUTES)
         outcomes.estimate(learner.rules, usable[:aside])
         learner.refit(usable)
     except OutOfTime:
         stop = "time limit"
-        outcomes.estimate(learner.rules, usable[:aside])
+    except KeyboardInterrupt:
+        if not catch_interrupt:
+            raise
+        stop = "interrupted"
+    if stop != "finished":
+        if not outcomes.is_estimated:
+            outcomes.estimate(learner.rules, usable[:aside])
+        notify("the search stopped early, so each pair that it had not learned has its own rule")
+        return outcomes.cut_short(learner.rules, stop)
+    rules = with_catch_alls(learner.rules, held_back, usable)
     if not ledger.left:
-        stop = "budget"
-    return outcomes.final(learner.rules, stop, usable if stop == "finished" else [])
+        return outcomes.final(rules, "budget", [])
+    if not aside and len(usable) > 1:
+        _leave_one_out(learner, usable, outcomes)
+    return outcomes.final(rules, stop, usable)
 
 
-def _is_usable(pair: Pair) -> bool:
+def _usable(pairs: list[Pair]) -> list[Pair]:
+    if are_strings(pairs):
+        usable = [p for p in pairs if p[0] and max(map(len, p)) <= settings.LONGEST_EDIT]
+    else:
+        usable = list(filter(_is_short, pairs))
+    if not usable:
+        raise InputError(
+            f"there are no pairs to learn from; give some with 1 to {settings.LONGEST_INPUT} input "
+            f"tokens and up to {settings.LONGEST_OUTPUT} output tokens, or with up to "
+            f"{settings.LONGEST_EDIT:,} characters and --tokens characters"
+        )
+    return usable
+
+
+def _is_short(pair: Pair) -> bool:
     return 0 < len(pair[0]) <= settings.LONGEST_INPUT and len(pair[1]) <= settings.LONGEST_OUTPUT
+
+
+def _leave_one_out(learner: "_Learner", pairs: list[Pair], outcomes: Outcomes) -> None:
+    """By the route that won, for as long as the search took, and at least for a moment."""
+    now = time.perf_counter()
+    deadline = min(learner.deadline, now + max(settings.MOMENT, now - outcomes.started))
+    routes = [learner.route] if learner.route else []
+    with suppress(OutOfTime):
+        for pair in pairs:
+            ledger = Ledger(learner.ledger.writer, learner.ledger.budget)
+            given = learner.given
+            other = _Learner(given, ledger, learner.rng, deadline, lambda _: None, given.rules)
+            other.learn([each for each in pairs if each != pair], routes)
+            outcomes.estimate(other.rules, [pair])
 
 
 def _compile(ledger: Ledger) -> None:
@@ -103,6 +145,7 @@ def _compile(ledger: Ledger) -> None:
     search = Search(Selection(pairs, 1, Grammar([])), Ledger(ledger.writer, 99), random.Random(0))
     for route in ROUTES:
         route(search)
+    Annealing(np.zeros((1, 1), np.int16), np.zeros((1, 1), np.int16), 1).run(1)
     mistakes_of(search.selection.best.rules, pairs)
 
 
@@ -120,13 +163,21 @@ class _Learner:
     route: Route | None = None
 
     def learn(self, pairs: list[Pair], routes: Sequence[Route]) -> None:
-        self.sample = _sample(pairs)
+        short = list(filter(_is_short, pairs))
+        if len(short) < len(pairs):  # only an edit can be learned from the others
+            self.sample = pairs[: settings.SAMPLE // 10]
+            self._search(len(pairs), [each for each in routes if each is Search.from_string_edits])
+            if not short or not mistakes_of(self.rules, self.sample):
+                return
+        self.sample = _sample(short)
         self._search(len(pairs), routes)
         self.refit(pairs)
 
     def refit(self, pairs: list[Pair]) -> None:
         """Mistakes join the sample, and the route that won is taken again while that helps."""
         before = math.inf
+        if self.route is not Search.from_string_edits:
+            pairs = list(filter(_is_short, pairs))
         for _ in range(settings.REFITS):
             mistakes = mistakes_of(self.rules, pairs)
             seen = set(self.sample)

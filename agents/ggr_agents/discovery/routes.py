@@ -1,6 +1,7 @@
 """The ways to a grammar. Each makes drafts for one sample, and the selection keeps the shortest."""
 
 import random
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
@@ -8,11 +9,12 @@ from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import class_of
 from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
+from ggr_agents.discovery.phrases.terms import notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
-from ggr_agents.discovery.proposers import contexts, sketching, templates
+from ggr_agents.discovery.proposers import contexts, numerals, sketching, string_edits, templates
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.selection import Fit, Rules, Selection
-from ggr_gym import Rule
+from ggr_gym import Grammar, Rule
 from ggr_gym.rules.symbols import Variable
 
 
@@ -26,12 +28,25 @@ class Search:
     @property
     def is_solved(self) -> bool:
         best = self.selection.best
-        return not len(best.mistakes) and best.cost < settings.SOLVED * self.selection.listing
+        share = 1 / 2 if len(best.rules) <= settings.FEW_RULES else settings.SOLVED
+        return not len(best.mistakes) and best.cost < share * self.selection.listing
 
     def extend_given(self) -> None:
         """Refine the user's rules."""
         if self.selection.given.rules:
             self._refine(self.selection.fit(self.selection.given.rules))
+
+    def from_string_edits(self) -> None:
+        """Try the commonest output for every input, and then cut and paste characters."""
+        selection = self.selection
+        ((usual, _),) = Counter(output for _, output in selection.pairs).most_common(1)
+        selection.better((*selection.given.rules, Rule((Variable("x"),), usual)), selection.best)
+        if string_edits.are_strings(selection.pairs):
+            string_edits.propose(selection)
+
+    def from_numerals(self) -> None:
+        """Read the outputs as numbers in positional notation."""
+        numerals.propose(self.selection)
 
     def from_templates(self) -> None:
         """Read rules off the inferred phrase trees."""
@@ -52,10 +67,24 @@ class Search:
 
     def from_contexts(self) -> None:
         """Align the pairs, and learn what each token writes in which context."""
-        for aligned in contexts.alignments(self.selection.pairs):
-            if rules := contexts.draft(aligned, self.selection, self._rng):
+        ours = self.selection
+        for aligned in contexts.alignments(ours.pairs, ours.check_time):
+            reach = min(ours.best.cost, ours.listing / ours.weight / 2)
+            if rules := contexts.draft(aligned, ours, self._rng, reach):
                 self._ledger.spend(len(rules))
-                self.selection.fit(self.selection.given.rules + rules)
+                ours.fit(ours.given.rules + rules)
+
+    def from_bare_terms(self) -> None:
+        """The same, for outputs whose brackets can be left out and put back."""
+        ours = self.selection
+        if not (notation := notation_of(ours.pairs)):
+            return
+        pairs = [(text, notation.bare(output)) for text, output in ours.pairs]
+        bare = Selection(pairs, ours.weight, Grammar([]), ours.deadline)
+        for aligned in contexts.alignments(bare.pairs, bare.check_time):
+            if rules := contexts.draft(aligned, bare, self._rng, ours.best.cost):
+                self._ledger.spend(len(rules))
+                ours.fit(ours.given.rules + notation.around(rules))
 
     def from_mended_templates(self) -> None:
         """Add rules for what those drafts get wrong. This is slow, so it waits for its rivals."""
@@ -107,8 +136,11 @@ class Search:
 
 Route = Callable[[Search], None]
 ROUTES: tuple[Route, ...] = (
+    Search.from_string_edits,
     Search.extend_given,
+    Search.from_numerals,
     Search.from_templates,
+    Search.from_bare_terms,
     Search.from_contexts,
     Search.from_sketches,
     Search.from_pairs,

@@ -22,6 +22,7 @@ from ggr_gym.text import Tokens
 Pair = tuple[Tokens, Tokens]
 Rules = tuple[Rule, ...]
 RIGHT, WRONG, UNDERIVED = range(3)
+_MOST_RUNAWAYS = 20  # in a row, after which the rest of the pairs count as underived
 _MEMO_PHRASES, _MEMO_TOKENS = 1 << 15, 1 << 21
 
 
@@ -33,6 +34,11 @@ class CautiousDeriver(Deriver):
     """For drafts, which may run away."""
 
     max_work = settings.MAX_STEPS
+
+
+def mistakes_of(rules: Rules, pairs: Sequence[Pair]) -> list[Pair]:
+    outputs = CautiousDeriver(rules, format=2).outputs([text for text, _ in pairs])
+    return [pair for pair, output in zip(pairs, outputs, strict=True) if output != pair[1]]
 
 
 class Fit(NamedTuple):
@@ -134,10 +140,15 @@ def _judge(
 ) -> float:
     """The price of the mistakes among the pairs in `order`. Stops once it reaches `limit`."""
     total = 0.0
+    runaways = 0
     usage = memo.usage[0]
     for pair in order:
         if total >= limit:
             break
+        if runaways == _MOST_RUNAWAYS:
+            verdicts[pair] = UNDERIVED
+            total += prices[pair]
+            continue
         start, middle, end = bounds[2 * pair], bounds[2 * pair + 1], bounds[2 * pair + 2]
         for _ in range(2):  # a memo that earlier pairs have filled is emptied for a second try
             phrase = memo.phrases[derive(program, memo, 0, tokens[start:middle], False)]
@@ -145,6 +156,7 @@ def _judge(
                 forget(memo, 0)
             if usage.trouble != FULL:
                 break
+        runaways = runaways + 1 if usage.trouble else 0
         if usage.trouble or phrase.written < 0:
             verdicts[pair] = UNDERIVED
         elif phrase.written != end - middle:

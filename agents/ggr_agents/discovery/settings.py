@@ -2,7 +2,9 @@
 
 # What is learned from.
 LONGEST_INPUT, LONGEST_OUTPUT = 64, 512
-"""Tokens. A longer pair counts in the accuracy, but no rule is learned from it."""
+"""Tokens. A longer pair counts in the accuracy, but only an edit is learned from it."""
+LONGEST_EDIT = 1000
+"""Characters, on either side of a pair from which an edit is learned."""
 SAMPLE = 1000
 """Pairs that rules are first fitted to. Mistakes among the others join them."""
 SIGHTINGS = 6
@@ -12,11 +14,15 @@ REFITS = 3
 SET_ASIDE = 0.1
 """The share of the pairs on which accuracy is estimated, up to `SAMPLE` of them."""
 FEW_PAIRS = 50
-"""With fewer, none is set aside, and none is taken for an exception."""
+"""With fewer, one is left out at a time for the estimate, and none is taken for an exception."""
+MOMENT = 0.5
+"""Seconds for which pairs are left out, unless the search took longer."""
 
 # How long to search.
 SOLVED = 0.03
 """A grammar ends the search if it costs this share of listing the pairs, and has no mistake."""
+FEW_RULES = 3
+"""So does one of this many rules, if it halves that cost."""
 WITHIN_REACH = 2.5
 """A draft is worked on only while it costs at most this many times the best."""
 PATIENCE = 5
@@ -27,6 +33,10 @@ RULES_PER_FOCUS = 24
 """Rules proposed for one mistake."""
 MAX_STEPS = 20_000
 """Of derivation, for one input. Past that a draft has made a mistake."""
+
+# Editing strings.
+EDIT_PAIRS = 6
+"""Pairs that an edit is first learned from."""
 
 # Annealing a whole grammar.
 COMPRESSED = 0.15
@@ -53,7 +63,7 @@ NOTABLE = 0.025
 """The share of the pairs whose templates a phrase must make like others."""
 PARTS = 400
 """The most common parts of templates, which are tried as phrases."""
-TEMPLATES = 64
+TEMPLATES = 128
 """Data that needs more has no phrase structure worth reading off."""
 MERGES = 400
 """Trials at making two functions one."""

@@ -176,7 +176,7 @@ def _make_calls(
             begin(pen, program.calls[index].start, program.calls[index].end)
         else:
             continue
-        outcome = _write(memo, number, code, text, is_output)
+        outcome = _write(program, memo, number, code, text, is_output)
         if outcome != _SUCCEEDED:
             return outcome
         if is_output:
@@ -186,7 +186,9 @@ def _make_calls(
 
 
 @jitable
-def _write(memo: Memo, number: int, code: RuleCode, text: Array, is_output: bool) -> int:
+def _write(
+    program: Program, memo: Memo, number: int, code: RuleCode, text: Array, is_output: bool
+) -> int:
     usage = memo.usage[0]
     phrase = memo.phrases[number]
     pen = memo.pen[0]
@@ -198,6 +200,10 @@ def _write(memo: Memo, number: int, code: RuleCode, text: Array, is_output: bool
             usage.trouble = TOO_LONG
             break
         argument = memo.paper[pen.argument : pen.size]
+        if function < len(program.cases) and program.cases[function] != MISSING:
+            for place, token in enumerate(argument):
+                argument[place] = program.recased[program.cases[function], token]
+            continue
         if len(argument) > len(text) and not usage.may_grow:
             break
         if is_about(memo, phrase, function, argument):

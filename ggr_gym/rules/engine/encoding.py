@@ -57,7 +57,8 @@ def members_of(classes: Sequence[TokenClass], ids: Mapping[str, int]) -> Array:
     members = np.zeros((len(classes), len(ids) + 1), dtype=np.bool_)
     for row, token_class in zip(members, classes, strict=True):
         if token_class.members is None:
-            row[:] = True
+            row[[number for token, number in ids.items() if token in token_class]] = True
+            row[-1] = token_class == WORD
         else:
             row[[ids[token] for token in token_class.members if token in ids]] = True
     return members

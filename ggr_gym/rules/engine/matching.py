@@ -150,13 +150,17 @@ class Matcher:
     def _matches(self, text: Tokens) -> Iterator[Assignment]:
         if not self.literals.issubset(text):
             return
-        others = {token: len(self._ids) + number for number, token in enumerate(text)}
-        tokens = np.array([self._ids.get(token, others[token]) for token in text], np.int32)
+        ids, code = self._ids, self._code
+        if self._rule.open_classes:  # which must be asked about each token
+            ids = {token: number for number, token in enumerate({*ids, *text})}
+            code = encode_with(Rule(self._rule.pattern, ()), ids)
+        others = {token: len(ids) + number for number, token in enumerate(text)}
+        tokens = np.array([ids.get(token, others[token]) for token in text], np.int32)
         cuts = np.zeros(len(self._rule.pattern) + 2, np.int32)
-        found, left = _next_match(self._code, tokens, cuts, True, MAX_WORK * SPANS_PER_STEP)
+        found, left = _next_match(code, tokens, cuts, True, MAX_WORK * SPANS_PER_STEP)
         while found:
             yield assignment_of(self._rule, text, cuts.tolist())
-            found, left = _next_match(self._code, tokens, cuts, False, left - _MATCH_WORK)
+            found, left = _next_match(code, tokens, cuts, False, left - _MATCH_WORK)
         if left < 0:
             raise gave_up(text, MAX_WORK, self._rule)
 

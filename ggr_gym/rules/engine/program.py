@@ -13,6 +13,7 @@ from ggr_gym.rules.engine.encoding import LONGEST, OPEN, POSITION, RuleCode, fli
 from ggr_gym.rules.engine.evaluation import copy
 from ggr_gym.rules.engine.matching import lengths
 from ggr_gym.rules.engine.table import MISSING
+from ggr_gym.rules.symbols import CASES
 
 _EDGE = -1  # stands before and after a pattern or an input
 _BUCKETS_PER_SYMBOL = 4
@@ -32,6 +33,10 @@ class Program(NamedTuple):
     order: Array
     """The grammar: for each place, its `rule` and the `next` place in the same bucket."""
     buckets: Array
+    cases: Array
+    """For each function, its row of `recased` if it is built in, or else MISSING."""
+    recased: Array
+    """What a built-in function makes of each token."""
 
 
 def new_program(rules: int, codes: int, members: Array) -> Program:
@@ -54,6 +59,8 @@ def new_program(rules: int, codes: int, members: Array) -> Program:
             stamp=int,
             is_prefix=bool,
         ),
+        np.zeros(0, np.int32),
+        np.zeros((len(CASES), 0), np.int32),
     )
 
 

@@ -1,16 +1,17 @@
 """Rules and strings on their way into compiled code, and back."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
 from ggr_gym.compiled import Array
 from ggr_gym.errors import InputError
 from ggr_gym.rules.engine.encoding import RuleCode, codes_of, variable_rows
-from ggr_gym.rules.engine.program import add_rule, new_program
+from ggr_gym.rules.engine.program import Program, add_rule, new_program
+from ggr_gym.rules.engine.table import MISSING
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import MAIN, WORD, TokenClass
+from ggr_gym.rules.symbols import CASES, MAIN, WORD, TokenClass
 from ggr_gym.text import Tokens
 
 
@@ -51,16 +52,35 @@ class RuleStore:
         self.functions[MAIN]
         self.rules: list[Rule] = []
         self._classes: dict[TokenClass, int] = {WORD: 0}
-        self.program = new_program(0, 0, np.ones((1, 1), np.bool_))
+        self._program = new_program(0, 0, np.ones((1, 1), np.bool_))
+        self._defined: set[str] = set()
+        self._open: dict[TokenClass, int] = {}
+        """The classes that cannot be listed, and how many tokens each has been asked about."""
+
+    @property
+    def program(self) -> Program:
+        """It knows every token that has been numbered so far."""
+        if not CASES.keys().isdisjoint(self.functions):
+            self._update_cases()
+        for token_class, asked in self._open.items():
+            if asked < len(self.tokens):
+                new = islice(self.tokens.items(), asked, None)
+                self._mark(token_class, [number for token, number in new if token in token_class])
+                self._open[token_class] = len(self.tokens)
+        return self._program
+
+    def is_built_in(self, function: str) -> bool:
+        return function in CASES and function not in self._defined
 
     def add(self, rules: Iterable[Rule]) -> range:
         """Returns their numbers."""
         first = len(self.rules)
         self.rules += rules
+        self._defined.update(rule.function for rule in self.rules[first:])
         encoded = [self._encode(rule) for rule in self.rules[first:]]
         self._make_room(sum(len(code.pattern) + len(code.output) for code in encoded))
         for rule, code in zip(self.rules[first:], encoded, strict=True):
-            add_rule(self.program, code, self.functions[rule.function], 3 * len(rule.guards))
+            add_rule(self._program, code, self.functions[rule.function], 3 * len(rule.guards))
         return range(first, len(self.rules))
 
     def _encode(self, rule: Rule) -> RuleCode:
@@ -72,24 +92,43 @@ class RuleStore:
             for side in (rule.pattern, rule.output + rule.guards)
         )
         variables = np.array(variable_rows(rule, self._classes), np.int32).reshape(-1, 4)
-        return RuleCode(pattern, output, variables, self.program.members)
+        return RuleCode(pattern, output, variables, self._program.members)
 
     def _add_class(self, token_class: TokenClass) -> None:
-        number = self._classes[token_class] = len(self._classes)
-        listed = [self.tokens[t] for t in token_class.members or ()]
-        members = self.program.members
-        needed = np.array([number + 1, max(listed, default=0) + 2])
+        self._classes[token_class] = len(self._classes)
+        self._mark(token_class, [self.tokens[token] for token in token_class.members or ()])
+        if token_class.members is None:
+            self._open[token_class] = 0
+
+    def _mark(self, token_class: TokenClass, tokens: list[int]) -> None:
+        number = self._classes[token_class]
+        members = self._program.members
+        needed = np.array([number + 1, max(tokens, default=0) + 2])
         lacking = np.where(needed > members.shape, 2 * needed - members.shape, 0)
         if lacking.any():
             members = np.pad(members, [(0, each) for each in lacking])
-            self.program = self.program._replace(members=members)
-        members[number, listed if token_class.members is not None else slice(None)] = True
+            self._program = self._program._replace(members=members)
+        members[number, tokens] = True
+
+    def _update_cases(self) -> None:
+        """A changed token is a token too, so the table is whole only when it adds none."""
+        rows = [
+            list(CASES).index(name) if self.is_built_in(name) else MISSING
+            for name in self.functions
+        ]
+        recased = self._program.recased
+        while recased.shape[1] < len(self.tokens):
+            new = list(self.tokens)[recased.shape[1] :]
+            more = [[self.tokens[change(token)] for token in new] for change in CASES.values()]
+            recased = np.hstack([recased, more], dtype=np.int32)
+        self._program = self._program._replace(cases=np.array(rows, np.int32), recased=recased)
 
     def _make_room(self, more_codes: int) -> None:
-        old = self.program
-        codes = int(self.program.usage[0].codes) + more_codes
+        old = self._program
+        codes = int(self._program.usage[0].codes) + more_codes
         if len(self.rules) > len(old.rules) or codes > len(old.codes):
             spare = 2 if len(old.rules) else 1
-            self.program = new_program(spare * len(self.rules), spare * codes, old.members)
-            for before, after in zip(old, self.program, strict=True):
+            self._program = new_program(spare * len(self.rules), spare * codes, old.members)
+            self._program = self._program._replace(cases=old.cases, recased=old.recased)
+            for before, after in zip(old, self._program, strict=True):
                 after[: len(before)] = before[: len(after)]

@@ -1,15 +1,16 @@
 """A grammar's accuracy on pairs, and what is to blame for each mistake."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from rapidfuzz.distance import Levenshtein, Opcode
+
 from ggr_gym.errors import InputError, WorkLimitError
-from ggr_gym.rules.explanation import Explainer, Explanation
+from ggr_gym.rules.engine.deriver import Deriver, Step
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import MAIN
+from ggr_gym.rules.symbols import MAIN, Call, Item, Variable
 from ggr_gym.text import Tokens
 from ggr_gym.variants import is_right
 
@@ -29,53 +30,92 @@ class Score(NamedTuple):
 
 
 def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
-    """A wrong output is blamed on one of the rules that derived it.
+    """A wrong output is blamed on one of the rules that wrote the first place where it is wrong.
 
-    Where the pairs show that a part of it is wrong already, only that part's rules are suspects.
-    Of the suspects, the one to blame takes part in wrong outputs most often and in right ones
-    least (the Ochiai measure of fault localisation).
+    Where the pairs show that a part of it is wrong already, or right, that counts first. Of the
+    suspects, the one to blame has the highest share of wrong outputs, and of equals the innermost.
     """
     if not pairs:
         raise InputError("a score needs at least one pair")
-    explainer = Explainer(grammar.rules, format=grammar.format)
+    deriver = Deriver(grammar.rules, format=grammar.format)
     mistakes: dict[Tokens, Mistake] = {}
-    wrong: list[Explanation] = []
-    uses: Counter[Rule] = Counter()
-    failures: Counter[Rule] = Counter()
+    suspects: dict[Tokens, list[int]] = {}
+    uses: Counter[int] = Counter()
+    failures: Counter[int] = Counter()
     for text, label in pairs.items():
         try:
-            derived = explainer.explain(text)
+            steps = deriver.steps(text)
         except WorkLimitError:
             mistakes[text] = Mistake(text, label, None, "work limit")
             continue
-        if derived is None:
+        if not steps:
             mistakes[text] = Mistake(text, label, None, "no derivation")
             continue
-        rules = {step.rule for step in derived.steps()}
+        rules = {step.rule for step in steps}
         uses.update(rules)
-        if not is_right(pairs, text, derived.output):
-            mistakes[text] = Mistake(text, label, derived.output, "wrong")
+        if not is_right(pairs, text, steps[-1].output):
+            mistakes[text] = Mistake(text, label, steps[-1].output, "wrong")
             failures.update(rules)
-            wrong.append(derived)
-    for derived in wrong:
-        suspects = _suspects(derived, pairs)
-        rule = max(suspects, key=lambda rule: failures[rule] / math.sqrt(uses[rule]))
-        mistakes[derived.input] = mistakes[derived.input]._replace(rule=rule)
+            suspects[text] = _Derivation(steps, deriver, pairs).suspects()
+    for text, numbers in suspects.items():
+        blamed = max(numbers, key=lambda number: failures[number] / uses[number])
+        mistakes[text] = mistakes[text]._replace(rule=grammar.rules[blamed])
     return Score(1 - len(mistakes) / len(pairs), list(mistakes.values()))
 
 
-def _suspects(derived: Explanation, pairs: Mapping[Tokens, Tokens]) -> list[Rule]:
-    """The rules of the innermost step known to be wrong, less those of parts known to be right."""
+class _Derivation:
+    def __init__(
+        self, steps: Sequence[Step], deriver: Deriver, pairs: Mapping[Tokens, Tokens]
+    ) -> None:
+        self._steps = steps
+        self._deriver = deriver
+        self._pairs = pairs
 
-    def label(step: Explanation) -> Tokens | None:
-        return pairs.get(step.input) if step.rule.function == MAIN else None
+    def suspects(self) -> list[int]:
+        """The rules, from the innermost out."""
+        labelled = filter(self._is_labelled, self._steps)
+        wrong = (step for step in labelled if not is_right(self._pairs, step.input, step.output))
+        root = min(wrong, key=lambda step: len(step.input))
+        edits = Levenshtein.opcodes(root.output, self._pairs[root.input])
+        first = next(each for each in edits if each.tag != "equal")
+        pending: list[tuple[Step, int | None]] = [(root, 0)]
+        met = set()
+        for step, start in pending:
+            for part, offset in self._parts(step):
+                # What a call within another wrote cannot be placed, so all of it is suspect.
+                at = None if start is None or offset is None else start + offset
+                is_there = at is None or _touches(first, at, at + len(part.output))
+                if is_there and not self._is_labelled(part) and (id(part), at) not in met:
+                    met.add((id(part), at))
+                    pending.append((part, at))
+        return [step.rule for step, _ in reversed(pending)]
 
-    known_wrong = (
-        step
-        for step in derived.steps()
-        if label(step) is not None and not is_right(pairs, step.input, step.output)
-    )
-    pending = [min(known_wrong, key=lambda step: len(step.input))]
-    for step in pending:
-        pending += [part for part in step.parts if label(part) is None and part not in pending]
-    return [step.rule for step in pending]
+    def _is_labelled(self, step: Step) -> bool:
+        return self._deriver.rules[step.rule].function == MAIN and step.input in self._pairs
+
+    def _parts(self, step: Step) -> list[tuple[Step, int | None]]:
+        """Each call, and where its output stands in the step's. A call within another has none."""
+        calls = (self._steps[number] for number in step.parts)
+        found: list[tuple[Step, int | None]] = []
+
+        def follow(items: Sequence[Item], start: int | None) -> int:
+            size = 0
+            for item in items:
+                at = None if start is None else start + size
+                if isinstance(item, Call) and self._deriver.store.is_built_in(item.function):
+                    size += follow(item.argument, at)
+                elif isinstance(item, Call):
+                    follow(item.argument, None)
+                    found.append((next(calls), at))
+                    size += len(found[-1][0].output)
+                else:
+                    size += len(step.assignment[item.name]) if isinstance(item, Variable) else 1
+            return size
+
+        follow(self._deriver.rules[step.rule].output, 0)
+        return found
+
+
+def _touches(edit: Opcode, start: int, end: int) -> bool:
+    """Tokens that are missing may belong at either end of an output."""
+    return start <= edit.src_start < end or (edit.tag == "insert" and edit.src_start == end)

@@ -1,7 +1,7 @@
 """What each token writes, and what is inserted before it, where outputs keep the inputs' order."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,7 +26,9 @@ class Aligned(NamedTuple):
     """Tokens after the text, which write nothing themselves."""
 
 
-def align(pairs: Sequence[Pair], most_written: int, most_inserted: int) -> list[Aligned]:
+def align(
+    pairs: Sequence[Pair], check_time: Callable[[], None], most_written: int, most_inserted: int
+) -> list[Aligned]:
     """By expectation maximisation of P(chunk | site), where a site is a token or a gap.
 
     Pairs that cannot be aligned within the limits are left out.
@@ -34,6 +36,7 @@ def align(pairs: Sequence[Pair], most_written: int, most_inserted: int) -> list[
     sources: dict[str | None, int] = {None: 0}
     chunks: dict[Tokens, int] = {}
     lattices = [_lattice(pair, sources, chunks) for pair in pairs]
+    check_time()
     events, edges = np.unique(np.concatenate([e.ravel() for e in lattices]), return_inverse=True)
     source = events >> 32
     chunk = events & (2**32 - 1)
@@ -48,6 +51,7 @@ def align(pairs: Sequence[Pair], most_written: int, most_inserted: int) -> list[
     numbered = [edges[a:b].reshape(e.shape) for (a, b), e in zip(bounds, lattices, strict=True)]
     paths = np.zeros((2, *np.max([each.shape[:2] for each in lattices], axis=0) + 1))
     for _ in range(EM_ROUNDS):
+        check_time()
         counts = np.zeros(len(events))
         for lattice in numbered:
             _count(lattice, weights, paths[0], paths[1], counts)
@@ -62,13 +66,15 @@ def align(pairs: Sequence[Pair], most_written: int, most_inserted: int) -> list[
     return found
 
 
-def align_backwards(pairs: Sequence[Pair]) -> list[Aligned]:
+def align_backwards(pairs: Sequence[Pair], check_time: Callable[[], None]) -> list[Aligned]:
     """For outputs that are terser than their inputs: find the run that each output token reads.
 
     The run's first token writes it. One that reads nothing is inserted.
     """
     found = []
-    for output, skipped, runs, _ in align([pair[::-1] for pair in pairs], LONGEST_WORD, 1):
+    for output, skipped, runs, _ in align(
+        [pair[::-1] for pair in pairs], check_time, LONGEST_WORD, 1
+    ):
         text: Tokens = ()
         inserted, written = defaultdict[int, Tokens](tuple), defaultdict[int, Tokens](tuple)
         for at, run in enumerate(runs):

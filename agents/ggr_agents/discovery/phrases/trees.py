@@ -32,7 +32,9 @@ _Cut = tuple[Template, int]
 def parse(pairs: Sequence[Pair], check_time: Callable[[], None]) -> list[Tree]:
     """A tree for each pair that can be linked, and whose outermost template is not unique."""
     lexicon = infer_lexicon(pairs)
+    check_time()
     forest = _linked(pairs, lexicon)
+    check_time()
     if operators := _irreplaceable(forest):
         forest = _linked(pairs, {word: lexicon[word] for word in lexicon if word not in operators})
     phrases: list[Template] = []
@@ -49,6 +51,7 @@ def parse(pairs: Sequence[Pair], check_time: Callable[[], None]) -> list[Tree]:
 
         It counts against a part if it makes two inputs alike whose outputs differ.
         """
+        check_time()
         groups = defaultdict(list)  # the sizes of the templates that become one
         for template in (each for each in holders[part] if cut(each, part)):
             groups[rest(template, part)].append(len(forest[template]))

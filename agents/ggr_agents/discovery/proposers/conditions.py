@@ -1,7 +1,7 @@
 """What a rule can ask about a place in a string, and how that is written as a pattern."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -57,7 +57,14 @@ class Condition(NamedTuple):
 class Conditions:
     """Every condition worth asking about these sites, and the sites at which each is `met`."""
 
-    def __init__(self, sites: Sequence[Site], marks: Marks, given: Iterable[Tokenset]) -> None:
+    def __init__(
+        self,
+        sites: Sequence[Site],
+        marks: Marks,
+        given: Iterable[Tokenset],
+        check_time: Callable[[], None],
+    ) -> None:
+        self._check_time = check_time
         texts = [site.right[:-1] for site in sites if len(site.left) == 1]
         seen = Counter(token for text in texts for token in text)
         tokens = [token for token, _ in seen.most_common(settings.KNOWN_TOKENS)]
@@ -99,6 +106,7 @@ class Conditions:
     def _ask(
         self, kind: Kind, offset: int, seen: Sequence[Sequence[str]], sets: Sequence[Iterable[str]]
     ) -> None:
+        self._check_time()
         self._all += [Condition(kind, tuple(sorted(each)), offset) for each in sets]
         self._rows.append(_among(seen, sets))
 

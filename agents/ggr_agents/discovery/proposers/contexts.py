@@ -8,7 +8,7 @@ Write($l | $a $r) = Usual($a)
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -38,18 +38,20 @@ class _OutOfReach(Exception):
     pass
 
 
-def alignments(pairs: Sequence[Pair]) -> Iterator[list[Aligned]]:
+def alignments(pairs: Sequence[Pair], check_time: Callable[[], None]) -> Iterator[list[Aligned]]:
     """Rival accounts of what each token writes."""
     if tags := trailing_tags(pairs):
         for often in (settings.OFTEN, 1.0):
             yield align_endings(pairs, tags, often)
-    yield align(pairs, most_written=settings.LONGEST_WORD, most_inserted=0)
-    yield align(pairs, most_written=1, most_inserted=settings.LONGEST_WORD)
-    yield align_backwards(pairs)
+    yield align(pairs, check_time, most_written=settings.LONGEST_WORD, most_inserted=0)
+    yield align(pairs, check_time, most_written=1, most_inserted=settings.LONGEST_WORD)
+    yield align_backwards(pairs, check_time)
 
 
-def draft(aligned: Sequence[Aligned], selection: Selection, rng: random.Random) -> Rules:
-    """Empty if it becomes clear that the draft would be far longer than the best."""
+def draft(
+    aligned: Sequence[Aligned], selection: Selection, rng: random.Random, reach: float
+) -> Rules:
+    """Empty if it becomes clear that the draft would cost more than `reach`."""
     if len(aligned) < settings.MOSTLY * len(selection.pairs):
         return ()
     marks = Marks.beside({token for pair in selection.pairs for side in pair for token in side})
@@ -59,8 +61,8 @@ def draft(aligned: Sequence[Aligned], selection: Selection, rng: random.Random) 
         for at in range(len(each.text) + 1)
     ]
     given = [frozenset(each.members or ()) for each in selection.given.classes]
-    conditions = Conditions(sites, marks, given)
-    lists = _Lists(conditions, [site.right[0] for site in sites], marks, selection, rng)
+    conditions = Conditions(sites, marks, given, selection.check_time)
+    lists = _Lists(conditions, [site.right[0] for site in sites], marks, selection, rng, reach)
     inserted = [chunk for each in aligned for chunk in each.inserted]
     try:
         rules = lists.writing([chunk for each in aligned for chunk in each.written])
@@ -103,7 +105,9 @@ class _Lists:
         marks: Marks,
         selection: Selection,
         rng: random.Random,
+        reach: float,
     ) -> None:
+        self._reach = reach
         self._conditions = conditions
         self._tokens = tokens
         self._selection = selection
@@ -166,14 +170,15 @@ class _Lists:
 
         entries = []
         outlooks = []
-        ours = self._selection
-        reach = min(ours.best.cost, ours.listing / ours.weight / 2)
         wrong = self._everywhere & ~default.right
         for entry, to_come in learn(self._conditions, wrong, options_at, self._rng):
-            ours.check_time()
+            self._selection.check_time()
             entries.append(entry)
             outlooks.append((len(entries) + to_come) * _RULE_SYMBOLS)
-            if len(outlooks) > settings.SHORTLIST and min(outlooks[-settings.SHORTLIST :]) > reach:
+            if (
+                len(outlooks) > settings.SHORTLIST
+                and min(outlooks[-settings.SHORTLIST :]) > self._reach
+            ):
                 raise _OutOfReach
         rules = []
         helpers = []

@@ -1,0 +1,114 @@
+"""Discovery as a scikit-learn estimator."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from ggr_agents.discovery.loop import discover
+from ggr_gym import InputError, Transduction
+from ggr_gym.errors import require_count
+from ggr_gym.rules.uses.support import Support, unseen
+from ggr_gym.text import Tokenization, Tokens, checked, join, of_outputs, split
+
+
+class RuleLearner(BaseEstimator):  # type: ignore[misc]
+    """Learns rules from one column of strings to another.
+
+    Args:
+        tokens: How text is split, as in `Transduction.from_pairs`. With `characters`, white space
+            at the ends of a string counts too.
+        time_limit: The most seconds of `fit`, without compilation.
+        min_support: `predict` abstains where a rule has fewer training pairs behind it, or a token
+            is new. With 0 it never does.
+        random_state: Fixes every random choice.
+
+    Attributes:
+        grammar_: The rules.
+        discovery_: What `discover` says of them.
+
+    Examples:
+        >>> names = ["Ada Lovelace", "Alan Turing", "Kurt Gödel"]
+        >>> learner = RuleLearner().fit(names, ["Lovelace, A.", "Turing, A.", "Gödel, K."])
+        >>> learner.predict(["Emmy Noether", "Euclid"])
+        ['Noether, E.', None]
+    """
+
+    def __init__(
+        self,
+        tokens: Tokenization = "characters",
+        time_limit: float | None = None,
+        min_support: int = 0,
+        random_state: int | None = 0,
+    ) -> None:
+        self.tokens = tokens
+        self.time_limit = time_limit
+        self.min_support = min_support
+        self.random_state = random_state
+
+    def fit(self, X: Iterable[str], y: Iterable[str]) -> Self:
+        """Each is a list, an array or a pandas column. Of several outputs the commonest counts."""
+        require_count("min_support", self.min_support, 0)
+        inputs, outputs = _labelled(X, y)
+        written = of_outputs(checked(self.tokens))
+        pairs = [
+            (_split(a, self.tokens), _split(b, written))
+            for a, b in zip(inputs, outputs, strict=True)
+        ]
+        data = Transduction.from_pairs(pairs, tokens=self.tokens, variants=True)
+        self.discovery_ = discover(data, seed=self.random_state or 0, time_limit=self.time_limit)
+        self.grammar_ = self.discovery_.grammar
+        self._pairs = data.pairs
+        return self
+
+    def predict(self, X: Iterable[str | None]) -> list[str | None]:
+        """A string for each input, or None where it is missing or the rules give none."""
+        check_is_fitted(self)
+        grammar = self.grammar_
+        inputs = _column("X", X)
+        texts = [_split(each, grammar.tokens) for each in inputs if each is not None]
+        outputs = dict(zip(texts, grammar.attempt(texts), strict=True))
+        if self.min_support:
+            support = Support(grammar, self._pairs)
+            for text, new in zip(texts, unseen(texts, grammar.seen), strict=True):
+                backing = support.weakest(text)
+                if new or (backing and len(backing.inputs) < self.min_support):
+                    outputs[text] = None
+        found = (None if each is None else outputs[_split(each, grammar.tokens)] for each in inputs)
+        written = of_outputs(grammar.tokens)
+        return [join(each, written) if isinstance(each, tuple) else None for each in found]
+
+    def score(self, X: Iterable[str], y: Iterable[str]) -> float:
+        """The share of the outputs that are exactly right."""
+        inputs, outputs = _labelled(X, y)
+        written = of_outputs(self.tokens)
+        wanted = (join(_split(each, written), written) for each in outputs)
+        return float(np.mean([a == b for a, b in zip(self.predict(inputs), wanted, strict=True)]))
+
+
+def _split(text: str, tokens: Tokenization) -> Tokens:
+    return tuple(text) if tokens.startswith("characters") else split(text, tokens)
+
+
+def _column(name: str, values: Any) -> list[str | None]:
+    array = np.asarray(values if hasattr(values, "__len__") else list(values), dtype=object)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f"{name} must be one column of strings, such as a list or table['name']")
+    for row, value in enumerate(array):
+        if not isinstance(value, str) and str(value) not in ("None", "nan", "<NA>"):
+            raise InputError(f"row {row} of {name} is {value!r}; give strings, as by .astype(str)")
+    return [str(value) if isinstance(value, str) else None for value in array]
+
+
+def _labelled(X: Any, y: Any) -> tuple[list[str], list[str]]:
+    inputs, outputs = _column("X", X), _column("y", y)
+    if len(inputs) != len(outputs):
+        raise InputError(f"X has {len(inputs)} rows and y has {len(outputs)}; give one for each")
+    for name, column in ("X", inputs), ("y", outputs):
+        if None in column:
+            raise InputError(f"row {column.index(None)} of {name} is missing; drop such rows first")
+    return list(map(str, inputs)), list(map(str, outputs))

@@ -1,0 +1,1 @@
+"""Edits of strings, learned from a few examples."""
