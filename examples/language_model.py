@@ -1,4 +1,4 @@
-"""Play GGRGrammarText-v0 with any function from a prompt to text.
+"""Play a text environment with any function from a prompt to text.
 
 python examples/language_model.py                                       # ggr's own discovery
 python examples/language_model.py HuggingFaceTB/SmolLM2-135M-Instruct   # needs transformers
@@ -16,8 +16,10 @@ from ggr_agents import load_agent
 Model = Callable[[str], str]
 
 
-def scores_by_level(model: Model, problems: int = 25, attempts: int = 1) -> dict[str, float]:
-    env = gym.make("ggr_gym:GGRGrammarText-v0", split="test", attempts=attempts)
+def scores_by_level(
+    model: Model, problems: int = 25, attempts: int = 1, env_id: str = "GGRGrammarText-v0"
+) -> dict[str, float]:
+    env = gym.make(f"ggr_gym:{env_id}", split="test", attempts=attempts)
     scores = defaultdict(list)
     for problem in range(problems):
         (prompt, info) = env.reset(options={"problem": problem})

@@ -23,7 +23,11 @@ from ggr_gym.errors import InputError, require_choice, require_count
 
 DEFAULT_ENV = "GGRRuleSearch-v0"
 TEXT_ENV = "GGRGrammarText-v0"
-"""It has no `Dynamics`, so it is not among `env_ids`."""
+TEXT_ENVS = {
+    f"GGR{name}-v0": f"ggr_gym.envs.text.env:{name}"
+    for name in ("GrammarText", "CascadeText", "PremiseText")
+}
+"""They have no `Dynamics`, so they are not among `env_ids`."""
 
 
 @dataclass(frozen=True)
@@ -126,8 +130,8 @@ def environment(env_id: str) -> Environment:
     if isinstance(env_id, str) and ":" in env_id:
         module, _, env_id = env_id.partition(":")
         _import(module)
-    if env_id == TEXT_ENV:
-        raise InputError(f"{TEXT_ENV} takes text; play it as examples/language_model.py does")
+    if isinstance(env_id, str) and env_id in TEXT_ENVS:
+        raise InputError(f"{env_id} takes text; play it as examples/language_model.py does")
     require_choice("environment", env_id, _RECORDS)
     return _RECORDS[env_id]
 
@@ -161,7 +165,7 @@ def register(
     Raises:
         InputError: If the id is malformed or built in, or `dynamics` takes no `split`.
     """
-    if not re.fullmatch(r"[\w./-]+", env_id) or env_id in (*_BUILT_IN, TEXT_ENV):
+    if not re.fullmatch(r"[\w./-]+", env_id) or env_id in (*_BUILT_IN, *TEXT_ENVS):
         raise InputError(f"{env_id!r} is built in, or is no id; choose one such as Sorting-v0")
     if "split" not in inspect.signature(dynamics).parameters:
         raise InputError(f"{dynamics.__name__} must take split='train', after the number of rows")
@@ -172,7 +176,8 @@ def register(
 
 
 def register_environments() -> None:
-    gymnasium.register(TEXT_ENV, entry_point="ggr_gym.envs.text.env:GrammarText")
+    for env_id, entry_point in TEXT_ENVS.items():
+        gymnasium.register(env_id, entry_point)
     for env_id in _BUILT_IN:
         _tell_gymnasium(env_id)
 

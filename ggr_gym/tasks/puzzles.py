@@ -51,7 +51,7 @@ _OPERATORS = {
     # Reshaping binds loosest, or it would never meet an output of several different tokens.
     "nested": ["reshaping", "reshaping", "infix", "postfix"],
 }
-_SYLLABLES = ["".join(each) for each in product("bdfgklmnprstvz", "aeiou", "bdgkmnprxz")]
+SYLLABLES = ["".join(each) for each in product("bdfgklmnprstvz", "aeiou", "bdgkmnprxz")]
 _WORDS, _SHOWN, _HELD_OUT = 4, 24, 20
 _SHOWN_LIMITS = (7, 16)
 _HELD_OUT_LIMITS = (14, 120)  # input and output tokens
@@ -95,7 +95,7 @@ def puzzle(index: int, split: Split = "train", level: str | None = None) -> Puzz
 
 def _draw(level: str, rng: random.Random) -> Puzzle | None:
     kinds = _OPERATORS[level]
-    names = rng.sample(_SYLLABLES, 2 * (_WORDS + len(kinds)))
+    names = rng.sample(SYLLABLES, 2 * (_WORDS + len(kinds)))
     words = names[::2]
     marks = [name.upper() for name in names[1::2]]
     lexicon = {words.pop(): marks.pop() for _ in range(_WORDS)}

@@ -13,7 +13,7 @@ from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.registry import TEXT_ENV, environment
+from ggr_gym.envs.registry import TEXT_ENVS, environment
 from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike
 
@@ -67,8 +67,8 @@ def load_agent(
         True
     """
     require_count("seed", seed, 0)
-    if env_id == TEXT_ENV:
-        answer: Callable[..., str] = pkgutil.resolve_name(TEXT_AGENTS)(str(agent), seed)
+    if env_id in TEXT_ENVS:
+        answer: Callable[..., str] = pkgutil.resolve_name(TEXT_AGENTS)(str(agent), seed, env_id)
         return answer
     actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
 

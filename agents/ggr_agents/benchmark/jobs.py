@@ -5,11 +5,13 @@ import json
 import re
 import tempfile
 import time
+from contextlib import ExitStack
 from functools import partial
 from typing import Literal, NamedTuple
 
 from ggr_agents.acting.actors import load_classical
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
+from ggr_agents.benchmark.isolation import isolated
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
 from ggr_agents.benchmark.playing import Episodes, Played, attempts, best_of, play_exam
 from ggr_agents.benchmark.results import Column, Result
@@ -47,7 +49,7 @@ class Job(NamedTuple):
         return self.device == "auto" and has_one and self.agent in LEARNERS
 
 
-def run_job(job: Job) -> Result:
+def run_job(job: Job, is_isolated: bool = False) -> Result:
     of = suite(job.suite)
     started = time.perf_counter()
     options = json.loads(job.options)
@@ -56,13 +58,14 @@ def run_job(job: Job) -> Result:
     settings = {}
     pretrained = 0
     used_expert = False
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         make_env = MakeEnv(rules, folder, partial(of.arguments, job.task))
         if job.agent == "classical" and of.version == 1:
             played = _classical_of_suite_1(exam)
         else:
             own = exam.task.policy if job.agent == "policy" else {}
-            trained = train_agent(job.agent, make_env, job.seed, job.device, own | options)
+            entry = job.agent, make_env, job.seed, job.device, own | options
+            trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)
             played = play_exam(trained, exam)
             settings = dict(trained.settings)
             pretrained = trained.pretrained_steps

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.benchmark.real_data import require_data
+from ggr_agents.benchmark.real_data import MissingDataError, require_data
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, Suite
 from ggr_agents.benchmark.ties import rests_on_ties
@@ -64,6 +64,14 @@ def remembered_replay(result: Result, of: Suite) -> Replay:
         make_folder(folder)
         write_whole(file, json.dumps(found))
     return found
+
+
+def shown_replay(result: Result, of: Suite) -> Replay:
+    """For a result that is on a board already."""
+    try:
+        return remembered_replay(result, of)
+    except MissingDataError:
+        return Replay("It was checked before. Showing it needs the public data.", None, {})
 
 
 def _check_rules(result: Result, of: Suite) -> None:

@@ -56,6 +56,7 @@ class Result(Extended):
     pretrained_steps: NonNegativeInt = 0
     expert: Literal["yes", "no"] | None = None
     rerun: bool = False
+    """Verification sets it from a ledger, whatever a file says."""
 
     def column(self, name: str) -> Column:
         return self.search if name == "search" and self.search else self.rollout

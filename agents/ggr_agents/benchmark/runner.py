@@ -80,7 +80,7 @@ def run_benchmark(
     settings = dict(settings or {})
     if draw and of.version == 1:
         raise InputError("suite 1 has one set of test problems; leave out --draw, or use --suite 2")
-    _check_entry(agents, name, settings, code)
+    check_names(agents, name, settings, code)
     if device == "cuda" and not ray:
         from ggr_agents.networks.policy import choose_device
 
@@ -88,7 +88,7 @@ def run_benchmark(
     where = of.folder / Path(str(suite)).name if of.folder else int(of.version)
     pairs = [
         (task, agent)
-        for task in _chosen_tasks(of, tasks)
+        for task in chosen_tasks(of, tasks)
         for agent in dict.fromkeys(agents or _baselines(of, of.tasks[task]))
         if can_enter(agent, of.tasks[task])
     ]
@@ -115,7 +115,7 @@ def run_benchmark(
     return {job: outcomes[job] for job in jobs}
 
 
-def _check_entry(
+def check_names(
     agents: Sequence[str], name: str | None, settings: Mapping[str, Any], code: str | None
 ) -> None:
     for agent in agents:
@@ -143,7 +143,7 @@ def _baselines(of: Suite, task: Task) -> Sequence[str]:
     return [agent for agent in BASELINES if not (is_left_out and agent in ("ppo", "dqn"))]
 
 
-def _chosen_tasks(of: Suite, names: Sequence[str]) -> list[str]:
+def chosen_tasks(of: Suite, names: Sequence[str]) -> list[str]:
     tracks = dict.fromkeys(task.track for task in of.tasks.values())
     chosen = [] if names else list(of.tasks)
     for name in names:

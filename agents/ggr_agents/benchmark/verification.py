@@ -1,19 +1,18 @@
-"""Checking submitted results, and keeping each submission's apart from the others'."""
+"""Checking submitted results."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 
-from ggr_agents.benchmark.real_data import MissingDataError
+from ggr_agents.benchmark import ledgers
+from ggr_agents.benchmark.naming import by_submission
+from ggr_agents.benchmark.real_data import FOLDERS, MissingDataError
 from ggr_agents.benchmark.replays import remembered_replay, replay
 from ggr_agents.benchmark.results import Line, Result, carried_over, parse, read_lines
 from ggr_agents.benchmark.suite import NUMBERS, Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike
-
-_BASELINES = "baselines.jsonl.gz"
 
 
 class Verified(NamedTuple):
@@ -59,6 +58,9 @@ class Submitted:
 
     def __init__(self, paths: Iterable[PathLike]) -> None:
         self._paths = list(paths)
+        self.unchecked: list[Result] = []
+        """Those that `verify` passed over for want of public data."""
+        self.checked_on_data: list[Result] = []
         self._parsed: dict[Line, Result] = {}
         self._unreadable: dict[str, str] = {}
         for line in read_lines(self._paths, self._unreadable.__setitem__):
@@ -81,9 +83,13 @@ class Submitted:
         self,
         suite: SuiteName | None,
         on_progress: Callable[[int, int], None],
-        remember: bool = False,
+        for_a_board: bool = False,
     ) -> Verified:
-        """With `remember`, what this version has already verified for this user is not replayed."""
+        """With `for_a_board`, earlier checks count too.
+
+        Those are this user's with this version, and where the public data is missing, those of the
+        ledger beside a result.
+        """
         wanted = None if suite is None else load_suite(suite)
         rejected = dict(self._unreadable)
         results = {
@@ -95,23 +101,40 @@ class Submitted:
             of_suite = f" of suite {wanted.version}" if wanted else ""
             places = ", ".join(map(str, self._paths))
             raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
-        check = remembered_replay if remember else replay
+        check = remembered_replay if for_a_board else replay
         unchecked = dict[str, str]()
+        ledger = cache(ledgers.read)
+
+        def is_listed(line: Line, name: str) -> bool:
+            folder = line.submission if line.submission.is_dir() else line.submission.parent
+            listed = ledger(folder, name)
+            return bool(listed) and ledgers.digest(self._parsed[line]) in listed
+
         by_task = sorted(results.items(), key=lambda item: (str(item[1].suite), item[1].task))
         for done, (line, result) in enumerate(by_task, 1):
             try:
                 check(result, wanted or _built_in(result))
+            except MissingDataError as error:
+                if not (for_a_board and is_listed(line, ledgers.CHECKED)):
+                    unchecked[line.place] = str(error)
+                    self.unchecked.append(results.pop(line))
             except InputError as error:
-                reasons = unchecked if isinstance(error, MissingDataError) else rejected
-                reasons[line.place] = str(error)
+                rejected[line.place] = str(error)
                 del results[line]
+            else:
+                if (wanted or _built_in(result)).tasks[result.task].data in FOLDERS:
+                    self.checked_on_data.append(self._parsed[line])
             on_progress(done, len(by_task))
         if not results:
             rejected.update(unchecked)
         elif unchecked:
             fix = "set GGR_DATA to the public data's folder"
             notify(f"{len(unchecked)} results are not checked; {fix}")
-        return Verified(_by_submission(results, rejected), rejected)
+        marked = {
+            line: result.model_copy(update={"rerun": is_listed(line, ledgers.RERUN)})
+            for line, result in results.items()
+        }
+        return Verified(by_submission(marked, rejected), rejected)
 
 
 def _built_in(result: Result) -> Suite:
@@ -119,34 +142,3 @@ def _built_in(result: Result) -> Suite:
         fix = "give its file with --suite" if isinstance(result.suite, str) else "upgrade ggr-gym"
         raise InputError(f"it is of suite {result.suite!r}, and the suites are 1 to 3; {fix}")
     return load_suite(result.suite)
-
-
-def _by_submission(results: dict[Line, Result], rejected: dict[str, str]) -> list[Result]:
-    """One result for each entry, task and seed. A submission that only copies another is none."""
-    entries: dict[tuple[object, str, Path, int], dict[tuple[str, int], Result]] = defaultdict(dict)
-    baselines_first = sorted(
-        results.items(), key=lambda item: item[0].submission.name != _BASELINES
-    )
-    for line, result in baselines_first:
-        runs = entries[result.suite, result.agent, line.submission, result.draw]
-        if not _is_same(runs.setdefault((result.task, result.seed), result), result):
-            rejected[line.place] = "another result has this task, agent and seed; keep one of them"
-    named: dict[tuple[object, str], dict[tuple[str, int], Result]] = {}
-    for (suite, agent, submission, draw), runs in entries.items():
-        name = f"{agent}, draw {draw}" if draw else agent
-        if owner := named.get((suite, name)):
-            if all(key in owner and _is_same(owner[key], run) for key, run in runs.items()):
-                continue
-            while (suite, name) in named:
-                name += f" ({submission.name.partition('.')[0]})"
-            notify(f"another submission is called {agent}, so that of {submission} is {name}")
-        named[suite, name] = runs
-    return [
-        run.model_copy(update={"agent": name})
-        for (_, name), runs in named.items()
-        for run in runs.values()
-    ]
-
-
-def _is_same(one: Result, other: Result) -> bool:
-    return (one.rollout, one.search) == (other.rollout, other.search)

@@ -32,6 +32,7 @@ _COMMANDS: list[Callable[..., None]] = [
     agents.record,
     benchmark.benchmark,
     benchmark.verify,
+    benchmark.rerun,
     benchmark.leaderboard,
 ]
 for command in _COMMANDS:

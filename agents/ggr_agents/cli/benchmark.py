@@ -81,6 +81,31 @@ def benchmark(
     raise typer.Exit(bool(failed))
 
 
+def rerun(
+    agent: Annotated[str, typer.Argument(help="module:factory, or a baseline.")],
+    out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/rerun"),
+    suite: Annotated[str, typer.Option(help="2, 3, or a suite file of your own.")] = "3",
+    task: Annotated[
+        list[str] | None, typer.Option(help="A task or a track. Repeatable. [default: all]")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 3,
+    name: Annotated[str | None, typer.Option(help="What the board calls the agent.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A setting of the agent. Repeatable."),
+    ] = None,
+    code: Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")] = None,
+) -> None:
+    """Run an entry in a child process, on a random draw. This does not contain hostile code."""
+    from ggr_agents.benchmark import rerunning
+
+    given = parse_settings(settings or ())
+    draw, outcomes = rerunning.rerun(agent, out, suite, task or (), seeds, name, given, code, _log)
+    failed = sum(isinstance(each, str) for each in outcomes.values())
+    say(f"{len(outcomes) - failed} of {len(outcomes)} results are in {out}; the draw was {draw}")
+    raise typer.Exit(bool(failed))
+
+
 def _log(job: "Job", outcome: "Outcome") -> None:
     which = f"{job.task}, {job.name or job.agent}, seed {job.seed}"
     if isinstance(outcome, str):
@@ -120,6 +145,7 @@ def leaderboard(
     ] = None,
 ) -> None:
     """Build a page and a Markdown table from the results that verify."""
+    from ggr_agents.benchmark import ledgers
     from ggr_agents.benchmark.verification import Submitted
     from ggr_agents.cli.progress import counting_bar
     from ggr_agents.leaderboard import build_leaderboard
@@ -127,8 +153,9 @@ def leaderboard(
     submitted = Submitted(results)
     chosen = suite or submitted.earliest_suite()
     with counting_bar("replaying") as advance:
-        accepted, rejected = submitted.verify(chosen, advance, remember=True)
+        accepted, rejected = submitted.verify(chosen, advance, for_a_board=True)
     for place, reason in rejected.items():
         warn(f"left out: {place}: {reason}")
-    for file in build_leaderboard(accepted, out, chosen):
+    for file in build_leaderboard(accepted, out, chosen, submitted.unchecked):
         say(str(file))
+    ledgers.add(out, ledgers.CHECKED, submitted.checked_on_data)

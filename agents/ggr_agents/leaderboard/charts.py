@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from ggr_agents.benchmark.replays import remembered_replay
+from ggr_agents.benchmark.replays import shown_replay
 from ggr_agents.leaderboard.standings import Standings
 from ggr_agents.leaderboard.statistics import profile
 
@@ -48,7 +48,7 @@ def success_by_group(standings: Standings, task: str) -> str | None:
     lines = {}
     metric = None
     for agent, entry in standings.of_task(task).items():
-        replays = [remembered_replay(run, standings.suite) for run in entry.runs]
+        replays = [shown_replay(run, standings.suite) for run in entry.runs]
         shared = [group for group in replays[0].groups if all(group in r.groups for r in replays)]
         if metric := replays[0].grouped_by:
             rows = [[replay.groups[group] for group in shared] for replay in replays]

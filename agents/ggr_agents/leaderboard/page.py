@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ggr_agents.benchmark.contestants import BASELINES
-from ggr_agents.benchmark.replays import remembered_replay
-from ggr_agents.benchmark.results import Result
+from ggr_agents.benchmark.contestants import NAMES
+from ggr_agents.benchmark.replays import shown_replay
+from ggr_agents.benchmark.results import Result, carried_over
 from ggr_agents.benchmark.suite import SuiteName, read_suite_file
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.leaderboard import charts
@@ -18,14 +18,18 @@ from ggr_gym.files import PathLike, make_folder, write_whole
 
 
 def build_leaderboard(
-    results: Sequence[Result], out: PathLike, suite: SuiteName | None = None
+    results: Sequence[Result],
+    out: PathLike,
+    suite: SuiteName | None = None,
+    unchecked: Sequence[Result] = (),
 ) -> list[Path]:
     """Write a page that needs no network, and a Markdown table.
 
     Args:
         results: Those that `verify` accepted.
         out: The folder to write in.
-        suite: 1, 2 or a suite file. The default is the earliest built-in one among the results.
+        suite: 1, 2, 3 or a suite file. The default is the earliest built-in one among the results.
+        unchecked: Results that could not be verified. They are named, and not ranked.
 
     Returns:
         The paths of `index.html` and `leaderboard.md`.
@@ -38,8 +42,9 @@ def build_leaderboard(
         build_leaderboard(verify(["runs/benchmark"]).accepted, "runs/board")
         ```
     """
-    of = load_suite(suite or (1 if any(result.suite == 1 for result in results) else 2))
-    if not (results := [result for result in results if result.suite == of.version]):
+    numbers = (result.suite for result in results if isinstance(result.suite, int))
+    of = load_suite(suite or min(numbers, default=2))
+    if not (results := [each for result in results if (each := carried_over(result, of))]):
         raise InputError("no result is verified; `ggr verify` says why")
     standings = Standings(results, of)
     context = {
@@ -47,8 +52,10 @@ def build_leaderboard(
         "version": of.version,
         "published": read_suite_file("published.yaml") if of.version == 1 else [],
         "counted": {track: len(counted_tasks(track, of)) for track in standings.ranks},
+        "unchecked": sorted({(result.agent, result.task) for result in unchecked}),
+        "states_expert": of.version not in (1, 2),
         "fewest_seeds": FEWEST_SEEDS,
-        "baselines": BASELINES,
+        "baselines": NAMES,
         "colours": charts.colours(standings),
         "profiles": {
             track: charts.performance_profile(standings, track) for track in standings.ranks
@@ -76,8 +83,7 @@ def _details(standings: Standings, task: str) -> dict[str, Any]:
         "curves": charts.learning_curves(standings, task),
         "groups": charts.success_by_group(standings, task),
         "episodes": {
-            agent: remembered_replay(entry.runs[0], standings.suite).sample
-            for agent, entry in entries
+            agent: shown_replay(entry.runs[0], standings.suite).sample for agent, entry in entries
         },
     }
 

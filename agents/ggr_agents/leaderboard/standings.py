@@ -80,7 +80,18 @@ class Standings:
         runs = self._runs(agent)
         trains = any(run.steps or run.pretrained_steps for run in runs)
         plans = any(run.simulated_steps for run in runs)
-        return " ".join(["trained"] * trains + ["planner"] * plans) or "scripted"
+        kinds = [name for name, is_so in (("trained", trains), ("planner", plans)) if is_so]
+        kind = " ".join(kinds) or "scripted"
+        return f"{kind}, rerun" if self.was_rerun(agent) else kind
+
+    @staticmethod
+    def expert(entries: Iterable[Entry]) -> str:
+        """Whether it trained with the expert, on any of these tasks."""
+        stated = {run.expert for entry in entries for run in entry.runs}
+        return "yes" if "yes" in stated else "not stated" if None in stated else "no"
+
+    def was_rerun(self, agent: str) -> bool:
+        return all(run.rerun for run in self._runs(agent))
 
     def code(self, agent: str) -> str | None:
         return next((run.code for run in self._runs(agent) if run.code), None)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ggr_gym.envs.registry import environment
 
 _NETWORKS, _BASELINES = "ggr_agents.networks", "ggr_agents.baselines"
-TEXT_AGENTS = f"{_BASELINES}.grammar_text:text_agent"
+TEXT_AGENTS = f"{_BASELINES}.text:text_agent"
 
 
 class View(NamedTuple):

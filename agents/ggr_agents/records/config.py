@@ -23,7 +23,7 @@ from pydantic import (
     model_validator,
 )
 
-from ggr_gym.envs.registry import TEXT_ENV, env_ids, environment
+from ggr_gym.envs.registry import TEXT_ENVS, env_ids, environment
 from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 
@@ -153,7 +153,7 @@ def _require_env(env_id: str, may_import: bool) -> None:
             f"it was trained on {env_id}, and opening it imports nothing; if you trust {module}, "
             f"import that first, or add --env {env_id}"
         )
-    if not is_users and (env_id not in gymnasium.registry or env_id == TEXT_ENV):
+    if not is_users and (env_id not in gymnasium.registry or env_id in TEXT_ENVS):
         require_choice("env", env_id, env_ids())
     environment(env_id)
 

@@ -1,1 +1,1 @@
-"""Grammar induction for language models: a prompt in, and text out."""
+"""Environments for language models: a prompt in, and text out."""

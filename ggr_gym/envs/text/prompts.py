@@ -1,4 +1,4 @@
-"""What a language model reads."""
+"""What a language model reads: the prompt for a grammar, and the request to revise any answer."""
 
 import re
 
@@ -6,7 +6,7 @@ from ggr_gym.tasks.puzzles import Pairs
 from ggr_gym.text import Tokens
 
 _MISTAKES_SHOWN, _LONGEST_QUOTE = 6, 2000
-_PAIR = re.compile(r"^([a-z ]+) => ([A-Z ]+)$", re.MULTILINE)
+_PAIR = re.compile(r"^([a-z0-9 ]+) => ([A-Za-z0-9 ]+)$", re.MULTILINE)
 _TASK = """\
 Write a grammar that turns each input below into its output. It will be tested on longer inputs.
 
@@ -16,7 +16,7 @@ A grammar has one rule on each line:
 - `$x:word` stands for exactly one word, and `$x:word*` for any number, even none.
 - After a line `class side = left right`, `$x:side` stands for one of those words.
 - You may define functions, such as `Last($x:word* $a:word) = $a`, and nest calls: `Last(T($x))`.
-Rules are tried from the top, and the first that fits gives the output.
+{copying}Rules are tried from the top, and the first that fits gives the output.
 Earlier variables take as many words as they can.
 
 Pairs:
@@ -25,9 +25,10 @@ Pairs:
 Answer with the grammar in a fenced code block."""
 
 
-def prompt(shown: Pairs) -> str:
+def prompt(shown: Pairs, may_copy: bool = False) -> str:
     lines = (f"{' '.join(text)} => {' '.join(output)}" for text, output in shown.items())
-    return _TASK.format(pairs="\n".join(lines))
+    copying = "- On the right, `$x` alone copies the words themselves.\n" if may_copy else ""
+    return _TASK.format(pairs="\n".join(lines), copying=copying)
 
 
 def pairs_in(text: str) -> dict[Tokens, Tokens]:
@@ -36,13 +37,13 @@ def pairs_in(text: str) -> dict[Tokens, Tokens]:
     return {tuple(left.split()): tuple(right.split()) for left, right in found}
 
 
-def revision(shown: Pairs, grammar: str, problems: list[str]) -> str:
-    """The prompt again, with the last answer and what was wrong with it."""
+def revision(first: str, noun: str, answer: str, problems: list[str]) -> str:
+    """The first prompt again, with the last answer and what was wrong with it."""
     listed = "\n".join(f"- {_quoted(each)}" for each in problems[:_MISTAKES_SHOWN])
     unlisted = len(problems) - _MISTAKES_SHOWN
     more = f"- and {unlisted} more" if unlisted > 0 else ""
     return (
-        f"{prompt(shown)}\n\nYour last grammar was:\n```\n{_quoted(grammar.strip())}\n```\n"
+        f"{first}\n\nYour last {noun} was:\n```\n{_quoted(answer)}\n```\n"
         f"Its mistakes:\n{listed}\n{more}\nWrite a better one."
     )
 

@@ -1,0 +1,32 @@
+"""Lists of results that whoever keeps a board has vouched for. They lie beside the results.
+
+A result cannot vouch for itself, since anyone can edit one.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from ggr_agents.benchmark.results import Result
+from ggr_gym.files import read_text, write_whole
+
+CHECKED = "checked.sha256"
+"""Results on public data that have been replayed with it."""
+RERUN = "rerun.sha256"
+"""Results that `ggr rerun` gave."""
+
+
+def digest(result: Result) -> str:
+    """It stays the same when a board renames the agent."""
+    stated = result.model_dump_json(exclude={"agent", "rerun", "suite", "expert"})
+    return hashlib.sha256(stated.encode()).hexdigest()
+
+
+def read(folder: Path, name: str) -> set[str]:
+    return set(read_text(folder / name).split()) if (folder / name).is_file() else set()
+
+
+def add(folder: Path, name: str, results: Iterable[Result]) -> None:
+    if digests := set(map(digest, results)):
+        lines = sorted(digests | read(folder, name))
+        write_whole(folder / name, "".join(f"{each}\n" for each in lines))

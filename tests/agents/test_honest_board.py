@@ -1,0 +1,152 @@
+import gzip
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from ggr_agents.benchmark import verify
+from ggr_agents.benchmark.results import carried_over, parse, records
+from ggr_agents.benchmark.suite import read_suite_file, suite
+
+ROOT = Path(__file__).parents[2]
+SUITE_2 = ROOT / "results/suite-2/baselines.jsonl.gz"
+SUITE = """
+tasks:
+  merges: {env: GGRQuotient-Easy-v0, episodes: 30, simulations: 20, steps: 999}
+"""
+ENTRIES = """
+import numpy as np
+from ggr_agents import load_agent
+from ggr_agents.benchmark.suite import Exam, suite
+
+def honest(make_env, seed, steps):
+    return load_agent("GGRQuotient-Easy-v0", "scripted")
+
+def taught(make_env, seed, steps):
+    env = make_env()
+    env.reset()
+    env.unwrapped.expert_action()
+    return honest(make_env, seed, steps)
+
+def replaying(make_env, seed, steps):
+    exam, answers = Exam(suite("suite.yaml"), "merges", seed), {}
+
+    def key(seen):
+        return b"".join(np.asarray(seen[name]).tobytes() for name in sorted(seen))
+
+    def watch(seen, mask):
+        actions = exam.dynamics.expert_actions()[~exam.dynamics.done]
+        for row, action in enumerate(actions):
+            answers[key({name: seen[name][row] for name in seen})] = int(action)
+        return actions
+
+    exam.dynamics.play(exam.problems, watch)
+    return lambda seen, mask: answers.get(key(seen), 0)
+
+class Planner:
+    def __init__(self, make_env, seed, steps):
+        self.script = honest(make_env, seed, steps)
+
+    def __call__(self, seen, mask):
+        return 0
+
+    def choose(self, simulator):
+        return self.script(*simulator.observe())
+
+    def plan(self, simulator):
+        start = simulator.get_state()
+        simulator.step(0)
+        simulator.set_state(start)
+        while simulator.steps_left and not simulator.done:
+            simulator.step(self.choose(simulator))
+        return simulator.actions if simulator.done else None
+
+class Peeking(Planner):
+    def choose(self, simulator):
+        return simulator._dynamics.expert_actions()[0]
+"""
+
+
+@pytest.fixture
+def entries(write):
+    write("suite.yaml", SUITE)
+    write("entrants.py", ENTRIES)
+
+
+def run(ggr, command, agent, out):
+    entry = ["--agent", agent, "--workers", 1] if command == "benchmark" else [agent]
+    outcome = ggr(command, *entry, "--suite", "suite.yaml", "--seeds", 1, "--out", out)
+    files = list(Path(out).glob("*.json"))
+    return parse(files[0].read_text()) if files else outcome.err
+
+
+def committed(task, agent, file=SUITE_2):
+    results = (parse(text) for _, text in records([file]))
+    return [each for each in results if (each.task, each.agent) == (task, agent)]
+
+
+def test_the_committed_baselines_are_those_that_the_package_knows():
+    for name, digest in read_suite_file("baselines.yaml").items():
+        assert hashlib.sha256((ROOT / name).read_bytes()).hexdigest() == digest
+
+
+@pytest.mark.parametrize(
+    "name", ["policy", "pоlicy", "Policy", "poIicy", "pol\u200bicy", "ｐolicy"]
+)
+def test_nobody_takes_a_baselines_name(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("ggr_agents.benchmark.verification.replay", lambda *_: None)
+    forged = [r.model_copy(update={"agent": name}) for r in committed("quotient-easy", "random")]
+    lines = "".join(f"{each.model_dump_json()}\n" for each in forged)
+    (tmp_path / "baselines.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    accepted = [
+        each for each in verify([tmp_path, SUITE_2], 2).accepted if each.task == "quotient-easy"
+    ]
+    assert min(each.rollout.score for each in accepted if each.agent == "policy") > 0.9
+    assert f"{name} (not ours)" in {each.agent for each in accepted}
+
+
+def test_without_the_data_a_committed_result_keeps_its_row_and_a_new_one_is_not_ranked(
+    ggr, write, monkeypatch
+):
+    monkeypatch.delenv("GGR_DATA", raising=False)
+    old = committed("mizar", "classical")
+    new = old[0].model_copy(update={"agent": "newcomer", "seconds": 1.0})
+    write("board/checked.sha256", (SUITE_2.parent / "checked.sha256").read_text())
+    write("board/all.jsonl", "".join(f"{each.model_dump_json()}\n" for each in [*old, new]))
+    assert ggr("leaderboard", "board", "--suite", 2, "--out", "board").code == 0
+    table = Path("board/leaderboard.md").read_text()
+    assert "| Task | classical |" in table
+    assert "Not checked, for want of public data: newcomer on mizar." in table
+
+
+def test_suite_3_reuses_a_result_where_the_task_is_the_same():
+    imitated = carried_over(committed("rule-search-hard", "policy")[0], suite(3))
+    assert (imitated.suite, imitated.expert, imitated.search) == (3, "yes", None)
+    assert carried_over(committed("quotient-easy", "policy")[0], suite(3)).expert == "no"
+    assert carried_over(committed("protocols", "policy")[0], suite(3)) is None
+
+
+def test_a_result_says_whether_the_expert_was_asked(ggr, entries):
+    assert run(ggr, "benchmark", "entrants:honest", "one").expert == "no"
+    assert run(ggr, "benchmark", "entrants:taught", "two").expert == "yes"
+
+
+def test_a_rerun_defeats_an_agent_that_rebuilds_the_test(ggr, entries):
+    assert run(ggr, "benchmark", "entrants:replaying", "own").rollout.score > 0.9
+    assert run(ggr, "rerun", "entrants:replaying", "again").rollout.score < 0.2
+
+
+def test_a_rerun_defeats_a_planner_that_reaches_the_expert(ggr, entries):
+    assert run(ggr, "benchmark", "entrants:Peeking", "own").search.score > 0.9
+    assert "has no attribute '_dynamics'" in run(ggr, "rerun", "entrants:Peeking", "again")
+
+
+def test_an_honest_planner_is_rerun_and_only_the_ledger_marks_it(ggr, entries):
+    result = run(ggr, "rerun", "entrants:Planner", "again")
+    assert (result.draw > 0, result.search.score > 0.9) == (True, True)
+    assert verify(["again"], "suite.yaml").accepted[0].rerun
+    Path("again/rerun.sha256").unlink()
+    (file,) = Path("again").glob("*.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"rerun": True}))
+    assert not verify(["again"], "suite.yaml").accepted[0].rerun
