@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint docs wheel lowest install
+.PHONY: run test lint docs wheel lowest trl install
 
 # Train a policy by reward alone, with no expert and no hints, then let it recover SCAN's grammar.
 run: $(INSTALLED)
@@ -30,6 +30,12 @@ lowest: $(INSTALLED)
 	$(BIN)/python .ci/lowest.py > .venv-lowest/constraints.txt
 	.venv-lowest/bin/pip install --constraint .venv-lowest/constraints.txt --editable ".[test]"
 	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest --numprocesses 2 --dist loadfile
+
+# Test through TRL, which is too heavy for the usual install, and downloads a small model.
+trl:
+	$(PYTHON) -m venv .venv-trl
+	.venv-trl/bin/pip install --constraint constraints.txt --editable ".[test,trl]"
+	.venv-trl/bin/pytest tests/envs/test_text_games.py -k trl
 
 install: $(INSTALLED)
 

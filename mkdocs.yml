@@ -3,10 +3,18 @@ strict: true
 use_directory_urls: false  # so that the built site opens from a folder too
 hooks: [tools/site_hooks.py]
 extra_css: [style.css]
+extra_javascript: [search.js]
 theme:
   name: material
   font: false
   features: [content.code.copy, navigation.sections, navigation.footer]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to the dark theme}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to the light theme}
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -15,7 +23,8 @@ markdown_extensions:
       toc_depth: 3
       slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}  # as on GitHub
 plugins:
-  - search
+  - search:
+      separator: '[\s,:=()`"/|]+|(?<![\w])-+'  # so that an option or an id is one word
   - mkdocstrings:
       handlers:
         python:
@@ -35,6 +44,7 @@ nav:
   - Tutorials:
       - tutorials/train.md
       - tutorials/rules.md
+      - tutorials/column.md
       - tutorials/theorems.md
   - Environments:
       - gallery.md
@@ -45,22 +55,28 @@ nav:
       - transducer-edges.md
       - premise-selection.md
       - theorem-premises.md
+      - open-grammars.md
+      - open-dfas.md
+      - open-cascades.md
       - grammar-text.md
   - Agents:
       - training.md
       - search.md
       - benchmark.md
+      - submitting.md
       - extending.md
   - Your own data:
       - data.md
       - rules.md
       - discovery.md
+      - cascades.md
       - uses.md
       - machines.md
       - logic.md
       - theorems.md
   - Results:
-      - results/suite-2.md
+      - Leaderboard: results/board.html
+      - results/open.md
       - results/reward.md
       - results/ladder.md
       - results/discovery.md
@@ -69,6 +85,7 @@ nav:
       - results/compositionality.md
       - results/rewards.md
       - results/speed.md
+      - results/suite-2.md
       - results/suite-1.md
   - Reference:
       - reference/commands.md

@@ -20,6 +20,7 @@ SCENES: dict[str, tuple[dict[str, Any], int]] = {
     "GGRTransducerEdges-v0": ({"states": 3, "inputs": 2}, 0),
     "GGRPremiseSelection-v0": ({"task": "syllogisms", "lengths": (5, 5), "invalid": 0}, 4),
     "GGRTheoremPremises-v0": ({"budget": 8}, 12),
+    "GGRCascade-Open-v0": ({"pairs": 8, "rules": 6}, 0),
 }
 
 
@@ -37,8 +38,8 @@ def frames(env_id: str) -> list[Array]:
     return [*drawn, dynamics.draw(0)]
 
 
-def main(out: Path = Path("docs/images")) -> None:
-    for env_id in SCENES:
+def main(out: Path = Path("docs/images"), only: str = "") -> None:
+    for env_id in (each for each in SCENES if only in each):
         drawn = np.array(frames(env_id))
         height = np.flatnonzero((drawn < 255).any(axis=(0, 2, 3)))[-1] + 16
         first, *rest = (Image.fromarray(frame[:height]).quantize(32) for frame in drawn)

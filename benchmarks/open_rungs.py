@@ -146,8 +146,8 @@ def _strings(count: int, rng: np.random.Generator) -> Iterator[tuple[str, ...]]:
 
 
 @app.command()
-def dfas(problems: int = 50, seconds: float = 8, peers: int = 10) -> None:
-    """What `ggr quotient` does. AALpy's learners get the first `peers` problems."""
+def dfas(problems: int = 50, seconds: float = 8) -> None:
+    """What `ggr quotient` does, beside AALpy's learners."""
     batch: Any = make_dynamics(DFAS, problems, split="test")
     batch.start(np.arange(problems), np.arange(problems))
 
@@ -161,16 +161,16 @@ def dfas(problems: int = 50, seconds: float = 8, peers: int = 10) -> None:
         return lambda text: dfa.execute_sequence(dfa.initial_state, text)[-1] if text else False
 
     learners = [
-        ("ggr quotient", problems, ours, 0),
-        (f"with --time-limit {seconds:g}", problems, ours, seconds),
-        ("AALpy's RPNI", peers, aalpy, run_RPNI),
-        ("AALpy's EDSM", peers, aalpy, run_EDSM),
+        ("ggr quotient", ours, 0),
+        (f"with --time-limit {seconds:g}", ours, seconds),
+        ("AALpy's RPNI", aalpy, run_RPNI),
+        ("AALpy's EDSM", aalpy, run_EDSM),
     ]
-    header("Learner", "Problems", "Right on 99%", "On 95%", "Mean accuracy", "Seconds")
-    for name, count, learn, setting in learners:
-        accuracies = np.zeros(count)
+    header("Learner", "Right on 99%", "On 95%", "Mean accuracy", "Seconds")
+    for name, learn, setting in learners:
+        accuracies = np.zeros(problems)
         spent = 0.0
-        for number in range(count):
+        for number in range(problems):
             target = batch.source.problems.targets[number]
             shown = zip(
                 *(batch.observation[key][number] for key in ("strings", "labels")), strict=True
@@ -182,7 +182,7 @@ def dfas(problems: int = 50, seconds: float = 8, peers: int = 10) -> None:
             new = [text for text in _strings(1900, np.random.default_rng(0)) if text not in labels]
             accuracies[number] = np.mean([accepts(text) == _label(target, text) for text in new])
         shares = (accuracies >= 0.99, accuracies >= 0.95, accuracies)
-        row(name, count, *(f"{100 * each.mean():.0f}" for each in shares), f"{spent / count:.1f}")
+        row(name, *(f"{100 * each.mean():.0f}" for each in shares), f"{spent / problems:.1f}")
 
 
 def _label(target: Any, text: tuple[str, ...]) -> bool:

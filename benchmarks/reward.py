@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from stable_baselines3.common.callbacks import ConvertCallback
 
 from ggr_agents.acting.actors import load_actor
+from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.benchmark.suite import Exam, suite
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import shipped_name
@@ -25,7 +26,7 @@ from ggr_agents.training import train
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.model import new_model, training_batch
 from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import OPEN_RUNGS, make_dynamics
+from ggr_gym.envs.registry import OPEN_RUNGS, environment, make_dynamics
 from ladder import PROBLEMS, score
 from reporting import header, row, spread
 
@@ -149,6 +150,22 @@ def tables(out: Path = Path("runs/reward")) -> None:
             if found := read(out, f"{task}.{learner}.*"):
                 scores, minutes = ([each[key] for each in found] for key in ("score", "minutes"))
                 row(task, learner, spread(scores, 2), spread(minutes), f"{found[0]['steps']:,}")
+
+
+@app.command()
+def search(episodes: int = 200) -> None:
+    """What `ggr evaluate --search` adds, on the Medium rungs that may be searched."""
+    torch.set_num_threads(1)
+    budgets = 0, 100, 1000
+    header("Medium", "Agent", *budgets)
+    for env_id in (each for each in RUNGS if "Medium" in each and environment(each).searchable):
+        for agent in ("random", "self-imitation"):
+            found = (evaluate(agent, env_id, episodes=episodes, search=steps) for steps in budgets)
+            row(
+                env_id.removeprefix("GGR").split("-")[0],
+                agent,
+                *(f"{e['score']:.2f}" for e in found),
+            )
 
 
 @app.command()

@@ -19,13 +19,14 @@ def examples(page):
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "example"}
-    for example in examples(page):
-        exec(compile(example, page.name, "exec"), names)
+    for example in examples(page):  # each as it would be pasted
+        exec(compile(example, page.name, "exec"), {"__name__": "example"})
 
 
 def commands(page):
-    lines = re.findall(r"^ggr (.*)", page.read_text(), re.MULTILINE)
+    """Those in `bash` blocks need the user's own data, or minutes."""
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
+    lines = re.findall(r"^ggr (.*)", blocks, re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines]
 
 
@@ -41,6 +42,8 @@ def test_the_commands_run(page, ggr, write, tmp_path, monkeypatch):
     ):
         write(name, "".join(f"{' '.join(i)}\t{' '.join(o)}\n" for i, o in data.pairs.items()))
     write("found.ggr", str(miniscan.grammar))
+    write("sounds.tsv", "kib\tkih\nbat\that\n")
+    write("labelled.dat", "3 2\n1 1 0\n0 2 0 1\n1 3 0 1 1\n")
     write("inputs.txt", "dax fep\n")
     write("traces.tsv", "a\tx\na a\tx x\n")
     write("server.dot", 'digraph { __start0 -> p; p -> q [label="a/x"]; q -> p [label="a/x"] }')
@@ -58,7 +61,7 @@ def test_the_commands_run(page, ggr, write, tmp_path, monkeypatch):
         assert outcome.code == 0, outcome.err
 
 
-@pytest.mark.parametrize("name", ["train", "rules", "theorems"])
+@pytest.mark.parametrize("name", ["train", "rules", "column", "theorems"])
 def test_a_tutorial_runs_from_top_to_bottom(name, ggr, write):
     blocks = r'```(\w+)(?: title="(.*?)")?\n(.*?)```'
     page = (ROOT / f"docs/tutorials/{name}.md").read_text()
@@ -79,6 +82,6 @@ def test_a_tutorial_runs_from_top_to_bottom(name, ggr, write):
 
 def test_the_generated_tables_are_those_of_the_code():
     texts = [text for page in PAGES if "<!-- generated" in (text := page.read_text())]
-    assert len(texts) == 7
+    assert len(texts) == 11
     for text in texts:
         assert write_reference.rewritten(text) == text, "run: python tools/write_reference.py"

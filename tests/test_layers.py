@@ -7,6 +7,7 @@ PACKAGE = Path(__file__).parents[1] / "ggr_gym"
 LEVELS = {
     "rules": 1,
     "transducers": 1,
+    "cascades": 1,
     "logic": 1,
     "theorems": 1,
     "formats": 2,

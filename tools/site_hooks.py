@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 _PLACES = {
     ROOT / "README.md": "index.md",
     ROOT / "CONTRIBUTING.md": "contributing.md",
+    ROOT / "results/suite-3/index.html": "results/board.html",
     ROOT / "results/suite-2/leaderboard.md": "results/suite-2.md",
     ROOT / "results/leaderboard.md": "results/suite-1.md",
 }
@@ -30,6 +31,8 @@ def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Fil
 
     def relinked(link: re.Match[str]) -> str:
         target = (source.parent / link[0]).resolve()
+        if target == ROOT / "results/suite-3/leaderboard.md":  # the site has the full board
+            target = target.with_name("index.html")
         in_site = docs / _PLACES[target] if target in _PLACES else target
         return Path(os.path.relpath(in_site, (docs / page.file.src_uri).parent)).as_posix()
 

@@ -4,13 +4,12 @@ A page has them between a line `<!-- generated: NAME -->` and the next `<!-- end
 """
 
 import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from ggr_agents.benchmark.results import parse, records
+from ggr_agents.benchmark.results import carried_over, parse, records
 from ggr_agents.benchmark.suite import suite
 from ggr_agents.cli import app
 from ggr_agents.leaderboard.standings import Standings
@@ -20,12 +19,13 @@ from ggr_gym.envs.registry import env_ids, make_dynamics, rung_of
 
 ROOT = Path(__file__).parents[1]
 _BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
-_AGENTS = "random", "maskable-ppo", "scripted", "classical", "policy"
+_AGENTS = "random", "scripted", "classical", "posterior", "self-imitation", "policy"
 
 
 def rewritten(text: str) -> str:
     def block(found: re.Match[str]) -> str:
-        content = commands() if found[2] == "commands" else environment(found[2])
+        pages = {"commands": commands, "ladder": ladder}
+        content = pages[found[2]]() if found[2] in pages else environment(found[2])
         return f"{found[1]}\n{content}\n\n{found[3]}"
 
     return _BLOCK.sub(block, text)
@@ -34,36 +34,37 @@ def rewritten(text: str) -> str:
 def environment(family: str) -> str:
     ids = [env_id for env_id in env_ids() if rung_of(env_id).family == family]
     own, *rungs = ({env_id: make_dynamics(env_id, 1)} for env_id in ids)
-    parts = [reference.family_of(family).summary, _scores(ids)]
+    parts = [reference.family_of(family).summary]
+    for env_id in ids:
+        parts += [f"## {env_id}", reference.in_brief(env_id, make_dynamics(env_id, 1))]
     if rungs:
-        ladder = {env_id: dynamics for each in rungs for env_id, dynamics in each.items()}
-        parts += ["## Spaces on the ladder", reference.spaces(ladder, depth=3)]
-        parts += [f"## Spaces of {family}", reference.spaces(own, depth=3)]
+        batches = {env_id: dynamics for each in rungs for env_id, dynamics in each.items()}
+        parts += ["## Spaces on the ladder", reference.spaces(batches, depth=3)]
+        parts += ["## Spaces of the family's own id", reference.spaces(own, depth=3)]
     else:
         parts.append(reference.spaces(own))
-    return "\n\n".join([*parts, reference.episodes(family), reference.arguments(ids)])
+    return "\n\n".join([*parts, reference.episodes(family), reference.arguments([family])])
 
 
-def _scores(ids: list[str]) -> str:
-    standings = _standings()
-    rows = []
-    for name, task in standings.suite.tasks.items():
-        if task.env in ids:
-            entries = {agent: str(e.rollout) for agent, e in standings.of_task(name).items()}
-            rows.append([f"`{task.env}`", name, *(entries.get(agent, "") for agent in _AGENTS)])
-    about = (
-        "The scores of one rollout in [suite 2](benchmark.md), from 0 to 1, as the mean ± the "
-        "standard deviation over seeds."
-    )
-    listed = ", ".join(f"`{env_id}`" for env_id in ids)
-    scores = table(["Id", "Task", *_AGENTS], rows)
-    return f"## Ids and baselines\n\n{listed}.\n\n{about}\n\n{scores}"
-
-
-@cache
-def _standings() -> Standings:
-    stored = records([ROOT / "results/suite-2/baselines.jsonl.gz"])
-    return Standings((parse(text) for _, text in stored), suite(2))
+def ladder() -> str:
+    """The board's figures, by level."""
+    of = suite(3)
+    files = (ROOT / f"results/suite-{number}/baselines.jsonl.gz" for number in (2, 3))
+    results = (carried_over(parse(text), of) for _, text in records(files))
+    standings = Standings(filter(None, results), of)
+    tables = []
+    for level in ("Easy", "Medium", "Hard"):
+        names = [name for name, task in of.tasks.items() if task.track == level.lower()]
+        agents = [agent for agent in _AGENTS if agent in standings.of_task(names[0])]
+        rows = [
+            [
+                of.tasks[name].env.removeprefix("GGR").partition("-")[0],
+                *(str(standings.entries[name, agent].rollout) for agent in agents),
+            ]
+            for name in names
+        ]
+        tables.append(table([level, *agents], rows))
+    return "\n\n".join(tables)
 
 
 def commands() -> str:

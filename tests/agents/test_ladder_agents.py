@@ -51,7 +51,7 @@ def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
     played = evaluate("policy", env_id, episodes=256)["score"]
     assert played >= max(floors[0], stated["policy"] - 0.06)
     searched = evaluate("search", env_id, episodes=48)["score"]
-    assert searched >= max(floors[1], stated.get("search", stated["scripted"]) - 0.13)
+    assert searched >= max(floors[1], stated["classical"] - 0.13)
 
 
 @pytest.mark.parametrize("env_id", [each for each in RUNGS if "Medium" in each])

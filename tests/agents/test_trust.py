@@ -158,7 +158,7 @@ def test_terms_get_their_brackets_back():
     search = routes.Search(
         routes.Selection(train.pairs.items(), 1, Grammar([])), routes.Ledger(None, 999), rng
     )
-    search.from_bare_terms()
+    search.from_bare_outputs()
     assert Grammar(search.selection.best.rules, format=2).accuracy(test.pairs) == 1
 
 

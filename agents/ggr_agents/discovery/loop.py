@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ggr_agents.discovery.refining import Ledger, without_exceptions
 from ggr_agents.discovery.routes import AGENT_ROUTES, ROUTES, Route, Search
 from ggr_agents.discovery.selection import OutOfTime, Pair, Rules, Selection, mistakes_of
 from ggr_gym import Grammar, InputError, Transduction
+from ggr_gym.compiled import Array
 from ggr_gym.errors import notify, require_count, require_positive
 from ggr_gym.files import PathLike
 
@@ -161,6 +162,7 @@ class _Learner:
     rules: Rules
     sample: Sequence[Pair] = ()
     route: Route | None = None
+    effort: Array = field(default_factory=lambda: np.zeros(1, np.int64))
 
     def learn(self, pairs: list[Pair], routes: Sequence[Route]) -> None:
         short = list(filter(_is_short, pairs))
@@ -193,6 +195,7 @@ class _Learner:
     def _search(self, population: int, routes: Sequence[Route]) -> None:
         weight = max(1, population / len(self.sample))
         selection = Selection(self.sample, weight, self.given, self.deadline)
+        selection.effort = self.effort
         search = Search(selection, self.ledger, self.rng)
         selection.fit(self.rules)
         try:

@@ -82,6 +82,8 @@ def polish(fit: Fit, selection: Selection) -> Fit:
         for edit in _RULE_EDITS + _CLASS_EDITS:
             edits = Edits(selection, fit)
             for place in reversed(range(edits.count(edit in _CLASS_EDITS))):
+                if selection.is_spent:
+                    return fit
                 best = fit
                 if place < edits.count(edit in _CLASS_EDITS):
                     for rules in edit(edits, place):
@@ -110,7 +112,7 @@ def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: C
     idle = behind = 0
     while idle < settings.PATIENCE and behind < 2 * settings.PATIENCE and ledger.left:
         foci = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n] // 2, n))[: settings.FOCI]
-        if not foci:
+        if not foci or selection.is_spent:
             break
         tries.update(foci)
         candidates = _proposals([selection.pairs[n] for n in foci], fit, selection, ledger)

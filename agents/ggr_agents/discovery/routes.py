@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ggr_agents.discovery import settings
-from ggr_agents.discovery.naming import class_of
+from ggr_agents.discovery.naming import class_of, function
+from ggr_agents.discovery.phrases.harmony import harmony_of
 from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
 from ggr_agents.discovery.phrases.terms import notation_of
@@ -15,7 +16,7 @@ from ggr_agents.discovery.proposers import contexts, numerals, sketching, string
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.selection import Fit, Rules, Selection
 from ggr_gym import Grammar, Rule
-from ggr_gym.rules.symbols import Variable
+from ggr_gym.rules.symbols import MAIN, WORD, Call, Variable
 
 
 class Search:
@@ -24,6 +25,7 @@ class Search:
         self._ledger = ledger
         self._rng = rng
         self._drafts: list[Fit] = []
+        self._has_walked = False
 
     @property
     def is_solved(self) -> bool:
@@ -68,23 +70,28 @@ class Search:
     def from_contexts(self) -> None:
         """Align the pairs, and learn what each token writes in which context."""
         ours = self.selection
+        if self._is_brief or self._has_walked:
+            return
         for aligned in contexts.alignments(ours.pairs, ours.check_time):
             reach = min(ours.best.cost, ours.listing / ours.weight / 2)
             if rules := contexts.draft(aligned, ours, self._rng, reach):
                 self._ledger.spend(len(rules))
                 ours.fit(ours.given.rules + rules)
 
-    def from_bare_terms(self) -> None:
-        """The same, for outputs whose brackets can be left out and put back."""
+    def from_bare_outputs(self) -> None:
+        """Walk along the input, and leave out what a second step can put back."""
         ours = self.selection
-        if not (notation := notation_of(ours.pairs)):
+        before = ours.best
+        if self._is_brief:
             return
-        pairs = [(text, notation.bare(output)) for text, output in ours.pairs]
-        bare = Selection(pairs, ours.weight, Grammar([]), ours.deadline)
-        for aligned in contexts.alignments(bare.pairs, bare.check_time):
-            if rules := contexts.draft(aligned, bare, self._rng, ours.best.cost):
-                self._ledger.spend(len(rules))
-                ours.fit(ours.given.rules + notation.around(rules))
+        for code in filter(None, (notation_of(ours.pairs), harmony_of(ours.pairs))):
+            pairs = [(pair[0], code.bare(pair)) for pair in ours.pairs]
+            bare = Selection(pairs, ours.weight, Grammar([]), ours.deadline)
+            for aligned in contexts.alignments(bare.pairs, bare.check_time):
+                if rules := contexts.draft(aligned, bare, self._rng, ours.best.cost):
+                    self._ledger.spend(len(rules))
+                    ours.fit(ours.given.rules + _in_two_steps(rules, code.restoring()))
+        self._has_walked = ours.best is not before
 
     def from_mended_templates(self) -> None:
         """Add rules for what those drafts get wrong. This is slow, so it waits for its rivals."""
@@ -112,11 +119,17 @@ class Search:
         """The same, from the inferred phrases, which then leave again."""
         ours = self.selection
         pairs = {**phrases_of(self._trees), **dict(ours.pairs)}
-        if len(pairs) > len(ours.pairs):
+        if len(pairs) > len(ours.pairs) and not ours.is_spent:
             wider = Selection(pairs.items(), ours.weight, ours.given, ours.deadline)
+            wider.effort = ours.effort
             rival = ours.best.cost * wider.listing / ours.listing
             found = refine(wider.fit(self._first_rules), wider, self._ledger, rival)
             self._refine(ours.fit(found.rules))
+
+    @property
+    def _is_brief(self) -> bool:
+        """Whether the best is so short, despite mistakes, that no walk is likely to beat it."""
+        return self.selection.best.cost < settings.SOLVED * self.selection.listing
 
     def _refine(self, fit: Fit) -> None:
         refine(fit, self.selection, self._ledger, self.selection.best.cost)
@@ -134,13 +147,21 @@ class Search:
         return (*self.selection.given.rules, Rule((run,), (run,)))
 
 
+def _in_two_steps(first: Rules, second: Rules) -> Rules:
+    """The first rules never call T, and the second are all of one function."""
+    text = Variable("x", WORD, "*")
+    bare = function("Bare")
+    renamed = (Rule(r.pattern, r.output, bare) if r.function == MAIN else r for r in first)
+    return Rule((text,), (Call((Call((text,), bare),), second[0].function),)), *renamed, *second
+
+
 Route = Callable[[Search], None]
 ROUTES: tuple[Route, ...] = (
     Search.from_string_edits,
     Search.extend_given,
     Search.from_numerals,
     Search.from_templates,
-    Search.from_bare_terms,
+    Search.from_bare_outputs,
     Search.from_contexts,
     Search.from_sketches,
     Search.from_pairs,

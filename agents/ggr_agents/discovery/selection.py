@@ -64,6 +64,8 @@ class Selection:
         self.deadline = deadline
         self.prices = weight * np.array([mistake_cost(*pair) for pair in self.pairs])
         self._store = RuleStore()
+        self.effort = np.zeros(1, np.int64)
+        """The work of its derivations. Selections may share one."""
         self._stored: dict[Rule, tuple[int, float]] = {}
         self._seen: dict[int, tuple[int, float, Rule]] = {}  # by id, which is quick to hash
         self._strings = self._store.tokens.encode([side for pair in self.pairs for side in pair])
@@ -95,6 +97,11 @@ class Selection:
         """Whether it is near the rival cost, and at least halfway there from having no rules."""
         return fit.cost <= min(settings.WITHIN_REACH * rival, (rival + self.listing) / 2)
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether it has derived so much that local search should stop."""
+        return bool(self.effort[0] > settings.EFFORT * WORK_PER_STEP)
+
     def check_time(self) -> None:
         if time.perf_counter() > self.deadline:
             raise OutOfTime
@@ -124,7 +131,8 @@ class Selection:
 
     def _judge(self, order: Array, limit: float, verdicts: Array) -> float:
         program = self._store.program
-        return _judge(program, self._memo, *self._strings, self.prices, order, limit, verdicts)
+        pairs = *self._strings, self.prices, order
+        return _judge(program, self._memo, *pairs, limit, verdicts, self.effort)
 
 
 @kernel
@@ -137,6 +145,7 @@ def _judge(
     order: Array,
     limit: float,
     verdicts: Array,
+    effort: Array,
 ) -> float:
     """The price of the mistakes among the pairs in `order`. Stops once it reaches `limit`."""
     total = 0.0
@@ -152,6 +161,7 @@ def _judge(
         start, middle, end = bounds[2 * pair], bounds[2 * pair + 1], bounds[2 * pair + 2]
         for _ in range(2):  # a memo that earlier pairs have filled is emptied for a second try
             phrase = memo.phrases[derive(program, memo, 0, tokens[start:middle], False)]
+            effort[0] += usage.work
             if usage.trouble:
                 forget(memo, 0)
             if usage.trouble != FULL:

@@ -31,6 +31,8 @@ FOCI = 4
 """Mistakes for which rules are proposed in a round."""
 RULES_PER_FOCUS = 24
 """Rules proposed for one mistake."""
+EFFORT = 120_000_000
+"""Steps of derivation in all, after which no draft is polished or mended."""
 MAX_STEPS = 20_000
 """Of derivation, for one input. Past that a draft has made a mistake."""
 

@@ -30,7 +30,7 @@ class Ranker(nn.Module):
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         hints = observation["hints"]
-        rows, actions = hints[..., 0].nonzero(as_tuple=True)
+        rows, actions = _scored(hints[..., 0])
         own = hints[rows, actions]
         # Zeros stand for the illegal actions, which makes these bounds no less telling.
         highest, lowest = hints.amax(1)[rows], hints.amin(1)[rows]
@@ -41,12 +41,20 @@ class Ranker(nn.Module):
             _squashed(own - lowest),
             _squashed(observation["status"])[rows] / 2,
         ]
-        states = self.embed(torch.cat(readings, 1)).relu()
+        states = self.embed(torch.cat(readings, 1)).relu() * own[:, :1]
         summary = states.new_zeros(len(hints), states.shape[1])
         summary = summary.scatter_reduce(0, rows[:, None].expand_as(states), states, "amax")
         scores = self.score(states + self.summarise(summary)[rows]).squeeze(1)
         logits = scores.new_zeros(hints.shape[:2]).index_put((rows, actions), scores)
         return logits, self.value(summary)
+
+
+def _scored(is_legal: Tensor) -> tuple[Tensor, ...]:
+    """The rows and actions to score. On a GPU, scoring all is quicker than waiting for a list."""
+    if is_legal.is_cpu:
+        return is_legal.nonzero(as_tuple=True)
+    places = torch.arange(is_legal.numel(), device=is_legal.device)
+    return places // is_legal.shape[1], places % is_legal.shape[1]
 
 
 def _squashed(counts: Tensor) -> Tensor:

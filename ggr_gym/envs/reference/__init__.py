@@ -49,8 +49,24 @@ def page(env_id: str, dynamics: Dynamics) -> str:
     if not (record := environment(env_id)).page:
         return f"# {env_id}\n\n{inspect.getdoc(record.resolved())}"
     family = family_of(env_id)
-    parts = f"# {env_id}", family.summary, spaces({env_id: dynamics}), episodes(env_id)
-    return "\n\n".join([*parts, arguments([env_id])])
+    parts = f"# {env_id}", family.summary, own_reward(env_id), spaces({env_id: dynamics})
+    return "\n\n".join(filter(None, [*parts, episodes(env_id), arguments([env_id])]))
+
+
+def own_reward(env_id: str) -> str:
+    """Where a family's ids differ in what they pay."""
+    reward = family_of(env_id).rewards.get(env_id.split("-")[1])
+    return f"**Reward.** {reward}" if reward else ""
+
+
+def in_brief(env_id: str, dynamics: Dynamics) -> str:
+    """The numbers of one id's actions, its reward, and the arguments that it sets."""
+    runs = _indices(layout_of(env_id, dynamics))
+    actions = "; ".join(f"{indices} {name}" for name, indices in runs.items())
+    parts = [f"**Actions.** `Discrete({dynamics.action_space.n})`: {actions}.", own_reward(env_id)]
+    if given := environment(env_id).arguments:
+        parts.append(f"**It sets** {', '.join(f'`{k}={v!r}`' for k, v in given.items())}.")
+    return "\n\n".join(filter(None, parts))
 
 
 def spaces(batches: Mapping[str, Dynamics], depth: int = 2) -> str:
@@ -91,7 +107,7 @@ def episodes(env_id: str) -> str:
 
 
 def arguments(env_ids: Sequence[str]) -> str:
-    """The family's arguments and defaults, and then those that each rung sets."""
+    """The family's arguments and defaults, and then those that each of these ids sets."""
     meanings = {**_SHARED_ARGUMENTS, **family_of(env_ids[0]).arguments}
     dynamics_class = environment(env_ids[0]).resolved()
     _, *parameters = inspect.signature(dynamics_class).parameters.values()

@@ -37,3 +37,5 @@ class Family(NamedTuple):
     end: str
     metrics: Mapping[str, str]
     arguments: Mapping[str, str]
+    rewards: Mapping[str, str] = MappingProxyType({})
+    """What each id pays, by its level. The family's own id has the level `v0`."""

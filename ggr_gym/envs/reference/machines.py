@@ -126,6 +126,8 @@ _AGAINST_THE_MACHINE = (
     "1 − the result's wrong outputs over those of the best one-state machine, at least 0. Both "
     "are exact, against the hidden machine, over all inputs twice as long as the traces."
 )
+_EXACT_MERGING = "In all, the share of states saved − `error_price` · ρ, less 1 for a conflict."
+_SCORE_ALONE = "At the end, the score: agreement with the hidden machine. Nothing else is paid."
 _UNSEEN = "An arc that no trace takes stays in its state, and writes its input's commonest output."
 
 QUOTIENT = Family(
@@ -134,6 +136,12 @@ QUOTIENT = Family(
     "too, or merges it into a kept state. A merge also merges successors, so that the machine "
     "stays deterministic. Where outputs conflict, the heavier wins and the other becomes error.",
     _quotient,
+    rewards={
+        "v0": "In all, the share of states saved − `error_price` · ρ, and 1 less over the budget.",
+        "Easy": _EXACT_MERGING,
+        "Medium": _EXACT_MERGING,
+        "Hard": _SCORE_ALONE,
+    },
     reward="""An episode's rewards add up to the share of states saved − `error_price` · ρ, and 1
         less if the budget is passed.
 
@@ -172,6 +180,12 @@ TRANSDUCER_EDGES = Family(
     "of traces. Each step offers the open edge that most traces reach, and the agent chooses its "
     "target and its output.",
     _edges,
+    rewards={
+        "v0": "In all, −ρ, the relative error on the traces.",
+        "Easy": "In all, −ρ, the relative error on the traces.",
+        "Medium": _SCORE_ALONE,
+        "Hard": _SCORE_ALONE,
+    },
     reward="""An episode's rewards add up to −ρ, counted up to 4. ρ is the error on the sample over
         that of the best one-state machine, where a wrong token at step t weighs exp(−β · t). Each
         step pays for the errors that it makes certain.""",

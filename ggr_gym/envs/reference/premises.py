@@ -120,6 +120,12 @@ PREMISE_SELECTION = Family(
     "An episode picks the premises that prove a hypothesis, or says that none do. Formulas are "
     "implications, such as `a -> b` and `wet & cold -> ice`, or syllogisms: `some a are b`.",
     _selection,
+    rewards={
+        "v0": "At the end, 1 for a minimal proof or a right refusal. A masked action earns −1.",
+        "Easy": "1 for a minimal proof, half of it paid pick by pick, or for a right refusal.",
+        "Medium": "At the end, 1 for a minimal proof or a right refusal.",
+        "Hard": "At the end, 1 for a minimal proof or a right refusal. A look costs nothing.",
+    },
     reward="""Submitting a proof from which no premise can be spared earns 1, and so does a right
         refusal. Anything else earns 0. On the family's own id a masked action earns −1.""",
     end="""An episode ends at `refuse` and `submit`. With `early_stop` it also ends at a premise

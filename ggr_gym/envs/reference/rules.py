@@ -208,6 +208,12 @@ RULE_SEARCH = Family(
     "pairs. It starts from one of them, the *focus*. The agent turns spans of the focus's input "
     "into variables, and then writes the rule's right side.",
     _layout,
+    rewards={
+        "v0": "At the end, the `relative` reward: −ρ + g · (1 − ρ)⁴ − 0.002 · symbols.",
+        "Easy": "At the end, g · (1 − ρ)⁴. Each action also earns 0.1 times its `share` hint.",
+        "Medium": "At the end, the `generality` reward: g · (1 − ρ)⁴.",
+        "Hard": "At the end, the `generality` reward: g · (1 − ρ)⁴, on the withheld pairs too.",
+    },
     reward="""The reward comes at the end. ρ is the rule's relative Err_β on the training pairs: 0
         if it is always right, and 1 if it is no better than writing nothing. The generality g is
         log(1 + inputs that it confirms) / log(1 + pairs). It counts distinct inputs, since a count
@@ -216,11 +222,11 @@ RULE_SEARCH = Family(
         | `reward` | Formula | Note |
         |---|---|---|
         | `relative` | −ρ + g · (1 − ρ)⁴ − 0.002 · symbols | |
-        | `generality` | g · (1 − ρ)⁴ | g lacks its two 1s, so that memorising earns 0. |
+        | `generality` | g · (1 − ρ)⁴ | Here g = log(confirmed) / log(pairs). |
         | `err` | −Err_β | The paper's. It is near 0 for a rule that the data hardly tests. |
 
-        On the ladder a failed rule earns 0 too. If it cost more, a learner would stop trying
-        variables.""",
+        So memorising earns 0 on the ladder, as does a failed rule. If that cost more, a learner
+        would stop trying variables.""",
     end="""An episode ends when the rule is finished or fails. On the family's own id a masked
         action ends it too, and earns 1 less than the worst rule can.""",
     metrics={
@@ -251,6 +257,13 @@ GRAMMAR_INDUCTION = Family(
     "error, or in front if it has no variable. It is dropped if it does not derive its focus, or "
     "lowers no error.",
     _layout,
+    rewards={
+        "v0": "Each rule earns 100 · (the fall in the error) − 0.01 · symbols.",
+        "Easy": "Each rule earns 10 · (the fall in the error), and each action 0.5 times its "
+        "`share` hint.",
+        "Medium": "Each rule earns 10 · (the fall in the error).",
+        "Hard": "Each rule earns 10 · (the fall in the error), on the withheld pairs too.",
+    },
     reward="""Each finished rule earns 100 · (the fall in the error) − 0.01 · symbols. With the
         cursor it earns 10 · (the fall in the error), and a failed rule only uses an attempt.
 

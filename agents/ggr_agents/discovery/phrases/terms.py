@@ -8,10 +8,10 @@ from ggr_agents.discovery.naming import class_of, function
 from ggr_agents.discovery.selection import Pair, Rules
 from ggr_agents.discovery.settings import MOSTLY, RELIABLE
 from ggr_gym import Rule
-from ggr_gym.rules.symbols import MAIN, WORD, Call, Item, Variable
+from ggr_gym.rules.symbols import WORD, Call, Item, Variable
 from ggr_gym.text import Tokens
 
-_TERM, _BARE = function("Term"), function("Bare")
+_TERM = function("Term")
 
 
 class Notation(NamedTuple):
@@ -20,15 +20,11 @@ class Notation(NamedTuple):
     separator: str | None
     arities: dict[str, int]
 
-    def bare(self, output: Tokens) -> Tokens:
-        return tuple(t for t in output if t not in (self.opening, self.closing, self.separator))
+    def bare(self, pair: Pair) -> Tokens:
+        return tuple(t for t in pair[1] if t not in (self.opening, self.closing, self.separator))
 
-    def around(self, rules: Rules) -> Rules:
-        """A grammar that writes terms, from one that writes them bare and never calls T."""
-        text = Variable("x", WORD, "*")
-        renamed = (Rule(r.pattern, r.output, _BARE) if r.function == MAIN else r for r in rules)
-        outer = Rule((text,), (Call((Call((text,), _BARE),), _TERM),))
-        return outer, *renamed, *self._bracketing()
+    def restoring(self) -> Rules:
+        return tuple(self._bracketing())
 
     def _bracketing(self) -> Iterator[Rule]:
         """The commonest arity is left to any symbol, so that its class need not be listed."""
