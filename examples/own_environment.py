@@ -26,7 +26,7 @@ class Sorting(ggr_gym.Dynamics):
     """
 
     def __init__(self, size: int, split: str = "train", cards: int = 5) -> None:
-        boxes = {"cards": Box(0, cards - 1, (cards,), np.int64)}
+        boxes: dict[str, Box] = {"cards": Box(0, cards - 1, (cards,), np.int64)}
         super().__init__(size, PROBLEMS, boxes, actions=cards - 1)
         self._split = SPLITS.index(split)
         self._cards = self.observation["cards"]
@@ -34,7 +34,7 @@ class Sorting(ggr_gym.Dynamics):
 
     @property
     def metrics(self) -> dict[str, Array]:
-        is_sorted = (np.diff(self._cards) > 0).all(axis=1)
+        is_sorted = np.asarray((np.diff(self._cards) > 0).all(axis=1))
         return {"is_success": is_sorted, "score": is_sorted.astype(float)}
 
     def start(self, rows: Array, problems: Array) -> None:

@@ -10,6 +10,8 @@ from ggr_gym.compiled import Array, Record, jitable, records
 
 EDITS, WRONG, RUNS, MEASURES = range(4)
 """Of some words: their edit distances, those that are wrong, and their runs of edits."""
+_FEWEST_TRIED, _MOST_TRIED = 2**12, 2**17  # the room for rules
+_EFFORT = 2**25  # pairs of letters to compare, after which no more rules are tried
 _END = -1
 _SPREAD = 0x2545F4914F6CDD1D
 
@@ -31,13 +33,13 @@ class Proposer(NamedTuple):
 
 def new_proposer(pairs: int, width: int, longest: int) -> Proposer:
     sites = pairs * width * longest
-    room = max(4096, 16 * sites)
+    room = max(_FEWEST_TRIED, min(16 * sites, _MOST_TRIED))
 
     def table(entries: int) -> Array:
         return records(1 << (2 * entries).bit_length(), stamp=int, key=int, value=int, more=int)
 
     proposal = {"source": int, "target": int, "changed": int, "worsened": int}
-    counts = records(1, stamp=int, proposals=int, tried=int, longest=int)
+    counts = records(1, stamp=int, proposals=int, tried=int, effort=int, longest=int)
     counts["longest"] = longest
     return Proposer(
         records(room, **proposal, effect=int, change=(int, MEASURES)),
@@ -58,7 +60,7 @@ def propose(current: Array, wanted: Array, work: Proposer) -> None:
     """Fill `work.proposals`. No two have the same effect."""
     counts = work.counts[0]
     counts.stamp += 1
-    counts.proposals = counts.tried = 0
+    counts.proposals = counts.tried = counts.effort = 0
     _measure(current, wanted, work)
     _index(current, work)
     for index in range(len(current)):
@@ -134,7 +136,7 @@ def _propose_for(current: Array, wanted: Array, work: Proposer, index: int) -> N
 @jitable
 def _is_untried(work: Proposer, source: int, target: int) -> bool:
     counts = work.counts[0]
-    if counts.tried == len(work.proposals):
+    if counts.tried == len(work.proposals) or counts.effort > _EFFORT:
         return False
     key = source * _SPREAD + target
     return _claim(work.rules[_find(work.rules, key, counts.stamp)], key, counts.stamp)
@@ -174,6 +176,7 @@ def _measure_change(
             return False
         word = work.result[:length]
         edits, runs = words.compare(word, wanted[index, : own.wanted], work.distances[0])
+        work.counts[0].effort += length * own.wanted
         proposal.changed += 1
         if edits > own.edits:
             proposal.worsened += 1

@@ -19,7 +19,7 @@ def letters_of(gram: int) -> list[int]:
 
 @jitable
 def letter_at(gram: int, place: int) -> int:
-    return (gram >> (BITS * place)) & MOST_LETTERS
+    return int((gram >> (BITS * place)) & MOST_LETTERS)
 
 
 @jitable

@@ -109,7 +109,7 @@ def train_by_reward(
     name = shipped_name("self-imitation", make_env.rules.env)
     overrides = [f"seed={seed}", f"device={device}", f"steps={steps}", *_overrides(changes or {})]
     config = _config(name if name in built_in_configs() else None, env, overrides)
-    own = {
+    own: dict[str, Any] = {
         "algorithm": "self-imitation",
         "start": None,
         "curriculum": [],

@@ -52,7 +52,7 @@ class CascadeSearch:
         self._first = np.stack([inputs, outputs])
         self._max_rules = max_rules
         self._scratch = _Scratch(
-            proposals.new_proposer(*inputs.shape, longest),
+            proposals.new_proposer(len(inputs), inputs.shape[1], longest),
             PRICES,
             np.zeros(_CHILDREN, np.int64),
             np.zeros(_CHILDREN, np.int64),

@@ -1,5 +1,6 @@
 """From pairs of strings to a cascade."""
 
+import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -13,6 +14,7 @@ from ggr_gym.errors import InputError, require_count, require_positive
 
 MAX_PAIRS, MAX_LETTERS = 20_000, 200
 """The most pairs, and the most letters on a side of one."""
+_SAMPLE = 6000  # letters of the inputs that are searched at first; mistakes then join them
 _ROOM = 6  # letters by which a word may outgrow both its sides on the way
 
 Replacement = tuple[str, str]
@@ -33,7 +35,7 @@ def find_cascade(
         max_rules: The most replacements.
         longest: The most characters on either side of one; up to 5.
         seconds: The most time, without compilation. It returns as soon as every pair fits.
-        on_progress: Is told how many distinct pairs fit, and of how many.
+        on_progress: Is told how many of the pairs that are being searched fit, and of how many.
 
     Returns:
         The arguments of `str.replace`, in order. If no cascade is found that fits every pair, it
@@ -58,16 +60,22 @@ def find_cascade(
     _compile()
     deadline = time.perf_counter() + seconds
 
+    shuffled = random.Random(0).sample(distinct, len(distinct))
+    sample = distinct if _first(distinct, _SAMPLE) == distinct else _first(shuffled, _SAMPLE)
+    results = []
+
     def report(found: Found) -> None:
-        on_progress(len(distinct) - found.wrong, len(distinct))
+        on_progress(len(sample) - found.wrong, len(sample))
 
-    inputs, outputs = _encoded(distinct, alphabet)
-    found = CascadeSearch(inputs, outputs, max_rules, longest).widen(deadline, report)
-
-    def spelled(gram: int) -> str:
-        return "".join(alphabet[letter] for letter in words.letters_of(gram))
-
-    return [(spelled(source), spelled(target)) for source, target in found.rules]
+    while True:
+        inputs, outputs = _encoded(sample, alphabet)
+        found = CascadeSearch(inputs, outputs, max_rules, longest).widen(deadline, report)
+        rules = [(_spelled(old, alphabet), _spelled(new, alphabet)) for old, new in found.rules]
+        unfitted = [(text, output) for text, output in shuffled if applied(rules, text) != output]
+        results.append((len(unfitted), rules))
+        if found.wrong or not unfitted or time.perf_counter() > deadline:
+            return min(results)[1]
+        sample = sample + _first(unfitted, _SAMPLE // 8)
 
 
 def applied(cascade: Iterable[Replacement], text: str) -> str:
@@ -76,8 +84,18 @@ def applied(cascade: Iterable[Replacement], text: str) -> str:
     return text
 
 
+def _first(pairs: list[Replacement], letters: int) -> list[Replacement]:
+    """As many as have so many letters in their inputs."""
+    totals = np.cumsum([len(text) for text, _ in pairs])
+    return pairs[: max(1, int(np.searchsorted(totals, letters, "right")))]
+
+
+def _spelled(gram: int, alphabet: list[str]) -> str:
+    return "".join(alphabet[letter] for letter in words.letters_of(gram))
+
+
 def _checked(pairs: Iterable[tuple[str, str]]) -> list[Replacement]:
-    distinct = {}
+    distinct: dict[Replacement, None] = {}
     for number, pair in enumerate(pairs, 1):
         is_pair = (
             isinstance(pair, Sequence | np.ndarray) and not isinstance(pair, str) and len(pair) == 2

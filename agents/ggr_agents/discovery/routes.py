@@ -7,10 +7,10 @@ from functools import cached_property
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import class_of, function
-from ggr_agents.discovery.phrases.harmony import harmony_of
+from ggr_agents.discovery.phrases.harmony import Harmony, harmony_of
 from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
-from ggr_agents.discovery.phrases.terms import notation_of
+from ggr_agents.discovery.phrases.terms import Notation, notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
 from ggr_agents.discovery.proposers import contexts, numerals, sketching, string_edits, templates
 from ggr_agents.discovery.refining import Ledger, polish, refine
@@ -84,7 +84,8 @@ class Search:
         before = ours.best
         if self._is_brief:
             return
-        for code in filter(None, (notation_of(ours.pairs), harmony_of(ours.pairs))):
+        codes: list[Notation | Harmony | None] = [notation_of(ours.pairs), harmony_of(ours.pairs)]
+        for code in filter(None, codes):
             pairs = [(pair[0], code.bare(pair)) for pair in ours.pairs]
             bare = Selection(pairs, ours.weight, Grammar([]), ours.deadline)
             for aligned in contexts.alignments(bare.pairs, bare.check_time):

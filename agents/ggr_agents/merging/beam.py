@@ -46,7 +46,7 @@ class AcceptorSearch:
 
     def __init__(self, traces: Array, labels: Array) -> None:
         self._letters = int(traces.max(initial=1))
-        (room,) = hypotheses.new_tables(1, np.count_nonzero(traces) + 1, self._letters)
+        (room,) = hypotheses.new_tables(1, int(np.count_nonzero(traces)) + 1, self._letters)
         nodes = hypotheses.plant(room, traces, labels)
         self._tree = hypotheses.new_tables(1, nodes, self._letters)
         self._tree[0] = room[:nodes]

@@ -33,7 +33,7 @@ class AcceptorLearning(Dynamics):
         source = RandomAcceptors(size, split, states, strings)
         most = source.most_states
         actions = OFFERED * (most + 1)
-        boxes = {
+        boxes: dict[str, Box] = {
             "strings": Box(0, LETTERS, (strings, source.longest), np.int8),
             "labels": Box(0, 1, (strings,), np.int8),
             "arcs": Box(OPEN, most, (most, LETTERS + 1), np.int16),

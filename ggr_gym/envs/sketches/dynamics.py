@@ -47,7 +47,7 @@ class SketchRevising(Dynamics):
         rows = source.problems.sketches.shape[1]
         items = SYMBOLS + source.symbols
         actions = SELECT + rows + items
-        boxes = {
+        boxes: dict[str, Box] = {
             "inputs": Box(PADDING, source.words, (pairs, source.longest), np.int16),
             "outputs": Box(PADDING, source.symbols, (pairs, LONGEST_OUTPUT), np.int16),
             "grammar": Box(0, max(items, rows), (rows, COLUMNS), np.int16),

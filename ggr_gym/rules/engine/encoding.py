@@ -105,7 +105,7 @@ def encode_with(rule: Rule, ids: Mapping[str, int]) -> RuleCode:
 def decode(code: RuleCode, table: Table, classes: Sequence[TokenClass]) -> Rule:
     """The rule with these codes, which calls only T. A call that is still open is shown closed."""
     variables = [
-        Variable(variable_name(number), classes[index], "*+"[shortest] if longest > 1 else "")  # type: ignore[arg-type]
+        Variable(variable_name(number), classes[index], "*+"[shortest] if longest > 1 else "")
         for number, (shortest, longest, index, _) in enumerate(code.variables.tolist())
     ]
 

@@ -102,7 +102,7 @@ def rules_of(
     class_of: Callable[[Tokens], TokenClass] = _class_c,
 ) -> list[Rule]:
     """Some rows as rules, in the order of their trying. The words come first in `symbols`."""
-    members = np.flatnonzero(sketch[:-1:ROWS_OF_A_WORD, IN_CLASS])
+    members = np.flatnonzero(sketch[:-1:ROWS_OF_A_WORD, IN_CLASS]).tolist()
     token_class = class_of(tuple(symbols[word] for word in members))
 
     def turn(row: int) -> tuple[int, int, int]:

@@ -98,8 +98,8 @@ def _alternations(
         for one, other in combinations(endings[:SHORTLIST], 2):
             votes.update((min(two), max(two)) for two in zip(one, other, strict=False))
     group_of: dict[_Step, dict[str, str]] = {}
-    for (one, other), count in votes.most_common():
-        ours, theirs = (group_of.get(step, dict([step])) for step in (one, other))
+    for steps, count in votes.most_common():
+        ours, theirs = (group_of.get(step, dict([step])) for step in steps)
         if count >= SIGHTINGS / 2 and ours.keys().isdisjoint(theirs):
             joined = ours | theirs
             group_of.update(dict.fromkeys(joined.items(), joined))

@@ -18,7 +18,7 @@ from ggr_agents.discovery.naming import function
 from ggr_agents.discovery.proposers.conditions import Marks
 from ggr_agents.discovery.selection import Fit, Pair, Rules, Selection
 from ggr_gym import Rule
-from ggr_gym.rules.symbols import WORD, Call, Variable
+from ggr_gym.rules.symbols import WORD, Call, Item, Variable
 from ggr_gym.text import Tokens
 
 _OVERLAY, _TIMES, _DIGIT = map(function, ["Overlay", "Times", "Digit"])
@@ -130,7 +130,7 @@ class _Learner:
     def _rule_for(self, morpheme: Tokens, meaning: _Meaning) -> Rule:
         rest = Call((_Y,))
         if isinstance(meaning, int):
-            counted = Call((Call((_X,)),), _TIMES), *[self._zero] * meaning
+            counted: tuple[Item, ...] = Call((Call((_X,)),), _TIMES), *[self._zero] * meaning
             return Rule((_X, *morpheme, _Y), (Call((*counted, self._mark, rest), _OVERLAY),))
         written = Call((*meaning, self._mark, rest), _OVERLAY) if meaning else rest
         return Rule((*morpheme, _Y), (written,))

@@ -55,7 +55,7 @@ class Patterns:
         first: tuple[Part, ...] = ()
         pending = [(0.0, next(serial), len(cuts) - 1, cuts[-1], (1,) * len(self._all), first)]
         visits: Counter[object] = Counter()
-        seen = set()
+        seen: set[object] = set()
         while pending and len(seen) < _EFFORT:
             cost, _, stretch, end, fits, parts = heapq.heappop(pending)
             while stretch and end == cuts[stretch - 1]:

@@ -82,7 +82,7 @@ def plans(pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[float, Plan]]:
 
 
 def cuts_of(plan: Plan) -> list[Place]:
-    return sorted({cut for piece in plan if isinstance(piece, Cutting) for cut in piece[:2]})  # type: ignore[misc]
+    return sorted({cut for piece in plan if isinstance(piece, Cutting) for cut in piece[:2]})
 
 
 def _first(step: tuple[float, object, object]) -> float:

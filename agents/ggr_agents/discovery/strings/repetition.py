@@ -25,7 +25,7 @@ def drafts(pairs: Examples) -> Iterator[Rules]:
 
 def _changes(pairs: Examples, case: str | None) -> list[tuple[str, str]]:
     """What some stretches of the inputs have become."""
-    changes = {}
+    changes: dict[tuple[str, str], None] = {}
     for text, output in sorted(pairs, key=lambda pair: len(pair[0])):
         text = (CASES[case](text) if case else text)[:_COMPARED]
         for kind, a, b, c, d in SequenceMatcher(
@@ -88,7 +88,7 @@ def _part_by_part(pairs: Examples) -> Iterator[Rules]:
     for mark, joint in product(marks, [*joints, *(f"{each} " for each in joints[1:])]):
         if len({text.count(mark) for text, _ in pairs}) == 1:
             continue
-        parts = []
+        parts: list[tuple[str, str]] = []
         for text, output in pairs:
             own = text.split(mark)
             size = max(1, len(output) // len(own))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from ggr_agents.discovery.selection import Rules
 from ggr_agents.discovery.strings.patterns import Part, Patterns
@@ -86,7 +87,7 @@ def _splits(pairs: Examples) -> Iterator[tuple[Examples, Examples]]:
     """By what an input holds, or by its output. The most even come first."""
     texts = [text for text, _ in pairs]
     marks = sorted({c for text in texts for c in text if not c.isalnum()})
-    measures = [
+    measures: list[list[Any]] = [
         [text == output for text, output in pairs],
         [output for _, output in pairs],
         *([text.count(mark) for text in texts] for mark in marks),
