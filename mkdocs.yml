@@ -24,7 +24,7 @@ markdown_extensions:
       slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}  # as on GitHub
 plugins:
   - search:
-      separator: '[\s,:=()`"/|]+|(?<![\w])-+'  # so that an option or an id is one word
+      separator: '[\s\-,:=()`"/|]+'
   - mkdocstrings:
       handlers:
         python:

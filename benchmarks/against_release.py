@@ -101,15 +101,17 @@ def in_turns(release: Path, rounds: int, *probed: str, cold: bool = False) -> li
     return results
 
 
-def compiling(release: Path) -> None:
+def compiling(release: Path, rounds: int) -> None:
     header("First step from an empty cache", "CPU seconds", "× the release")
     for env_id in COMPILED:
-        ours, theirs = map(statistics.median, in_turns(release, 3, "first_step", env_id, cold=True))
+        ours, theirs = map(
+            statistics.median, in_turns(release, rounds, "first_step", env_id, cold=True)
+        )
         row(env_id, f"{ours:.1f}", f"{ours / theirs:.2f}")
 
 
-def stepping(release: Path) -> None:
-    ours, theirs = in_turns(release, 3, "step_rates")
+def stepping(release: Path, rounds: int) -> None:
+    ours, theirs = in_turns(release, rounds, "step_rates")
     header("Steps a second, × the release", "One", "256 batched")
     for env_id in theirs[0]:
         best = [
@@ -118,8 +120,8 @@ def stepping(release: Path) -> None:
         row(env_id, *(f"{now / before:.2f}" for now, before in best))
 
 
-def training(release: Path) -> None:
-    ours, theirs = map(statistics.median, in_turns(release, 1, "training_rate"))
+def training(release: Path, rounds: int) -> None:
+    ours, theirs = map(statistics.median, in_turns(release, rounds, "training_rate"))
     header("SelfImitation: steps/s", "The release's MaskablePPO: steps/s", "Ratio")
     row(f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}")
 
@@ -131,6 +133,7 @@ PARTS = {each.__name__: each for each in (compiling, stepping, training)}
 def run(
     parts: list[str] = typer.Argument(None, help=", ".join(PARTS)),  # noqa: B008
     release: Path = Path("runs") / RELEASE,
+    rounds: int = 3,
 ) -> None:
     """The release is unpacked into `--release`, unless that exists."""
     if not release.exists():
@@ -138,7 +141,7 @@ def run(
         release.mkdir(parents=True)
         subprocess.run(["tar", "-x", "-C", release], input=archive, check=True)
     for part in parts or PARTS:
-        PARTS[part](release.resolve())
+        PARTS[part](release.resolve(), rounds)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ DATA is the folder of public data sets. With every seed but 0, each token is ren
 """
 
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from fnmatch import fnmatch
@@ -21,7 +22,8 @@ import typer
 import new_tasks
 from ggr_agents.discovery import discover, loop, refining
 from ggr_agents.discovery.routes import ROUTES, Search
-from ggr_gym import Transduction
+from ggr_gym import Grammar, Transduction
+from ggr_gym.formats.pairs import read_pairs
 from ggr_gym.rules.uses.support import Support, unseen
 from ggr_gym.tasks import scan
 from ggr_gym.tasks.random_grammars import corrupt
@@ -121,6 +123,18 @@ def _renamed(sets: list[Pairs], seed: int) -> list[Pairs]:
     return [{tuple(map(name, i)): tuple(map(name, o)) for i, o in s.items()} for s in sets]
 
 
+def _rows(data: Path, name: str) -> list[int] | None:
+    """How often each test input counts. GeoQuery's figures are over its rows, which repeat."""
+    if name != "GeoQuery":
+        return None
+    return list(Counter(row.input for row in read_pairs(data / "geoquery/test.tsv").pairs).values())
+
+
+def _accuracy(grammar: Grammar, test: Pairs, weights: list[int] | None) -> float:
+    outputs = zip(test, grammar.attempt(test), strict=True)
+    return fmean([is_right(test, text, output) for text, output in outputs], weights)
+
+
 @app.command()
 def scores(data: Path, only: str = "*", seeds: int = 2, agent: str = "search") -> None:
     header("Task", "Held out", "Its own estimate", "Rules", "Seconds, at most")
@@ -130,7 +144,9 @@ def scores(data: Path, only: str = "*", seeds: int = 2, agent: str = "search") -
         for seed in range(seeds):
             train, *tests = _renamed(task(), seed)
             found.append(discover(Transduction.from_pairs(train), agent, seed=seed))
-            accuracies.append([found[-1].grammar.accuracy(test) for test in tests])
+            accuracies.append(
+                [_accuracy(found[-1].grammar, test, _rows(data, name)) for test in tests]
+            )
         estimates = [e.estimated_accuracy for e in found if e.estimated_accuracy is not None]
         row(
             name,
@@ -160,7 +176,7 @@ def edits(data: Path) -> None:
 
 
 @app.command()
-def abstaining(data: Path, only: str = "GeoQuery,g2p ita,everyday digits-to-english") -> None:
+def abstaining(data: Path, only: str = "GeoQuery,g2p ice,everyday digits-to-english") -> None:
     """The share answered and the accuracy on those, by `--min-support`."""
     thresholds = 0, 1, 2, 5, 20
     header("Task", *thresholds)

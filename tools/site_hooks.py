@@ -1,10 +1,12 @@
 """Brings the pages that live outside `docs` into the site: the README, and the leaderboards."""
 
+import json
 import os
 import re
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
@@ -37,3 +39,14 @@ def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Fil
         return Path(os.path.relpath(in_site, (docs / page.file.src_uri).parent)).as_posix()
 
     return _LINK.sub(relinked, markdown)
+
+
+@event_priority(-50)  # after the index has been written
+def on_post_build(config: MkDocsConfig) -> None:
+    """Tag each command with its options. A tag outweighs a title that has the same words."""
+    file = Path(config.site_dir, "search", "search_index.json")
+    index = json.loads(file.read_text("utf-8"))
+    for entry in index["docs"]:
+        if entry["location"].startswith("reference/commands.html#"):
+            entry["tags"] = sorted(set(re.findall(r"--\w+-[\w-]+", entry["text"])))
+    file.write_text(json.dumps(index), "utf-8")

@@ -47,6 +47,10 @@ class Rule:
     """The file and line that it was read from."""
 
     def __post_init__(self) -> None:
+        if {*map(type, self.pattern), *map(type, self.output)} <= {str}:
+            # A grammar may list a whole corpus, so such a rule is settled at once.
+            vars(self).update(variables=(), calls=(), guards=(), open_classes=(), may_grow=False)
+            return
         used = variables_in(self.pattern + self.output)
         if used != self.variables or len({variable.name for variable in used}) < len(used):
             raise InputError(f"{self}: each variable must occur in the pattern, with one class")

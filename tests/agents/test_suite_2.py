@@ -184,7 +184,7 @@ def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--suite 3", "no such suite; choose 1 or 2"),
+        ("--suite 4", "no such suite; choose 1, 2 or 3"),
         ("--task quotient-easy", "add --suite 2"),
         ("--draw 1", "suite 1 has one set of test problems"),
         ("--agent random --name policy", "no baseline's name"),

@@ -84,7 +84,8 @@ def discover(
         if time_limit is not None:
             _compile(ledger)
             outcomes.started = time.perf_counter()
-            learner.deadline = outcomes.started + time_limit
+            tokens = sum(len(text) + len(output) for text, output in data.pairs.items())
+            learner.deadline = outcomes.started + time_limit - settings.FINISHING * tokens
         outcomes.note(learner.rules)
         learner.learn(usable[aside:], ROUTES if agent == "search" else AGENT_ROUTES)
         outcomes.estimate(learner.rules, usable[:aside])

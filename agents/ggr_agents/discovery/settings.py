@@ -23,6 +23,8 @@ SOLVED = 0.03
 """A grammar ends the search if it costs this share of listing the pairs, and has no mistake."""
 FEW_RULES = 3
 """So does one of this many rules, if it halves that cost."""
+FINISHING = 3e-6
+"""Seconds of a time limit that are kept back for each token of the data, to list what is left."""
 WITHIN_REACH = 2.5
 """A draft is worked on only while it costs at most this many times the best."""
 PATIENCE = 5

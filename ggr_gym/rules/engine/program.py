@@ -33,9 +33,9 @@ class Program(NamedTuple):
     order: Array
     """The grammar: for each place, its `rule` and the `next` place in the same bucket."""
     buckets: Array
-    cases: Array
+    cases: Array = np.zeros(0, np.int32)
     """For each function, its row of `recased` if it is built in, or else MISSING."""
-    recased: Array
+    recased: Array = np.zeros((len(CASES), 0), np.int32)
     """What a built-in function makes of each token."""
 
 
@@ -59,8 +59,6 @@ def new_program(rules: int, codes: int, members: Array) -> Program:
             stamp=int,
             is_prefix=bool,
         ),
-        np.zeros(0, np.int32),
-        np.zeros((len(CASES), 0), np.int32),
     )
 
 

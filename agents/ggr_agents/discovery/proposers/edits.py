@@ -25,7 +25,7 @@ class Edits:
         self._fit = fit
         self._rules = fit.rules
         used = (variable.token_class for rule in fit.rules for variable in rule.variables)
-        listed = (each for each in dict.fromkeys(used) if each != WORD)
+        listed = (each for each in dict.fromkeys(used) if each.members is not None)
         self._classes = sorted(listed, key=lambda each: len(each.members or ()))
 
     def count(self, of_classes: bool) -> int:

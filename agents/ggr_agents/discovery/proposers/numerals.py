@@ -60,6 +60,7 @@ class _Learner:
         fit = selection.fit(self._rules(lexicon))
         tries: Counter[int] = Counter()
         idle = 0
+        fewest = len(pairs)
         while len(fit.mistakes) and idle < settings.PATIENCE:
             foci = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n], len(pairs[n][1]), n))[
                 :_FOCI
@@ -72,12 +73,13 @@ class _Learner:
                     fit = better
                     chosen = more, self._one
             lexicon, self._one = chosen
-            if len(fit.mistakes) >= len(before.mistakes):
+            mended = len(before.mistakes) - len(fit.mistakes)
+            if mended <= 0:
                 tries.update(foci)
-            is_new = (
-                len(fit.mistakes) < len(before.mistakes) - 1 or len(lexicon) < 2 * _LARGEST_BASE
-            )
-            idle = 0 if is_new and fit is not before else idle + 1
+            # The first morphemes, the digits and the tens, may each mend only one pair.
+            needed = 1 if len(lexicon) < 2 * _LARGEST_BASE else 2
+            idle = 0 if mended >= needed and len(fit.mistakes) < fewest else idle + 1
+            fewest = min(fewest, len(fit.mistakes))
         self._prune(lexicon, fit)
 
     @staticmethod

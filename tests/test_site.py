@@ -1,0 +1,51 @@
+"""The built manual, in Chromium."""
+
+import subprocess
+import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+from selenium.webdriver.support.wait import WebDriverWait
+
+ROOT = Path(__file__).parents[1]
+FOUND = {
+    "--time-limit": "reference/commands.html#discover",
+    "GGRQuotient-Hard-v0": "quotient.html#ggrquotient-hard-v0",
+}
+
+
+@pytest.fixture
+def site(browser, tmp_path):
+    pytest.importorskip("mkdocs")
+    build = [sys.executable, "-m", "mkdocs", "build", "--quiet", "--site-dir", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
+    serve = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), serve) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def test_it_is_dark_on_request_finds_options_and_ids_and_fits_a_phone(browser, site):
+    dark = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", dark)
+    browser.set_window_size(1300, 900)
+    for query, place in FOUND.items():
+        browser.get(f"{site}index.html?q={query}")
+        assert browser.execute_script("return document.body.dataset.mdColorScheme") == "slate"
+        script = "return [...document.querySelectorAll('.md-search-result__link')].map(a => a.href)"
+        links = WebDriverWait(browser, 60).until(
+            lambda _, script=script: browser.execute_script(script)
+        )
+        assert site + place in links[:4]
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    for page in ("index.html", "gallery.html", "results/board.html"):
+        browser.get(site + page)
+        assert browser.execute_script("return document.documentElement.scrollWidth") == 390
+    assert {"Steps", "Code", "Expert"} <= set(
+        browser.find_element("css selector", ".cards").text.split()
+    )
