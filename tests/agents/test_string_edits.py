@@ -56,6 +56,15 @@ PHRASES = [
 ]
 MIXED = ["12 kg", "7", "350 g", "41", "9 tonnes", "1000", "5 mg"]
 AMOUNTS = ["1234", "56", "7654321", "100000", "98765", "1000000000", "123"]
+MENTIONS = [
+    "ask al@x.org now",
+    "bo@mail.net",
+    "write to cy@uni.edu",
+    "di@b.fr is away all week",
+    "or else try ed@shop.com on Monday",
+    "see flo@q.io",
+    "gus@home.se left",
+]
 EDITS = {
     "first name": (NAMES, lambda s: s.split()[0]),
     "title": (NAMES, lambda s: f"Dr. {s.split()[1]}"),
@@ -86,6 +95,9 @@ EDITS = {
     "number": (MIXED, lambda s: s.split()[0]),
     "default unit": (MIXED, lambda s: s if " " in s else f"{s} pieces"),
     "has a unit": (MIXED, lambda s: "yes" if " " in s else "no"),
+    "padded": (AMOUNTS, lambda s: s.zfill(12)),
+    "camel case": (PHRASES, lambda s: re.sub(r" (.)", lambda found: found[1].upper(), s)),
+    "the word with a sign": (MENTIONS, lambda s: re.search(r"\S*@\S*", s)[0]),
     "thousands": (AMOUNTS, lambda s: f"{int(s):,}"),
 }
 
@@ -101,6 +113,14 @@ def test_an_edit_is_one_or_two_rules_that_hold_on_new_inputs(name):
     grammar = Grammar.parse(str(found.grammar))
     assert len(grammar) <= 2, grammar
     assert ["".join(grammar(s) or ()) for s in inputs] == list(map(edit, inputs)), str(grammar)
+
+
+def test_spaces_are_tidied_at_both_ends_and_between_words():
+    def tidy(text):
+        return " ".join(text.split())
+
+    inputs = ["  a  quick fox", "the   cat sat ", " go home  ", "one two    three", "  we  are  "]
+    assert "".join(learned(inputs, tidy).grammar("   keep  calm and   go ")) == "keep calm and go"
 
 
 def test_an_input_may_have_a_thousand_characters():

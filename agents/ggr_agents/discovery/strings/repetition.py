@@ -12,15 +12,22 @@ from ggr_gym.rules.symbols import CASES, UNICODE, WORD, Call, Item, Variable, co
 
 _BEFORE, _AFTER = Variable("x", WORD, "*"), Variable("z", WORD, "*")
 _SOME, _MORE, _ONE = Variable("x"), Variable("z"), Variable("y", WORD, "")
-_CHANGES, _LONGEST_CHUNK, _PARTS, _COMPARED = 3, 6, 6, 200
+_CHANGES, _LONGEST_CHUNK, _PARTS, _COMPARED, _WIDEST = 3, 6, 6, 200, 40
 
 
 def drafts(pairs: Examples) -> Iterator[Rules]:
     """Guesses, most of which fit nothing."""
     for case in (None, *CASES):
         yield from _replacing(pairs, case)
+    for mark in _marks(pairs):
+        yield from _around(mark, pairs)
+    yield from _padding(pairs)
     yield from _in_chunks(pairs)
     yield from _part_by_part(pairs)
+
+
+def _marks(pairs: Examples) -> list[str]:
+    return sorted({c for text, _ in pairs for c in text if not c.isalnum()})
 
 
 def _changes(pairs: Examples, case: str | None) -> list[tuple[str, str]]:
@@ -66,6 +73,36 @@ def _replacing(pairs: Examples, case: str | None) -> Iterator[Rules]:
                     )
 
 
+def _around(mark: str, pairs: Examples) -> Iterator[Rules]:
+    """Capitalise what follows the mark; tidy its runs; or pick the field that holds another."""
+    rest = Rule((_BEFORE,), (_BEFORE,))
+    capitalised = Call((_ONE,), "Upper"), _AFTER
+    for joint in ("", mark):
+        each = Rule((_SOME, mark, _ONE, _AFTER), (Call((_SOME,)), *joint, *capitalised))
+        yield each, rest
+        yield each, Rule((_ONE, _AFTER), capitalised)
+    yield (
+        Rule((mark, _AFTER), (Call((_AFTER,)),)),
+        Rule((_BEFORE, mark), (Call((_BEFORE,)),)),
+        Rule((_SOME, mark, mark, _MORE), (Call((_SOME,)), mark, Call((_MORE,)))),
+        rest,
+    )
+    field = Variable("y", complement(class_of(mark)), "*")
+    for sign in _marks(pairs):
+        if all(sign in output and mark not in output for _, output in pairs):
+            later = field, sign, _AFTER
+            yield Rule((_BEFORE, mark, *later), (Call(later),)), Rule((field, _AFTER), (field,))
+
+
+def _padding(pairs: Examples) -> Iterator[Rules]:
+    """Fill on either side, up to the width of the shortest output."""
+    text, output = min(pairs, key=lambda pair: (len(pair[1]), len(pair[0])))
+    if text in output and len(text) < len(output) <= _WIDEST:
+        full = Variable("x", WORD, f"{{{len(output)}}}"), _AFTER
+        for longer in ((output[0], _SOME), (_SOME, output[-1])):
+            yield Rule(full, full), Rule((_SOME,), (Call(longer),))
+
+
 def _in_chunks(pairs: Examples) -> Iterator[Rules]:
     """Reverse; put a mark between chunks; or mask all but a chunk at one end."""
     rest = Rule((_SOME,), (_SOME,))
@@ -83,9 +120,8 @@ def _in_chunks(pairs: Examples) -> Iterator[Rules]:
 
 def _part_by_part(pairs: Examples) -> Iterator[Rules]:
     """One edit of each of the parts between some mark, where their number varies."""
-    marks = sorted({c for text, _ in pairs for c in text if not c.isalnum()})
     joints = ["", *sorted({c for _, output in pairs for c in output if not c.isalnum()})]
-    for mark, joint in product(marks, [*joints, *(f"{each} " for each in joints[1:])]):
+    for mark, joint in product(_marks(pairs), [*joints, *(f"{each} " for each in joints[1:])]):
         if len({text.count(mark) for text, _ in pairs}) == 1:
             continue
         parts: list[tuple[str, str]] = []
