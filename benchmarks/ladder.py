@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ import typer
 
 from ggr_agents.acting.actors import expert_actor, load_actor
 from ggr_agents.acting.evaluation import evaluate
+from ggr_agents.baselines import rules
 from ggr_agents.baselines.trivial import trivial_plays
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import load_config
@@ -91,13 +93,18 @@ def tables(out: Path = Path("runs/ladder")) -> None:
 @app.command()
 def unlike() -> None:
     """Hard rule search, on rules that its generator does not make."""
+
+    def scored(agent: str, task: str) -> str:
+        found = evaluate(agent, "GGRRuleSearch-Hard-v0", "train", 100, 0, {"task": task})
+        return f"{found['score']:.2f}"
+
     agents = "posterior", "policy", "search"
-    header("Task", *agents)
+    header("Task", "Bayes's rule alone", *agents)
     for task in ("random", "scan-length", "miniscan", "pcfg-set"):
-        found = (
-            evaluate(a, "GGRRuleSearch-Hard-v0", "train", 200, 0, {"task": task}) for a in agents
-        )
-        row(f"`{task}`", *(f"{each['score']:.2f}" for each in found))
+        # Without its fallback, `posterior` takes the first legal action.
+        with patch.object(rules, "_write", lambda seen, mask, **_: int(mask.argmax())):
+            alone = scored("posterior", task)
+        row(f"`{task}`", alone, *(scored(agent, task) for agent in agents))
 
 
 if __name__ == "__main__":

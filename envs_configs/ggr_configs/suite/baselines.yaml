@@ -1,4 +1,4 @@
 # The SHA-256 of each committed file of baselines. Only these files own the baselines' names.
 results/baselines.jsonl.gz: 80ee2127d4c827970d300056993e09a766e1ef751ea25a45eb15009e5f277622
 results/suite-2/baselines.jsonl.gz: 45673b2b0f64fe821d2a0eca85796ffc97c0f4b0ff14cee92b2b2b4c3ec85ae8
-results/suite-3/baselines.jsonl.gz: 1faeec6313e14daedc9c6c333e8e481330263040de2ca73c3952e0200a836447
+results/suite-3/baselines.jsonl.gz: 42e8caa69cc9126539bc5abbeb2358281625fc3734e9b5ee1643ffc20037d9d5
