@@ -96,7 +96,7 @@ def _points(env_id: str, problems: int) -> Iterator[tuple[str, float, float, flo
 
 
 @app.command()
-def budgets(out: Path = Path("runs/budgets.json"), problems: int = 50) -> None:
+def budgets(out: Path = Path("runs/budgets.json"), problems: int = 40) -> None:
     torch.set_num_threads(1)
     found = {env_id: list(_points(env_id, problems)) for env_id in OPEN_RUNGS}
     out.write_text(json.dumps(found))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -39,6 +40,8 @@ PPO_SETTINGS = [
 """Each is tried with seed 0, and the best on validation is run with the others."""
 REAL_DATA = {"pronunciation": "pairs", "protocols": "traces", "mizar": "library"}
 """Tasks of suite 2, and the built-in config for data of that kind."""
+EXAMS = 3
+"""The board's seeds, each of which has its own test problems."""
 
 Record = dict[str, Any]
 app = typer.Typer(add_completion=False)
@@ -97,17 +100,20 @@ def by_tuned_ppo(env_id: str, seed: int, folder: Path) -> Record:
 
 
 def on_real_data(task: str, seed: int, folder: Path) -> Record:
-    """On the task's training data, outside its budget, and then one rollout of its exam."""
-    exam = Exam(suite(2), task, seed)
-    config = load_config(REAL_DATA[task], [f"seed={seed}", f"env={exam.task.env}"])
+    """On the task's training data, outside its budget, and then one rollout of each exam."""
+    exams = [Exam(suite(2), task, each) for each in range(EXAMS)]
+    config = load_config(REAL_DATA[task], [f"seed={seed}", f"env={exams[0].task.env}"])
     config = config.model_copy(update={"env_args": suite(2).arguments(task, "train")})
     started = time.process_time()
     model, network = new_model(config, training_batch(config, config.env, config.env_args))
     teach(model, config, lesson_views(config, network), [], ConvertCallback(None))
     model.learn(config.steps - model.num_timesteps, reset_num_timesteps=False)
     minutes = (time.process_time() - started) / 60
-    exam.dynamics.play(exam.problems, Policy(network, config).actor())
-    return {"score": exam.score(), "minutes": minutes, "steps": model.num_timesteps}
+    scores = []
+    for exam in exams:
+        exam.dynamics.play(exam.problems, Policy(network, config).actor())
+        scores.append(exam.score())
+    return {"score": fmean(scores), "minutes": minutes, "steps": model.num_timesteps}
 
 
 def jobs(seeds: int) -> Iterator[tuple[str, Callable[[Path], Record]]]:

@@ -121,7 +121,7 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
     finally:
         ray.shutdown()
     assert (tmp_path / "died").exists()
-    assert {each["max_calls"] for each in declared} == {1}  # or a worker would keep its GPU
+    assert {"max_retries": 2, "max_calls": 1} in declared  # or a worker would keep its GPU
     assert len(json.loads(outcome.out)["failed"]) == 1
     assert len(verify([tmp_path / "runs"]).accepted) == 2
 
@@ -170,7 +170,7 @@ def genuine():
         (lambda r: r["rollout"]["episodes"][3].append(0), "rollout episode 3 do not end"),
         (lambda r: r["rollout"]["episodes"][3].pop(), "rollout episode 3 do not end"),
         (lambda r: r.update(suite=2), "unknown task 'unfolded'"),
-        (lambda r: r.update(suite=3), "it is of suite 3, and the suites are 1 and 2"),
+        (lambda r: r.update(suite=4), "it is of suite 4, and the suites are 1 to 3"),
         (lambda r: r.update(search=r["rollout"], rollout=r["search"]), "search earns less"),
         (lambda r: r.update(simulated_steps=1), "it simulated 1 steps, of at most 0"),
         (lambda r: r.update(code="javascript:alert(1)"), "code: String should match"),

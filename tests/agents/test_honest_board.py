@@ -112,6 +112,7 @@ def test_without_the_data_a_committed_result_keeps_its_row_and_a_new_one_is_not_
     monkeypatch.delenv("GGR_DATA", raising=False)
     old = committed("mizar", "classical")
     new = old[0].model_copy(update={"agent": "newcomer", "seconds": 1.0})
+    Path("board").mkdir()
     write("board/checked.sha256", (SUITE_2.parent / "checked.sha256").read_text())
     write("board/all.jsonl", "".join(f"{each.model_dump_json()}\n" for each in [*old, new]))
     assert ggr("leaderboard", "board", "--suite", 2, "--out", "board").code == 0

@@ -20,7 +20,7 @@ from ggr_agents.leaderboard.statistics import interquartile_mean
 RESULTS = Path(__file__).parents[2] / "results"
 SUITE = """
 tasks:
-  merges: {env: GGRQuotient-Easy-v0, tier: entry, episodes: 9, queries: 2, simulations: 20}
+  merges: {env: GGRQuotient-Easy-v0, track: entry, episodes: 9, queries: 2, simulations: 20}
   proofs: {env: GGRPremiseSelection-Easy-v0, episodes: 30}
 """
 
@@ -113,7 +113,7 @@ def test_a_result_from_the_other_side_of_a_tie_verifies_only_as_it_was_played(gg
     exam = Exam(suite(), "lossy")
     stored = (parse(text) for _, text in records([RESULTS / "baselines.jsonl.gz"]))
     result = next(each for each in stored if (each.task, each.agent) == ("lossy", "random"))
-    with exam.dynamics.source.nudged(np.random.default_rng(123)):
+    with exam.dynamics.source.nudged(np.random.default_rng(1)):
         rewards = exam.dynamics.play(
             exam.problems, load_actor("scripted", exam.task.env, 0, sample=False)
         )

@@ -94,15 +94,16 @@ class Patterns:
             starts.append(
                 (price, kind, tuple(at - size for at, size in zip(end, sizes, strict=True)))
             )
+        is_inside = any(cut) and end != tuple(map(len, self._texts))
         for price, kind, start in starts:
+            # What is skipped may be missing, unless it parts two pieces: any input would then fit.
+            is_optional = not is_copied and not (is_inside and start == cut)
             if start != end:
-                found.append(
-                    (price + (_HABIT if is_copied else 0), Part(Variable("x", kind, "*"), start))
-                )
-                if all(a < b for a, b in zip(start, end, strict=True)):
-                    found.append(
-                        (price + (0 if is_copied else _HABIT), Part(Variable("x", kind), start))
-                    )
+                habit = 0 if is_optional else _HABIT
+                found.append((price + habit, Part(Variable("x", kind, "*"), start)))
+            if all(a < b for a, b in zip(start, end, strict=True)):
+                habit = _HABIT if is_optional else 0
+                found.append((price + habit, Part(Variable("x", kind), start)))
         return found
 
     def _fixed_parts(self, stretches: list[str], end: Place) -> Iterator[tuple[float, Part]]:

@@ -71,7 +71,7 @@ def _hint_span(tokens: Array, rows: Array, episode: Record, end: int, hint: Arra
     share = shares[start, end]
     hint[KNOWN] = share >= 0
     hint[FITS] = share > 0
-    hint[SHARE] = max(share, 0)
+    hint[SHARE] = share if share >= 0 else -0.0  # as released, for those who hash observations
     hint[SIZE] = length / episode.length
     hint[COPIED] = target_share(episode, episode.text, start, length)
     hint[MAXIMAL] = 1
