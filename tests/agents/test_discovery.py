@@ -1,4 +1,5 @@
 import random
+from importlib import resources
 
 import pytest
 
@@ -87,3 +88,9 @@ def test_an_input_is_never_overwritten(ggr, write):
 def test_apply_names_a_malformed_rule(ggr, write):
     rules, inputs = write("rules.ggr", "T(a) = A\nT($x = B\n"), write("inputs.txt", "a\n")
     assert "rules.ggr, line 2, column 6: expected )" in ggr("apply", rules, inputs).refusal
+
+
+def test_a_run_of_grammar_induction_can_propose_rules():
+    weights = resources.files("ggr_agents") / "weights/grammar-induction-medium-reward.safetensors"
+    miniscan = language("miniscan")
+    assert discover(miniscan.train, str(weights)).grammar.accuracy(miniscan.test.pairs) == 1

@@ -4,11 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from ggr_agents.baselines.enumeration import shortest_rules
 from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import FOCI, RULES_PER_FOCUS
 from ggr_gym import Rule, Transduction
 from ggr_gym.envs.classic.rule_arguments import RuleSearch
+from ggr_gym.envs.dynamics import Actor
 from ggr_gym.envs.registry import DEFAULT_ENV, environment
 from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.files import PathLike
@@ -31,19 +34,26 @@ def enumerate_rules(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
     return [rule for rules in found for rule, _ in rules]
 
 
-def _player(agent: PathLike, seed: int) -> Writer:
+def _actor(agent: PathLike, seed: int) -> tuple[Actor, Mapping[str, Any]]:
+    """An actor for rule search, and the arguments that it trained with."""
     from ggr_agents.acting.actors import AGENTS, load_actor, load_policy
 
-    env_id = DEFAULT_ENV
-    trained = {}
-    if agent == "self-imitation":
-        env_id = _WITHOUT_HINTS
-        trained = dict(environment(env_id).arguments)
-    elif agent not in AGENTS:
-        config = load_policy(agent, DEFAULT_ENV).config
-        if environment(config.env).family == DEFAULT_ENV:
-            env_id, trained = config.env, config.arguments
-    actor = load_actor(agent, env_id, seed, sample=True, arguments=trained)
+    env_id = _WITHOUT_HINTS if agent == "self-imitation" else DEFAULT_ENV
+    trained = environment(env_id).arguments
+    if agent not in AGENTS:
+        from ggr_agents.networks.rule_reader import RuleReader
+
+        policy = load_policy(agent, env_id)
+        if isinstance(policy.network, RuleReader):  # of grammars too: it sees one rule at a time
+            return policy.actor(np.random.default_rng(seed)), policy.config.arguments
+        if environment(policy.config.env).family == DEFAULT_ENV:
+            env_id = policy.config.env
+            trained = policy.config.arguments
+    return load_actor(agent, env_id, seed, sample=True, arguments=trained), trained
+
+
+def _player(agent: PathLike, seed: int) -> Writer:
+    actor, trained = _actor(agent, seed)
     # A policy that writes with the cursor must see the data as it did in training.
     view = {name: trained[name] for name in _VIEW if name in trained and trained.get("cursor")}
 
