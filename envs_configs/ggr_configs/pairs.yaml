@@ -7,14 +7,14 @@ env_args:
   max_input: 12
   max_output: 24
 network: {width: 32, depth: 3}
-steps: 6000000
+steps: 8700000
 algorithm: self-imitation
 self_imitation: {exploration: 0.3, entropy: 0.01}
 curriculum:
   # In rule search a rule that only memorises earns nothing, so the policy learns to generalise.
-  - {env: GGRRuleSearch-Medium-v0, steps: 1500000}
+  - {env: GGRRuleSearch-Medium-v0, steps: 1200000}
   # Small samples are quick to judge, and soon leave only their longer pairs to be mended.
-  - {env_args: {examples: 120}, steps: 3700000}
+  - {env_args: {examples: 120}, steps: 7000000}
 validation:
   every: 600000
   episodes: 16
