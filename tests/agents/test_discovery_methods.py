@@ -55,7 +55,7 @@ def test_a_lexicon_comes_from_what_occurs_together():
 def test_alignment_recovers_what_each_token_writes():
     rng, writes = random.Random(0), {"a": ("X",), "b": (), "c": ("Y", "Z"), "d": ("X",)}
     texts = [tuple(rng.choices("abcd", k=5)) for _ in range(100)]
-    aligned = align([(text, sum(map(writes.get, text), ())) for text in texts], 4, 0)
+    aligned = align([(text, sum(map(writes.get, text), ())) for text in texts], lambda: None, 4, 0)
     assert [each.written[:-1] for each in aligned] == [list(map(writes.get, t)) for t in texts]
 
 
@@ -75,7 +75,7 @@ def test_memorising_is_told_apart_from_learning(ggr, write):
     rng = random.Random(0)
     pairs = {f"w{n}x": " ".join(rng.choices("abcdef", k=4)) for n in range(80)}
     said = ggr("discover", write("words.tsv", table(pairs.items())))
-    assert "training accuracy 100.00% on 80 pairs; 0.0% on pairs that were set aside" in said.out
+    assert "training accuracy 100.00% on 80 pairs; 0.0% on 8 that were set aside" in said.out
     assert "mostly memorises" in said.err
     assert "try --tokens characters:words" in said.err
 

@@ -20,7 +20,7 @@ from ggr_agents.leaderboard.statistics import interquartile_mean
 RESULTS = Path(__file__).parents[2] / "results"
 SUITE = """
 tasks:
-  merges: {env: GGRQuotient-Easy-v0, track: entry, episodes: 9, queries: 2, simulations: 20}
+  merges: {env: GGRQuotient-Easy-v0, tier: entry, episodes: 9, queries: 2, simulations: 20}
   proofs: {env: GGRPremiseSelection-Easy-v0, episodes: 30}
 """
 

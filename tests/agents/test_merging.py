@@ -51,7 +51,7 @@ def test_quotient_learns_a_machine_from_traces(ggr, write, agent, noise):
     traces = random_traces(machine, 400, 12, rng, noise)
     path = write("traces.tsv", "".join(f"{' '.join(a)}\t{' '.join(b)}\n" for a, b in traces))
     learned = ggr("quotient", path, "--agent", agent, "--out", "learned.att")
-    assert ("one input has two outputs" in learned.err) == bool(noise)
+    assert ("Inputs with several outputs" in learned.err) == bool(noise)
     assert counterexample(read_machine("learned.att"), machine) is None
 
 

@@ -73,8 +73,10 @@ def test_suffix_rules_with_a_class_of_letters(ggr, write):
 
 def test_a_time_limit_gives_the_best_grammar_so_far():
     reports = []
-    found = discover(language("pcfg-set").train, time_limit=1e-9, report=reports.append)
-    assert (found.rules_scored, len(found.grammar), len(reports)) == (0, 0, 1)
+    data = language("pcfg-set").train
+    found = discover(data, time_limit=1e-9, report=reports.append)
+    assert (found.rules_scored, len(reports)) == (0, 1)
+    assert found.grammar.accuracy(data.pairs) == 1
     assert found.stop == "time limit"
 
 

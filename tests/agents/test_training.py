@@ -15,6 +15,7 @@ from ggr_agents.records import storage
 from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.records.config import load_config
 from ggr_agents.training import train
+from ggr_gym.envs.registry import ENVIRONMENTS
 
 SHIPPED = {env_id: agents.config for env_id, agents in CATALOGUE.items()}
 TINY = ["ppo.envs=8", "ppo.rollout_steps=16", "ppo.batch_size=64", "validation.episodes=16"]
@@ -104,11 +105,15 @@ def test_a_run_is_not_replaced_unasked(ggr, write):
     assert ggr(*arguments, "--overwrite").code == 0
 
 
-@pytest.mark.parametrize(("env_id", "name"), SHIPPED.items())
-def test_shipped_weights_are_small_match_their_config_and_earn_what_the_manual_says(env_id, name):
+@pytest.mark.parametrize("name", SHIPPED.values())
+def test_shipped_weights_are_small_and_match_their_config(name):
     weights = resources.files("ggr_agents") / "weights" / f"{name}.safetensors"
     assert len(weights.read_bytes()) < 2_000_000
     assert Policy.shipped(name).config == load_config(name)
+
+
+@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+def test_a_familys_policy_earns_what_the_manual_says(env_id):
     page = (Path(__file__).parents[2] / "docs/results/rewards.md").read_text().replace("−", "-")
     row = next(line for line in page.splitlines() if line.startswith(f"| `{env_id}`"))
     for agent, stated in zip(["scripted", "policy"], row.split("|")[3:5], strict=True):

@@ -32,7 +32,7 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
     Examples:
         >>> names = ["Ada Lovelace", "Alan Turing", "Kurt Gödel"]
         >>> learner = RuleLearner().fit(names, ["Lovelace, A.", "Turing, A.", "Gödel, K."])
-        >>> learner.predict(["Emmy Noether", "Euclid"])
+        >>> learner.predict(["Emmy Noether", "n/a"])
         ['Noether, E.', None]
     """
 

@@ -164,8 +164,8 @@ ROUTES: tuple[Route, ...] = (
     Search.from_templates,
     Search.from_bare_outputs,
     Search.from_contexts,
-    Search.from_sketches,
     Search.from_pairs,
+    Search.from_sketches,
     Search.from_mended_templates,
     Search.from_phrases,
 )
