@@ -41,7 +41,9 @@ ABLATED = [
     "MiniSCAN",
     "everyday [ae][cn][tg]*-[ps]*",
     "everyday date*",
+    "everyday dutch*",
     "everyday infix*",
+    "everyday snake*",
     "everyday stat*",
     "everyday digits-to-roman",
     "g2p rum",
@@ -203,8 +205,11 @@ def ablation(data: Path, seconds: float = 30) -> None:
 
     cuts: dict[str, AbstractContextManager[Any]] = {
         "all": nullcontext(),
+        "no string edits": without(Search.from_string_edits),
+        "no numerals": without(Search.from_numerals),
+        "no sketching": without(Search.from_sketches),
         "no templates": without(Search.from_templates, Search.from_mended_templates),
-        "no contexts": without(Search.from_contexts),
+        "no contexts": without(Search.from_contexts, Search.from_bare_outputs),
         "no agent": patch.object(loop, "load_writer", lambda *_: lambda *_: []),
         "no reshaping": patch.object(refining, "reshapings", lambda *_: ()),
         "no edits": patch.multiple(refining, _RULE_EDITS=(), _CLASS_EDITS=()),

@@ -139,6 +139,7 @@ def test_results_whose_data_is_missing_are_neither_accepted_nor_rejected(ggr, wr
 
 
 def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path):
+    small.write_text(SUITE.replace("tier: entry", "track: entry"))
     name = '<img src=x onerror="document.title=1">|*b*$'
     entry = {"name": name, "code": "https://example.org/code"}
     results = [*play("tree-search", range(3)), *play("random", range(3), **entry)]

@@ -62,10 +62,11 @@ class ListedMergings(Pooled, MergingSource):
         """Break the ties between the weights of a machine's states in another way, for a while."""
         votes, tables = self.pool.tables
         exact = votes["weight"].copy()
-        for table, goal in zip(tables, self.pool.goals, strict=True):
-            if not goal.is_sample:
-                own = votes[table.first : table.last]
-                own["weight"] *= 1 + _NUDGE * rng.uniform(-1, 1, table.states)[own["state"]]
+        owners = np.repeat(np.arange(len(tables)), tables["last"] - tables["first"])
+        first_states = np.cumsum(tables["states"]) - tables["states"]
+        nudges = _NUDGE * rng.uniform(-1, 1, tables["states"].sum())
+        factors = 1 + nudges[first_states[owners] + votes["state"]]
+        votes["weight"] *= np.where(self.pool.goals["is_sample"][owners], 1, factors)
         try:
             yield
         finally:
