@@ -16,7 +16,7 @@ from numba.core.typing.templates import infer_global
 from numpy.typing import NDArray
 
 from ggr_gym.bulk import without_collection
-from ggr_gym.helpers import helper_type
+from ggr_gym.helpers import Pipeline, helper_type
 from ggr_gym.kernel_cache import KernelCache
 
 Array = NDArray[Any]
@@ -61,7 +61,7 @@ class Bound:
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = Kernel(function, targetoptions=options)
+    compiled = Kernel(function, targetoptions=options, pipeline_class=Pipeline)
     with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
         compiled._cache = KernelCache(function)
     return cast(_Function, compiled)

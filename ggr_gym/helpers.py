@@ -1,7 +1,7 @@
-"""Compiling a function for a kernel that calls it.
+"""Compiling with less work than numba would do.
 
-Numba would optimise it and turn it into machine code, and then do both again inside every caller.
-Here it is only translated, and the kernel that it ends up in is optimised once.
+It would optimise a kernel's helper and turn it into machine code, and then do both again inside
+every caller. Here a helper is only translated, and the kernel that it ends up in is optimised once.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,16 +11,42 @@ from typing import Any
 from numba.core import compiler, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing.templates import AbstractTemplate
+from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import lower_builtin
 
+_IDLE_PASSES = (InlineClosureLikes, NopythonRewrites)
+"""They serve closures, comprehensions and arithmetic on whole arrays, which kernels never have."""
 
-class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
-    """Code that is only ever linked into other code."""
+
+class Pipeline(compiler.Compiler):  # type: ignore[misc]
+    """Numba's own, without the work that code which allocates nothing has no use for."""
+
+    def define_pipelines(self) -> list[Any]:
+        if self.state.library is None:
+            name = self.state.func_id.func_qualname
+            self.state.library = _OptimisedOnce(self.state.targetctx.codegen(), name)
+            self.state.library.enable_object_caching()
+        (manager,) = super().define_pipelines()
+        manager.passes = [each for each in manager.passes if each[0] not in _IDLE_PASSES]
+        return [manager]
+
+
+class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises twice before its full round, to prune reference counts. Here are none."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _Unoptimised(_OptimisedOnce):
+    """Code that is only ever linked into other code."""
 
     def _optimize_final_module(self) -> None:
         pass
@@ -65,4 +91,5 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inli
     flags.forceinline = is_inlined
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Unoptimised(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
+    settings = flags, {}, library, Pipeline
+    return compiler.compile_extra(typing, target, function, arguments, None, *settings)

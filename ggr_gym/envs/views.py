@@ -1,7 +1,6 @@
 """Any dynamics, seen as a Gymnasium `Env` or `VectorEnv`."""
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 import gymnasium
@@ -253,8 +252,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         if not len(ended.rows):
             return reward, done, {}
         last = np.full(self.num_envs, None, dtype=object)
-        by_row = zip(*ended.observation.values(), strict=True)
-        last[ended.rows] = list(map(dict, map(zip, repeat(ended.observation), by_row)))
+        last[ended.rows] = ended.observations()
         final = self._spread(ended.rows, {"action_mask": ended.mask, "problem": ended.problems})
         rows, metrics = ended.rows, ended.metrics
         if ended.is_truncated.any():  # an episode that was cut short has no metrics

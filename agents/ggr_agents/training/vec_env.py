@@ -63,12 +63,13 @@ class SB3VecEnv(VecEnv):
         reward, done, ended = self._episodes.step(self._actions)
         infos = self._infos()
         metrics = {name: values.tolist() for name, values in ended.metrics.items()}
+        last = ended.observations()
         for index, row in enumerate(ended.rows.tolist()):
             self.reset_infos[row] = infos[row]
             infos[row] = {
                 "action_mask": ended.mask[index],
                 "problem": ended.problems.item(index),
-                "terminal_observation": {k: v[index] for k, v in ended.observation.items()},
+                "terminal_observation": last[index],
                 **{name: values[index] for name, values in metrics.items() if done[row]},
             }
         is_cut = self._episodes.truncated & ~done
