@@ -11,7 +11,7 @@ from ggr_agents.discovery import settings
 from ggr_gym import Grammar, Rule
 from ggr_gym.compiled import Array, kernel
 from ggr_gym.rules.cost import WRONG_ANSWER, classes_cost, mistake_cost, rule_cost
-from ggr_gym.rules.engine.derivation import WORK_PER_STEP, derive
+from ggr_gym.rules.engine.derivation import WORK_PER_STEP, root_of
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.engine.memo import FULL, Memo, forget, new_memo
 from ggr_gym.rules.engine.program import Program, arrange
@@ -160,7 +160,7 @@ def _judge(
             continue
         start, middle, end = bounds[2 * pair], bounds[2 * pair + 1], bounds[2 * pair + 2]
         for _ in range(2):  # a memo that earlier pairs have filled is emptied for a second try
-            phrase = memo.phrases[derive(program, memo, 0, tokens[start:middle], False)]
+            phrase = memo.phrases[root_of(program, memo, 0, tokens[start:middle], False)]
             effort[0] += usage.work
             if usage.trouble:
                 forget(memo, 0)

@@ -7,7 +7,7 @@ import numpy as np
 from ggr_gym.compiled import Array, Record, jitable, kernel, records
 from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.envs.rules.state import code_of, rule_fields
-from ggr_gym.rules.engine.derivation import derive
+from ggr_gym.rules.engine.derivation import root_of
 from ggr_gym.rules.engine.levenshtein import levenshtein
 from ggr_gym.rules.engine.memo import FAILED, FULL, Memo, forget, new_memo
 from ggr_gym.rules.engine.program import Program, add_rule, arrange, clear, new_program
@@ -268,7 +268,7 @@ def _output(program: Program, memo: Memo, text: Array) -> tuple[int, int]:
     usage = memo.usage[0]
     while True:
         was_empty = usage.phrases == 0
-        root = derive(program, memo, 0, text, False)
+        root = root_of(program, memo, 0, text, False)
         if not usage.trouble:
             return memo.phrases[root].output, memo.phrases[root].written
         forget(memo, 0)

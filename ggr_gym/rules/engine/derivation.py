@@ -35,8 +35,8 @@ _SPAN_WORK = WORK_PER_STEP // SPANS_PER_STEP
 _SUCCEEDED, _REFUSED = -1, -2
 
 
-@kernel
-def derive(program: Program, memo: Memo, function: int, text: Array, ignores_fact: bool) -> int:
+@jitable
+def root_of(program: Program, memo: Memo, function: int, text: Array, ignores_fact: bool) -> int:
     """Settle a phrase and return its number, unless the memo's `trouble` is set.
 
     After trouble, the phrases that this added must be forgotten.
@@ -64,6 +64,10 @@ def derive(program: Program, memo: Memo, function: int, text: Array, ignores_fac
     return root
 
 
+derive = kernel(root_of)
+"""For Python. A kernel inlines `root_of`, since passing all those arrays slows a short phrase."""
+
+
 @kernel
 def derive_all(
     program: Program, memo: Memo, tokens: Array, bounds: Array, found: Array, gathered: Array
@@ -74,7 +78,7 @@ def derive_all(
     """
     end = 0
     for index in range(len(bounds) - 1):
-        root = derive(program, memo, 0, tokens[bounds[index] : bounds[index + 1]], False)
+        root = root_of(program, memo, 0, tokens[bounds[index] : bounds[index + 1]], False)
         if memo.usage[0].trouble or end + memo.phrases[root].written > len(gathered):
             return index
         phrase = memo.phrases[root]
