@@ -35,7 +35,7 @@ class Pipeline(compiler.Compiler):  # type: ignore[misc]
 
 
 class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
-    """Numba optimises twice before its full round, to prune reference counts. Here are none."""
+    """Numba's two extra rounds are for pruning reference counts, and kernels keep none."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -91,5 +91,6 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inli
     flags.forceinline = is_inlined
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _Unoptimised(target.codegen(), function.__qualname__)
-    settings = flags, {}, library, Pipeline
-    return compiler.compile_extra(typing, target, function, arguments, None, *settings)
+    return compiler.compile_extra(
+        typing, target, function, arguments, None, flags, {}, library, Pipeline
+    )
