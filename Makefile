@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint docs wheel lowest trl install
+.PHONY: run test slow lint docs wheel lowest trl install
 
 # Train a policy by reward alone, with no expert and no hints, then let it recover SCAN's grammar.
 run: $(INSTALLED)
@@ -10,7 +10,10 @@ run: $(INSTALLED)
 	$(BIN)/ggr discover scan-length --agent runs/quick
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+slow: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

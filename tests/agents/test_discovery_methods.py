@@ -35,9 +35,11 @@ def test_a_task_of_another_shape(name):
     [
         ("everyday/date-to-words_train.tsv", "everyday/date-to-words_test.tsv", "characters", 1),
         ("everyday/active-to-passive_train.tsv", "everyday/active-to-passive_test.tsv", "words", 1),
-        ("g2p/ice_train.tsv", "g2p/ice_dev.tsv", "characters:words", 0.65),
+        pytest.param(
+            "g2p/ice_train.tsv", "g2p/ice_dev.tsv", "characters:words", 0.65, marks=pytest.mark.slow
+        ),
         ("scan/tasks_train_mcd2.txt", "scan/tasks_test_mcd2.txt", "words", 1),
-        ("cogs/train.tsv", "cogs/gen.tsv", "words", 0.9),
+        pytest.param("cogs/train.tsv", "cogs/gen.tsv", "words", 0.9, marks=pytest.mark.slow),
     ],
 )
 def test_published_data(ggr, public_data, train, test, tokens, floor):

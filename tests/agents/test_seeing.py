@@ -116,7 +116,7 @@ def is_expression(text):
     [
         ("date-to-words", "characters", is_date),
         ("english-to-digits", "words", is_number_name),
-        ("infix-to-postfix", "words", is_expression),
+        pytest.param("infix-to-postfix", "words", is_expression, marks=pytest.mark.slow),
     ],
 )
 def test_new_inputs_are_well_formed(public_data, name, tokens, is_well_formed):
