@@ -9,7 +9,7 @@ import typer
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.config import load_config
 from ggr_agents.training import train
-from ggr_gym.envs.classic.rule_arguments import RuleSearch
+from ggr_gym.envs.rules.search import RuleSearch
 from reporting import header, percent, row, spread
 
 EPISODES = 1000

@@ -1,4 +1,4 @@
-"""What the benchmark scripts share: running a command, and printing Markdown tables."""
+"""What the benchmark scripts share: running a command, scoring, and printing Markdown tables."""
 
 import json
 import os
@@ -8,6 +8,12 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
+
+from ggr_gym.envs.dynamics import Actor, Dynamics
+
+PROBLEMS = 300
 
 
 class Finished(NamedTuple):
@@ -38,6 +44,12 @@ def run_python(*arguments: object) -> Finished:
 
 def run_ggr(*arguments: object) -> Finished:
     return run_python("-m", "ggr_agents", *arguments)
+
+
+def score(dynamics: Dynamics, actor: Actor, seed: int) -> float:
+    """On this seed's own test problems, in a batch of `PROBLEMS` rows."""
+    dynamics.play(seed * PROBLEMS + np.arange(PROBLEMS), actor)
+    return float(dynamics.metrics["score"].mean())
 
 
 def header(*cells: object) -> None:

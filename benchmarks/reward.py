@@ -26,10 +26,8 @@ from ggr_agents.records.config import Config, load_config, with_overrides
 from ggr_agents.training import train
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.model import new_model, training_batch
-from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import OPEN_RUNGS, environment, make_dynamics
-from ladder import PROBLEMS, score
-from reporting import header, row, spread
+from ggr_gym.envs.registry import env_ids, environment, make_dynamics
+from reporting import PROBLEMS, header, row, score, spread
 
 COMPARED = ("GGRRuleSearch-Medium-v0", "GGRTransducerEdges-Medium-v0")
 PPO_SETTINGS = [
@@ -117,10 +115,10 @@ def on_real_data(task: str, seed: int, folder: Path) -> Record:
 
 
 def jobs(seeds: int) -> Iterator[tuple[str, Callable[[Path], Record]]]:
-    for env_id in (each for each in RUNGS if "Easy" not in each):
+    for env_id in env_ids("Medium", "Hard"):
         for seed in range(seeds if "Medium" in env_id else 1):
             yield f"{env_id}.reward.{seed}", partial(by_reward, env_id, seed)
-    for env_id in OPEN_RUNGS:
+    for env_id in env_ids("Open"):
         yield f"{env_id}.reward.0", partial(by_reward, env_id, 0)
     for env_id in COMPARED:
         for number, settings in enumerate(PPO_SETTINGS):
@@ -150,12 +148,13 @@ def run(out: Path = Path("runs/reward"), only: str = "", seeds: int = 3) -> None
 
 @app.command()
 def tables(out: Path = Path("runs/reward")) -> None:
-    header("Task", "Learner", "Score", "Minutes", "Steps")
-    for task in [*RUNGS, *OPEN_RUNGS, *REAL_DATA]:
+    header("Task", "Learner", "Score", "Worst seed", "Minutes", "Steps")
+    for task in [*env_ids("Medium", "Hard", "Open"), *REAL_DATA]:
         for learner in ("reward", "ppo"):
             if found := read(out, f"{task}.{learner}.*"):
                 scores, minutes = ([each[key] for each in found] for key in ("score", "minutes"))
-                row(task, learner, spread(scores, 2), spread(minutes), f"{found[0]['steps']:,}")
+                figures = spread(scores, 2), f"{min(scores):.2f}", spread(minutes)
+                row(task, learner, *figures, f"{found[0]['steps']:,}")
 
 
 @app.command()
@@ -164,7 +163,7 @@ def search(episodes: int = 200) -> None:
     torch.set_num_threads(1)
     budgets = 0, 100, 1000
     header("Medium", "Agent", *budgets)
-    for env_id in (each for each in RUNGS if "Medium" in each and environment(each).searchable):
+    for env_id in (each for each in env_ids("Medium") if environment(each).searchable):
         for agent in ("random", "self-imitation"):
             found = (evaluate(agent, env_id, episodes=episodes, search=steps) for steps in budgets)
             row(
@@ -177,7 +176,7 @@ def search(episodes: int = 200) -> None:
 @app.command()
 def plot(out: Path = Path("runs/reward"), image: Path = Path("docs/images/reward.png")) -> None:
     """Validation score against time, with a line for each seed."""
-    families = list(dict.fromkeys(each.split("-")[0] for each in RUNGS))
+    families = [each.split("-")[0] for each in env_ids("Medium")]
     figure = Figure(figsize=(6, 9), layout="constrained")
     learners = {"reward": ("SelfImitation", "#1971c2"), "ppo": ("MaskablePPO", "#d9480f")}
     for family, pair in zip(families, figure.subplots(len(families), 2, sharey=True), strict=True):

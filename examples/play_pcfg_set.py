@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 
 from ggr_gym import Grammar, Rule
-from ggr_gym.envs.classic.spans.plans import Planner
+from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.tasks.pcfg_set import BINARY, LETTERS, UNARY
 

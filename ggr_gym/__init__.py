@@ -3,7 +3,6 @@
 Importing this package registers the environments.
 """
 
-from ggr_gym import moved
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import register, register_environments
 from ggr_gym.errors import GGRError, InputError, WorkLimitError
@@ -15,7 +14,7 @@ from ggr_gym.rules.uses.augmentation import augment
 from ggr_gym.rules.uses.instances import instances
 from ggr_gym.transduction import Transduction
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Dynamics",
     "Err",
@@ -33,4 +32,3 @@ __all__ = [
 ]
 
 register_environments()
-moved.keep_paths()

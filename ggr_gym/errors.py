@@ -3,8 +3,11 @@
 import difflib
 import logging
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
+
+import numpy as np
 
 
 class GGRError(Exception):
@@ -24,9 +27,30 @@ def notify(message: str) -> None:
     logging.getLogger("ggr_gym").warning(message)
 
 
+@contextmanager
+def without_notes() -> Iterator[None]:
+    logger = logging.getLogger("ggr_gym")
+    was_disabled = logger.disabled
+    logger.disabled = True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
 def require_positive(name: str, value: float) -> None:
     if not (isinstance(value, Real) and 0 < value < math.inf):
         raise InputError(f"{name} must be a finite number above 0, not {value!r}")
+
+
+def require_amount(name: str, value: float) -> None:
+    if not (isinstance(value, Real) and 0 <= value < math.inf):
+        raise InputError(f"{name} must be a finite number, 0 or more, not {value!r}")
+
+
+def require_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}")
 
 
 def require_share(name: str, value: float, of_what: str) -> None:

@@ -5,12 +5,14 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from ggr_gym.errors import InputError, notify
+from ggr_gym.errors import GGRError, InputError, notify, without_notes
 
 PathLike = str | os.PathLike[str]
 
@@ -82,7 +84,17 @@ def write_whole(path: PathLike, content: str | bytes) -> None:
             draft.unlink()
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+class Kind(NamedTuple):
+    """Of a file that a command writes."""
+
+    name: str
+    suffixes: Sequence[str]
+    """A path may also have none."""
+    read: Callable[[Path], object]
+    """Raises `InputError`, or returns False, if a file is not of this kind."""
+
+
+def check_output(path: PathLike, kind: Kind, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any long work, an output path that cannot or must not be written."""
     folder = os.path.dirname(os.path.realpath(path))
     if os.path.isdir(path):
@@ -95,11 +107,29 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
         if not os.access(folder, os.W_OK | os.X_OK):
             raise InputError(f"{path}: cannot write in its folder; pick another path")
     _refuse_read_only(path)
-    if not os.path.isfile(path):
-        return
-    for source in filter(None, inputs):
-        if os.path.exists(source) and os.path.samefile(path, source):
-            raise InputError(f"{path} is also an input; write to another file")
+    if os.path.isfile(path):
+        for source in filter(None, inputs):
+            if os.path.exists(source) and os.path.samefile(path, source):
+                raise InputError(f"{path} is also an input; write to another file")
+    if Path(path).suffix.lower() not in ("", *kind.suffixes):
+        raise InputError(f"{path}: this writes {kind.name}; end it in {' or '.join(kind.suffixes)}")
+    if os.path.isfile(path) and os.path.getsize(path) and not _is_of(kind, Path(path)):
+        raise InputError(f"{path} is not {kind.name}, and is left as it is; name another file")
+
+
+def _is_of(kind: Kind, path: Path) -> bool:
+    try:
+        with without_notes():
+            return kind.read(path) is not False
+    except GGRError:
+        return False
+
+
+def unused_beside(path: Path, word: str) -> Path:
+    """Such as `rules.interrupted.ggr`, with a number if that is taken."""
+    names = (f"{word}-{number}" if number > 1 else word for number in count(1))
+    paths = (path.with_name(f"{path.stem}.{name}{path.suffix}") for name in names)
+    return next(each for each in paths if not each.exists())
 
 
 def _refuse_read_only(path: PathLike) -> None:

@@ -1,16 +1,11 @@
 """Agents for ggr-gym: trained policies, classical baselines, training and the `ggr` command."""
 
-import sys
 from typing import TYPE_CHECKING, Any
-
-from ggr_agents import moved
 
 if TYPE_CHECKING:
     from ggr_agents.acting.actors import load_agent
 
 __all__ = ["load_agent"]
-
-sys.meta_path.append(moved.OldPaths())
 
 
 def __getattr__(name: str) -> Any:

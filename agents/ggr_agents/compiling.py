@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from ggr_agents.acting.actors import load, load_classical
-from ggr_gym.envs.registry import ENVIRONMENTS, OPEN_RUNGS, env_ids, environment, make_dynamics
+from ggr_agents.acting.actors import load
+from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 from ggr_gym.envs.views import SingleEnv
 
 
@@ -17,7 +17,7 @@ def fill_cache(workers: int | None, on_progress: Callable[[int, int], None]) -> 
     """Ids that share their code go to one process, so that none is compiled twice."""
     jobs: list[Callable[[], None]] = [
         partial(_play, [each for each in env_ids() if environment(each).family == family])
-        for family in [*ENVIRONMENTS, *OPEN_RUNGS]
+        for family in env_ids("default", "Open")
     ]
     jobs.append(_run_commands)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _keep_quiet) as pool:
@@ -36,7 +36,7 @@ def _play(ids: Sequence[str]) -> None:
         SingleEnv(env_id).reset(seed=0)
         dynamics = make_dynamics(env_id, 2, scored=True)
         agents = [load(name, env_id, 0) for name in ("expert", "random", "search")]
-        for agent in filter(None, [*agents, load_classical(env_id)]):
+        for agent in agents:
             agent.play(dynamics, np.arange(2))
 
 

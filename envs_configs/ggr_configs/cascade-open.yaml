@@ -1,4 +1,4 @@
-# Gives the shipped policy of this rung, from reward alone.
+# SelfImitation on the Open id's hints, from reward alone.
 env: GGRCascade-Open-v0
 network: {width: 32}
 steps: 2400000

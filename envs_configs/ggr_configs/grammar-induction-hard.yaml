@@ -1,4 +1,4 @@
-# Gives the shipped policy of the Hard rung.
+# Imitating the expert on the Hard level, and then a little MaskablePPO.
 env: GGRGrammarInduction-Hard-v0
 network: {width: 32, depth: 3}
 steps: 420000

@@ -1,4 +1,4 @@
-# Gives the shipped policy of the Medium rung.
+# Imitating the expert on the Medium level, and then a little MaskablePPO.
 env: GGRGrammarInduction-Medium-v0
 network: {width: 32, depth: 3}
 steps: 160000

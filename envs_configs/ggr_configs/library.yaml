@@ -1,5 +1,5 @@
-# Learns to pick premises from a TPTP library of your own: ggr train library --task FILE, with
-# --set env_args.proofs=FILE or --set env_args.judge=prover
+# Learns to pick premises from a TPTP library of your own, given with --task.
+# Add --set env_args.proofs=FILE or --set env_args.judge=prover
 env: GGRTheoremPremises-v0
 network: {width: 32, depth: 1}
 steps: 150000

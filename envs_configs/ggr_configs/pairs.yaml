@@ -1,4 +1,4 @@
-# Learns to build grammars for a pairs file of your own: ggr train pairs --task FILE
+# Learns to build grammars for a pairs file of your own, given with --task.
 env: GGRGrammarInduction-Medium-v0
 env_args:
   task: scan-length

@@ -1,4 +1,4 @@
-# Gives the shipped policy of the Easy rung. It reads the hints, and learns from rewards alone.
+# MaskablePPO on the Easy level's hints.
 env: GGRPremiseSelection-Easy-v0
 steps: 100000
 ppo:

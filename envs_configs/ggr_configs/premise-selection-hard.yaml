@@ -1,4 +1,4 @@
-# Gives the shipped policy of the Hard rung.
+# Imitating the expert on the Hard level, and then a little MaskablePPO.
 env: GGRPremiseSelection-Hard-v0
 network: {width: 48, depth: 5}
 steps: 440000

@@ -1,4 +1,4 @@
-# Gives the shipped `self-imitation` agent of this rung, from reward alone.
+# SelfImitation on the Medium level: from reward alone, with no hints.
 env: GGRPremiseSelection-Medium-v0
 network: {width: 48, depth: 5}
 steps: 1100000

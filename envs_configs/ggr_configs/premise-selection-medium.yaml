@@ -1,4 +1,4 @@
-# Gives the shipped policy of the Medium rung.
+# Imitating the expert on the Medium level, and then a little MaskablePPO.
 env: GGRPremiseSelection-Medium-v0
 network: {width: 48, depth: 5}
 steps: 130000

@@ -1,23 +1,11 @@
-# Gives the shipped premise-selection policy. It sees generated knowledge bases only.
+# MaskablePPO on the default id's hints: a policy that picks premises.
 env: GGRPremiseSelection-v0
-env_args:
-  task: mixed
-  questions: 20000
-  lengths: [1, 5]
-  constants: 9
-  extra_premises: 8
-  invalid: 0.4
-  hints: false
-steps: 250000
+steps: 200000
 ppo:
-  envs: 256
-  rollout_steps: 8
-  epochs: 1
-  learning_rate: 0.025
-  entropy: 0.03
+  envs: 64
+  rollout_steps: 16
+  batch_size: 256
+  gamma: 0.95
 validation:
-  every: 25000
-# Always refusing, and never refusing, are both hard to leave.
-collapse:
-  floors: {proved: 0.3, refused: 0.2}
-  after: 50000
+  every: 50000
+  episodes: 256

@@ -1,12 +1,11 @@
-# Gives the shipped rule-search policy. It sees random grammars only.
+# MaskablePPO on the default id's hints: a policy that builds one rule.
 env: GGRRuleSearch-v0
-env_args:
-  task: random
-  grammars: 500
-network:
-  width: 32
-steps: 1000000
+steps: 200000
 ppo:
-  entropy: 0.03
+  envs: 64
+  rollout_steps: 16
+  batch_size: 256
+  gamma: 0.95
 validation:
-  every: 100000
+  every: 50000
+  episodes: 256

@@ -1,4 +1,4 @@
-# Gives the shipped policy, from generated libraries alone.
+# Imitation and MaskablePPO on generated libraries of first-order theorems.
 env: GGRTheoremPremises-v0
 env_args:
   libraries: 16

@@ -1,4 +1,4 @@
-# Learns to merge the states of traces of your own: ggr train traces --task FILE
+# Learns to merge the states of traces of your own, given with --task.
 env: GGRQuotient-Medium-v0
 env_args:
   task: traces

@@ -1,4 +1,4 @@
-# Gives the shipped `self-imitation` agent of this rung, from reward alone.
+# SelfImitation on the Medium level: from reward alone, with no hints.
 env: GGRTransducerEdges-Medium-v0
 network: {width: 32, depth: 2}
 steps: 400000

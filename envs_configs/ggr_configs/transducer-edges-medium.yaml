@@ -1,4 +1,4 @@
-# Gives the shipped policy of the Medium rung.
+# Imitating the expert on the Medium level, and then a little MaskablePPO.
 env: GGRTransducerEdges-Medium-v0
 network: {width: 32, depth: 2}
 steps: 50000

@@ -1,8 +1,11 @@
-# Gives the shipped edges policy. It sees random machines only.
+# MaskablePPO on the default id's hints: a policy that fills in edges.
 env: GGRTransducerEdges-v0
-env_args:
-  machines: 3000
-  noise: [0, 0, 0, 0.03]
-steps: 600000
+steps: 200000
 ppo:
-  entropy: 0.003
+  envs: 64
+  rollout_steps: 16
+  batch_size: 256
+  gamma: 0.95
+validation:
+  every: 50000
+  episodes: 256

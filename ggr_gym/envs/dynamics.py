@@ -91,6 +91,11 @@ class Dynamics(ABC):
         # A copy of a view would be a view no more, so these are made again when needed.
         return {**vars(self), "_state_bytes": [], "_metric_views": {}}
 
+    @staticmethod
+    def implied_sizes(arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """For each size, a value that fits the other arguments. It is used where none is given."""
+        return {}
+
     @property
     @abstractmethod
     def metrics(self) -> dict[str, Array]:
@@ -157,6 +162,15 @@ class Dynamics(ABC):
                 seen[key] = scaled = seen[key].astype(np.float32, copy=False)
                 scaled *= scale
         return seen
+
+    def unscaled(self, observation: Seen) -> Observation:
+        """What `observe` gave, in the units and types that it has without `scaled`."""
+        raw = dict(observation)
+        for key, scale in self._scales.items():
+            dtype = self.observation[key].dtype
+            values = raw[key] / scale
+            raw[key] = values if dtype.kind == "f" else values.round().astype(dtype)
+        return raw
 
     def advance(self, actions: Array) -> None:
         """`step`, under the conventions. It may overwrite `actions`."""
@@ -238,6 +252,12 @@ class Part(ABC):
     @abstractmethod
     def attach(self, dynamics: Any) -> Callable[[], object]:
         """A function that shows anew the rows that the last start or step changed."""
+
+
+def ignoring(names: str, task: object) -> dict[str, str]:
+    """Entries of `Dynamics.ignored`, for the space-separated arguments that a task does not use."""
+    reason = f"with task={task!r}" if isinstance(task, str) else "on a task of your own"
+    return dict.fromkeys(names.split(), reason)
 
 
 def boxes_of(parts: Iterable[Part], **own: spaces.Box) -> dict[str, spaces.Box]:

@@ -13,8 +13,6 @@ from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.snapshots import Snapshot, is_intact, restore, sealed_row
 from ggr_gym.errors import GGRError, InputError, require_choice, require_count
 
-__all__ = ["ANY", "Ended", "Episodes", "NotStartedError", "Seeds", "Snapshot"]
-
 ANY = -1
 """In place of a problem: draw one."""
 Seeds = int | Sequence[int | None] | None
@@ -39,7 +37,7 @@ class Ended(NamedTuple):
         """One for each episode. Filling them key by key is twice as quick as one by one."""
         found: list[Observation] = [{} for _ in range(len(self.rows))]
         for key, array in self.observation.items():
-            for observation, own in zip(found, array, strict=False):
+            for observation, own in zip(found, array, strict=True):
                 observation[key] = own
         return found
 
@@ -60,6 +58,8 @@ class Episodes:
         self.problems = np.full(dynamics.size, ANY, dtype=np.int64)
         self.truncated = np.zeros(dynamics.size, dtype=np.bool_)
         """The rows whose last step reached `max_steps`."""
+        self.resets = 0
+        """The calls of `reset` so far."""
         self._next = self.problems.copy()
         self._steps, self._run_left = np.zeros((2, dynamics.size), dtype=np.int64)
         self._all_rows = np.arange(dynamics.size)
@@ -89,12 +89,14 @@ class Episodes:
             self._next[rows] = self._checked_problems(options["problem"], 0)[rows]
         if seed is not None:
             self._seed(seed, rows)
+        self.resets += 1
         self.restart(rows)
         return rows
 
-    def reseed(self, generator: np.random.Generator) -> None:
-        self._streams[:] = generator.integers(2**64, size=len(self._streams), dtype=np.uint64)
-        self._run_left[:] = 0
+    def reseed(self, generator: np.random.Generator, rows: slice = _EVERY_ROW) -> None:
+        streams = self._streams[rows]
+        streams[:] = generator.integers(2**64, size=len(streams), dtype=np.uint64)
+        self._run_left[rows] = 0
 
     def set_next(self, problems: Any) -> None:
         self._next[:] = self._checked_problems(problems, ANY)

@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from itertools import starmap
 from typing import Any
 
 import gymnasium
@@ -17,15 +16,16 @@ import numpy as np
 
 from ggr_gym.bulk import without_collection
 from ggr_gym.envs.dynamics import Conventions, Dynamics
-from ggr_gym.envs.ladder import NOT_SEARCHABLE, RUNGS, Rung
+from ggr_gym.envs.levels import LEVELS
 from ggr_gym.envs.sources.own import Generated, OwnGenerator, is_generator
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import InputError, require_choice, require_count, require_flag
 
 DEFAULT_ENV = "GGRRuleSearch-v0"
 TEXT_ENV = "GGRGrammarText-v0"
 TEXT_ENVS = {
-    f"GGR{name}-v0": f"ggr_gym.envs.text.env:{name}"
-    for name in ("GrammarText", "CascadeText", "PremiseText")
+    TEXT_ENV: "A language model writes the grammar of some pairs.",
+    "GGRCascadeText-v0": "A language model writes replacements that fit some pairs.",
+    "GGRPremiseText-v0": "A language model picks the premises of a proof.",
 }
 """They have no `Dynamics`, so they are not among `env_ids`."""
 
@@ -41,6 +41,9 @@ class Environment:
     """Makes the MDP, from the number of rows and the arguments."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     """Those that the id sets. `task` names its source of problems."""
+    level: str = "default"
+    """Or `Easy`, `Medium`, `Hard` or `Open`."""
+    about: str = ""
     page: str | None = None
     """Without one, the docstring of `dynamics` stands for it."""
     searchable: bool = False
@@ -53,6 +56,9 @@ class Environment:
             return pkgutil.resolve_name(self.dynamics)  # type: ignore[no-any-return]
         return self.dynamics
 
+    def with_defaults(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
+        return {**self.defaults(), **(given or {})}
+
     def defaults(self) -> dict[str, Any]:
         """Every argument that the id takes, with the value that it has if it is left out."""
         _, *parameters = inspect.signature(self.resolved()).parameters.values()
@@ -60,69 +66,100 @@ class Environment:
         return {**own, **Conventions._field_defaults, **self.arguments}
 
 
-def _family(env_id: str, dynamics: str, page: str) -> Environment:
-    return Environment(
-        env_id,
-        family=env_id,
-        dynamics=f"ggr_gym.envs.{dynamics}",
-        page=f"ggr_gym.envs.reference.{page}",
-        searchable=True,
-    )
+_CONVENTIONS = {"forgiving": True, "scored": True}
 
 
-_FAMILIES = [
-    _family("GGRRuleSearch-v0", "classic.rule_arguments:RuleSearch", "rules:RULE_SEARCH"),
-    _family(
-        "GGRGrammarInduction-v0",
-        "classic.rule_arguments:GrammarInduction",
+def _family(env_id: str, dynamics: str, page: str, about: str, **fields: Any) -> Environment:
+    paths = {"dynamics": f"ggr_gym.envs.{dynamics}", "page": f"ggr_gym.envs.reference.{page}"}
+    return Environment(env_id, env_id, about=about, searchable=True, **paths, **fields)
+
+
+def _with_levels(name: str, dynamics: str, page: str, about: str) -> list[Environment]:
+    """The default id, which is set up for stock agents, and then the three levels."""
+    arguments = {**_CONVENTIONS, "scaled": True}
+    default = _family(f"GGR{name}-v0", f"{dynamics}:{name}", page, about, arguments=arguments)
+    levels = [
+        replace(
+            default,
+            id=f"GGR{name}-{level}-v0",
+            arguments={**_CONVENTIONS, **row.arguments},
+            level=level,
+            about=row.about,
+            searchable=row.searchable,
+        )
+        for level, row in LEVELS[name].items()
+    ]
+    return [default, *levels]
+
+
+def _open(name: str, dynamics: str, page: str, about: str) -> Environment:
+    """An Open id is an MDP of its own."""
+    fields = {"arguments": _CONVENTIONS, "level": "Open"}
+    return _family(f"GGR{name}-Open-v0", dynamics, f"open_levels:{page}", about, **fields)
+
+
+_BUILT_IN = [
+    *_with_levels(
+        "RuleSearch",
+        "rules.search",
+        "rules:RULE_SEARCH",
+        "Build one rule of a grammar, with hints. Start here.",
+    ),
+    *_with_levels(
+        "GrammarInduction",
+        "rules.induction",
         "rules:GRAMMAR_INDUCTION",
+        "Build a whole grammar, rule after rule, with hints.",
     ),
-    _family("GGRQuotient-v0", "classic.machine_arguments:Quotient", "machines:QUOTIENT"),
-    _family(
-        "GGRTransducerEdges-v0",
-        "classic.machine_arguments:TransducerEdges",
+    _open(
+        "GrammarInduction",
+        "sketches.dynamics:SketchRevising",
+        "GRAMMARS",
+        "Find a whole grammar from 32 long pairs.",
+    ),
+    *_with_levels(
+        "Quotient",
+        "machines.merging.dynamics",
+        "machines:QUOTIENT",
+        "Merge the equivalent states of a machine, with hints.",
+    ),
+    _open(
+        "Quotient",
+        "acceptors.dynamics:AcceptorLearning",
+        "ACCEPTORS",
+        "Learn a DFA of about 32 states from 607 labelled strings.",
+    ),
+    *_with_levels(
+        "TransducerEdges",
+        "machines.edges.dynamics",
         "machines:TRANSDUCER_EDGES",
+        "Fill in a machine's edges to fit its traces, with hints.",
     ),
-    _family(
-        "GGRPremiseSelection-v0",
-        "classic.premise_arguments:PremiseSelection",
+    *_with_levels(
+        "PremiseSelection",
+        "premises.dynamics",
         "premises:PREMISE_SELECTION",
+        "Pick the premises that prove an implication, with hints.",
     ),
     _family(
         "GGRTheoremPremises-v0",
         "theorems.dynamics:TheoremPremises",
         "premises:THEOREM_PREMISES",
+        "Pick first-order premises for the E prover.",
+    ),
+    _open(
+        "Cascade",
+        "cascades.dynamics:CascadeBuilding",
+        "CASCADES",
+        "Fit 12 pairs with 14 ordered replacements.",
     ),
 ]
-ENVIRONMENTS = {each.id: each.dynamics for each in _FAMILIES}
-"""Each family's own id, and its `Dynamics`."""
+_RECORDS = {each.id: each for each in _BUILT_IN}
 
 
-def _rung(env_id: str, rung: Rung) -> Environment:
-    (family,) = (each for each in _FAMILIES if each.id == rung.family)
-    searchable = env_id not in NOT_SEARCHABLE
-    return replace(family, id=env_id, arguments=rung.arguments, searchable=searchable)
-
-
-def _open(env_id: str, dynamics: str, page: str) -> Environment:
-    """An Open rung is a family of its own, under the ladder's conventions."""
-    family = _family(env_id, dynamics, f"open_rungs:{page}")
-    return replace(family, arguments={"forgiving": True, "scored": True})
-
-
-_OPEN = [
-    _open("GGRGrammarInduction-Open-v0", "sketches.dynamics:SketchRevising", "GRAMMARS"),
-    _open("GGRQuotient-Open-v0", "acceptors.dynamics:AcceptorLearning", "ACCEPTORS"),
-    _open("GGRCascade-Open-v0", "cascades.dynamics:CascadeBuilding", "CASCADES"),
-]
-OPEN_RUNGS = [each.id for each in _OPEN]
-_RECORDS = {each.id: each for each in [*_FAMILIES, *starmap(_rung, RUNGS.items()), *_OPEN]}
-_BUILT_IN = list(_RECORDS)
-
-
-def env_ids() -> list[str]:
-    """The built-in ids."""
-    return list(_BUILT_IN)
+def env_ids(*levels: str) -> list[str]:
+    """The built-in ids of these levels, or all of them."""
+    return [each.id for each in _BUILT_IN if not levels or each.level in levels]
 
 
 def environment(env_id: str) -> Environment:
@@ -134,12 +171,6 @@ def environment(env_id: str) -> Environment:
         raise InputError(f"{env_id} takes text; play it as examples/language_model.py does")
     require_choice("environment", env_id, _RECORDS)
     return _RECORDS[env_id]
-
-
-def rung_of(env_id: str) -> Rung:
-    """An id's family, and the arguments that it gives to that family's `Dynamics`."""
-    record = environment(env_id)
-    return Rung(record.family, dict(record.arguments))
 
 
 def register(
@@ -165,21 +196,34 @@ def register(
     Raises:
         InputError: If the id is malformed or built in, or `dynamics` takes no `split`.
     """
-    if not re.fullmatch(r"[\w./-]+", env_id) or env_id in (*_BUILT_IN, *TEXT_ENVS):
+    if not re.fullmatch(r"[\w./-]+", env_id) or env_id in (*env_ids(), *TEXT_ENVS):
         raise InputError(f"{env_id!r} is built in, or is no id; choose one such as Sorting-v0")
     if "split" not in inspect.signature(dynamics).parameters:
         raise InputError(f"{dynamics.__name__} must take split='train', after the number of rows")
     agents = {"network": network, "scripted": scripted}
-    record = Environment(env_id, env_id, dynamics, arguments or {}, None, searchable, agents)
-    _RECORDS[env_id] = record
-    _tell_gymnasium(env_id)
+    given = arguments or {}
+    add(Environment(env_id, env_id, dynamics, given, searchable=searchable, agents=agents))
+
+
+def add(record: Environment) -> None:
+    _RECORDS[record.id] = record
+    gymnasium.register(
+        record.id,
+        entry_point="ggr_gym.envs.views:SingleEnv",
+        vector_entry_point="ggr_gym.envs.views:BatchEnv",
+        kwargs={"env_id": record.id},
+    )
+
+
+def text_entry_point(env_id: str) -> str:
+    return f"ggr_gym.envs.text.env:{env_id.removeprefix('GGR').removesuffix('-v0')}"
 
 
 def register_environments() -> None:
-    for env_id, entry_point in TEXT_ENVS.items():
-        gymnasium.register(env_id, entry_point)
-    for env_id in _BUILT_IN:
-        _tell_gymnasium(env_id)
+    for env_id in TEXT_ENVS:
+        gymnasium.register(env_id, text_entry_point(env_id))
+    for record in _BUILT_IN:
+        add(record)
 
 
 @without_collection()
@@ -189,9 +233,12 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     require_count("the number of environments", size)
     make = record.resolved()
     usual = record.defaults()
-    for name in arguments:
+    for name, value in arguments.items():
         require_choice(f"argument of {env_id}", name, usual)
-    own = {**record.arguments, **arguments}
+        if isinstance(usual[name], bool):
+            require_flag(name, value)
+    implied = getattr(make, "implied_sizes", lambda _: {})(record.with_defaults(arguments))
+    own = {**record.arguments, **implied, **arguments}
     conventions = Conventions(**{k: own.pop(k) for k in Conventions._fields if k in own})
     if isinstance(record.dynamics, str) and is_generator(own.get("task")):
         dynamics: Dynamics = Generated(size, OwnGenerator(size, make, own, conventions.scored))
@@ -205,23 +252,11 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
 
 
 def _checked(conventions: Conventions, problem_count: int) -> Conventions:
-    for name in ("forgiving", "scaled", "scored"):
-        if not isinstance(value := getattr(conventions, name), bool | np.bool_):
-            raise InputError(f"{name} must be True or False, not {value!r}")
     first, count = conventions.first_problem, conventions.num_problems
     require_count("first_problem", first, 0, problem_count - 1)
     if count is not None:
         require_count("num_problems", count, 1, problem_count - first)
     return conventions._replace(first_problem=int(first), num_problems=count and int(count))
-
-
-def _tell_gymnasium(env_id: str) -> None:
-    gymnasium.register(
-        env_id,
-        entry_point="ggr_gym.envs.views:SingleEnv",
-        vector_entry_point="ggr_gym.envs.views:BatchEnv",
-        kwargs={"env_id": env_id},
-    )
 
 
 def _import(module: str) -> None:

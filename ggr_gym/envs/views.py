@@ -12,6 +12,7 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds
 from ggr_gym.envs.registry import environment, make_dynamics
+from ggr_gym.envs.rows import Row
 from ggr_gym.envs.snapshots import Snapshot, origin_of
 from ggr_gym.errors import InputError, require_choice
 
@@ -170,6 +171,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._is_waiting = np.zeros(num_envs, dtype=np.bool_)  # ended, and not yet restarted
+        self.rows = [Row(self, row) for row in range(num_envs)]
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -243,6 +245,26 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         sources, targets = self.episodes.copy_rows(sources, targets)
         self._is_waiting[targets] = self._is_waiting[sources]
         return self.episodes.observe()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """As in `SyncVectorEnv`: for each row, what its method returns, or else its attribute."""
+        if name in ("step", "close"):
+            raise InputError(f"the rows of a batch {name} together; call the batch's own {name}")
+        found = (getattr(row, name) for row in self.rows)
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The same as `call`, with no arguments."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of each row, to its item of a list or a tuple, or else to one value."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise InputError(f"give one value, or {self.num_envs} of them, not {len(values)}")
+        for row, value in zip(self.rows, values, strict=True):
+            setattr(row, name, value)
 
     def render(self) -> Any:
         return tuple(map(self.render_row, range(self.num_envs)))

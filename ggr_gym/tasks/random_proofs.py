@@ -79,13 +79,17 @@ def question_series(
         yield question
 
 
-def check_sizes(
-    lengths: Sequence[int], constants: int, extra_premises: int, invalid: float
-) -> None:
+def check_lengths(lengths: Sequence[int]) -> None:
     if not (isinstance(lengths, Sequence) and len(lengths) == 2):
         raise InputError(f"lengths is (shortest, longest), such as (1, 5), not {lengths!r}")
     require_count("the shortest length", lengths[0])
     require_count("the longest length", lengths[1], lengths[0])
+
+
+def check_sizes(
+    lengths: Sequence[int], constants: int, extra_premises: int, invalid: float
+) -> None:
+    check_lengths(lengths)
     require_count("constants", constants, lengths[1] + 1, 1000)
     require_count("extra_premises", extra_premises, 0, constants)
     require_share("invalid", invalid, "the questions")

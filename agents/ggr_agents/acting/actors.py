@@ -3,17 +3,17 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
+from ggr_agents.records.config import built_in_configs, load_config
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.registry import TEXT_ENVS, environment
+from ggr_gym.envs.registry import TEXT_ENVS, environment, make_dynamics
 from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike
 
@@ -86,18 +86,21 @@ def load(
 ) -> Agent:
     """Any agent by its name. A script may know the environment's `arguments`."""
     rng = np.random.default_rng(seed)
-    given = {**environment(env_id).arguments, **(arguments or {})}
+    given = environment(env_id).with_defaults(arguments)
     if agent == "random":
         return Agent(random_actor(rng))
     if agent == "expert":
         return Privileged("the expert", lambda batch, posed: batch.play(posed, expert_actor(batch)))
     if agent in SCRIPTS:
+        if given["scaled"] and (agent != "scripted" or not given.get("hints", True)):
+            return Agent(_on_raw_problem(str(agent), env_id, arguments or {}))
         return Agent(_script(str(agent), env_id, given))
     policy = load_policy(agent, env_id)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
     if not (is_of_family and is_scaled_alike):
-        raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {env_id}")
+        trained_on = policy.config.env
+        raise InputError(f"{agent} was trained on {trained_on}; use that id, or a run of {env_id}")
     return network_agent(policy, rng)
 
 
@@ -107,13 +110,6 @@ def network_agent(policy: "Policy", rng: np.random.Generator) -> Agent:
     agent.pretrained_steps = policy.stored_steps
     agent.used_expert = policy.config.owes_to_expert
     return agent
-
-
-def load_classical(env_id: str, queries: int = 1) -> Agent | None:
-    """The method of a family's own id, which may try so many episodes of each problem."""
-    if not (path := agents_of(env_id).search):
-        return None
-    return Privileged("search", partial(pkgutil.resolve_name(path), queries=queries))
 
 
 def load_actor(
@@ -131,18 +127,55 @@ def load_actor(
     return loaded.explore if sample else loaded.act
 
 
+class Player(NamedTuple):
+    """An agent at work on a user's data, and the arguments that it expects of the environment."""
+
+    act: Actor
+    arguments: Mapping[str, Any]
+
+    def view(self, *names: str) -> dict[str, Any]:
+        return {name: self.arguments[name] for name in names}
+
+
+def load_player(agent: PathLike, config: str, seed: int, sample: bool = False) -> Player:
+    """For a command, whose `policy` is the one that this built-in config trained."""
+    usual = load_config(config)
+    if agent in ("random", *SCRIPTS):
+        actor = load_actor(agent, usual.env, seed, sample=sample, arguments=usual.env_args)
+        return Player(actor, usual.arguments)
+    family = environment(usual.env).family
+    level = family.replace("-v0", "-Medium-v0")
+    policy = load_policy(config if agent == "policy" else agent, level)
+    trained = policy.config
+    # A grammar's policy sees one rule at a time, as one of rule search does.
+    if environment(trained.env).family.replace("GrammarInduction", "RuleSearch") != family:
+        raise InputError(f"{agent} was trained on {trained.env}; use a run of {family}")
+    rng = np.random.default_rng(seed) if sample else None
+    return Player(policy.actor(rng), trained.arguments)
+
+
 def load_policy(agent: PathLike, env_id: str) -> "Policy":
-    if agent not in NETWORKS and not Path(agent).exists():
+    """A run's, or shipped weights by the name of their agent or their config."""
+    is_run = agent not in NETWORKS and Path(agent).exists()
+    if not (is_run or agent in NETWORKS or agent in built_in_configs()):
         choices = suggest(str(agent), AGENTS)
         raise InputError(f"{agent}: no such run or agent; check the path, or {choices}")
     from ggr_agents.networks.policy import Policy
 
-    if agent not in NETWORKS:
+    if is_run:
         return Policy.load(agent)
-    name = shipped_name(str(agent), env_id)
+    name = shipped_name(str(agent), env_id) if agent in NETWORKS else str(agent)
     if name not in Policy.shipped_names():
         raise InputError(f"no {agent} is shipped for {env_id}; train one, and name its run")
     return Policy.shipped(name)
+
+
+def _on_raw_problem(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:
+    """A script that reads whole numbers, in an environment that scales them."""
+    dynamics = make_dynamics(env_id, 1, **arguments)
+    raw = environment(env_id).with_defaults({**arguments, "scaled": False})
+    script = _script(name, env_id, raw)
+    return lambda observation, mask: script(dynamics.unscaled(observation), mask)
 
 
 def _script(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:

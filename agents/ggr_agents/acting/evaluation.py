@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_agents.acting.actors import AGENTS, load, load_classical, load_policy
+from ggr_agents.acting.actors import AGENTS, load, load_policy
 from ggr_agents.planning import Search, require_searchable
 from ggr_gym.compiled import Array
 from ggr_gym.envs.chance import ENDLESS
@@ -65,8 +65,7 @@ def evaluate(
         arguments = {**config.env_args, **arguments}
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
-    classical = load_classical(env) if agent == "search" and not search else None
-    player = classical or load(agent, env, seed, arguments)
+    player = load(agent, env, seed, arguments)
     if not search:
         return measure(dynamics, partial(player.play, dynamics), episodes)
     require_searchable(env, dynamics)

@@ -1,19 +1,9 @@
-"""The classical baseline: list the rules that reproduce a focus, from the shortest on.
-
-It draws on the same evidence as the hints, and each rule that it has scored is an episode.
-"""
+"""Listing the rules that reproduce a pair, from the shortest on."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import combinations, islice, pairwise
 from operator import itemgetter
 
-import numpy as np
-
-from ggr_gym.compiled import Array
-from ggr_gym.envs.classic.rule_arguments import RuleSearch
-from ggr_gym.envs.classic.spans.plans import Planner
-from ggr_gym.envs.rules.writing import RuleWriting
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import (
     WORD,
@@ -37,24 +27,6 @@ _Pattern = tuple[tuple[Symbol, ...], Assignment]
 _RightSide = tuple[float, tuple[Item, ...]]
 
 
-def play_best(dynamics: RuleSearch, problems: Array, queries: int = 16) -> Array:
-    """For each problem, score the shortest rules and play the best of them."""
-    best = []
-    for problem in problems:
-        options = list(islice(plans(dynamics, problem), queries)) or [[-1]]
-        best.append(options[np.argmax(dynamics.replay([problem] * len(options), options))])
-    return dynamics.replay(problems, best)
-
-
-def plans(dynamics: RuleWriting, problem: int) -> Iterator[list[int]]:
-    text, output = dynamics.table.pairs[dynamics.pool.foci[problem]]
-    known = _known(dynamics, dynamics.pool.task_of[problem])
-    planner = Planner(dynamics, problem)
-    for rule, assignment in shortest_rules(text, output, known, dynamics.sizes.max_variables):
-        if plan := planner.plan(rule, assignment):
-            yield plan
-
-
 def shortest_rules(
     text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens], max_variables: int
 ) -> Iterator[tuple[Rule, Assignment]]:
@@ -66,12 +38,6 @@ def _copying_cost(right: Sequence[Item]) -> float:
     """Short spans recur in an output by chance, so each copied variable after the first pays."""
     copies = dict.fromkeys(item for item in right if isinstance(item, Variable))
     return sum(4 if variable.repeat else 2 for variable in list(copies)[1:])
-
-
-@lru_cache(maxsize=1)
-def _known(dynamics: RuleWriting, task: int) -> dict[Tokens, Tokens]:
-    rows = dynamics.table.tasks[task]
-    return dict(dynamics.table.pairs[rows.first : rows.last])
 
 
 class _Places(dict[Tokens, list[int]]):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ggr_gym.compiled import Array, kernel
-from ggr_gym.envs.classic.machine_arguments import Quotient
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.machines.folding import AGREEMENTS, IS_CLEAN, Machines, find, fold, try_fold
+from ggr_gym.envs.machines.merging.dynamics import Quotient
 from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.transducers.machine import Arc, Transducer

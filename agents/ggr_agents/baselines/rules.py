@@ -9,10 +9,10 @@ from ggr_agents.baselines.rule_posterior import Pairs
 from ggr_agents.baselines.rule_reading import shortest
 from ggr_agents.baselines.rule_voting import vote
 from ggr_gym.compiled import Array
-from ggr_gym.envs.classic.spans import actions, hints
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.rules import cursor
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
+from ggr_gym.envs.rules.spans import actions, hints
 from ggr_gym.errors import InputError
 
 _FIRST_LETTER = 0x100  # so that no token is spelled as a line break

@@ -7,7 +7,7 @@ import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal
 from ggr_gym.compiled import Array
-from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
+from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
 
 Weights = Mapping[str, float]
@@ -27,10 +27,6 @@ def scripted(arguments: Arguments) -> Actor:
 
 def search(arguments: Arguments) -> Actor:
     return partial(_best, BLEND)
-
-
-def play_blend(dynamics: Dynamics, problems: Array, queries: int = 1) -> Array:
-    return dynamics.play(problems, search({}))
 
 
 def merits(weights: Weights, observation: Seen) -> Array:

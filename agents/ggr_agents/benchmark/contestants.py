@@ -13,14 +13,20 @@ from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Device
-from ggr_gym.envs.ladder import RUNGS
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
 LEARNERS = ("policy", "maskable-ppo", "ppo", "dqn", "self-imitation")
-BUILT_IN = ("random", "classical", "policy", "maskable-ppo", "ppo", "dqn")
-"""The agents that suite 1 runs by default."""
-BASELINES = (*BUILT_IN, "scripted", "tree-search")
+BASELINES = (
+    "random",
+    "classical",
+    "policy",
+    "maskable-ppo",
+    "ppo",
+    "dqn",
+    "scripted",
+    "tree-search",
+)
 """Those that suite 2 runs by default."""
 LATEST = ("random", "scripted", "classical", "posterior", "planner", "policy", "self-imitation")
 """Those that suite 3 runs by default."""
@@ -49,19 +55,21 @@ def check_agent(agent: str, settings: Mapping[str, Any]) -> None:
         raise InputError(f"{agent} has no settings; leave out --set")
 
 
-def can_enter(agent: str, task: Task) -> bool:
+def can_enter(agent: str, task: Task, env_id: str) -> bool:
+    record = environment(env_id)
     if is_run(agent):
-        config = load_policy(agent, task.env).config
-        return config.env == task.env and task.has_hints >= config.arguments.get("hints", True)
+        config = load_policy(agent, env_id).config
+        needs_hints = config.arguments.get("hints", True)
+        return config.env == env_id and (task.has_hints or not needs_hints)
     if agent == "posterior":
-        return task.env in RUNGS and "-Hard-" in task.env and not task.env_args
-    agents = agents_of(task.env)
+        return record.level == "Hard" and not task.env_args
+    agents = agents_of(env_id)
     if not agents.baselines:  # a user's own environment
         needs_script = agent in _SCRIPTED
         return agent != "classical" and (not needs_script or bool(agents.scripted))
-    is_readable = task.has_hints or task.env in RUNGS
+    is_readable = task.has_hints or record.level in ("Medium", "Hard")
     if agent in _SCRIPTED:
-        return is_readable or environment(task.env).family == "GGRPremiseSelection-v0"
+        return is_readable or record.family == "GGRPremiseSelection-v0"
     if agent in ("policy", "self-imitation"):
         return is_readable or bool(agents.views[-1].raw)
     return True
@@ -75,7 +83,7 @@ def train_agent(
     settings: Mapping[str, Any] | None = None,
 ) -> Agent:
     """Any agent, trained within the task's steps if it learns. It is given only observations."""
-    env = make_env.rules.env
+    env = make_env.env_id
     steps = make_env.rules.steps
     settings = settings or {}
     if agent in ("random", "posterior"):

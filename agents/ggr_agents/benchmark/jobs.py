@@ -7,15 +7,14 @@ import tempfile
 import time
 from contextlib import ExitStack
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from ggr_agents.acting.actors import load_classical
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.isolation import isolated
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
-from ggr_agents.benchmark.playing import Episodes, Played, attempts, best_of, play_exam
+from ggr_agents.benchmark.playing import Episodes, play_exam
 from ggr_agents.benchmark.results import Column, Result
-from ggr_agents.benchmark.suite import Exam, SuiteName, held_out, suite
+from ggr_agents.benchmark.suite import CURRENT, Exam, SuiteName, suite
 from ggr_agents.records.config import Device
 from ggr_agents.records.provenance import hardware, versions
 
@@ -25,7 +24,7 @@ class Job(NamedTuple):
     agent: str
     seed: int
     device: Device = "auto"
-    suite: SuiteName = 1
+    suite: SuiteName = CURRENT
     name: str | None = None
     """What the board calls the agent, if not `agent`."""
     options: str = "{}"
@@ -55,32 +54,24 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
     options = json.loads(job.options)
     exam = Exam(of, job.task, job.seed, job.draw)
     rules = exam.task.rules
-    settings = {}
-    pretrained = 0
-    used_expert = False
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        make_env = MakeEnv(rules, folder, partial(of.arguments, job.task))
-        if job.agent == "classical" and of.version == 1:
-            played = _classical_of_suite_1(exam)
-        else:
-            own = exam.task.policy if job.agent == "policy" else {}
-            entry = job.agent, make_env, job.seed, job.device, own | options
-            trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)
-            played = play_exam(trained, exam)
-            settings = dict(trained.settings)
-            pretrained = trained.pretrained_steps
-            used_expert = trained.used_expert or make_env.used_expert()
+    own = exam.task.policy if job.agent == "policy" else {}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ExitStack() as stack:
+        make_env = MakeEnv(rules, folder, partial(of.arguments, job.task), of.env(job.task))
+        entry = job.agent, make_env, job.seed, job.device, own | options
+        trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)
+        played = play_exam(trained, exam)
+        used_expert = trained.used_expert or make_env.used_expert()
         steps = make_env.steps()
         curve = make_env.curve()
     require_within_budget(steps, rules.steps)
-    expert: Literal["yes", "no"] = "yes" if used_expert else "no"
     return Result(
+        format=2,
         suite=of.version,
         task=job.task,
         agent=job.name or job.agent,
         seed=job.seed,
         config=rules,
-        settings=settings,
+        settings=dict(trained.settings),
         versions=versions(),
         hardware=hardware(),
         steps=steps,
@@ -92,17 +83,9 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         code=job.code,
         draw=job.draw,
         simulated_steps=played.simulated_steps,
-        pretrained_steps=pretrained,
-        expert=None if of.version in (1, 2) else expert,  # which their releases could not read
+        pretrained_steps=trained.pretrained_steps,
+        expert="yes" if used_expert else "no",
     )
-
-
-def _classical_of_suite_1(exam: Exam) -> Played:
-    """As released, it reads the problem's data and computes hints, on the no-hints track too."""
-    dynamics, problems = held_out(exam.name, with_hints=True)
-    agents = (load_classical(exam.task.env, n) for n in dict.fromkeys([1, exam.task.queries]))
-    rounds = [attempts(dynamics, agent.play(dynamics, problems)) for agent in agents if agent]
-    return Played([each.actions for each in rounds[0]], best_of(rounds[::-1]))
 
 
 def _column(exam: Exam, episodes: Episodes) -> Column:

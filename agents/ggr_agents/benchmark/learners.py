@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.callbacks import ConvertCallback
 
 from ggr_agents.acting.actors import network_agent
 from ggr_agents.acting.agent import Agent
@@ -20,24 +19,9 @@ from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import new_model
 from ggr_agents.training.stock import stock_actor, stock_config
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.envs.ladder import RUNGS
 from ggr_gym.envs.registry import environment
 
-_ENVS = 16
-_ON_POLICY = {"n_steps": 64, "batch_size": 256, "n_epochs": 4, "learning_rate": 0.001}
-_OFF_POLICY = {
-    "buffer_size": 20_000,
-    "batch_size": 128,
-    "train_freq": 2,
-    "learning_rate": 0.001,
-    "target_update_interval": 2_000,
-    "exploration_fraction": 0.3,
-}
-_STOCK: dict[str, tuple[Any, dict[str, Any]]] = {
-    "maskable-ppo": (MaskablePPO, _ON_POLICY),
-    "ppo": (PPO, _ON_POLICY),
-    "dqn": (DQN, _OFF_POLICY),
-}
+_STOCK: dict[str, Any] = {"maskable-ppo": MaskablePPO, "ppo": PPO, "dqn": DQN}
 _SHORT_ROLLOUTS = ["ppo.envs=64", "ppo.rollout_steps=16", "ppo.batch_size=256"]
 _MOST_IMITATION = 0.93  # of the steps, since its last batch of episodes runs over
 
@@ -50,14 +34,12 @@ def train_stock(
     device: Device,
     changes: Mapping[str, Any] | None = None,
 ) -> Agent:
-    """SB3's `MultiInputPolicy`. On the ladder it has the settings that were tuned for Easy."""
+    """SB3's `MultiInputPolicy`, with the settings in `ggr_configs/stock`."""
     torch.set_num_threads(1)
-    algorithm, settings = _STOCK[name]
-    count = _ENVS
-    if make_env.rules.env in RUNGS:
-        tuned = stock_config("dqn" if name == "dqn" else "ppo", make_env.rules.env)
-        settings, count = tuned["settings"], tuned["envs"]
-    settings = {**settings, **(changes or {})}
+    algorithm = _STOCK[name]
+    tuned = stock_config("dqn" if name == "dqn" else "ppo", make_env.env_id)
+    count = tuned["envs"]
+    settings = {**tuned["settings"], **(changes or {})}
     envs = SB3VecEnv(make_env(count))
     model = algorithm("MultiInputPolicy", envs, seed=seed, device=choose_device(device), **settings)
     rollout = count * (model.train_freq.frequency if algorithm is DQN else model.n_steps)
@@ -76,7 +58,7 @@ def train_policy(
     changes: Mapping[str, Any] | None = None,
 ) -> Agent:
     """The environment's own config, from fresh weights, cut to the task's steps."""
-    env = make_env.rules.env
+    env = make_env.env_id
     overrides = [f"seed={seed}", f"device={device}", *_overrides(changes or {})]
     config = _config(agents_of(env).config, env, overrides)
     if not config.imitation.steps:  # it learns from rewards alone, and spends all that it may
@@ -105,8 +87,8 @@ def train_by_reward(
     changes: Mapping[str, Any] | None = None,
 ) -> Agent:
     """SelfImitation from fresh weights, on the task alone: a curriculum would be other problems."""
-    env = make_env.rules.env
-    name = shipped_name("self-imitation", make_env.rules.env)
+    env = make_env.env_id
+    name = shipped_name("self-imitation", env)
     overrides = [f"seed={seed}", f"device={device}", f"steps={steps}", *_overrides(changes or {})]
     config = _config(name if name in built_in_configs() else None, env, overrides)
     own: dict[str, Any] = {
@@ -119,7 +101,8 @@ def train_by_reward(
     model, network = new_model(config, make_env(config.self_imitation.envs))
     allowed = min(steps, config.steps) - config.self_imitation.envs
     if allowed > 0:
-        model.learn(allowed, ConvertCallback(lambda *_: model.num_timesteps < allowed))
+        model.step_limit = allowed  # type: ignore[attr-defined]
+        model.learn(allowed)
     stages = ["network", "self_imitation"]
     agent = _agent(Policy(network, config), seed, stages, device=str(model.device))
     agent.guides_search = environment(env).searchable and not make_env(1).dynamics.reveals
@@ -135,7 +118,8 @@ def load_run(path: str, seed: int) -> Agent:
 
 def _config(name: str | None, env: str, overrides: list[str]) -> Config:
     """The built-in config of this name, or else the defaults."""
-    return load_config(name, overrides) if name else with_overrides({"env": env}, overrides, env)
+    settings = load_config(name).model_dump() if name else {}
+    return with_overrides({**settings, "env": env}, overrides, name or env)
 
 
 def _agent(policy: Policy, seed: int, stages: list[str], **more: str) -> Agent:

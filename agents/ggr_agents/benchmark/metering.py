@@ -22,10 +22,11 @@ class MakeEnv:
     """Each environment keeps its counts in a file of its own, so subprocesses need no channel."""
 
     def __init__(
-        self, rules: Rules, folder: str, arguments: Callable[[Any], dict[str, Any]] | None = None
+        self, rules: Rules, folder: str, arguments: Callable[[Any], dict[str, Any]], env_id: str
     ) -> None:
-        """`arguments` gives the environment's, for a split. By default they are the rules'."""
+        """`arguments` gives the environment's, for a split."""
         self.rules = rules
+        self.env_id = env_id
         self._folder = Path(folder)
         self._arguments = arguments
 
@@ -34,9 +35,9 @@ class MakeEnv:
         require_choice("split for training", split, ["train", "validation"])
         arguments = self.arguments(split)
         env: Any = (
-            gymnasium.make(self.rules.env, **arguments)
+            gymnasium.make(self.env_id, **arguments)
             if num_envs is None
-            else gymnasium.make_vec(self.rules.env, num_envs, **arguments)
+            else gymnasium.make_vec(self.env_id, num_envs, **arguments)
         )
         dynamics = env.unwrapped.dynamics
         dynamics.step = _Meter(dynamics, self._folder, self.rules.steps)
@@ -44,9 +45,7 @@ class MakeEnv:
         return env
 
     def arguments(self, split: str = "train") -> dict[str, Any]:
-        if self._arguments:
-            return self._arguments(split)
-        return {**self.rules.env_args, "split": split}
+        return self._arguments(split)
 
     def steps(self) -> int:
         return int(self._totals()[:, _STEPS].sum())

@@ -36,7 +36,7 @@ class Replay(NamedTuple):
 def replay(result: Result, of: Suite) -> Replay:
     """Raises InputError, with the reason, unless the result keeps the rules and is as it states."""
     _check_rules(result, of)
-    exam = Exam(of, result.task, result.seed, result.draw)
+    exam = Exam(result.as_played(of), result.task, result.seed, result.draw)
     if result.search:
         _check_column(exam, "search", result.search)
     _check_column(exam, "rollout", result.rollout)

@@ -15,7 +15,7 @@ from ggr_agents.records.config import Section
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES, PathLike, read_text
 
-FORMAT = 1
+FORMATS = (1, 2)
 LONGEST_NAME = 200
 LINK = r"^https?://[^\s<>()\"|]{1,300}$"
 COLUMNS = ("rollout", "search")
@@ -34,7 +34,7 @@ class Result(Extended):
 
     optional = ("options", "code", "draw", "simulated_steps", "pretrained_steps", "expert", "rerun")
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     suite: int | str
     task: str
     agent: Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
@@ -57,6 +57,10 @@ class Result(Extended):
     expert: Literal["yes", "no"] | None = None
     rerun: bool = False
     """Verification sets it from a ledger, whatever a file says."""
+
+    def as_played(self, of: Suite) -> Suite:
+        """A suite file that states no format is read in that of the result."""
+        return of.model_copy(update={"format": 1}) if self.format == 1 and not of.format else of
 
     def column(self, name: str) -> Column:
         return self.search if name == "search" and self.search else self.rollout
@@ -150,8 +154,8 @@ def _unpacked(file: Path) -> tuple[str, Exception | None]:
 def parse(text: str) -> Result:
     try:
         record = json.loads(text)
-        if isinstance(record, dict) and record.get("format", FORMAT) != FORMAT:
-            raise InputError(f"it has format {record['format']!r}, not {FORMAT}; upgrade ggr-gym")
+        if isinstance(record, dict) and record.get("format", 1) not in FORMATS:
+            raise InputError(f"it has format {record['format']!r}, not 1 or 2; upgrade ggr-gym")
         return Result.model_validate(record)
     except ValidationError as error:
         first = error.errors()[0]

@@ -8,7 +8,6 @@ from typing import Any
 
 from ggr_agents.benchmark.contestants import (
     BASELINES,
-    BUILT_IN,
     LATEST,
     can_enter,
     check_agent,
@@ -17,7 +16,7 @@ from ggr_agents.benchmark.contestants import (
 from ggr_agents.benchmark.jobs import Job
 from ggr_agents.benchmark.real_data import MissingDataError, require_data
 from ggr_agents.benchmark.results import LINK, LONGEST_NAME, Result, parse
-from ggr_agents.benchmark.suite import Suite, SuiteName, Task
+from ggr_agents.benchmark.suite import CURRENT, Suite, SuiteName, Task
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome, run_locally, run_on_ray
 from ggr_agents.records.catalogue import agents_of
@@ -36,7 +35,7 @@ def run_benchmark(
     ray: str | None = None,
     device: Device = "auto",
     on_outcome: Callable[[Job, Outcome], None] = lambda job, outcome: None,
-    suite: SuiteName = 1,
+    suite: SuiteName = CURRENT,
     name: str | None = None,
     settings: Mapping[str, Any] | None = None,
     code: str | None = None,
@@ -54,11 +53,11 @@ def run_benchmark(
         ray: The address of a Ray cluster to run on instead.
         device: Where the built-in learners train.
         on_outcome: Is told of each job as it ends.
-        suite: 1, 2, 3, or the path of a suite file.
+        suite: 3, its forerunner 2, or the path of a suite file.
         name: What the board calls the one agent.
         settings: Keyword arguments of a factory, or changes to a built-in learner's settings.
         code: A link to the agent's code.
-        draw: Any number but 0 gives fresh test problems. Suite 1 has none.
+        draw: Any number but 0 gives fresh test problems.
         overwrite: Run finished jobs again.
 
     Returns:
@@ -69,7 +68,7 @@ def run_benchmark(
 
     Example:
         ```python
-        run_benchmark("runs/mine", ["quotient-easy"], ["scripted"], seeds=3, suite=2)
+        run_benchmark("runs/mine", ["quotient-easy"], ["scripted"], seeds=3)
         ```
     """
     require_count("seeds", seeds)
@@ -78,8 +77,8 @@ def run_benchmark(
     of = load_suite(suite)
     folder = Path(out)
     settings = dict(settings or {})
-    if draw and of.version == 1:
-        raise InputError("suite 1 has one set of test problems; leave out --draw, or use --suite 2")
+    if of.version == 1:
+        raise InputError("suite 1 is retired, and can only be verified; leave out --suite")
     check_names(agents, name, settings, code)
     if device == "cuda" and not ray:
         from ggr_agents.networks.policy import choose_device
@@ -90,7 +89,7 @@ def run_benchmark(
         (task, agent)
         for task in chosen_tasks(of, tasks)
         for agent in dict.fromkeys(agents or _baselines(of, of.tasks[task]))
-        if can_enter(agent, of.tasks[task])
+        if can_enter(agent, of.tasks[task], of.env(task))
     ]
     for agent in set(agents) - {agent for _, agent in pairs}:
         notify(f"{agent} can play none of these tasks; a run needs one of its own environment")
@@ -135,8 +134,6 @@ def _name(agent: str, name: str | None) -> str | None:
 
 def _baselines(of: Suite, task: Task) -> Sequence[str]:
     """On the ladder, agents that ignore masks need Easy's hints, and they cost the most time."""
-    if of.version == 1:
-        return BUILT_IN
     if of.version == 3:  # on an Open rung, the policy is the one that learns by reward
         return LATEST[:-1] if agents_of(task.env).by_reward else LATEST
     is_left_out = of.version == 2 and task.track != "easy"
@@ -147,8 +144,6 @@ def chosen_tasks(of: Suite, names: Sequence[str]) -> list[str]:
     tracks = dict.fromkeys(task.track for task in of.tasks.values())
     chosen = [] if names else list(of.tasks)
     for name in names:
-        if of.version == 1 and name not in of.tasks and name in load_suite(2).tasks:
-            raise InputError(f"{name} is a task of suite 2; add --suite 2")
         require_choice("task", name, [*of.tasks, *tracks])
         in_track = (each for each, task in of.tasks.items() if task.track == name)
         chosen += [name] if name in of.tasks else in_track
@@ -172,6 +167,9 @@ def _earlier(folder: Path, job: Job, of: Suite) -> Result:
         result = parse(read_text(file))
         if result.suite != of.version:
             raise InputError(f"it is of suite {result.suite}")
+        is_same_mdp = result.as_played(of).identity(job.task) == of.identity(job.task)
+        if not is_same_mdp:
+            raise InputError("it is of format 1, and its id has changed since")
         if (result.config, result.options) != (of.tasks[job.task].rules, json.loads(job.options)):
             raise InputError("it was made with other settings, or for another task of this name")
     except InputError as error:

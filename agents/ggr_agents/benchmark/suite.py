@@ -21,6 +21,7 @@ from pydantic import (
 
 from ggr_agents.benchmark.real_data import SOURCES
 from ggr_agents.records.config import Section, line_of, parse_yaml
+from ggr_agents.records.migration import environment_of_format_1, is_of_format_1
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import environment, make_dynamics
@@ -34,6 +35,7 @@ SuiteName = int | PathLike
 """1, 2, 3, or the path of a user's suite file."""
 _BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml", "3": "tasks-3.yaml"}
 NUMBERS = tuple(map(int, _BUILT_IN))
+CURRENT = NUMBERS[-1]
 _FILE_ARGUMENTS = ("task", "proofs")
 
 
@@ -114,7 +116,7 @@ class Task(Rules):
 
     @property
     def has_hints(self) -> bool:
-        return bool({**environment(self.env).arguments, **self.env_args}.get("hints", True))
+        return bool(environment(self.env).with_defaults(self.env_args).get("hints", True))
 
     @property
     def track(self) -> str:
@@ -130,17 +132,32 @@ class Suite(Section):
     folder: Path | None = None
     """Where a user's file is. The files that its tasks name are looked up there."""
 
+    format: Literal[1, 2] | None = None
+
+    def env(self, name: str) -> str:
+        """The id that a task's environment is made from."""
+        return self._posed(name)[0]
+
+    def _posed(self, name: str) -> tuple[str, dict[str, Any]]:
+        task = self.tasks[name]
+        if is_of_format_1(self.format, task.env_args):
+            return environment_of_format_1(task.env, task.env_args)
+        return task.env, task.env_args
+
     def arguments(self, name: str, split: Split) -> dict[str, Any]:
         """What a task's environment is made with."""
         task = self.tasks[name]
-        given: dict[str, Any] = {**task.env_args, **(task.test_args if split == "test" else {})}
+        given: dict[str, Any] = {
+            **self._posed(name)[1],
+            **(task.test_args if split == "test" else {}),
+        }
         given.update(SOURCES[task.data](split) if task.data else {}, **self.files(name))
         return {**given, **({"scored": True} if task.metric == "score" else {}), "split": split}
 
     def identity(self, name: str) -> str:
         """It changes when a task's rules or files do."""
         files = [(str(file), file.stat().st_mtime_ns) for file in self.files(name).values()]
-        return repr((self.tasks[name].rules, files))
+        return repr((self.tasks[name].rules, self._posed(name), files))
 
     def files(self, name: str) -> dict[str, Path]:
         """The arguments of a user's task that name a file."""
@@ -156,7 +173,7 @@ def read_suite_file(name: str) -> JsonValue:
     return content
 
 
-def suite(name: SuiteName = 1) -> Suite:
+def suite(name: SuiteName = CURRENT) -> Suite:
     if str(name) in _BUILT_IN:
         return _built_in(str(name))
     if not Path(str(name)).exists():
@@ -206,7 +223,7 @@ class Exam:
             if len(_batches) == _BATCHES_KEPT:
                 del _batches[next(iter(_batches))]
             arguments = {**self.suite.arguments(self.name, "test"), **changes}
-            _batches[key] = make_dynamics(self.task.env, size, **arguments)
+            _batches[key] = make_dynamics(self.suite.env(self.name), size, **arguments)
         return _batches[key]
 
     def score(self) -> float:
@@ -221,14 +238,3 @@ class Exam:
 
 _BATCHES_KEPT = 4
 _batches: dict[str, Dynamics] = {}
-
-
-def held_out(name: str, with_hints: bool = False) -> tuple[Dynamics, Array]:
-    """A batch with a row for each test problem of a task of suite 1, and those problems."""
-    exam = Exam(suite(), name)
-    return exam.batch(exam.task.episodes, **({"hints": True} if with_hints else {})), exam.problems
-
-
-def score(name: str, dynamics: Dynamics) -> float:
-    """Of the episodes that the task's `held_out` batch has just played."""
-    return float(METRICS[suite().tasks[name].metric](dynamics.metrics))

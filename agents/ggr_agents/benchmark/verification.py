@@ -69,14 +69,12 @@ class Submitted:
             except InputError as error:
                 self._unreadable[line.place] = str(error)
 
-    def earliest_suite(self) -> int | None:
-        """The first built-in suite that there is a result of."""
+    def latest_suite(self) -> int | None:
+        """The last built-in suite that there is a result of."""
         found = {result.suite for result in self._parsed.values()}
-        numbers = [number for number in NUMBERS if number in found]
+        numbers = [number for number in reversed(NUMBERS) if number in found]
         if len(numbers) > 1:
-            notify(
-                f"these are the results of suite {numbers[0]}; add --suite {numbers[1]} for others"
-            )
+            notify(f"this board is of suite {numbers[0]}; add --suite {numbers[1]} for that one")
         return numbers[0] if numbers else None
 
     def verify(

@@ -26,6 +26,8 @@ _COMMANDS: list[Callable[..., None]] = [
     cascades.cascade,
     machines.quotient,
     logic.prove,
+    agents.envs,
+    agents.configs,
     agents.train,
     agents.evaluate,
     agents.play,

@@ -9,8 +9,16 @@ from typing import Annotated, Any
 import typer
 
 from ggr_agents.cli.console import AsJson, Seed, say, say_json, warn
-from ggr_agents.records.config import Config, Device, load_config, parse_settings, with_overrides
-from ggr_gym.envs.registry import DEFAULT_ENV
+from ggr_agents.records.config import (
+    Config,
+    Device,
+    about_config,
+    built_in_configs,
+    load_config,
+    parse_settings,
+    with_overrides,
+)
+from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment
 
 EnvArguments = Annotated[
     list[str] | None,
@@ -57,8 +65,9 @@ def train(
     else:
         chosen = load_config(config, overrides)
         out = out or Path("runs") / f"{Path(config).stem}-{chosen.seed}"
-    if resume and str(out) != config and (out / "checkpoint.safetensors").exists():
-        chosen = _config_of_run(out, overrides)
+        is_built_in = config in built_in_configs()
+        if resume and is_built_in and (out / "checkpoint.safetensors").exists():
+            chosen = _config_of_run(out, overrides)  # the name only says where the run is
 
     from ggr_agents import training
     from ggr_agents.cli.progress import training_bar
@@ -79,8 +88,47 @@ def train(
     if as_json:
         say_json({"run": str(out), **results})
     else:
-        say(f"{out}: {results['steps']:,} steps in {results['seconds']:.0f} s. On validation:")
-        _print_scores({k: v for k, v in results["validation"][-1].items() if k != "steps"})
+        say(f"{out}: {results['steps']:,} steps in {results['seconds']:.0f} s")
+        _print_outcome(out, chosen, results["validation"][-1])
+
+
+def _print_outcome(run: Path, config: Config, validation: dict[str, float]) -> None:
+    """The test score, beside that of random actions, and what to do next."""
+    from ggr_agents.acting import evaluation
+
+    episodes = config.validation.episodes
+    name = "score" if "score" in validation else "is_success"
+    own = evaluation.evaluate(run, episodes=episodes)
+    chance = evaluation.evaluate("random", config.env, episodes=episodes, env_args=config.env_args)
+    say(
+        f"test {name.removeprefix('is_')} {own[name]:.3f} on {own['episodes']:,} problems of "
+        f"{config.env}; random actions get {chance[name]:.3f}"
+    )
+    folder = shlex.quote(str(run))
+    steps = {f"ggr evaluate {folder}": "every metric, on more problems"}
+    if environment(config.env).family == DEFAULT_ENV:
+        steps[f"ggr discover scan-length --agent {folder}"] = "let it find SCAN's grammar"
+    steps["ggr configs"] = "what else there is to train"
+    say("\nNext:")
+    _print_table(steps)
+
+
+def envs(as_json: AsJson = False) -> None:
+    """List the ids of the environments."""
+    about = {env_id: environment(env_id).about for env_id in env_ids()} | TEXT_ENVS
+    if as_json:
+        say_json(about)
+    else:
+        _print_table(about)
+
+
+def configs(as_json: AsJson = False) -> None:
+    """List the built-in configs of `ggr train`."""
+    about = {name: about_config(name) for name in built_in_configs()}
+    if as_json:
+        say_json(about)
+    else:
+        _print_table(about)
 
 
 def _config_of_run(folder: Path, overrides: list[str]) -> Config:
@@ -174,6 +222,11 @@ def _env_arguments(task: str | None, settings: list[str] | None) -> dict[str, An
 
 
 def _print_scores(scores: dict[str, float]) -> None:
-    width = max(map(len, scores))
-    for name, value in scores.items():
-        say(f"  {name:{width}}  {value:{',.4g' if isinstance(value, float) else ','}}")
+    forms = {name: ",.4g" if isinstance(value, float) else "," for name, value in scores.items()}
+    _print_table({name: format(scores[name], form) for name, form in forms.items()})
+
+
+def _print_table(rows: dict[str, str]) -> None:
+    width = max(map(len, rows))
+    for name, text in rows.items():
+        say(f"  {name:{width}}  {text}")

@@ -38,7 +38,7 @@ def benchmark(
     ] = None,
     device: Annotated[Device, typer.Option(help="Where built-in agents train.")] = "auto",
     as_json: AsJson = False,
-    suite: Annotated[str, typer.Option(help=_SUITE)] = "1",
+    suite: Annotated[str, typer.Option(help="2, 3, or a suite file of your own.")] = "3",
     name: Annotated[str | None, typer.Option(help="What the board calls the agent.")] = None,
     settings: Annotated[
         list[str] | None,
@@ -141,7 +141,7 @@ def leaderboard(
     results: Results,
     out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("runs/leaderboard"),
     suite: Annotated[
-        str | None, typer.Option(help=f"{_SUITE} [default: the earliest that has results]")
+        str | None, typer.Option(help=f"{_SUITE} [default: the latest that has results]")
     ] = None,
 ) -> None:
     """Build a page and a Markdown table from the results that verify."""
@@ -151,7 +151,7 @@ def leaderboard(
     from ggr_agents.leaderboard import build_leaderboard
 
     submitted = Submitted(results)
-    chosen = suite or submitted.earliest_suite()
+    chosen = suite or submitted.latest_suite()
     with counting_bar("replaying") as advance:
         accepted, rejected = submitted.verify(chosen, advance, for_a_board=True)
     for place, reason in rejected.items():

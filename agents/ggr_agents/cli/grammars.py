@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ggr_agents.cli.applying import apply
+from ggr_agents.cli import figures
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
-from ggr_gym import Err, Grammar, Transduction, check
+from ggr_gym import Err, Grammar, Rule, Transduction, check
 from ggr_gym.errors import require_positive
-from ggr_gym.files import check_output
+from ggr_gym.estimates import as_record
+from ggr_gym.files import Kind, check_output, unused_beside
 from ggr_gym.formats.pairs import source_files
 from ggr_gym.rules.uses.scoring import score
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
@@ -20,7 +21,9 @@ from ggr_gym.variants import Variants
 if TYPE_CHECKING:
     from ggr_agents.discovery import Discovery
 
-__all__ = ["apply", "discover"]
+RULE_FILE = Kind("a rule file", [".ggr", ".txt"], Grammar.load)
+_SHOWN_RULES = 100
+_SHOWN_MEMORISED = 10
 _SHOWN_UNCOVERED = 10
 _QUIET_SECONDS = 5
 _AUDITED_IN_A_HURRY = 100
@@ -57,7 +60,9 @@ def discover(
 
     require_positive("--beta", beta)
     if out:
-        check_output(out, [*source_files(pairs), *(source_files(test) if test else []), start])
+        check_output(
+            out, RULE_FILE, [*source_files(pairs), *(source_files(test) if test else []), start]
+        )
     given = Grammar.load(start) if start else None
     data = _read(pairs, tokens, columns, given)
     held_out = language(pairs).test if pairs in LANGUAGES else None
@@ -69,11 +74,14 @@ def discover(
     found = discovery.discover(
         data, agent, seed=seed, report=_print_progress, start=given, **limits
     )
+    if out and found.stop == "interrupted" and out.is_file():
+        kept, out = out, unused_beside(out, "interrupted")
+        warn(f"{kept} is left as it was, and the unfinished grammar is in {out}")
     if out:
         found.grammar.save(out)
     is_hurried = time_limit is not None or found.stop == "interrupted"
     errors = _errors(found.grammar, data, beta, is_hurried)
-    test_accuracy = found.grammar.accuracy(held_out.pairs) if held_out else None
+    tested = held_out and figures.tested(held_out.pairs, data.pairs, found.grammar.attempt)
     if as_json:
         say_json(
             {
@@ -81,7 +89,7 @@ def discover(
                 "classes": {each.name: each.members for each in found.grammar.classes},
                 "err": [err.value for err in errors],
                 "train_accuracy": found.train_accuracy,
-                "test_accuracy": test_accuracy,
+                **figures.test_record(tested),
                 "uncovered": [join(text, data.tokens) for text in found.uncovered],
                 "exceptions": {
                     join(text, data.tokens): join(output, of_outputs(data.tokens))
@@ -90,19 +98,19 @@ def discover(
                 "proposed_by": _proposers(found, agent),
                 "rules_scored": found.rules_scored,
                 "seconds": found.seconds,
-                "estimated_accuracy": found.estimated_accuracy,
+                **as_record(found.estimate),
+                "why_no_estimate": found.why_no_estimate,
                 "compression": found.compression,
                 "stop": found.stop,
-                "estimated_on": found.estimated_on,
                 "memorised": found.is_memorised,
             }
         )
     else:
-        _print_grammar(found.grammar, errors)
+        _print_grammar(found.grammar, errors, data.pairs, out)
         _print_scores(found, data.pairs, agent)
-        if held_out:
-            say(f"# held-out accuracy {test_accuracy:.2%} on {len(held_out.pairs):,} pairs")
-    _print_warnings(found, len(data.pairs))
+        if tested:
+            say(f"# {tested}")
+    _print_warnings(found)
     if found.stop == "interrupted":
         raise typer.Exit(130)
 
@@ -121,7 +129,7 @@ def _errors(grammar: Grammar, data: Transduction, beta: float, is_hurried: bool)
     return [errors.get(rule, _OF_A_LISTED_PAIR) for rule in grammar]
 
 
-def _print_warnings(found: "Discovery", pairs: int) -> None:
+def _print_warnings(found: "Discovery") -> None:
     if found.stop in ("time limit", "interrupted"):
         warn(f"warning: the search stopped early, because {_STOPS[found.stop]}")
     if found.is_memorised:
@@ -130,14 +138,6 @@ def _print_warnings(found: "Discovery", pairs: int) -> None:
             f"{found.compression:.0%} as long as the pairs. Expect little on new inputs; give more "
             "pairs, or other --tokens"
         )
-    elif _is_left_out(found, pairs) and found.estimated_accuracy != 1:
-        warn("warning: without one pair, the rules got that pair wrong; more pairs would help")
-
-
-def _is_left_out(found: "Discovery", pairs: int) -> bool:
-    from ggr_agents.discovery.settings import FEW_PAIRS
-
-    return pairs < FEW_PAIRS and found.estimated_on > 0
 
 
 def _read(
@@ -191,26 +191,41 @@ def _proposers(found: "Discovery", agent: str) -> Counter[str]:
     return counts
 
 
-def _print_grammar(grammar: Grammar, errors: list[Err]) -> None:
-    """As a valid rule file, with the figures in comments."""
+def _print_grammar(
+    grammar: Grammar, errors: list[Err], pairs: Mapping[Tokens, Tokens], out: Path | None
+) -> None:
+    """As a rule file, with the figures in comments. Where rules are many, it counts some."""
     lines = str(grammar).split("\n")
     header = len(lines) - len(grammar)
-    width = max(len(line) for line in lines if len(line) <= 76)
+    rows = list(zip(grammar, lines[header:], errors, strict=True))
+    general = [row for row in rows if not _is_memorised(row[0], pairs)]
+    if len(rows) > _SHOWN_RULES // 2 and len(rows) - len(general) > _SHOWN_MEMORISED:
+        rows = general
+    shown = rows[:_SHOWN_RULES]
+    width = max((len(line) for _, line, _ in shown if len(line) <= 76), default=0)
     say("\n".join(lines[:header]))
-    for rule, err in zip(lines[header:], errors, strict=True):
-        say(f"{rule:{width}}  # Err_β {err.value:.3g}, instances {err.instances:,}")
+    for _, line, err in shown:
+        say(f"{line:{width}}  # Err_β {err.value:.3g}, instances {err.instances:,}")
+    if len(shown) < len(grammar):
+        counts = {"memorised pairs": len(grammar) - len(rows), "more rules": len(rows) - len(shown)}
+        hidden = " and ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        where = f"{out} has" if out else "--out saves"
+        # Not a comment, so that a redirected copy cannot pass for the whole grammar.
+        say(f"… and {hidden}; {where} them all")
+
+
+def _is_memorised(rule: Rule, pairs: Mapping[Any, Tokens]) -> bool:
+    """Whether it only lists a pair. One for a single token is a word of the lexicon."""
+    is_word = len(rule.pattern) == 1 and any(len(text) > 1 for text in pairs)
+    return not is_word and pairs.get(rule.pattern) == rule.output
 
 
 def _print_scores(found: "Discovery", pairs: Mapping[Tokens, Tokens], agent: str) -> None:
     shares = ", ".join(f"{name} {count:,}" for name, count in _proposers(found, agent).items())
     say(f"\n# rules proposed by {shares}; {found.rules_scored:,} scored in {found.seconds:.1f} s")
     say(f"# the search stopped because {_STOPS[found.stop]}")
-    how = "left out one at a time" if _is_left_out(found, len(pairs)) else "set aside at first"
-    estimate = found.estimated_accuracy
-    aside = (
-        "" if estimate is None else f"; {estimate:.1%} on {found.estimated_on:,} that were {how}"
-    )
-    say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs{aside}")
+    say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs")
+    say(f"# {figures.on_new_data(found.estimate, found.why_no_estimate)}")
     shown = {text: pairs[text] for text in found.uncovered[:_SHOWN_UNCOVERED]}
     kinds = (
         {each.input: each.kind for each in score(found.grammar, shown).mistakes} if shown else {}

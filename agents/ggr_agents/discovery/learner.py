@@ -1,7 +1,9 @@
 """Discovery as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -14,6 +16,16 @@ from ggr_gym.rules.uses.support import Support, unseen
 from ggr_gym.text import Tokenization, Tokens, checked, join, of_outputs, split
 
 
+class Predictions(list[str | None]):
+    """A list. As an array it has `<none>` in place of None, which scorers could not sort."""
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        # Not `__array__`, which pandas would take too, and lose its missing values.
+        strings = np.array(["<none>" if each is None else each for each in self], np.str_)
+        return {**strings.__array_interface__, "data": strings}
+
+
 class RuleLearner(BaseEstimator):  # type: ignore[misc]
     """Learns rules from one column of strings to another.
 
@@ -23,11 +35,19 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
         time_limit: The most seconds of `fit`, without compilation.
         min_support: `predict` abstains where a rule has fewer training pairs behind it, or a token
             is new. With 0 it never does.
-        random_state: Fixes every random choice.
+        random_state: Fixes every random choice: a number, or a numpy `RandomState` or `Generator`.
 
     Attributes:
         grammar_: The rules.
         discovery_: What `discover` says of them.
+
+    Raises:
+        InputError: From `fit`, `predict` and `score`, if a column has anything but strings, or
+            two differ in length, or a setting is out of range. `fit` also refuses missing values.
+        NotFittedError: From `predict` and `score`, before `fit`.
+
+    Warns:
+        UserWarning: From `fit`, if the rules mostly memorise the pairs.
 
     Examples:
         >>> names = ["Ada Lovelace", "Alan Turing", "Kurt Gödel"]
@@ -41,7 +61,7 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
         tokens: Tokenization = "characters",
         time_limit: float | None = None,
         min_support: int = 0,
-        random_state: int | None = 0,
+        random_state: Any = 0,
     ) -> None:
         self.tokens = tokens
         self.time_limit = time_limit
@@ -58,7 +78,13 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
             for a, b in zip(inputs, outputs, strict=True)
         ]
         data = Transduction.from_pairs(pairs, tokens=self.tokens, variants=True)
-        self.discovery_ = discover(data, seed=self.random_state or 0, time_limit=self.time_limit)
+        self.discovery_ = discover(data, seed=_seed(self.random_state), time_limit=self.time_limit)
+        if self.discovery_.is_memorised:
+            warnings.warn(
+                "the rules mostly memorise the pairs, so expect little on new inputs; give more "
+                "pairs, or other tokens",
+                stacklevel=2,
+            )
         self.grammar_ = self.discovery_.grammar
         self._pairs = data.pairs
         return self
@@ -78,7 +104,7 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
                     outputs[text] = None
         found = (None if each is None else outputs[_split(each, grammar.tokens)] for each in inputs)
         written = of_outputs(grammar.tokens)
-        return [join(each, written) if isinstance(each, tuple) else None for each in found]
+        return Predictions(join(o, written) if isinstance(o, tuple) else None for o in found)
 
     def score(self, X: Iterable[str], y: Iterable[str]) -> float:
         """The share of the outputs that are exactly right."""
@@ -86,6 +112,24 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
         written = of_outputs(self.tokens)
         wanted = (join(_split(each, written), written) for each in outputs)
         return float(np.mean([a == b for a, b in zip(self.predict(inputs), wanted, strict=True)]))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        tags.target_tags.required = True
+        return tags
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    if random_state is None:
+        return 0
+    require_count("random_state", random_state, 0)
+    return int(random_state)
 
 
 def _split(text: str, tokens: Tokenization) -> Tokens:
@@ -101,7 +145,7 @@ def _column(name: str, values: Any) -> list[str | None]:
     for row, value in enumerate(array):
         if not isinstance(value, str) and str(value) not in ("None", "nan", "<NA>"):
             raise InputError(f"row {row} of {name} is {value!r}; give strings, as by .astype(str)")
-    return [str(value) if isinstance(value, str) else None for value in array]
+    return [normalize("NFC", str(value)) if isinstance(value, str) else None for value in array]
 
 
 def _labelled(X: Any, y: Any) -> tuple[list[str], list[str]]:

@@ -3,28 +3,26 @@
 import math
 import random
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.annealing import Annealing
+from ggr_agents.discovery.contest import Contest
+from ggr_agents.discovery.fitting import Learner, is_short
 from ggr_agents.discovery.given import harmless, with_catch_alls
 from ggr_agents.discovery.outcome import Discovery, Outcomes, Stop
-from ggr_agents.discovery.proposers.agents import load_writer
+from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules, load_writer
 from ggr_agents.discovery.proposers.string_edits import are_strings
-from ggr_agents.discovery.refining import Ledger, without_exceptions
-from ggr_agents.discovery.routes import AGENT_ROUTES, ROUTES, Route, Search
-from ggr_agents.discovery.selection import OutOfTime, Pair, Rules, Selection, mistakes_of
+from ggr_agents.discovery.refining import Ledger
+from ggr_agents.discovery.routes import ROUTES, Search
+from ggr_agents.discovery.selection import OutOfTime, Pair, Selection, mistakes_of
 from ggr_gym import Grammar, InputError, Transduction
-from ggr_gym.compiled import Array
 from ggr_gym.errors import notify, require_count, require_positive
+from ggr_gym.estimates import folds
 from ggr_gym.files import PathLike
-
-__all__ = ["Discovery", "discover"]
 
 
 def discover(
@@ -41,7 +39,8 @@ def discover(
     """Find a short grammar for some pairs.
 
     The search ends when it stops paying, or at the budget or the time limit. After the time limit,
-    each pair that the rules so far get wrong has a rule of its own.
+    each pair that the rules so far get wrong has a rule of its own. With an agent, the search
+    first runs alone, and its grammar stands unless the agent's is at least as good.
 
     Args:
         data: The pairs.
@@ -69,26 +68,34 @@ def discover(
     require_count("seed", seed, 0)
     if time_limit is not None:
         require_positive("the time limit", time_limit)
-    usable = _usable(list(data.pairs.items()))
-    rng = random.Random(seed)
-    rng.shuffle(usable)
+    writer = load_writer(agent, int(seed))
+    pairs = list(data.pairs.items())
+    rng = random.Random(int(seed))
+    rng.shuffle(pairs)
+    is_usable = _usability(pairs)
+    usable = list(filter(is_usable, pairs))
     given, held_back = harmless(start or Grammar([]), usable)
-    ledger = Ledger(load_writer(agent, seed), budget)
+    ledger = Ledger(enumerate_rules, budget)
     outcomes = Outcomes(data, start or given, ledger, report)
-    learner = _Learner(given, ledger, rng, math.inf, outcomes.note, given.rules)
-    aside = min(settings.SAMPLE, int(settings.SET_ASIDE * len(usable)))
-    if len(usable) < settings.FEW_PAIRS:
-        aside = 0
+    learner = Learner(given, ledger, rng, math.inf, outcomes.note, given.rules)
+    if start and start.rules:
+        outcomes.withhold("the rules that it started from may have seen any of the pairs")
+    elif len(pairs) == 1:
+        outcomes.withhold("there is only one pair")
+    aside = 0
+    if len(pairs) >= settings.FEW_PAIRS and not outcomes.is_settled:
+        aside = min(settings.SAMPLE, int(settings.SET_ASIDE * len(pairs)))
     stop: Stop = "finished"
     try:
         if time_limit is not None:
-            _compile(ledger)
+            _compile(writer)
             outcomes.started = time.perf_counter()
-            tokens = sum(len(text) + len(output) for text, output in data.pairs.items())
+            tokens = sum(len(text) + len(output) for text, output in pairs)
             learner.deadline = outcomes.started + time_limit - settings.FINISHING * tokens
         outcomes.note(learner.rules)
-        learner.learn(usable[aside:], ROUTES if agent == "search" else AGENT_ROUTES)
-        outcomes.estimate(learner.rules, usable[:aside])
+        learner.learn(list(filter(is_usable, pairs[aside:])), ROUTES)
+        if aside:
+            outcomes.estimate([(learner.rules, pairs[:aside])])
         learner.refit(usable)
     except OutOfTime:
         stop = "time limit"
@@ -96,134 +103,75 @@ def discover(
         if not catch_interrupt:
             raise
         stop = "interrupted"
+    if writer is not enumerate_rules:
+        outcomes.credited = set()
     if stop != "finished":
-        if not outcomes.is_estimated:
-            outcomes.estimate(learner.rules, usable[:aside])
+        if aside and not outcomes.is_settled:
+            outcomes.estimate([(learner.rules, pairs[:aside])])
         notify("the search stopped early, so each pair that it had not learned has its own rule")
         return outcomes.cut_short(learner.rules, stop)
+    is_spent = not ledger.left
+    with suppress(OutOfTime, *[KeyboardInterrupt] if catch_interrupt else []):
+        if not outcomes.is_settled:
+            _cross_validate(learner, pairs, is_usable, outcomes)
+        if writer is not enumerate_rules:
+            _let_the_agent_try(writer, learner, usable, outcomes)
     rules = with_catch_alls(learner.rules, held_back, usable)
-    if not ledger.left:
+    if is_spent:
         return outcomes.final(rules, "budget", [])
-    if not aside and len(usable) > 1:
-        _leave_one_out(learner, usable, outcomes)
     return outcomes.final(rules, stop, usable)
 
 
-def _usable(pairs: list[Pair]) -> list[Pair]:
-    if are_strings(pairs):
-        usable = [p for p in pairs if p[0] and max(map(len, p)) <= settings.LONGEST_EDIT]
-    else:
-        usable = list(filter(_is_short, pairs))
-    if not usable:
+def _let_the_agent_try(
+    writer: Writer, learner: Learner, pairs: list[Pair], outcomes: Outcomes
+) -> None:
+    selection = learner.selection(len(pairs))
+    contest = Contest(learner.rules, selection, pairs, learner.rng)
+    won = contest.hold(writer, learner.ledger)
+    if won is None:
+        notify("the agent found no grammar as good as the search's own, which is kept")
+        return
+    learner.rules = won.rules
+    outcomes.credited = won.written
+    if not won.agrees:
+        outcomes.withhold("the agent's rules were learned from all the pairs")
+
+
+def _usability(pairs: list[Pair]) -> Callable[[Pair], bool]:
+    """Which pairs can be learned from. The others count in every accuracy all the same."""
+    is_usable = _is_editable if are_strings(pairs) else is_short
+    if not any(map(is_usable, pairs)):
         raise InputError(
             f"there are no pairs to learn from; give some with 1 to {settings.LONGEST_INPUT} input "
             f"tokens and up to {settings.LONGEST_OUTPUT} output tokens, or with up to "
             f"{settings.LONGEST_EDIT:,} characters and --tokens characters"
         )
-    return usable
+    return is_usable
 
 
-def _is_short(pair: Pair) -> bool:
-    return 0 < len(pair[0]) <= settings.LONGEST_INPUT and len(pair[1]) <= settings.LONGEST_OUTPUT
+def _is_editable(pair: Pair) -> bool:
+    return bool(pair[0]) and max(map(len, pair)) <= settings.LONGEST_EDIT
 
 
-def _leave_one_out(learner: "_Learner", pairs: list[Pair], outcomes: Outcomes) -> None:
-    """By the route that won, for as long as the search took, and at least for a moment."""
-    now = time.perf_counter()
-    deadline = min(learner.deadline, now + max(settings.MOMENT, now - outcomes.started))
+def _cross_validate(
+    learner: Learner, pairs: list[Pair], is_usable: Callable[[Pair], bool], outcomes: Outcomes
+) -> None:
+    """Learn again without each part of the pairs in turn, by the strategy that won."""
     routes = [learner.route] if learner.route else []
-    with suppress(OutOfTime):
-        for pair in pairs:
-            ledger = Ledger(learner.ledger.writer, learner.ledger.budget)
-            given = learner.given
-            other = _Learner(given, ledger, learner.rng, deadline, lambda _: None, given.rules)
-            other.learn([each for each in pairs if each != pair], routes)
-            outcomes.estimate(other.rules, [pair])
+    trials = []
+    for seen, unseen in folds(pairs):
+        ledger = Ledger(enumerate_rules, learner.ledger.budget)
+        other = Learner(learner.given, ledger, learner.rng, learner.deadline, lambda _: None, ())
+        other.learn(list(filter(is_usable, seen)), routes)
+        trials.append((other.rules, unseen))
+    outcomes.estimate(trials)
 
 
-def _compile(ledger: Ledger) -> None:
+def _compile(writer: Writer) -> None:
     """Run each route on a few pairs, so that no compiling counts against a time limit."""
     pairs: list[Pair] = [(("a",), ("A",)), (("a", "b"), ("A", "A"))]
-    search = Search(Selection(pairs, 1, Grammar([])), Ledger(ledger.writer, 99), random.Random(0))
+    search = Search(Selection(pairs, 1, Grammar([])), Ledger(writer, 99), random.Random(0))
     for route in ROUTES:
         route(search)
     Annealing(np.zeros((1, 1), np.int16), np.zeros((1, 1), np.int16), 1).run(1)
     mistakes_of(search.selection.best.rules, pairs)
-
-
-@dataclass
-class _Learner:
-    """Holds the best `rules` so far, the sample that they were fitted to, and the route to them."""
-
-    given: Grammar
-    ledger: Ledger
-    rng: random.Random
-    deadline: float
-    note: Callable[[Rules], None]
-    rules: Rules
-    sample: Sequence[Pair] = ()
-    route: Route | None = None
-    effort: Array = field(default_factory=lambda: np.zeros(1, np.int64))
-
-    def learn(self, pairs: list[Pair], routes: Sequence[Route]) -> None:
-        short = list(filter(_is_short, pairs))
-        if len(short) < len(pairs):  # only an edit can be learned from the others
-            self.sample = pairs[: settings.SAMPLE // 10]
-            self._search(len(pairs), [each for each in routes if each is Search.from_string_edits])
-            if not short or not mistakes_of(self.rules, self.sample):
-                return
-        self.sample = _sample(short)
-        self._search(len(pairs), routes)
-        self.refit(pairs)
-
-    def refit(self, pairs: list[Pair]) -> None:
-        """Mistakes join the sample, and the route that won is taken again while that helps."""
-        before = math.inf
-        if self.route is not Search.from_string_edits:
-            pairs = list(filter(_is_short, pairs))
-        for _ in range(settings.REFITS):
-            mistakes = mistakes_of(self.rules, pairs)
-            seen = set(self.sample)
-            new = [pair for pair in mistakes if pair not in seen][: settings.SAMPLE // 2]
-            if not new or not self.route or len(mistakes) > settings.MOSTLY * before:
-                return
-            if len(pairs) <= 2 * settings.SAMPLE:
-                new = [pair for pair in pairs if pair not in seen]
-            self.sample = [*self.sample, *new]
-            before = len(mistakes)
-            self._search(len(pairs), [self.route])
-
-    def _search(self, population: int, routes: Sequence[Route]) -> None:
-        weight = max(1, population / len(self.sample))
-        selection = Selection(self.sample, weight, self.given, self.deadline)
-        selection.effort = self.effort
-        search = Search(selection, self.ledger, self.rng)
-        selection.fit(self.rules)
-        try:
-            for route in routes:
-                before = selection.best
-                if self.ledger.left and not search.is_solved:
-                    route(search)
-                if selection.best is not before:
-                    self.route = route
-                    self.note(selection.best.rules)
-        finally:
-            self.rules = selection.best.rules
-        self.rules = without_exceptions(selection.best, selection).rules
-
-
-def _sample(shuffled: list[Pair]) -> list[Pair]:
-    """The shortest pairs, random ones, and enough others to show each token a few times."""
-    shortest = sorted(shuffled, key=lambda pair: len(pair[0]))[: settings.SAMPLE // 4]
-    sample = list(dict.fromkeys(shortest + shuffled[: settings.SAMPLE]))[: settings.SAMPLE]
-    seen = Counter(token for text, _ in sample for token in text)
-    taken = set(sample)
-    rare = {token for text, _ in shuffled for token in text if seen[token] < settings.SIGHTINGS}
-    for pair in shuffled:
-        if not rare:
-            break
-        if len(sample) < 4 * settings.SAMPLE and not rare.isdisjoint(pair[0]) and pair not in taken:
-            sample.append(pair)
-            seen.update(pair[0])
-            rare -= {token for token in pair[0] if seen[token] >= settings.SIGHTINGS}
-    return sample

@@ -4,13 +4,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from ggr_agents.discovery import settings
-from ggr_agents.discovery.naming import with_plain_names
+from ggr_agents.discovery.naming import standard, with_plain_names
 from ggr_agents.discovery.refining import Ledger
-from ggr_agents.discovery.selection import CautiousDeriver, Pair, Rules, mistakes_of
+from ggr_agents.discovery.selection import CautiousDeriver, Pair, Rules
 from ggr_gym import Grammar, Rule, Transduction
+from ggr_gym.estimates import Estimate
 from ggr_gym.rules.cost import classes_cost, mistake_cost, rule_cost
 from ggr_gym.rules.uses.support import Support
 from ggr_gym.text import Tokens
@@ -34,17 +36,26 @@ class Discovery:
     """Rules that stand as the agent built them. Search wrote or rewrote the others."""
     rules_scored: int
     seconds: float
-    estimated_accuracy: float | None = None
-    """On pairs that were set aside, before they too were learned from. Of few pairs, one was left
-    out at a time."""
+    estimate: Estimate | None = None
+    """The accuracy on pairs that were set aside, before they too were learned from. With under 50
+    pairs, each fifth was set aside in turn. Its `interval` is the 95% confidence interval."""
     compression: float = 1.0
     """The length of the rules and their mistakes, over that of the pairs. Near 1 is memorising."""
     stop: Stop = "finished"
     """Why the search ended. A grammar that is reported on the way has `interrupted`."""
-    estimated_on: int = 0
-    """The number of pairs behind `estimated_accuracy`."""
+    why_no_estimate: str | None = None
     is_memorised: bool = False
     """Most rules have only one instance, or the grammar is nearly as long as the pairs."""
+
+    @property
+    def estimated_accuracy(self) -> float | None:
+        """What to expect on new inputs like these."""
+        return self.estimate.accuracy if self.estimate else None
+
+    @property
+    def estimated_on(self) -> int:
+        """The number of pairs behind `estimated_accuracy`."""
+        return self.estimate.cases if self.estimate else 0
 
 
 class Outcomes:
@@ -59,23 +70,33 @@ class Outcomes:
         self._given = given
         self._ledger = ledger
         self._report = report
-        self._estimated_on = 0
-        self._right = 0
+        self._estimate: Estimate | None = None
+        self._why_no_estimate: str | None = None
+        self.credited: set[Rule] | None = None
+        """With an agent: the rules that it wrote, in their standard form."""
         self.started = time.perf_counter()
 
     def note(self, rules: Rules) -> None:
         if self._report:
             self._report(self._describe(rules, "interrupted"))
 
-    def estimate(self, rules: Rules, unseen: Sequence[Pair]) -> None:
-        """Add pairs that these rules were learned without."""
-        if unseen:
-            self._estimated_on += len(unseen)
-            self._right += len(unseen) - len(mistakes_of(rules, unseen))
+    def estimate(self, trials: Iterable[tuple[Rules, Sequence[Pair]]]) -> None:
+        """Each trial has some rules, and pairs that they were learned without."""
+        verdicts = []
+        for rules, unseen in trials:
+            texts = [text for text, _ in unseen]
+            outputs = self._grammar(with_plain_names(rules, self._given)).attempt(texts)
+            verdicts += map(partial(is_right, self._data.pairs), texts, outputs)
+        self._estimate = Estimate.of(verdicts)
+
+    def withhold(self, reason: str) -> None:
+        self._estimate = None
+        self._why_no_estimate = reason
 
     @property
-    def is_estimated(self) -> bool:
-        return self._estimated_on > 0
+    def is_settled(self) -> bool:
+        """Whether there is an estimate, or a reason why there can be none."""
+        return bool(self._estimate or self._why_no_estimate)
 
     def final(self, rules: Rules, stop: Stop, pairs: Sequence[Pair]) -> Discovery:
         """Each of the `pairs` that has no derivation gets a rule of its own."""
@@ -135,20 +156,24 @@ class Outcomes:
         length = sum(map(rule_cost, rules)) + classes_cost(rules)
         length += sum(mistake_cost(text, pairs[text]) for text in unexplained)
         compression = length / sum(mistake_cost(*pair) for pair in pairs.items())
-        estimate = self._right / self._estimated_on if self._estimated_on else None
+        estimate = self._estimate
+        reason = self._why_no_estimate or "the search was stopped before it could make one"
+        generalises = estimate is not None and estimate.accuracy == 1
         return Discovery(
             grammar,
             train_accuracy=1.0,
             uncovered=[],
             exceptions={},
-            rules_by_agent=sum(map(self._ledger.credits, rules)),
+            rules_by_agent=sum(
+                self.credited is None or standard(r) in self.credited for r in rules
+            ),
             rules_scored=self._ledger.scored,
             seconds=time.perf_counter() - self.started,
-            estimated_accuracy=estimate,
+            estimate=estimate,
             compression=compression,
             stop=stop,
-            estimated_on=self._estimated_on,
-            is_memorised=compression > _MEMORISING and estimate != 1,
+            why_no_estimate=None if estimate else reason,
+            is_memorised=compression > _MEMORISING and not generalises,
         )
 
 

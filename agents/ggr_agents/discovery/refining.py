@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
+from typing import Any
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import standard
@@ -49,10 +50,6 @@ class Ledger:
     written: set[Rule] = field(default_factory=set)
     """The rules that the writer gave."""
 
-    def credits(self, rule: Rule) -> bool:
-        """A policy is credited with a rule only as it wrote it. All other rules are search's."""
-        return self.writer is enumerate_rules or standard(rule) in self.written
-
     @property
     def left(self) -> int:
         return self.budget - self.scored
@@ -74,12 +71,14 @@ def refine(fit: Fit, selection: Selection, ledger: Ledger, rival: float) -> Fit:
             return fit
 
 
-def polish(fit: Fit, selection: Selection) -> Fit:
+def polish(
+    fit: Fit, selection: Selection, kinds: Sequence[Any] = _RULE_EDITS + _CLASS_EDITS
+) -> Fit:
     """Try every edit at every place, from the last to the first, until none shortens the draft."""
     before = None
     while fit is not before:
         before = fit
-        for edit in _RULE_EDITS + _CLASS_EDITS:
+        for edit in kinds:
             edits = Edits(selection, fit)
             for place in reversed(range(edits.count(edit in _CLASS_EDITS))):
                 if selection.is_spent:
@@ -111,7 +110,10 @@ def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: C
     """Each round proposes rules for the shortest of the mistakes that have been tried least."""
     idle = behind = 0
     while idle < settings.PATIENCE and behind < 2 * settings.PATIENCE and ledger.left:
-        foci = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n] // 2, n))[: settings.FOCI]
+        waiting = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n] // 2, n))
+        foci = waiting[: settings.FOCI]
+        if ledger.writer is not enumerate_rules:  # a policy is as quick on long pairs as on short
+            foci += waiting[settings.FOCI :: max(1, len(waiting) // settings.FOCI)][: settings.FOCI]
         if not foci or selection.is_spent:
             break
         tries.update(foci)

@@ -14,9 +14,7 @@ REFITS = 3
 SET_ASIDE = 0.1
 """The share of the pairs on which accuracy is estimated, up to `SAMPLE` of them."""
 FEW_PAIRS = 50
-"""With fewer, one is left out at a time for the estimate, and none is taken for an exception."""
-MOMENT = 0.5
-"""Seconds for which pairs are left out, unless the search took longer."""
+"""With fewer, the estimate is by cross-validation, and none is taken for an exception."""
 
 # How long to search.
 SOLVED = 0.03

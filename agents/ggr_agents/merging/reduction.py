@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.acting.actors import load_actor
+from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.merging import play_classical
 from ggr_agents.merging.smaller import smaller_acceptor
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array
-from ggr_gym.envs.classic.machine_arguments import Quotient
 from ggr_gym.envs.dynamics import Seen
+from ggr_gym.envs.machines.merging.dynamics import Quotient
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE
 from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.errors import notify, require_positive
@@ -178,16 +178,17 @@ def _play(
     size = len(problem.table.states)
     if size > MAX_STATES:
         raise WorkLimitError(f"an episode takes {MAX_STATES:,} states, not {size:,}; use fewer")
-    dynamics = Quotient(1, [problem], max_kept=min(size, MAX_KEPT))
+    player = None if agent == "search" else load_player(agent, "quotient-command", seed)
+    folded = bool(player and player.arguments["folded"])
+    dynamics = Quotient(1, [problem], folded=folded, max_kept=min(size, MAX_KEPT))
     vetoes = 0
-    if agent == "search":
+    if player is None:
         play_classical(dynamics, np.array([0]))
     else:
-        actor = load_actor(agent, "GGRQuotient-v0", seed, sample=False)
 
         def guarded(observation: Seen, mask: Array) -> Array:
             nonlocal vetoes
-            (action,) = actor(observation, mask)
+            (action,) = player.act(observation, mask)
             if action != KEEP and not observation["hints"][0, action, AFFORDABLE]:
                 action = KEEP
                 vetoes = vetoes + 1

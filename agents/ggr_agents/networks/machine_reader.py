@@ -74,7 +74,9 @@ class MachineReader(nn.Module):
             is_decided = onward[:, :-1] <= frontier
             distance = torch.full_like(is_same, 1 / (1 + step), dtype=torch.float)
             levels.append(stack(*sides, totals[:, :-1] > 0, is_same, is_decided, distance))
-            busiest = totals[:, -1:].topk(min(self.paths, totals.shape[2])).indices
+            # A stable sort, since `topk` leaves the order of ties to the device.
+            busiest = totals[:, -1:].argsort(dim=-1, descending=True, stable=True)
+            busiest = busiest[..., : self.paths]
             at = onward.gather(2, busiest.expand(-1, frontier + 1, -1))
             at = torch.where(at == frontier, starts, at)  # as it would be after the merge
         features = torch.cat(levels, 2)

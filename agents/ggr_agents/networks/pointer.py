@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from ggr_gym.envs.classic.spans.actions import VERBS
-from ggr_gym.envs.classic.spans.hints import HINTS
-from ggr_gym.envs.classic.spans.observing import STATUS, SYMBOLS, UNREAD
 from ggr_gym.envs.machines.edges import moves as edges
 from ggr_gym.envs.machines.merging import observing as merges
 from ggr_gym.envs.premises.evidence import PATH_HINTS
 from ggr_gym.envs.rules import cursor
+from ggr_gym.envs.rules.spans.actions import VERBS
+from ggr_gym.envs.rules.spans.hints import HINTS
+from ggr_gym.envs.rules.spans.observing import STATUS, SYMBOLS, UNREAD
 
 
 class Pointer(nn.Module):

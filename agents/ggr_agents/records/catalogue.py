@@ -38,9 +38,6 @@ class Agents(NamedTuple):
     baselines: str | None = None
     """A module with the functions `scripted(arguments)` and `search(arguments)`. Each gives an
     actor that reads only the observation of an environment with those arguments."""
-    search: str | None = None
-    """The classical method of the family's own id, `(dynamics, problems, queries)`. It plays the
-    problems in a batch and returns their total rewards, after up to `queries` tries of each."""
     network: Callable[..., Any] | None = None
     """With `scripted`: what a user has registered."""
     scripted: Callable[..., Any] | None = None
@@ -120,8 +117,8 @@ _THEOREM_VIEW = View(
 )
 
 
-def _agents(config: str, views: tuple[View, ...], baselines: str, search: str) -> Agents:
-    return Agents(config, views, f"{_BASELINES}.{baselines}", f"{_BASELINES}.{search}")
+def _agents(config: str, views: tuple[View, ...], baselines: str) -> Agents:
+    return Agents(config, views, f"{_BASELINES}.{baselines}")
 
 
 def _open(config: str, key: str, network: str, baselines: str) -> Agents:
@@ -130,20 +127,12 @@ def _open(config: str, key: str, network: str, baselines: str) -> Agents:
 
 
 CATALOGUE = {
-    "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rules", "enumeration:play_best"),
-    "GGRGrammarInduction-v0": _agents(
-        "grammar-induction", _RULE_VIEWS, "rules", "greedy:play_grammars"
-    ),
-    "GGRQuotient-v0": _agents("quotient", _MERGING_VIEWS, "quotient", "merging:play_classical"),
-    "GGRTransducerEdges-v0": _agents(
-        "transducer-edges", _EDGE_VIEWS, "edges", "gradient:play_fitted"
-    ),
-    "GGRPremiseSelection-v0": _agents(
-        "premise-selection", _PREMISE_VIEWS, "premises", "selectors:play_proofs"
-    ),
-    "GGRTheoremPremises-v0": _agents(
-        "theorem-premises", (_THEOREM_VIEW,), "theorems", "theorems:play_blend"
-    ),
+    "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rules"),
+    "GGRGrammarInduction-v0": _agents("grammar-induction", _RULE_VIEWS, "rules"),
+    "GGRQuotient-v0": _agents("quotient", _MERGING_VIEWS, "quotient"),
+    "GGRTransducerEdges-v0": _agents("transducer-edges", _EDGE_VIEWS, "edges"),
+    "GGRPremiseSelection-v0": _agents("premise-selection", _PREMISE_VIEWS, "premises"),
+    "GGRTheoremPremises-v0": _agents("theorem-premises", (_THEOREM_VIEW,), "theorems"),
     "GGRGrammarInduction-Open-v0": _open(
         "grammar-induction-open", "grammar", "SketchRanker", "sketches"
     ),
@@ -151,18 +140,24 @@ CATALOGUE = {
     "GGRCascade-Open-v0": _open("cascade-open", "proposals", "CascadeRanker", "cascades"),
 }
 """By family."""
+_LEGACY_CONFIGS = {
+    "GGRRuleSearch-v0": "rule-search-spans",
+    "GGRQuotient-v0": "quotient-command",
+    "GGRPremiseSelection-v0": "prove-command",
+}
 
 
 def agents_of(env_id: str) -> Agents:
-    """For any id. A rung has its family's agents, and a config of its own."""
+    """For any id. A level has its family's agents, and a config of its own."""
     record = environment(env_id)
     if record.family not in CATALOGUE:
         return Agents(**record.agents)
     agents = CATALOGUE[record.family]
+    if record.level == "Legacy":
+        return agents._replace(config=_LEGACY_CONFIGS.get(record.family, ""))
     if record.id == record.family:
         return agents
-    level = record.id.split("-")[1].lower()
-    return agents._replace(config=f"{agents.config}-{level}", search=None)
+    return agents._replace(config=f"{agents.config}-{record.level.lower()}")
 
 
 def shipped_name(agent: str, env_id: str) -> str:

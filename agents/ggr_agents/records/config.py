@@ -23,7 +23,8 @@ from pydantic import (
     model_validator,
 )
 
-from ggr_gym.envs.registry import TEXT_ENVS, env_ids, environment
+from ggr_agents.records.migration import current_config
+from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment
 from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 
@@ -99,8 +100,8 @@ class Collapse(Section):
 class Config(Section):
     """docs/training.md describes each key."""
 
-    format: Literal[1] = 1
-    env: str = "GGRRuleSearch-v0"
+    format: Literal[2] = 2
+    env: str = DEFAULT_ENV
     env_args: dict[str, JsonValue] = {}
     network: dict[str, NonNegativeInt] = {}
     steps: PositiveInt = 500_000
@@ -130,8 +131,8 @@ class Config(Section):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        """Those of `env_args`, over those that the id sets."""
-        return {**environment(self.env).arguments, **self.env_args}
+        """All those of the environment."""
+        return environment(self.env).with_defaults(self.env_args)
 
     @property
     def owes_to_expert(self) -> bool:
@@ -148,7 +149,8 @@ class Config(Section):
 
 def _require_env(env_id: str, may_import: bool) -> None:
     module, is_users, _ = env_id.partition(":")
-    if is_users and not may_import and module not in sys.modules:
+    is_ours = module == "ggr_gym.envs.legacy"
+    if is_users and not (may_import or is_ours or module in sys.modules):
         raise InputError(
             f"it was trained on {env_id}, and opening it imports nothing; if you trust {module}, "
             f"import that first, or add --env {env_id}"
@@ -156,6 +158,15 @@ def _require_env(env_id: str, may_import: bool) -> None:
     if not is_users and (env_id not in gymnasium.registry or env_id in TEXT_ENVS):
         require_choice("env", env_id, env_ids())
     environment(env_id)
+
+
+def about_config(name: str) -> str:
+    """A built-in config's first line, which is a comment."""
+    return _built_in_text(name).partition("\n")[0].removeprefix("# ")
+
+
+def _built_in_text(name: PathLike) -> str:
+    return resources.files("ggr_configs").joinpath(f"{name}.yaml").read_text("utf-8")
 
 
 def built_in_configs() -> list[str]:
@@ -181,7 +192,7 @@ def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
         4
     """
     if source in built_in_configs():
-        text = resources.files("ggr_configs").joinpath(f"{source}.yaml").read_text("utf-8")
+        text = _built_in_text(source)
     elif Path(source).exists():
         text = read_text(source)
     else:
@@ -202,6 +213,7 @@ def with_overrides(
         for name, field in Config.model_fields.items()
         if isinstance(field.default, dict | Section)
     )
+    settings = current_config(settings)
     settings = settings | {name: {} for name in sections if settings.get(name, {}) is None}
     places = {}
     for override in overrides:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from ggr_agents.records.config import STORED, Config
+from ggr_agents.records.migration import current_config
 from ggr_agents.records.provenance import versions
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, write_whole
@@ -40,9 +41,16 @@ def load(path: PathLike) -> Stored:
             header = json.loads((file.metadata() or {})["ggr-gym"])
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if header["format"] == FORMAT:
-            config = Config.model_validate(header["config"], context=STORED)
+            config = Config.model_validate(current_config(header["config"]), context=STORED)
             return Stored(tensors, config, header["notes"])
-    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+    except (
+        OSError,
+        AttributeError,
+        KeyError,
+        TypeError,
+        ValueError,
+        safetensors.SafetensorError,
+    ) as error:
         if isinstance(error, ValidationError) and not (first := error.errors()[0])["loc"]:
             raise InputError(f"{path}: {first['msg'].removeprefix('Value error, ')}") from None
         if os.path.isfile(path) and str(path).endswith(".safetensors"):

@@ -22,8 +22,6 @@ from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.files import PathLike
 
-NetworkPolicy = GGRPolicy
-
 
 def training_batch(config: Config, env_id: str, arguments: Mapping[str, Any]) -> BatchEnv:
     """With no score, which no learner reads and which can cost more than the steps."""

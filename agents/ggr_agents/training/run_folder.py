@@ -61,9 +61,9 @@ class RunFolder:
         except InputError:
             written = {}
         stored = storage.load(self.checkpoint).config.model_dump()
-        # A file that was cut short may still be valid YAML. Format 1 always ends in this key.
+        # A file that was cut short may still be valid YAML. A whole one always ends in this key.
         if "collapse" in written and written["collapse"].keys() == stored["collapse"].keys():
-            return written
+            return {**written, "format": stored["format"]}
         notify(f"{self.config} is damaged, so the checkpoint's own config is used")
         return stored
 

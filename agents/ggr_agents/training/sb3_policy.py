@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution
 from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
@@ -15,6 +16,13 @@ from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.errors import InputError
 
+UNUSED_ARGUMENTS = (
+    "net_arch",
+    "activation_fn",
+    "ortho_init",
+    "features_extractor_class",
+    "features_extractor_kwargs",
+)
 _CHECKED_BATCHES = 100  # a wrapper that changes observations shows itself within so many
 
 
@@ -23,6 +31,13 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
 
     `policy_kwargs` may hold `network`, with that network's sizes, such as `{"width": 64}`, or a
     module of your own. It may also hold `optimizer_class` and `optimizer_kwargs`.
+
+    The project's networks fit any sizes of their environment. So `predict` takes the observations
+    of a larger one, and `MaskablePPO.load(path, env=larger)` goes on training there.
+
+    Raises:
+        InputError: If the observation is no `Dict`, or for a setting of the stock networks, such
+            as `net_arch`.
     """
 
     def __init__(
@@ -37,6 +52,11 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         if not kwargs.get("share_features_extractor", True):
             raise InputError(
                 "GGRPolicy's actor and critic are one network; leave out share_features_extractor"
+            )
+        for name in kwargs.keys() & UNUSED_ARGUMENTS:
+            raise InputError(
+                f"GGRPolicy has no use for {name}; give sizes, as in policy_kwargs="
+                "{'network': {'width': 64}}, or a module of your own as 'network'"
             )
         self._checks_left = _CHECKED_BATCHES
         self._given = [network]  # in a list, since no module can be attached this early
@@ -65,6 +85,15 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
 
         return logits
 
+    def obs_to_tensor(self, observation: Any) -> tuple[Any, bool]:
+        """Unlike the stock method, it holds no array to the sizes of the space."""
+        space: Any = self.observation_space
+        tensors = {key: torch.tensor(observation[key], device=self.device) for key in self.keys}
+        is_batch = any(tensor.ndim > len(space[key].shape) for key, tensor in tensors.items())
+        if not is_batch:
+            tensors = {key: tensor[None] for key, tensor in tensors.items()}
+        return tensors, is_batch
+
     def make_features_extractor(self) -> Any:
         passthrough: Any = nn.Identity()
         passthrough.features_dim = 1
@@ -86,6 +115,9 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Any:
         return self.mlp_extractor(self.extract_features(obs))[1]
+
+    def _get_action_dist_from_latent(self, latent_pi: Tensor) -> Any:
+        return MaskableCategoricalDistribution(latent_pi.shape[1]).proba_distribution(latent_pi)
 
     def _require_raw(self, features: dict[str, Tensor]) -> None:
         """The project's networks index with whole numbers, and take logarithms of counts."""
@@ -112,7 +144,9 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return {**super()._get_constructor_parameters(), "network": self._given[0]}
+        stock = super()._get_constructor_parameters()
+        used = {name: value for name, value in stock.items() if name not in UNUSED_ARGUMENTS}
+        return {**used, "network": self._given[0]}
 
 
 class _Heads(nn.Module):

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -16,17 +16,24 @@ from stable_baselines3.common.type_aliases import MaybeCallback, Schedule
 from stable_baselines3.common.utils import LinearSchedule, safe_mean
 from torch import Tensor
 
+from ggr_agents.training.examples import Example, Memory, Weighting, examples_of, joined
+from ggr_agents.training.loading import load_at_any_size
 from ggr_agents.training.sb3_policy import GGRPolicy
+from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.tries import Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.compiled import Array
 from ggr_gym.envs.dynamics import Observation
-from ggr_gym.errors import InputError, require_choice, require_count, require_share
-
-Weighting = Literal["best", "advantage"]
+from ggr_gym.errors import (
+    InputError,
+    require_amount,
+    require_choice,
+    require_count,
+    require_positive,
+    require_share,
+)
 
 _FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
-_TIE = 1e-9
 _MASKED = -1e4  # finite, so that a masked action adds 0 to the entropy and not NaN
 
 
@@ -34,7 +41,9 @@ class SelfImitation(BaseAlgorithm):
     """A Stable-Baselines3 algorithm that needs no expert, no hints and no critic.
 
     The rows of the batch form groups, and each group plays one problem. The policy then learns the
-    actions of each group's best tries. A problem whose tries all tie is left out. Where an episode
+    actions of each group's best tries. A problem counts by how far its best try is ahead, so one
+    whose tries all tie is left out. Where too few are left for an update, it is filled up with
+    problems that taught something earlier. Where an episode
     has stages, as a grammar has rules, the tries are compared after each, and go on from the best.
     A row that has finished waits for the others, and only live steps count.
 
@@ -42,7 +51,8 @@ class SelfImitation(BaseAlgorithm):
         policy: `GGRPolicy`, `"MultiInputPolicy"`, or any policy class of MaskablePPO. For a network
             of your own, give `GGRPolicy` and `policy_kwargs={"network": module}`.
         env: An `SB3VecEnv`, with no wrapper.
-        learning_rate: A number or a schedule. By default it falls from 0.003 to 0.
+        learning_rate: A number or a schedule. By default it falls from 0.003 to 0 over each call
+            of `learn`.
         tries: The rows of a group.
         batch_size: The problems of one update.
         weighting: `best` imitates the best tries. `advantage` weighs every try by its reward over
@@ -55,7 +65,7 @@ class SelfImitation(BaseAlgorithm):
     The other arguments, `learn`, `predict`, `save` and `load` are as in MaskablePPO.
 
     Raises:
-        InputError: If `env` is anything else, or has only one row.
+        InputError: If `env` is anything else or has only one row, or a setting is out of range.
 
     Examples:
         >>> import gymnasium
@@ -69,6 +79,9 @@ class SelfImitation(BaseAlgorithm):
         "MultiInputPolicy": MaskableMultiInputActorCriticPolicy,
     }
     policy: MaskableMultiInputActorCriticPolicy
+    step_limit = float("inf")
+    """At so many steps it stops at once, even in the middle of an episode."""
+    load = classmethod(load_at_any_size)  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -93,6 +106,10 @@ class SelfImitation(BaseAlgorithm):
         require_count("batch_size", batch_size)
         require_share("exploration", exploration, "the actions")
         require_choice("weighting", weighting, ["best", "advantage"])
+        require_amount("ent_coef", ent_coef)
+        require_positive("max_grad_norm", max_grad_norm)
+        if not callable(learning_rate):
+            require_amount("learning_rate", learning_rate)
         super().__init__(
             policy,
             env,
@@ -112,6 +129,8 @@ class SelfImitation(BaseAlgorithm):
         self.ent_coef = ent_coef
         self.exploration = exploration
         self.max_grad_norm = max_grad_norm
+        self._falls_in_each_call = learning_rate is _FALLING
+        self._memory = Memory()
         if _init_setup_model:
             self._setup_model()
 
@@ -123,28 +142,39 @@ class SelfImitation(BaseAlgorithm):
         tb_log_name: str = "SelfImitation",
         reset_num_timesteps: bool = True,
         progress_bar: bool = False,
+        use_masking: bool = True,
     ) -> Self:
         """Train until so many live steps have been taken, and the stage in play is finished."""
         if self.env is None:
             raise InputError("the model has no environment; give it one with set_env")
+        require_amount("total_timesteps", total_timesteps)
         total_timesteps, callback = self._setup_learn(
             total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
         )
         envs: Any = self.env
-        rng = np.random.default_rng(np.random.randint(2**32))  # which `seed` has fixed
         episodes = envs.batch.episodes
+        rng = np.random.default_rng(np.random.randint(2**32, dtype=np.int64))  # fixed by `seed`
         keys = self.policy.keys if isinstance(self.policy, GGRPolicy) else episodes.keys
-        tries = Tries(episodes, keys, min(self.tries, envs.num_envs), self.exploration, rng)
+        per_group = min(self.tries, envs.num_envs)
+        tries = Tries(episodes, keys, per_group, self.exploration, rng, use_masking)
+        log = StepLog(envs.num_envs)
+        self._memory.keep_to(episodes)
+        first = self.num_timesteps if self._falls_in_each_call else 0
         callback.on_training_start(locals(), globals())
         tries.begin()
         rounds = 0
-        while self.num_timesteps < total_timesteps and self._play(tries, callback):
-            self._update_current_progress_remaining(self.num_timesteps, total_timesteps)
-            self.train(tries.round)
-            if not tries.are_done:
+        while self.num_timesteps < total_timesteps:
+            # From the steps before the round, or a call of one round would have a rate of 0.
+            taken = self.num_timesteps - first
+            self._update_current_progress_remaining(taken, total_timesteps - first)
+            resets = episodes.resets
+            if not self._play(tries, log, callback):
+                break
+            self.train(tries.round, rng)
+            was_disturbed = episodes.resets != resets  # as by an EvalCallback on this same batch
+            if not (was_disturbed or tries.are_done):
                 tries.follow_the_best()
-            if tries.are_done:
-                self._note_episodes(tries)
+            if was_disturbed or tries.are_done:
                 tries.begin()
             rounds += 1
             if log_interval and rounds % log_interval == 0:
@@ -152,20 +182,19 @@ class SelfImitation(BaseAlgorithm):
         callback.on_training_end()
         return self
 
-    def train(self, played: Round) -> None:
+    def train(self, played: Round, rng: np.random.Generator) -> None:
         """One update for each `batch_size` of the problems that have something to teach."""
-        weights = _weights(played.rewards, self.weighting)
-        targets = np.zeros(played.mask.shape, np.float32)
-        np.add.at(targets, (played.step_state, played.step_action), weights.flat[played.step_try])
-        visits = np.bincount(played.step_state, np.abs(weights).flat[played.step_try])
-        teaching = np.flatnonzero(weights.any(1))
-        self.logger.record_mean("train/share_taught", len(teaching) / len(weights))
+        examples = examples_of(played, self.weighting)
+        self.logger.record_mean("train/share_taught", len(examples) / len(played.rewards))
+        if self.weighting == "best":  # an advantage holds only for the policy that played
+            recalled = self._memory.recall(self.batch_size - len(examples), rng)
+            self._memory.add(examples)
+            examples = examples + recalled
         self._update_learning_rate(self.policy.optimizer)
         self.policy.set_training_mode(True)
-        if len(teaching):
-            for groups in np.array_split(teaching, -(-len(teaching) // self.batch_size)):
-                states = np.flatnonzero(np.isin(played.group, groups) & (visits > 0))
-                self._update(played, states, targets[states], visits[states])
+        updates = -(-len(examples) // self.batch_size)
+        for first in range(updates):
+            self._update(*joined(examples[first::updates]))
 
     def predict(  # type: ignore[override]
         self,
@@ -188,6 +217,8 @@ class SelfImitation(BaseAlgorithm):
         if episodes := self.ep_info_buffer:
             self.logger.record("rollout/ep_rew_mean", safe_mean([each["r"] for each in episodes]))
             self.logger.record("rollout/ep_len_mean", safe_mean([each["l"] for each in episodes]))
+        if self.ep_success_buffer:
+            self.logger.record("rollout/success_rate", safe_mean(self.ep_success_buffer))
         self.logger.dump(self.num_timesteps)
 
     @staticmethod
@@ -211,8 +242,11 @@ class SelfImitation(BaseAlgorithm):
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer"], []
 
-    def _play(self, tries: Tries, callback: BaseCallback) -> bool:
-        """Returns False if a callback has asked to stop."""
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_memory"]
+
+    def _play(self, tries: Tries, log: StepLog, callback: BaseCallback) -> bool:
+        """Play a stage, and then tell the callbacks of it. Returns False if training must stop."""
         callback.on_rollout_start()
         self.policy.set_training_mode(False)
         think = self._thinker()
@@ -222,8 +256,14 @@ class SelfImitation(BaseAlgorithm):
             return think(observation, groups).cpu().numpy()
 
         for live in tries.play_stage(logits):
-            self.num_timesteps += live
-            callback.update_locals(locals())
+            self.num_timesteps += len(live)
+            log.note(tries, live)
+            if self.num_timesteps >= self.step_limit:
+                return False
+        for rewards, dones, infos in log.whole_steps():
+            self._update_info_buffer([info for info in infos if info], dones[dones])
+            self._episode_num += int(dones.sum())
+            callback.update_locals({"rewards": rewards, "dones": dones, "infos": infos})
             if not callback.on_step():
                 return False
         callback.on_rollout_end()
@@ -241,10 +281,10 @@ class SelfImitation(BaseAlgorithm):
 
         return logits
 
-    def _update(self, played: Round, states: Array, targets: Array, visits: Array) -> None:
-        observation = {key: array[states] for key, array in played.observation.items()}
-        logits = self._thinker()(observation, played.group[states])
-        mask = torch.as_tensor(played.mask[states], device=self.device)
+    def _update(self, batch: Example, problems: Array) -> None:
+        observation, legal, targets, visits, _ = batch
+        logits = self._thinker()(observation, problems)
+        mask = torch.as_tensor(legal, device=self.device)
         logs = logits.masked_fill(~mask, _MASKED).log_softmax(1)
         shares = logs.new_tensor(visits / visits.sum())
         entropy = -(logs.exp() * logs).sum(1) @ shares
@@ -256,20 +296,3 @@ class SelfImitation(BaseAlgorithm):
         self._n_updates += 1
         self.logger.record_mean("train/loss", surprise.item())
         self.logger.record_mean("train/entropy", entropy.item())
-
-    def _note_episodes(self, tries: Tries) -> None:
-        ended = zip(tries.totals.tolist(), tries.lengths.tolist(), strict=True)
-        if self.ep_info_buffer is not None:
-            self.ep_info_buffer.extend({"r": total, "l": length} for total, length in ended)
-        self._episode_num += len(tries.totals)
-
-
-def _weights(rewards: Array, weighting: Weighting) -> Array:
-    """How much each try is imitated, by group. Where all of a group's tie, none is."""
-    best = rewards.max(1, keepdims=True)
-    differ = best > rewards.min(1, keepdims=True) + _TIE
-    if weighting == "best":
-        is_best = rewards >= best - _TIE
-        return np.asarray(differ * is_best / is_best.sum(1, keepdims=True))
-    advantages = rewards - rewards.mean(1, keepdims=True)
-    return np.asarray(differ * advantages / (rewards.std(1, keepdims=True) + _TIE))

@@ -94,9 +94,7 @@ def train(
 
 
 def _start_from(network: nn.Module, start: str, env_id: str) -> None:
-    policy = (
-        Policy.shipped(start) if start in Policy.shipped_names() else load_policy(start, env_id)
-    )
+    policy = load_policy(start, env_id)
     try:
         network.load_state_dict(policy.network.state_dict())
     except RuntimeError:

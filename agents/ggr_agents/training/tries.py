@@ -42,6 +42,7 @@ class Tries:
         tries: int,
         exploration: float,
         rng: np.random.Generator,
+        use_masking: bool = True,
     ) -> None:
         """A group's last try acts at random with the chance `exploration`, and its first never.
 
@@ -54,6 +55,8 @@ class Tries:
         self.groups = self.dynamics.size // tries
         self._rng = rng
         self._rows = np.arange(self.groups * tries)
+        self._leaders = np.arange(self.groups) * tries
+        self._use_masking = use_masking
         self._chances = np.tile(np.linspace(0, exploration, tries), self.groups)
         self.totals = np.zeros(len(self._rows))
         """The reward of each try's episode so far."""
@@ -67,16 +70,18 @@ class Tries:
         """Each group's first row draws a problem, as a reset would."""
         episodes = self.episodes
         size = self.dynamics.size
-        episodes.restart(self._rows[:: self.tries])
-        is_first = np.arange(size) % self.tries == 0
-        problems = episodes.problems[np.arange(size) // self.tries % self.groups * self.tries]
-        episodes.reset(options={"problem": problems, "reset_mask": ~is_first})
+        episodes.restart(self._leaders)
+        group = np.arange(size) // self.tries % self.groups  # spare rows join the first groups
+        problems = episodes.problems[self._leaders[group]]
+        follows = np.ones(size, np.bool_)
+        follows[self._leaders] = False
+        episodes.reset(options={"problem": problems, "reset_mask": follows})
         self.dynamics.done[len(self._rows) :] = True
         self.totals[:] = 0
         self.lengths[:] = 0
 
-    def play_stage(self, logits_of: Logits) -> Iterator[int]:
-        """Yields the number of live rows after each step, and leaves the outcome in `round`."""
+    def play_stage(self, logits_of: Logits) -> Iterator[Array]:
+        """Yields the rows that took each step, and leaves the outcome in `round`."""
         dynamics = self.dynamics
         keys = self._keys
         stage = dynamics.stages()
@@ -91,6 +96,8 @@ class Tries:
             shown = live[first]
             observation = dynamics.observe(keys, shown)
             mask = dynamics.mask[shown] > 0
+            if not self._use_masking:
+                mask[:] = True
             group = shown // self.tries
             logits = logits_of(observation, group)[state]
             logits[self._rng.random(len(live)) < self._chances[live]] = 0
@@ -101,12 +108,12 @@ class Tries:
             states += len(shown)
             history[live] = state * mask.shape[1] + chosen
             self._step(live, chosen)
+            yield live
             if stage is not None:
                 # A finished row waits for its group. It passes for ended, so that it stands still.
                 finished = np.flatnonzero(~dynamics.done & (dynamics.stages() != stage))
                 waiting.append((finished, dynamics.mask[finished]))
                 dynamics.done[finished] = True
-            yield len(live)
         for rows, mask in waiting:
             dynamics.done[rows] = False
             dynamics.mask[rows] = mask
@@ -119,7 +126,7 @@ class Tries:
 
     def follow_the_best(self) -> None:
         """Between two stages, each group goes on from the try that earned most."""
-        best = self.round.rewards.argmax(1) + self._rows[:: self.tries]
+        best = self.round.rewards.argmax(1) + self._leaders
         sources = best.repeat(self.tries)
         self.dynamics.copy_rows(sources, self._rows)
         self.totals = self.totals[sources]

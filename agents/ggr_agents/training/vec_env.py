@@ -13,8 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import (
 )
 
 from ggr_gym.compiled import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.episodes import Seeds, Snapshot
+from ggr_gym.envs.episodes import Seeds
 from ggr_gym.envs.views import BatchEnv, Info
 from ggr_gym.errors import InputError
 
@@ -28,7 +27,7 @@ class SB3VecEnv(VecEnv):
         self.batch = envs
         self.dynamics = envs.dynamics
         self._episodes = envs.episodes
-        self._rows = [_Row(self, row) for row in range(envs.num_envs)]
+        self._rows = envs.rows
         self._seed: Seeds = None
         self.render_mode = envs.render_mode
         super().__init__(envs.num_envs, self.dynamics.observation_space, self.dynamics.action_space)
@@ -39,6 +38,7 @@ class SB3VecEnv(VecEnv):
         self._episodes.keys = list(keys)
         spaces = self.dynamics.observation_space
         self.observation_space = gymnasium.spaces.Dict({key: spaces[key] for key in keys})
+        self.set_attr("observation_space", self.observation_space)
 
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
         """For the next reset: one seed for the batch, or a list with one for each row."""
@@ -113,36 +113,3 @@ class SB3VecEnv(VecEnv):
     def _infos(self) -> list[Info]:
         rows = zip(self.dynamics.mask.copy(), self._episodes.problems.tolist(), strict=True)
         return [{"action_mask": mask, "problem": problem} for mask, problem in rows]
-
-
-class _Row:
-    """One row of the batch, with the methods and attributes of a single environment."""
-
-    def __init__(self, owner: SB3VecEnv, row: int) -> None:
-        self._owner = owner
-        self._row = row
-        self._episodes = owner.batch.episodes
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # as while unpickling, before there is an owner
-            raise AttributeError(name)
-        return getattr(self._owner if hasattr(self._owner, name) else self._owner.batch, name)
-
-    def flag(self) -> Array:
-        return np.asarray(np.arange(self._owner.num_envs) == self._row)
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, Info]:
-        seeds = [seed] * self._owner.num_envs
-        self._episodes.reset(seeds, {**(options or {}), "reset_mask": self.flag()})
-        return self._episodes.observe(self._row), self._owner._infos()[self._row]
-
-    def render(self) -> str | Array | None:
-        return self._owner.batch.render_row(self._row)
-
-    def get_state(self) -> Snapshot:
-        return self._episodes.get_state(self._row)
-
-    def set_state(self, state: Snapshot) -> None:
-        self._episodes.set_state(self._row, state)

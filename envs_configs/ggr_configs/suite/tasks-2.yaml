@@ -1,5 +1,6 @@
 # Any change to a task below needs a new version: results of two versions do not compare.
 # A task has no queries and no simulations where its reward would give the answer away.
+format: 1
 version: 2
 tasks:
   rule-search-easy:

@@ -1,5 +1,6 @@
 # Any change to a task below needs a new version.
 # A task has no queries and no simulations where a step or a reward would give the answer away.
+format: 1
 version: 3
 carries_over: 2
 tasks:

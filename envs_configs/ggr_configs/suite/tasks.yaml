@@ -1,4 +1,5 @@
 # Any change to a task below needs a new version: results of two versions do not compare.
+format: 1
 version: 1
 tasks:
   rules:

@@ -27,10 +27,12 @@ class AcceptorLearning(Dynamics):
         size: int,
         split: Split = "train",
         states: int = 32,
-        strings: int = 607,
+        strings: int | None = None,
         hints: bool = True,
+        early_stop: bool = False,
     ) -> None:
         source = RandomAcceptors(size, split, states, strings)
+        strings = source.problems.labels.shape[1]
         most = source.most_states
         actions = OFFERED * (most + 1)
         boxes: dict[str, Box] = {
@@ -60,7 +62,7 @@ class AcceptorLearning(Dynamics):
         self._trial = hypotheses.new_trial(nodes, LETTERS)
         self._actions = np.zeros(size, np.int64)
         string = np.zeros(source.longest, np.int8)
-        scratch = self._trial, string, self._actions
+        scratch = self._trial, string, bool(early_stop), self._actions
         self._step = Bound(moves.step, source.problems, source.slots, self.state, *scratch)
 
     @property

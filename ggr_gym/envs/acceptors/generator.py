@@ -16,6 +16,8 @@ from ggr_gym.tasks.task import Split
 
 LETTERS = 2
 HELD_OUT = 1800
+_USUAL_STATES, _USUAL_STRINGS = 32, 607
+_GROWTH = math.log2(1521 / 607)  # so that 64 states get Abbadingo's sparsest sample
 ACCEPTS = LETTERS
 """The column of a target that follows its arcs."""
 
@@ -31,9 +33,11 @@ class Problems(NamedTuple):
 
 
 class RandomAcceptors(EndlessSource):
-    def __init__(self, size: int, split: Split, states: int, strings: int) -> None:
+    def __init__(self, size: int, split: Split, states: int, strings: int | None) -> None:
         super().__init__(size)
         require_count("states", states, 4, 128)
+        if strings is None:
+            strings = round(_USUAL_STRINGS * (states / _USUAL_STATES) ** _GROWTH)
         bits = round(2 * math.log2(states))
         self.longest = bits + 3
         self.most_states = 5 * states // 4

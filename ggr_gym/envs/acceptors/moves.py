@@ -57,7 +57,13 @@ def start(made: Problems, state: State, trial: Trial, rows: Array, slots: Array)
 
 @kernel
 def step(
-    made: Problems, slots: Array, state: State, trial: Trial, string: Array, actions: Array
+    made: Problems,
+    slots: Array,
+    state: State,
+    trial: Trial,
+    string: Array,
+    early_stop: bool,
+    actions: Array,
 ) -> None:
     for row, action in enumerate(actions):
         state.reward[row] = 0
@@ -70,8 +76,9 @@ def step(
         state.status[row, STEPS] += 1
         state.status[row, MERGED] += merged
         state.reward[row] = merged / made.strings.shape[1]
-        _show(state, trial, row)
-        if state.frontier[row, 0, 0] == NONE or state.episodes[row].states == state.kept.shape[1]:
+        can_go_on = _show(state, trial, row)
+        is_full = state.episodes[row].states == state.kept.shape[1]
+        if not can_go_on or (early_stop and is_full):
             state.done[row] = True
             state.mask[row, KEEP] = True
             _judge(made, slots[row], state.tables[row], state.episodes[row], string)
@@ -93,7 +100,8 @@ def _decide(state: State, trial: Trial, row: int, action: int) -> int:
 
 
 @jitable
-def _show(state: State, trial: Trial, row: int) -> None:
+def _show(state: State, trial: Trial, row: int) -> bool:
+    """Returns whether any action is legal."""
     table, arcs, hints = state.tables[row], state.arcs[row], state.hints[row]
     kept = state.kept[row, : state.episodes[row].states]
     state.status[row, KEPT] = len(kept)
@@ -114,8 +122,13 @@ def _show(state: State, trial: Trial, row: int) -> None:
         own = hints[offer * choices : (offer + 1) * choices]
         _try_merges(table, kept, trial, kept[frontier[offer, 0]], frontier[offer, 1], own)
         _count_arrivals(arcs[: len(kept)], own)
+        if len(kept) == len(arcs):
+            own[KEEP].fill(0)
+    can_go_on = False
     for action in range(len(hints)):
         state.mask[row, action] = hints[action, LEGAL]
+        can_go_on |= hints[action, LEGAL] > 0
+    return can_go_on
 
 
 @jitable
@@ -196,3 +209,5 @@ def advise(made: Problems, slots: Array, state: State, truth: Array, actions: Ar
         for number in range(states):
             if truth[number] == wanted and state.mask[row, number + 1]:
                 actions[row] = number + 1
+        while not state.mask[row, actions[row]]:  # after mistakes, there may be no room to keep
+            actions[row] += 1

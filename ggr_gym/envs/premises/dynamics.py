@@ -1,25 +1,31 @@
 """Premise selection, as an MDP around the compiled moves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Bound, records
-from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of
-from ggr_gym.envs.premises import evidence, moves, viewer
-from ggr_gym.envs.premises.problems import QuestionSource
+from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
+from ggr_gym.envs.premises import endless_trees, evidence, moves, problems, viewer
+from ggr_gym.envs.premises.endless import EndlessQuestions
+from ggr_gym.envs.premises.problems import ListedQuestions, QuestionSource
 from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, UNREAD, Settings, State
+from ggr_gym.envs.premises.term_hints import TermHints
 from ggr_gym.envs.premises.walks import KIND, PICKED
+from ggr_gym.errors import InputError, require_amount, require_choice, require_count
 from ggr_gym.logic.formulas import KINDS, Formula
 from ggr_gym.logic.inferences import PHASES
 from ggr_gym.logic.questions import Question
+from ggr_gym.tasks.random_proofs import LOGICS, check_lengths
+from ggr_gym.tasks.task import Split
 
 _FLAGS = ("is_success", "proved", "refused", "derivable")
 
 
-class PremisePicking(Dynamics):
-    """Picks the premises of a proof, or refuses. It has room for so many premises and constants."""
+class PremiseSelection(Dynamics):
+    """Picks the premises of a proof, or says that there is none."""
 
     source: QuestionSource
     grouped_by = "proof_length"
@@ -27,17 +33,64 @@ class PremisePicking(Dynamics):
     def __init__(
         self,
         size: int,
-        source: QuestionSource,
-        parts: Sequence[Part],
-        settings: Settings,
-        premises: int,
-        constants: int,
+        task: problems.Task = "endless-implications",
+        split: Split = "train",
+        *,
+        reward: str = "progress",
+        progress_reward: float = 0.0,
+        early_stop: bool = True,
+        hints: bool = True,
+        path_hints: bool = True,
+        looks: int | None = None,
+        lengths: Sequence[int] = (2, 6),
+        constants: int = 12,
+        extra_premises: int = 0,
+        invalid: float = 0.1,
+        max_premises: int | None = None,
+        max_constants: int | None = None,
+        questions: int = 500,
     ) -> None:
+        require_choice("reward", reward, ["success", "progress"])
+        require_amount("progress_reward", progress_reward)
+        if looks is not None:
+            require_count("looks", looks, 0, 10_000)
+            if progress_reward:
+                raise InputError("progress would tell of unread premises; drop progress_reward")
+        name = task if isinstance(task, str) else ""
+        drawn: dict[str, Any] = {"lengths": lengths, "constants": constants}
+        drawn.update(extra_premises=extra_premises, invalid=invalid)
+
+        source: QuestionSource
+        if name in problems.ENDLESS_TASKS:
+            source = EndlessQuestions(size, name, split, **drawn)
+            ignored = ignoring("questions", task)
+        else:
+            source = ListedQuestions(size, problems.load(task, split, questions=questions, **drawn))
+            ignored = {} if name in LOGICS else ignoring(" ".join(["questions", *drawn]), task)
+        premises = source.premises if max_premises is None else max_premises
+        constants = source.constants if max_constants is None else max_constants
+        require_count("max_premises", premises, source.premises)
+        require_count("max_constants", constants, source.constants)
+
+        settings = Settings(
+            early_stop=bool(early_stop),
+            pays_progress=reward == "progress",
+            progress_reward=float(progress_reward),
+            has_trees=bool(source.pool.conditions.shape[1]),
+            has_looks=looks is not None,
+            looks=int(looks or 0),
+        )
+        actions = FIRST_PICK + (2 * premises if settings.has_looks else premises)
+        parts: list[Part] = []
+        if hints:
+            parts.append(evidence.PathHints(actions) if path_hints else TermHints(premises))
+        else:
+            ignored["path_hints"] = "with hints=False"
         width = source.pool.conditions.shape[1]
         boxes = boxes_of(parts, **_boxes(settings, premises, constants))
         if width:
             boxes["conditions"] = Box(0, constants, (premises, width), np.int32)
-        super().__init__(size, source, boxes, action_count(settings, premises))
+        super().__init__(size, source, boxes, actions)
         self.questions = source.questions
         self.settings = settings
         counters = dict.fromkeys(["premises", "picks", "looks", "proof_length"], int)
@@ -66,6 +119,27 @@ class PremisePicking(Dynamics):
         self._actions = np.zeros(size, np.int64)
         self._step = Bound(moves.step, settings, self.state, self._actions)
         self._shows = [part.attach(self) for part in parts]
+        self.ignored = ignored
+        if settings.has_looks:
+            self.reveals = "a look shows a hidden premise"
+
+    @staticmethod
+    def implied_sizes(arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """A proof needs a constant for each premise, and a few more."""
+        check_lengths(arguments["lengths"])
+        require_count("constants", arguments["constants"], 2)
+        require_count("extra_premises", arguments["extra_premises"], 0)
+        shortest, longest = arguments["lengths"]
+        constants = arguments["constants"]
+        is_tree = isinstance(arguments["task"], str) and arguments["task"] == "endless-trees"
+        further = endless_trees.GIVEN if is_tree else 1
+        room = max(1, constants - further)
+        spare_links = min(constants, (constants - 1) * (constants - 2) // 2)
+        return {
+            "constants": max(constants, longest + further, arguments["extra_premises"]),
+            "lengths": (min(shortest, room), min(longest, room)),
+            "extra_premises": min(arguments["extra_premises"], spare_links),
+        }
 
     @property
     def metrics(self) -> dict[str, Array]:
@@ -121,10 +195,6 @@ class PremisePicking(Dynamics):
 
     def _note(self, row: int) -> str:
         return f", looks left {self._episodes[row].looks}" if self.settings.has_looks else ""
-
-
-def action_count(settings: Settings, premises: int) -> int:
-    return FIRST_PICK + (2 * premises if settings.has_looks else premises)
 
 
 def _boxes(settings: Settings, premises: int, constants: int) -> dict[str, Box]:

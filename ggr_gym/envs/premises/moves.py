@@ -4,7 +4,6 @@ from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.premises.problems import Pool
 from ggr_gym.envs.premises.state import (
     FIRST_PICK,
-    HINTS,
     IS_PREDICATE,
     IS_SUBJECT,
     REFUSE,
@@ -25,7 +24,6 @@ from ggr_gym.envs.premises.walks import (
     shortest_proof,
 )
 
-__all__ = ["FIRST_PICK", "HINTS", "IS_PREDICATE", "IS_SUBJECT", "REFUSE", "SUBMIT", "State"]
 FORFEIT = -1.0
 _PROGRESS_SHARE = 0.5  # of a proof's reward, paid out pick by pick
 
@@ -59,7 +57,7 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
             mark_branches(state, row)
         else:
             length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
-            if settings.early_stop or settings.pays_progress:
+            if settings.early_stop or settings.pays_progress or settings.progress_reward:
                 mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
         episode.derivable = length < FAR
         episode.proof_length = length if length < FAR else 0
@@ -125,9 +123,10 @@ def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
             state.constants[row, condition - 1, TIMES_PICKED] += 1
     for term in range(PREDICATE if settings.has_trees else SUBJECT, PREDICATE + 1):
         state.constants[row, state.premises[row, premise, term], TIMES_PICKED] += 1
-    if settings.pays_progress and is_useful and episode.picks <= episode.proof_length:
-        state.reward[row] = _PROGRESS_SHARE / episode.proof_length
-        episode.paid += state.reward[row]
+    if is_useful and episode.picks <= episode.proof_length:
+        share = _PROGRESS_SHARE if settings.pays_progress else 0.0
+        episode.paid += share / episode.proof_length
+        state.reward[row] = (share + settings.progress_reward) / episode.proof_length
     state.done[row] = settings.early_stop and not is_useful
     episode.changed = True
 

@@ -17,6 +17,7 @@ UNREAD = 5
 class Settings(NamedTuple):
     early_stop: bool
     pays_progress: bool
+    progress_reward: float
     has_trees: bool
     has_looks: bool
     """If so, a premise is unread until the agent spends one of its `looks` on it."""

@@ -12,7 +12,7 @@ from typing import Any
 
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.reference.layout import Family, Layout
-from ggr_gym.envs.registry import ENVIRONMENTS, OPEN_RUNGS, environment
+from ggr_gym.envs.registry import environment
 from ggr_gym.envs.sources.own import Generated
 
 _SHARED_ARGUMENTS = {
@@ -26,9 +26,6 @@ _SCALED = (
 
 def family_of(env_id: str) -> Family:
     return pkgutil.resolve_name(str(environment(env_id).page))  # type: ignore[no-any-return]
-
-
-FAMILIES = {env_id: family_of(env_id) for env_id in [*ENVIRONMENTS, *OPEN_RUNGS]}
 
 
 def layout_of(env_id: str, dynamics: Dynamics) -> Layout:
@@ -55,7 +52,7 @@ def page(env_id: str, dynamics: Dynamics) -> str:
 
 def own_reward(env_id: str) -> str:
     """Where a family's ids differ in what they pay."""
-    reward = family_of(env_id).rewards.get(env_id.split("-")[1])
+    reward = family_of(env_id).rewards.get(environment(env_id).level)
     return f"**Reward.** {reward}" if reward else ""
 
 
@@ -139,7 +136,7 @@ def _shape(dynamics: Dynamics, key: str) -> str:
 
 
 def _headings(env_ids: Collection[str], alone: str) -> list[str]:
-    return [env_id.split("-")[1] for env_id in env_ids] if len(env_ids) > 1 else [alone]
+    return [environment(env_id).level for env_id in env_ids] if len(env_ids) > 1 else [alone]
 
 
 def _quoted(meanings: Mapping[str, str]) -> list[list[str]]:

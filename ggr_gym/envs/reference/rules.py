@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ggr_gym.envs.classic.spans import actions, hints, observing
 from ggr_gym.envs.reference.layout import Action, Family, Key, Layout
 from ggr_gym.envs.rules import cursor, growing, items
+from ggr_gym.envs.rules.spans import actions, hints, observing
 from ggr_gym.envs.rules.writing import RuleWriting
 
 _SPAN_VERBS = {

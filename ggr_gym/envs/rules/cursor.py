@@ -37,6 +37,7 @@ class Board(NamedTuple):
     may_copy: Array  # for each task, whether some token stands in both inputs and outputs
     withheld: float
     hint_reward: float  # an action earns this times its SHARE hint
+    progress_reward: float
     names: Array  # scratch space
     mask: Array
     reward: Array
@@ -141,6 +142,10 @@ def step(examples: Examples, board: Board, chosen: Array) -> bool:
                 elif verb == CALL_PAIR:
                     mark = FROM_PAIR
                 board.sources[row, before : episode.written].fill(mark)
+                if verb != WRITE:
+                    explained = (episode.written - before) / episode.target_length
+                    episode.advanced += board.progress_reward * explained
+                    board.reward[row] += board.progress_reward * explained
         is_whole = episode.read == episode.length and episode.written == episode.target_length
         if episode.forfeited or episode.failed or is_whole:
             board.done[row] = episode.unscored = any_ended = True

@@ -16,6 +16,7 @@ def load_focus(examples: Examples, episode: Record, task: int, focus: int) -> No
     episode.written = episode.piece_count = 0
     episode.failed = episode.may_grow = episode.aimed = episode.calls_pairs = False
     episode.call_nests = False
+    episode.advanced = 0
     episode.changed = True
     pair = examples.rows[focus]
     episode.length, episode.target_length = pair.middle - pair.start, pair.end - pair.middle

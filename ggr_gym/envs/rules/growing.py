@@ -140,6 +140,8 @@ def add_rules(
                 fall = 0.0 if written.failed else _insert(judge, grammars, row, written)
                 size = written.pattern_end + written.symbols
                 rewards[row] += prices.points * fall - prices.symbol * size
+                if not fall:
+                    rewards[row] -= written.advanced
                 state.attempts -= 1
     return count
 

@@ -1,55 +1,137 @@
 """Grammar induction: an episode writes rule after rule, and earns by the fall in the error."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Bound
-from ggr_gym.envs.rules import growing
+from ggr_gym.envs.rules import growing, induction_problems, problems
+from ggr_gym.envs.rules.endless import EndlessTable
 from ggr_gym.envs.rules.growing import Prices
-from ggr_gym.envs.rules.pens import Pen
+from ggr_gym.envs.rules.pens import Bonuses
+from ggr_gym.envs.rules.problems import Corpus, Task
 from ggr_gym.envs.rules.random_rules import MAX_PRIMITIVES
-from ggr_gym.envs.rules.sources import PairSource
+from ggr_gym.envs.rules.sizes import Sizes, longest_target
+from ggr_gym.envs.rules.sources import EndlessLanguages, ListedLanguages, PairSource
 from ggr_gym.envs.rules.state import through_codes
-from ggr_gym.envs.rules.writing import RuleWriting
+from ggr_gym.envs.rules.writing import RuleWriting, choose_pen
+from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.engine.table import MISSING
 from ggr_gym.rules.grammar import Grammar
+from ggr_gym.tasks.task import Split
+from ggr_gym.text import Tokenization
 
 _METRICS = ("is_success", "train_accuracy", "held_out_accuracy", "rules")
 _SHOWN_RULES, _DRAWN_RULES = 24, 13
+_USUAL_HINT_REWARD = 0.5
 
 
-class GrammarGrowing(RuleWriting):
-    """Builds a grammar in so many `attempts`.
-
-    Its rules are of this `format` of the rule language. With `words_given`, it starts with the
-    words of the source's hidden grammar.
-    """
+class GrammarInduction(RuleWriting):
+    """Builds a grammar, by writing a rule in each of its `attempts`."""
 
     def __init__(
         self,
         size: int,
-        source: PairSource,
-        pen: Pen,
-        attempts: int,
-        prices: Prices,
-        format: int = 1,
+        task: Task | None = None,
+        split: Split = "train",
+        *,
+        attempts: int | None = None,
+        hints: bool = True,
+        hint_reward: float | None = None,
+        progress_reward: float = 0.0,
+        cursor: bool = True,
+        nested: bool = False,
+        classes: Mapping[str, Iterable[str]] | None = None,
+        withheld: float = 0.0,
         words_given: bool = False,
+        pairs: int = 8,
+        max_input: int | None = None,
+        max_output: int | None = None,
+        max_variables: int = 3,
+        max_symbols: int = 20,
+        max_words: int = 16,
+        max_literals: int = 10,
+        examples: int | None = None,
+        primitives: int | Sequence[int] = (3, 4, 5),
+        operators: int | Sequence[int] = (2, 3, 4),
+        modifiers: float = 0.4,
+        idioms: float = 0.15,
+        noise: float = 0.0,
+        grammars: int = 16,
+        sub_phrases: bool = True,
+        tokens: Tokenization = "words",
     ) -> None:
+        if task is None:
+            task = "endless" if cursor else "random"
+        is_endless = task == "endless"
+        if attempts is None:
+            attempts = 16 if is_endless else 32
+        if examples is None:
+            examples = 60 if is_endless else 200
+        if hint_reward is None:
+            hint_reward = _USUAL_HINT_REWARD if cursor and hints else 0
+        require_count("attempts", attempts, 1, growing.MAX_ATTEMPTS)
+        longest = longest_target(task, max_input, max_output)
+        sizes = Sizes(*longest, max_variables, max_symbols, max_words, max_literals, pairs)
+        pen = choose_pen(
+            sizes.checked(),
+            classes,
+            Bonuses(hint_reward, progress_reward),
+            cursor=cursor,
+            hints=hints,
+            withheld=withheld,
+            equal_length=nested,
+            is_endless=is_endless,
+            nested=nested,
+        )
+
+        source: PairSource
+        if is_endless:
+            if not sub_phrases:
+                raise InputError(
+                    "an endless language has all its sub-phrases; hide them with withheld"
+                )
+            table = EndlessTable(
+                size,
+                split,
+                sizes,
+                held_out=True,
+                examples=examples,
+                noise=noise,
+                primitives=primitives,
+                operators=operators,
+                modifiers=modifiers,
+                idioms=idioms,
+                words_given=words_given,
+            )
+            source = EndlessLanguages(size, table)
+        elif words_given:
+            raise InputError("only task='endless' knows its words; leave out words_given")
+        else:
+            data = problems.tokenized(task, tokens)
+            corpus = induction_problems.load(data, split, grammars, examples, sub_phrases, noise)
+            source = _listed(size, corpus, sizes)
+
         super().__init__(size, source, pen, progress=Box(0, 1, (2,), np.float32))
         self._place_of = np.full(len(self.table.pairs), MISSING)
         self._place_of[self.pool.foci] = np.arange(len(self.pool.foci))
-        self._format = format
+        self._format = 2 if nested else 1
         self._words_given = words_given
         given = MAX_PRIMITIVES if words_given else 0
         self._grammars = growing.new_grammars(size, attempts, self.table.most_examples, given)
         self._judge = growing.new_judge(self.table, pen.members, self._grammars)
-        self._judge.memo.usage["may_grow"] = format > 1
+        self._judge.memo.usage["may_grow"] = nested
         self._rows, self._foci = np.zeros((2, size), dtype=np.int64)
+        prices = _prices(cursor, attempts, sizes)
         judged = self._judge, self._grammars, pen.episodes
         self._add_rules = Bound(growing.add_rules, *judged, prices, self.reward, self._rows)
+
+        self._note_effects(task, hints, withheld)
+        if isinstance(task, list | tuple):
+            reason = "on a list, each item of which is one problem"
+            self.ignored = {**self.ignored, "grammars": reason}
 
     @property
     def metrics(self) -> dict[str, Array]:
@@ -124,3 +206,18 @@ class GrammarGrowing(RuleWriting):
             self._judge, self._grammars, self._place_of, rows, self._foci, progress
         )
         self.pen.begin(rows[:count], self._foci[:count])
+
+
+def _listed(size: int, corpus: Corpus, sizes: Sizes) -> ListedLanguages:
+    pool = corpus.pool(sizes, None)
+    count = len(corpus.table.tasks) // 2  # the others are held out
+    if not set(range(count)) <= set(pool.task_of.tolist()):
+        raise InputError("a problem has no example that fits; raise max_input and max_output")
+    return ListedLanguages(size, count, corpus.table, pool)
+
+
+def _prices(cursor: bool, attempts: int, sizes: Sizes) -> Prices:
+    if cursor:  # no reward is below 0, or a learner would stop trying variables
+        return Prices(float(growing.CURSOR_POINTS), symbol=0.0, forfeit=0.0)
+    worst = growing.SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
+    return Prices(float(growing.POINTS), growing.SYMBOL_PRICE, forfeit=-1 - worst)

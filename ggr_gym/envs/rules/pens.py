@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -13,10 +13,19 @@ from ggr_gym.envs.rules import cursor, expert, viewer
 from ggr_gym.envs.rules.problems import Pool
 from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.envs.rules.state import new_episodes, used_by_cursor
-from ggr_gym.errors import require_share
+from ggr_gym.errors import require_amount, require_share
 from ggr_gym.rules.engine.encoding import membership
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.rules.symbols import TokenClass
+
+
+class Bonuses(NamedTuple):
+    """What an action earns on the way to a rule."""
+
+    hint: float
+    """Times its `share` hint."""
+    progress: float
+    """Times the share of the target's output that it explains by a variable."""
 
 
 class Pen(ABC):
@@ -87,15 +96,16 @@ class CursorPen(Pen):
         equal_length: bool,
         hints: bool,
         withheld: float,
-        hint_reward: float,
+        bonuses: Bonuses,
     ) -> None:
         require_share("withheld", withheld, "the focus's sub-phrases")
-        require_share("hint_reward", hint_reward, "the best reward")
+        require_share("hint_reward", bonuses.hint, "the best reward")
+        require_amount("progress_reward", bonuses.progress)
         super().__init__(sizes, classes, equal_length)
         self.actions = cursor.action_table(sizes, len(classes))
         self.boxes = cursor.boxes(sizes, len(classes), hints)
         self._withheld = float(withheld)
-        self._hint_reward = float(hint_reward)
+        self._bonuses = bonuses
 
     def attach(self, dynamics: Dynamics, table: Table, pool: Pool) -> None:
         super().attach(dynamics, table, pool)
@@ -107,7 +117,8 @@ class CursorPen(Pen):
             self.members,
             table.shares_tokens(),
             self._withheld,
-            self._hint_reward,
+            float(self._bonuses.hint),
+            float(self._bonuses.progress),
             self._names,
             dynamics.mask,
             dynamics.reward,

@@ -1,5 +1,6 @@
 """Problems for rule search: a task's training data, and a focus example in it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -12,9 +13,9 @@ from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.errors import InputError, require_choice, require_count, require_share
 from ggr_gym.files import PathLike
 from ggr_gym.rules.engine.table import Table
-from ggr_gym.tasks import random_language, training_data
+from ggr_gym.tasks import LANGUAGES, random_language, training_data
 from ggr_gym.tasks.task import SPLITS, Split, require_items
-from ggr_gym.text import Tokens
+from ggr_gym.text import Tokenization, Tokens
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transduction import Transduction
 
@@ -99,6 +100,17 @@ def load(task: Task, split: Split | None, grammars: int, noise: float) -> Corpus
     if noise:
         raise InputError("noise applies only to generated tasks; leave it out")
     return Corpus(listed(task), is_divided=isinstance(task, list | tuple))
+
+
+def is_file(task: Task) -> bool:
+    return isinstance(task, str | os.PathLike) and task not in (*NAMES, *LANGUAGES)
+
+
+def tokenized(task: Task, tokens: Tokenization) -> Task:
+    """A file's pairs, where they are not split into words. Any other task is left as it is."""
+    if tokens != "words" and is_file(task):
+        return training_data(str(task), tokens=tokens, also=NAMES)
+    return task
 
 
 def listed(task: Task) -> list[Transduction]:

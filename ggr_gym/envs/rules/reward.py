@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ggr_gym.compiled import Array, fill, jitable, kernel
 from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.envs.rules.state import code_of
-from ggr_gym.errors import require_choice, require_positive
+from ggr_gym.errors import require_choice
 from ggr_gym.rules.engine.table import Examples
 from ggr_gym.rules.error.tally import paper_error, relative_error
 from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial, try_rule
@@ -23,16 +23,18 @@ class Reward(NamedTuple):
     beta: float
     forfeit: float
     """For a masked action: 1 less than the worst that a rule can earn, or 0 under `generality`."""
+    failed_err: float
+    """Stands for the Err_β of a rule that was not finished. It is more than any rule has."""
 
 
 def choose_reward(name: str, beta: float, sizes: Sizes, longest: int) -> Reward:
     require_choice("reward", name, _KINDS)
-    require_positive("beta", beta)
-    worst = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
-    if name == "err":  # the weights of one variable's values sum to at most 1 / (e^β − 1)
-        weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
-        worst = weights * sizes.max_symbols * longest
-    return Reward(_KINDS.index(name), float(beta), 0.0 if name == "generality" else -worst - 1.0)
+    # The weights of one variable's values sum to at most 1 / (e^β − 1).
+    weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
+    failed_err = weights * sizes.max_symbols * longest + 1.0
+    worst_relative = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
+    forfeits = {"relative": -worst_relative - 1.0, "err": -failed_err, "generality": 0.0}
+    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err)
 
 
 @jitable
@@ -94,18 +96,22 @@ def score(
         else:
             confirmed = run_trial(examples, task, rule, trial)
         rho = relative_error(trial.tally, reward.beta)
+        episode.err = paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
         if confirmed == GAVE_UP:
+            episode.err = reward.failed_err
             earned = reward.forfeit
             rho = 1.0
             confirmed = 0
         elif reward.kind == _GENERALITY:
             earned = _generality_reward(rho, confirmed, task.last - task.first)
         elif reward.kind == _ERR:
-            earned = -paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
+            earned = -episode.err
         else:
             size = episode.pattern_end + episode.symbols
             earned = relative_reward(rho, confirmed, task.last - task.first, size)
         rewards[row] += earned
+        if confirmed < 2 or rho == 1:  # its `generality` reward is 0
+            rewards[row] -= episode.advanced
         reproduces = episode.written == episode.target_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
         episode.rho, episode.confirmed = rho, confirmed

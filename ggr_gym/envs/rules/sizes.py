@@ -31,3 +31,13 @@ LARGEST = Sizes(
     max_literals=128,
     pairs=16,
 )
+
+
+def longest_target(task: object, max_input: int | None, max_output: int | None) -> tuple[int, int]:
+    """The two sizes, with defaults. An endless grammar's phrases are drawn to fit them, whereas
+    the pairs of any other task are given, and need more room."""
+    usual_input, usual_output = (10, 20) if task == "endless" else (12, 48)
+    return (
+        usual_input if max_input is None else max_input,
+        usual_output if max_output is None else max_output,
+    )

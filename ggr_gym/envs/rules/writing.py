@@ -1,23 +1,54 @@
 """Writing one rule about a focus: what rule search and grammar induction share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Record
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.dynamics import Dynamics, ignoring
 from ggr_gym.envs.rules import expert, picture, viewer
-from ggr_gym.envs.rules.pens import Pen
+from ggr_gym.envs.rules.pens import Bonuses, CursorPen, Pen
+from ggr_gym.envs.rules.problems import Task, is_file
 from ggr_gym.envs.rules.random_rules import MAX_ITEMS
+from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.envs.rules.sources import PairSource
+from ggr_gym.envs.rules.spans.pen import SpanPen
 from ggr_gym.envs.rules.state import code_of, new_episodes
+from ggr_gym.errors import InputError
 from ggr_gym.rules.engine.encoding import decode
 from ggr_gym.rules.error.trial import new_trial
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.symbols import WORD
+from ggr_gym.rules.syntax import declare_classes
 from ggr_gym.text import Tokens
+
+
+def choose_pen(
+    sizes: Sizes,
+    classes: Mapping[str, Iterable[str]] | None,
+    bonuses: Bonuses,
+    *,
+    cursor: bool,
+    hints: bool,
+    withheld: float,
+    equal_length: bool,
+    is_endless: bool,
+    nested: bool = False,
+) -> Pen:
+    declared = [WORD, *declare_classes(classes).values()]
+    if cursor and nested:
+        raise InputError("the cursor cannot nest calls; add cursor=False, or leave out nested")
+    if cursor:
+        return CursorPen(sizes, declared, equal_length, hints, withheld, bonuses)
+    if withheld or any(bonuses) or is_endless:
+        raise InputError(
+            "withheld, hint_reward, progress_reward and task='endless' need the cursor; leave "
+            "out cursor=False"
+        )
+    return SpanPen(sizes, declared, equal_length, hints, nested)
 
 
 class RuleWriting(Dynamics):
@@ -91,6 +122,20 @@ class RuleWriting(Dynamics):
         pairs = [self.table.pairs[each] for each in (episode.focus, *self.pen.shown_examples(row))]
         rule = viewer.rule_so_far(episode, self.table, self.rule(row))
         return picture.draw(episode, pairs, self.pen.sources(row), rule, self._beside(row))
+
+    def _note_effects(self, task: Task, hints: bool, withheld: float) -> None:
+        """Say which arguments are idle, and whether a reward tells what is hidden."""
+        if task == "endless":
+            ignored = ignoring("grammars max_words max_literals", task)
+        else:
+            ignored = ignoring("primitives operators modifiers idioms", task)
+        if not is_file(task):
+            ignored["tokens"] = "unless the task is a file"
+        if not hints:
+            ignored["hint_reward"] = "with hints=False"
+        self.ignored = ignored
+        if withheld and task == "endless":
+            self.reveals = "its reward tells of the sub-phrases that are withheld"
 
     def _beside(self, row: int) -> Sequence[str]:
         """Lines to draw beside the pairs."""

@@ -1,12 +1,21 @@
 """Revising the sketch of a grammar, as an MDP around the compiled moves."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Bound
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.sketches import expert, moves
-from ggr_gym.envs.sketches.generator import LONGEST_HELD_OUT, LONGEST_OUTPUT, RandomGrammars
+from ggr_gym.envs.sketches.generator import (
+    FEWEST_WORDS,
+    LONGEST_HELD_OUT,
+    LONGEST_OUTPUT,
+    PAIRS_PER_WORD,
+    RandomGrammars,
+)
 from ggr_gym.envs.sketches.moves import ACCEPT, EMPTY, LEFT, OFFERED, RESHAPE, SELECT, SELECTED
 from ggr_gym.errors import require_count
 from ggr_gym.rules.grammar import Grammar
@@ -84,6 +93,17 @@ class SketchRevising(Dynamics):
         self._actions = np.zeros(size, np.int64)
         moved = source.slots, self.state, self._work, self._actions
         self._step = Bound(moves.step, source.problems, self._pairs, *moved)
+
+    @staticmethod
+    def implied_sizes(arguments: Mapping[str, Any]) -> dict[str, Any]:
+        words = arguments["words"]
+        pairs = arguments["pairs"]
+        require_count("words", words)
+        require_count("pairs", pairs, FEWEST_WORDS * PAIRS_PER_WORD)
+        return {
+            "pairs": max(pairs, PAIRS_PER_WORD * words),
+            "words": min(words, pairs // PAIRS_PER_WORD),
+        }
 
     @property
     def metrics(self) -> dict[str, Array]:

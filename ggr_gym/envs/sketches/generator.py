@@ -30,6 +30,8 @@ HELD_OUT = 32
 LONGEST_HELD_OUT = 200
 _TEST = SPLITS.index("test")
 _NOVEL = SPLITS.index("novel")
+FEWEST_WORDS = 3
+PAIRS_PER_WORD = 4
 _EXTRA_SYMBOLS = 4  # which only operators write
 _FIRST_USES = (*[table.POSTFIX, table.PREFIX, table.INFIX] * 3, table.PREFIX_PAIR)
 _SECOND_USES = (table.CLASS_POSTFIX, table.CLASS_PREFIX, table.INFIX_CLASS)
@@ -69,8 +71,8 @@ class RandomGrammars(EndlessSource):
     def __init__(self, size: int, split: str, words: int, pairs: int, depth: int) -> None:
         super().__init__(size)
         require_choice("split", split, SPLITS)
-        require_count("words", words, 3, 12)
-        require_count("pairs", pairs, 4 * words, 256)
+        require_count("words", words, FEWEST_WORDS, 12)
+        require_count("pairs", pairs, PAIRS_PER_WORD * words, 256)
         require_count("depth", depth, 1, 4)
         self.sizes = Sizes(int(words), int(depth), SPLITS.index(split))
         self.words = 2 * words

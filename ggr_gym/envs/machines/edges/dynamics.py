@@ -1,53 +1,110 @@
 """Filling in a machine's edges, as an MDP around the compiled moves."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Bound
-from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of
+from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines import viewer as machine_viewer
-from ggr_gym.envs.machines.edges import judging, moves, viewer
+from ggr_gym.envs.machines.edges import judging, moves, problems, viewer
 from ggr_gym.envs.machines.edges.problems import Sample
-from ggr_gym.envs.machines.edges.sources import SampleSource
+from ggr_gym.envs.machines.edges.sources import EndlessSamples, ListedSamples, SampleSource
+from ggr_gym.envs.machines.endless import shape_of
+from ggr_gym.envs.machines.folded_view import FoldedView
 from ggr_gym.envs.machines.folding import NONE
+from ggr_gym.envs.machines.original_views import SampleView
+from ggr_gym.envs.machines.pay import AGAINST_THE_MACHINE, choose_pay
+from ggr_gym.errors import InputError, require_amount
+from ggr_gym.tasks.merging import Generator
+from ggr_gym.tasks.task import Split
 from ggr_gym.transducers.machine import Arc, Transducer
 from ggr_gym.transducers.weighted import Weighted
 
 
-class EdgeFilling(Dynamics):
-    """Fills in the edges of a machine of up to `states` states, to fit traces."""
+class TransducerEdges(Dynamics):
+    """Fills in the edges of a machine with a given number of states, to fit traces."""
 
     source: SampleSource
 
     def __init__(
-        self, size: int, source: SampleSource, parts: Sequence[Part], states: int, pays_score: bool
+        self,
+        size: int,
+        task: problems.Task = "endless",
+        split: Split = "train",
+        *,
+        reward: str = "score",
+        progress_reward: float = 0.0,
+        beta: float = 0.0,
+        hints: bool = True,
+        folded: bool = True,
+        states: int | Sequence[int] = (3, 4, 5),
+        inputs: int | Sequence[int] = 2,
+        outputs: int | Sequence[int] = 2,
+        traces: int | Sequence[int] = 40,
+        max_length: int = 7,
+        noise: float | Sequence[float] = 0.0,
+        machines: int = 120,
     ) -> None:
+        require_amount("beta", beta)
+        self.pay = choose_pay(reward, progress_reward)
+        drawn: dict[str, Any] = {"states": states, "inputs": inputs, "outputs": outputs}
+        drawn.update(traces=traces, max_length=max_length, noise=noise)
+        draw = Generator(split, **drawn)
+        room = max(draw.states)
+
+        source: SampleSource
+        view: Part
+        if task == "endless":
+            if not folded:
+                raise InputError("an endless task is shown folded; leave out folded=False")
+            source = EndlessSamples(size, split, draw, beta)
+            view = FoldedView(source.shape, room)
+        else:
+            listed, shape, _, lines = problems.load(task, split, beta, machines, **drawn)
+            if folded:  # the arguments set the least sizes, so that a user's problems share spaces
+                shape = shape.covering(shape_of(draw, 0))
+                view = FoldedView(shape, room)
+            else:
+                view = SampleView(lines, max(room, *shape[1:]))
+            source = ListedSamples(size, listed, shape)
+
         self.shape = shape = source.shape
+        parts: list[Part] = [view]
+        if hints:
+            parts.append(moves.EdgeHints(room * shape.labels))
         boxes = boxes_of(
             parts,
-            edges=Box(NONE, max(states, *shape[1:]), (states, 2 * shape.columns), np.int16),
+            edges=Box(NONE, max(room, *shape[1:]), (room, 2 * shape.columns), np.int16),
             status=Box(0, np.finfo(np.float32).max, (moves.STATUS,), np.float32),
         )
-        super().__init__(size, source, boxes, states * shape.labels)
+        super().__init__(size, source, boxes, room * shape.labels)
         self.samples = source.samples
-        self.pays_score = pays_score
         self.machines = folding.new_machines(size, shape)
         self.episodes = moves.new_episodes(size)
-        self.kept = np.zeros((size, states), np.int64)
+        self.kept = np.zeros((size, room), np.int64)
         shown = self.observation["edges"], self.observation["status"], self.mask
         self.state = moves.State(self.episodes, self.kept, *shown, self.reward, self.done)
         self._actions = np.zeros(size, np.int64)
         moved = self.machines, self.state, self._actions
-        self._step = Bound(moves.step, source.tables, pays_score, *moved)
+        self._step = Bound(moves.step, source.tables, self.pay, *moved)
         self._examine = source.examiner(self)
         self._shows = [part.attach(self) for part in parts]
 
+        if task == "endless":
+            self.reveals = AGAINST_THE_MACHINE if reward == "score" else None
+            self.ignored = ignoring("machines", task)
+        elif task != "random":
+            self.ignored = {} if folded else ignoring("inputs outputs", task)
+            if isinstance(task, list | tuple) or not source.samples[0].source:
+                self.ignored = {**self.ignored, **ignoring("machines", task)}
+
     @property
     def metrics(self) -> dict[str, Array]:
-        return self._metrics_in(self.episodes, "is_success", relative_err="error_ratio")
+        return self._metrics_in(self.episodes, "is_success", "err", relative_err="error_ratio")
 
     def start(self, rows: Array, problems: Array) -> None:
         slots = self.source.deal(rows, problems)

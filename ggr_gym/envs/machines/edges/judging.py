@@ -5,10 +5,11 @@ from ggr_gym.envs.machines.edges.moves import State
 from ggr_gym.envs.machines.endless import Exam, Hidden, agreement
 from ggr_gym.envs.machines.expert import likeliest
 from ggr_gym.envs.machines.folding import NONE, Machines, usual_label
+from ggr_gym.envs.machines.pay import Pay
 
 
 @kernel
-def examine(hidden: Hidden, exam: Exam, pays_score: bool, machines: Machines, state: State) -> None:
+def examine(hidden: Hidden, exam: Exam, pay: Pay, machines: Machines, state: State) -> None:
     """Score each machine that was just finished against the one that gave its traces.
 
     An edge that no trace reaches stays in its state, and writes its input's most common output.
@@ -24,9 +25,9 @@ def examine(hidden: Hidden, exam: Exam, pays_score: bool, machines: Machines, st
                 target, label = edges[source, 2 * column], edges[source, 2 * column + 1]
                 exam.targets[source, column] = source if target == NONE else target
                 exam.labels[source, column] = usual if target == NONE else label
+        state.reward[row] -= pay.score * episode.score  # which was on the traces
         episode.score = agreement(hidden, episode.problem, exam, episode.states)
-        if pays_score:
-            state.reward[row] = episode.score
+        state.reward[row] += pay.score * episode.score
 
 
 @kernel

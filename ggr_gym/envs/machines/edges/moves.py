@@ -22,6 +22,7 @@ from ggr_gym.envs.machines.folding import (
     show_evidence,
     try_fold,
 )
+from ggr_gym.envs.machines.pay import Pay
 
 IS_UNUSED, IS_LOOP, OUTPUT_SHARE = range(EVIDENCE, EVIDENCE + 3)
 HINTS = EVIDENCE + 3
@@ -59,6 +60,7 @@ def new_episodes(size: int) -> Array:
         is_new=bool,  # no step has been taken
         unscored=bool,  # the machine is finished, and not yet compared with a hidden one
         is_success=bool,
+        err=float,  # of the decided edges, on the sample
         error_ratio=float,
         score=float,
     )
@@ -90,7 +92,7 @@ def start(
         episode.unused = episode.states - 1
         episode.kept = state.roots.shape[1]
         episode.error_ratio = WORST_ERROR
-        episode.charged = episode.score = 0
+        episode.charged = episode.err = episode.score = 0
         episode.is_success = episode.unscored = state.done[row] = False
         episode.changed = episode.is_new = True
         _advance(machines, state, row)
@@ -99,9 +101,7 @@ def start(
 
 
 @kernel
-def step(
-    tables: Tables, pays_score: bool, machines: Machines, state: State, actions: Array
-) -> bool:
+def step(tables: Tables, pay: Pay, machines: Machines, state: State, actions: Array) -> bool:
     """Returns whether any machine was finished."""
     any_finished = False
     for row in range(len(actions)):
@@ -110,12 +110,14 @@ def step(
         episode.changed = episode.is_new = False
         if state.done[row]:
             continue
-        earned = FORFEIT
+        err = episode.err
+        baseline = tables.problems[episode.problem].baseline
         if 0 <= action < state.mask.shape[1] and state.mask[row, action]:
             _decide(machines, state, row, action)
-            error = _advance(machines, state, row) / tables.problems[episode.problem].baseline
+            episode.err = _advance(machines, state, row)
+            error = episode.err / baseline
             charge = min(error, WORST_ERROR)
-            earned = episode.charged - charge
+            progress = episode.charged - charge
             episode.charged = charge
             episode.changed = True
             if episode.state == NONE:
@@ -125,7 +127,10 @@ def step(
                 episode.score = max(0, 1 - error)
         else:
             state.done[row] = True
-        state.reward[row] = episode.score if pays_score else earned
+            progress = FORFEIT
+            episode.err -= FORFEIT * baseline
+        state.reward[row] = pay.progress * progress - pay.err * (episode.err - err)
+        state.reward[row] += pay.score * episode.score
     return any_finished
 
 

@@ -78,5 +78,5 @@ class EndlessSamples(EndlessMachines, SampleSource):
         return Sample(viewer.branches(tree), tree, int(self.sizes[slot]), None)
 
     def examiner(self, dynamics: Any) -> Bound:
-        judged = dynamics.pays_score, dynamics.machines, dynamics.state
+        judged = dynamics.pay, dynamics.machines, dynamics.state
         return Bound(judging.examine, self.hidden, self.new_exam(self.states), *judged)

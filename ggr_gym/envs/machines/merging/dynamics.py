@@ -2,26 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Bound
-from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of
+from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
 from ggr_gym.envs.machines import folding, viewer
+from ggr_gym.envs.machines.endless import shape_of
+from ggr_gym.envs.machines.folded_view import FoldedView
 from ggr_gym.envs.machines.folding import NONE, new_machines
-from ggr_gym.envs.machines.merging import judging, moves
-from ggr_gym.envs.machines.merging.observing import STATUS
-from ggr_gym.envs.machines.merging.sources import MergingSource
+from ggr_gym.envs.machines.merging import judging, moves, problems
+from ggr_gym.envs.machines.merging.observing import STATUS, MergeHints
+from ggr_gym.envs.machines.merging.sources import (
+    EndlessTraces,
+    EndlessUnfoldings,
+    ListedMergings,
+    MergingSource,
+)
 from ggr_gym.envs.machines.merging.state import KEEP, Settings, State, new_episodes
-from ggr_gym.tasks.merging import Merging
+from ggr_gym.envs.machines.original_views import ClassesView
+from ggr_gym.envs.machines.pay import AGAINST_THE_MACHINE, choose_pay
+from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.tasks.merging import Generator, Merging
+from ggr_gym.tasks.task import Split
+from ggr_gym.transducers.distance import DEFAULT_BETA
 from ggr_gym.transducers.machine import State as Name
 from ggr_gym.transducers.machine import Transducer
 
 _METRICS = ("is_success", "states", "compression", "accuracy")
+_SPARE_STATES = 2  # that a result may have beyond the largest hidden machine's
+_USUAL_ROOM = 32  # the states of a result, where no generator bounds them
+_OF_TRACES = "traces max_length noise"
+_IGNORED = {
+    "endless-unfolded": f"machines beta {_OF_TRACES}",
+    "endless-traces": "machines beta copies",
+    "unfolded": f"max_error {_OF_TRACES}",
+    "lossy": _OF_TRACES,
+    "traces": "copies max_error",
+    "mixed": "",
+}
 
 
-class StateMerging(Dynamics):
+class Quotient(Dynamics):
     """Merges the states of a machine, or of a tree of traces."""
 
     source: MergingSource
@@ -29,11 +53,60 @@ class StateMerging(Dynamics):
     def __init__(
         self,
         size: int,
-        source: MergingSource,
-        parts: Sequence[Part],
-        settings: Settings,
-        max_kept: int,
+        task: problems.Task = "endless-unfolded",
+        split: Split = "train",
+        *,
+        reward: str = "progress",
+        progress_reward: float = 0.0,
+        beta: float = DEFAULT_BETA,
+        error_price: float = 2.0,
+        max_error: float | Sequence[float] | None = None,
+        hints: bool = True,
+        folded: bool = True,
+        order: str = "visits",
+        max_kept: int | None = None,
+        states: int | Sequence[int] = (4, 5, 6, 7),
+        inputs: int | Sequence[int] = 2,
+        outputs: int | Sequence[int] = 2,
+        copies: int = 4,
+        traces: int | Sequence[int] = 16,
+        max_length: int = 8,
+        noise: float | Sequence[float] = 0.0,
+        machines: int = 120,
     ) -> None:
+        require_positive("error_price", error_price)
+        require_choice("order", order, ["visits", "breadth"])
+        require_count("copies", copies, 1, 100)
+        pay = choose_pay(reward, progress_reward)
+        settings = Settings(float(error_price), order == "breadth", pay)
+        drawn: dict[str, Any] = {"states": states, "inputs": inputs, "outputs": outputs}
+        drawn.update(traces=traces, max_length=max_length, noise=noise)
+        draw = Generator(split, **drawn)
+        name = task if isinstance(task, str) else None
+        is_endless = name in problems.ENDLESS_TASKS
+        if is_endless and max_error is not None:
+            raise InputError("an endless task has no error budget; leave out max_error")
+        if max_kept is None:
+            max_kept = max(draw.states) + _SPARE_STATES if is_endless else _USUAL_ROOM
+        require_count("max_kept", max_kept)
+
+        source: MergingSource
+        if name == "endless-traces":
+            source = EndlessTraces(size, split, draw)
+        elif name == "endless-unfolded":
+            source = EndlessUnfoldings(size, split, draw, copies)
+        else:
+            listed, shape = problems.load(
+                task, split, beta, max_error, machines=machines, copies=copies, **drawn
+            )
+            if folded:  # the arguments set the least sizes, so that a user's problems share spaces
+                shape = shape.covering(shape_of(draw, 0 if listed[0].is_sample else copies))
+            source = ListedMergings(size, listed, shape, beta)
+
+        view = FoldedView if folded else ClassesView
+        parts: list[Part] = [view(source.shape, max_kept)]
+        if hints:
+            parts.append(MergeHints(max_kept))
         self.machines = new_machines(size, source.shape)
         status = Box(0, np.finfo(np.float32).max, (STATUS,), np.float32)
         super().__init__(size, source, boxes_of(parts, status=status), 1 + max_kept)
@@ -50,9 +123,20 @@ class StateMerging(Dynamics):
         self._examine = source.examiner(self)
         self._shows = [part.attach(self) for part in parts]
 
+        if name == "endless-traces" and reward == "score":
+            self.reveals = AGAINST_THE_MACHINE
+        elif any(problem.held_out for problem in source.problems):
+            self.reveals = "its reward is measured on held-out traces"
+        if name in _IGNORED:
+            self.ignored = ignoring(_IGNORED[name], task)
+        elif folded:
+            self.ignored = ignoring("machines noise", task)
+        else:
+            self.ignored = ignoring(f"machines states inputs outputs copies {_OF_TRACES}", task)
+
     @property
     def metrics(self) -> dict[str, Array]:
-        return self._metrics_in(self.episodes, *_METRICS, relative_err="error_ratio")
+        return self._metrics_in(self.episodes, *_METRICS, relative_err="error_ratio", err="cost")
 
     def start(self, rows: Array, problems: Array) -> None:
         moves.start(*self._operands, rows, self.source.deal(rows, problems))

@@ -30,10 +30,10 @@ def examine(
                     label = arc.label
                 exam.targets[place, column] = target
                 exam.labels[place, column] = label
+        state.reward[row] -= settings.pay.score * episode.score  # which was on the traces
         episode.score = agreement(hidden, episode.problem, exam, episode.kept)
         episode.is_success = episode.score == 1
-        if settings.pays_score:
-            state.reward[row] = episode.score
+        state.reward[row] += settings.pay.score * episode.score
 
 
 @kernel

@@ -58,14 +58,18 @@ def step(pool: Pool, settings: Settings, machines: Machines, state: State, actio
         episode.changed = not state.done[row]
         if state.done[row]:
             continue
+        cost = episode.cost
         if 0 <= action < state.mask.shape[1] and state.mask[row, action]:
             _decide(machines, row, state.kept[row], episode, action, settings)
             state.done[row] = episode.frontier == NONE
-            earned = _appraise(pool, settings, machines, state, row)
+            progress = _appraise(pool, settings, machines, state, row)
         else:
             state.done[row] = True
-            earned = -settings.error_price * WORST_ERROR - 2  # below any legal episode's total
-        state.reward[row] = episode.score if settings.pays_score else earned
+            progress = -settings.error_price * WORST_ERROR - 2  # below any legal episode's total
+            episode.cost += WORST_ERROR * pool.tables.problems[episode.problem].baseline
+        state.reward[row] = settings.pay.progress * progress
+        state.reward[row] -= settings.pay.err * (episode.cost - cost)
+        state.reward[row] += settings.pay.score * episode.score
         any_ended |= state.done[row]
         show_choices(pool, machines, state, row)
     return any_ended

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ggr_gym.compiled import Array, records
+from ggr_gym.envs.machines.pay import Pay
 
 KEEP = 0
 """Action 1 + i merges the frontier state into kept state i."""
@@ -21,7 +22,7 @@ class State(NamedTuple):
 class Settings(NamedTuple):
     error_price: float
     breadth_first: bool
-    pays_score: bool = False
+    pay: Pay
 
 
 def new_episodes(size: int) -> Array:

@@ -22,18 +22,11 @@ from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
 from ggr_gym.envs.dynamics import Actor, Dynamics
-from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import make_dynamics
-from reporting import header, row, spread
+from ggr_gym.envs.registry import env_ids, make_dynamics
+from reporting import PROBLEMS, header, row, score, spread
 
-PROBLEMS = 300
 Figures = dict[str, float]
 app = typer.Typer(add_completion=False)
-
-
-def score(dynamics: Dynamics, actor: Actor, seed: int) -> float:
-    dynamics.play(seed * PROBLEMS + np.arange(PROBLEMS), actor)
-    return float(dynamics.metrics["score"].mean())
 
 
 def untrained(env_id: str, test: Dynamics, seed: int) -> Figures:
@@ -50,7 +43,7 @@ def imitation(env_id: str, test: Dynamics, seed: int, folder: Path) -> Figures:
 
 def jobs(seeds: int) -> Iterator[tuple[str, str, int]]:
     for seed in range(seeds):
-        for env_id in RUNGS:
+        for env_id in env_ids("Easy", "Medium", "Hard"):
             for kind in ("untrained", *(STOCK_AGENTS if "Easy" in env_id else ["imitation"])):
                 yield env_id, kind, seed
 
@@ -81,7 +74,7 @@ def tables(out: Path = Path("runs/ladder")) -> None:
     for level in ("Easy", "Medium", "Hard"):
         names = ["trivial", "expert", *(STOCK_AGENTS if level == "Easy" else ["imitation"])]
         header(level, *names)
-        for env_id in (each for each in RUNGS if level in each):
+        for env_id in env_ids(level):
             found: list[Any] = [
                 json.loads(file.read_text()) for file in out.glob(f"{env_id}.*.json")
             ]

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ggr_gym.envs.classic.spans import moves
-from ggr_gym.envs.classic.spans.actions import (
+from ggr_gym.envs.rules.spans import moves
+from ggr_gym.envs.rules.spans.actions import (
     CALL,
     END,
     EXTEND,

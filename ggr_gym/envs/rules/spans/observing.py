@@ -1,7 +1,8 @@
 """What an agent sees of the raw problem, and which of its actions are well-formed."""
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
-from ggr_gym.envs.classic.spans.actions import (
+from ggr_gym.envs.rules.drafts import copy_names, name_of
+from ggr_gym.envs.rules.spans.actions import (
     CALL,
     END,
     EXTEND,
@@ -12,7 +13,6 @@ from ggr_gym.envs.classic.spans.actions import (
     WORD,
     WRITE,
 )
-from ggr_gym.envs.rules.drafts import copy_names, name_of
 from ggr_gym.envs.rules.state import EMPTY, call_limit
 from ggr_gym.rules.engine.encoding import CLASS, LONGEST, flip, is_variable
 from ggr_gym.rules.engine.table import Examples

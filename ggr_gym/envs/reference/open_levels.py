@@ -142,8 +142,8 @@ ACCEPTORS = Family(
     "one. A merge also merges successors.",
     _acceptors,
     reward="A merge earns the share of the strings that it joins with another.",
-    end="""An episode ends when no frontier state is left, or 5n/4 states are kept. A new string
-        that ends in no labelled state gets the label that is commoner in training.""",
+    end="""An episode ends when no frontier state is left, or when 5n/4 states are kept and
+        no merge on offer is legal. A new string that ends in no labelled state gets the label that is commoner in training.""",
     metrics={
         "is_success": "The accuracy is at least 99%.",
         "accuracy": "On 1,800 new strings.",
@@ -152,7 +152,9 @@ ACCEPTORS = Family(
     },
     arguments={
         "states": "The size n, from 4 to 128.",
-        "strings": "Fewer are harder. Abbadingo's sparsest has 1,521 for 64 states.",
+        "strings": "Fewer are harder. The default follows the size: 607 for 32, and for 64 the "
+        "1,521 of Abbadingo's sparsest sample.",
+        "early_stop": "End as soon as 5n/4 states are kept, as suite 3 does.",
     },
 )
 

@@ -1,4 +1,4 @@
-"""The hints of `GGRPremiseSelection-v0`: a premise repeats what `constants` says of its terms."""
+"""The hints of `path_hints=False`: a premise repeats what `constants` says of its terms."""
 
 from typing import Any
 

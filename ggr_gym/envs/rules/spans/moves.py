@@ -1,10 +1,10 @@
 """Starting a rule, and what each action does to it."""
 
 from ggr_gym.compiled import Array, Record, jitable, kernel
-from ggr_gym.envs.classic.spans.actions import END, EXTEND, KEEP, NARROW, NEST, PHRASE, WRITE
 from ggr_gym.envs.rules.drafts import add_variable, append, load_focus
 from ggr_gym.envs.rules.evidence import continues
 from ggr_gym.envs.rules.problems import Pool
+from ggr_gym.envs.rules.spans.actions import END, EXTEND, KEEP, NARROW, NEST, PHRASE, WRITE
 from ggr_gym.envs.rules.state import EMPTY
 from ggr_gym.rules.engine.encoding import CLASS, CLOSE, OPEN, flip
 from ggr_gym.rules.engine.table import MISSING, Examples, example_at, walk

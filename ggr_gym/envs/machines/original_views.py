@@ -1,4 +1,4 @@
-"""How `GGRQuotient-v0` and `GGRTransducerEdges-v0` show a problem: as it was at the start."""
+"""The observations of `folded=False`, which show a problem as it was at the start."""
 
 from typing import Any, NamedTuple
 

@@ -7,8 +7,12 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compiled import Array, Bound, Record
-from ggr_gym.envs.classic.spans import expert, moves
-from ggr_gym.envs.classic.spans.actions import (
+from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.rules.pens import Pen
+from ggr_gym.envs.rules.problems import Pool
+from ggr_gym.envs.rules.sizes import Sizes
+from ggr_gym.envs.rules.spans import expert, moves
+from ggr_gym.envs.rules.spans.actions import (
     CALL,
     END,
     EXTEND,
@@ -20,12 +24,8 @@ from ggr_gym.envs.classic.spans.actions import (
     WORD,
     action_table,
 )
-from ggr_gym.envs.classic.spans.hints import HINTS, show_hints, study
-from ggr_gym.envs.classic.spans.observing import STATUS, STRIDE, show_choices, show_problem
-from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.rules.pens import Pen
-from ggr_gym.envs.rules.problems import Pool
-from ggr_gym.envs.rules.sizes import Sizes
+from ggr_gym.envs.rules.spans.hints import HINTS, show_hints, study
+from ggr_gym.envs.rules.spans.observing import STATUS, STRIDE, show_choices, show_problem
 from ggr_gym.envs.rules.viewer import spell
 from ggr_gym.rules.engine.encoding import flip
 from ggr_gym.rules.engine.table import Table

@@ -1,0 +1,61 @@
+"""The one place that reads format 1, in which five ids meant what they no longer do.
+
+Configs, runs, weights, suites and results all name an environment and its arguments, and so all of
+them pass through `environment_of_format_1`.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+FORMAT = 2
+_POOLS = ("random", "mixed", "unfolded", "lossy", "traces", "implications", "syllogisms")
+_POOL_SIZES = ("grammars", "machines", "questions")
+_RENAMED_WEIGHTS = {
+    "rule-search": "rule-search-spans",
+    "quotient": "quotient-command",
+    "premise-selection": "prove-command",
+}
+
+
+def environment_of_format_1(
+    env_id: str, arguments: Mapping[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """Today's id and arguments for the same MDP."""
+    from ggr_gym.envs import legacy  # which registers its ids
+
+    return legacy.RENAMED.get(env_id, env_id), {**legacy.PINNED.get(env_id, {}), **arguments}
+
+
+def is_of_format_1(stated: object, arguments: object) -> bool:
+    """For a file that a person wrote, which may state no format. Then it is of format 1 if its
+    arguments are of the kind that those ids took: a pool of problems, or no hints."""
+    if stated is not None:
+        return stated == 1
+    if not isinstance(arguments, Mapping) or {"cursor", "folded", "scaled"} & arguments.keys():
+        return False
+    names_a_pool = arguments.get("task") in _POOLS or any(key in arguments for key in _POOL_SIZES)
+    return names_a_pool or arguments.get("hints") is False
+
+
+def current_config(settings: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a config of any format, as today's. Bad values are left for the schema."""
+    if not is_of_format_1(settings.get("format"), settings.get("env_args")):
+        return settings
+    current = _with_current_id({"env": "GGRRuleSearch-v0", **settings, "format": FORMAT})
+    if isinstance(lessons := settings.get("curriculum"), list):
+        current["curriculum"] = [_with_current_id(lesson) for lesson in lessons]
+    if isinstance(start := settings.get("start"), str):
+        current["start"] = _RENAMED_WEIGHTS.get(start, start)
+    return current
+
+
+def _with_current_id(section: Any) -> Any:
+    if not (isinstance(section, dict) and isinstance(section.get("env"), str)):
+        return section
+    given = section.get("env_args") or {}
+    if not isinstance(given, dict):
+        return section
+    env_id, arguments = environment_of_format_1(section["env"], given)
+    if given.keys() & {"states", "task"}:  # or else today's defaults train alike
+        return {**section, "env": env_id, "env_args": arguments}
+    return {**section, "env": env_id}
