@@ -1,11 +1,21 @@
 """An accuracy that was measured on a sample, with its uncertainty."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
+
+from ggr_gym.errors import WorkLimitError
 
 _Item = TypeVar("_Item")
 _TAIL = 0.025
 FOLDS = 5
+_MANY = 250  # items, of which one fifth is enough to measure on
+_ENOUGH_TO_CHOOSE = 1000
+_CLEARLY = 2  # standard deviations of a sign test
+Learn = Callable[[Sequence[_Item]], Callable[[_Item], bool]]
+"""From some items, to whether what was learned from them is right on another."""
 
 
 class Estimate(NamedTuple):
@@ -53,3 +63,33 @@ def folds(items: Sequence[_Item], count: int = FOLDS) -> Iterator[tuple[list[_It
     count = min(count, len(items))
     for fold in range(count):
         yield [each for n, each in enumerate(items) if n % count != fold], list(items[fold::count])
+
+
+def is_clearly_better(rival: Learn[_Item], usual: Learn[_Item], items: Sequence[_Item]) -> bool:
+    """The usual way is left only for one that is right on more items than luck explains."""
+    parts = list(folds(_shuffled(items)[:_ENOUGH_TO_CHOOSE]))
+    verdicts = zip(_verdicts(rival, parts), _verdicts(usual, parts), strict=True)
+    leads = [theirs - ours for theirs, ours in verdicts if theirs != ours]
+    return sum(leads) > _CLEARLY * math.sqrt(len(leads))
+
+
+def estimate_of(learn: Learn[_Item], items: Sequence[_Item]) -> Estimate | None:
+    """By cross-validation. Of many items, only one fifth is set aside."""
+    if len(items) < 2:
+        return None
+    parts = islice(folds(_shuffled(items)), 1 if len(items) >= _MANY else FOLDS)
+    return Estimate.of(_verdicts(learn, parts))
+
+
+def _shuffled(items: Sequence[_Item]) -> list[_Item]:
+    return random.Random(0).sample(list(items), len(items))
+
+
+def _verdicts(learn: Learn[_Item], parts: Iterable[tuple[list[_Item], list[_Item]]]) -> list[bool]:
+    verdicts: list[bool] = []
+    for seen, unseen in parts:
+        try:
+            verdicts += map(learn(seen), unseen)
+        except WorkLimitError:
+            verdicts += [False] * len(unseen)
+    return verdicts

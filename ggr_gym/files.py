@@ -20,21 +20,21 @@ MAX_FILE_BYTES = 256 * 2**20
 _FENCED = re.compile(r"(\n*)```[\w-]* *\n(.*\n)```\s*", re.DOTALL)
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UNMARKED = ["utf_16_be", "utf_16_le"]  # almost any bytes pass for both, so a zero byte must tell
-_peeked: dict[str, str] = {}
+_peeked: dict[str, list[str]] = {}
 
 
-def peek_text(path: PathLike) -> str:
-    """As `read_text`, but a pipe's text is kept, so that it can be read once more."""
+def peek_text(path: PathLike, times: int = 1) -> str:
+    """As `read_text`, but a pipe's text is kept, so that it can be read so many times more."""
     text = read_text(path)
     if not os.path.isfile(path):
-        _peeked[os.fspath(path)] = text
+        _peeked[os.fspath(path)] = [text] * times
     return text
 
 
 def read_text(path: PathLike) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with LF line ends and composed accents."""
-    if os.fspath(path) in _peeked:
-        return _peeked.pop(os.fspath(path))
+    if kept := _peeked.get(os.fspath(path)):
+        return kept.pop()
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

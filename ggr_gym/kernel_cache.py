@@ -14,7 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core import caching, config
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 from ggr_gym.errors import notify
@@ -23,10 +23,45 @@ _COMPILER = [Path(__file__).with_name(name).read_bytes() for name in ("compiled.
 _LIBRARIES = ("builtins", "math", "numba", "numpy")  # numba has its own code for their functions
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
+class _ReadOnlyLocator(caching.InTreeCacheLocator):  # type: ignore[misc]
+    """Beside the package, where no folder at all can be written."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _Files(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyLocator)
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _Files
+
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba looks only in the first folder that it could write, and an image has none."""
         # Not sooner, since a kernel may call a function that stands below it.
-        self._cache_file._source_stamp = fingerprint(self._py_func)
+        stamp = fingerprint(self._py_func)
+        writable = self._cache_path
+        compiled = None
+        for folder in dict.fromkeys([writable, *self._folders()]):
+            self._use(folder, stamp)
+            compiled = compiled or self._load(signature, context)
+        self._use(writable, stamp)
+        if compiled is None:
+            announce_compiling()
+        return compiled
+
+    def _folders(self) -> list[str]:
+        locators = [caching.InTreeCacheLocator, caching.UserWideCacheLocator]
+        if config.CACHE_DIR:
+            locators.append(caching.UserProvidedCacheLocator)
+        file = self._py_func.__code__.co_filename
+        return [locator(self._py_func, file).get_cache_path() for locator in locators]
+
+    def _use(self, folder: str, stamp: str) -> None:
+        self._cache_file = caching.IndexDataCacheFile(folder, self._impl.filename_base, stamp)
+
+    def _load(self, signature: Any, context: Any) -> Any:
         try:
             compiled = super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
@@ -35,8 +70,6 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
                 self.flush()
         if compiled is not None and compiled.signature.args != tuple(signature):
             compiled = None  # two processes gave one file name to different signatures
-        if compiled is None:
-            announce_compiling()
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -1,6 +1,7 @@
 """Strings of tokens, and their form as a line of text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal, cast, get_args
 
@@ -10,6 +11,7 @@ Tokens = tuple[str, ...]
 Tokenization = Literal[
     "words",
     "characters",
+    "segments",
     "words:words",
     "words:characters",
     "characters:words",
@@ -20,6 +22,9 @@ Tokenization = Literal[
 """How inputs and outputs are split: both alike, or as `inputs:outputs`."""
 TOKENIZATIONS: tuple[Tokenization, ...] = ("words", "characters")
 """Those that split both sides alike."""
+_MARKS = ("Mn", "Mc", "Me", "Lm")
+_STRESS = "ˈˌ"  # these come before their syllable
+_TIES = "\u0361\u035c"
 _TAG = re.compile(r"(;[^;]*)")
 
 
@@ -39,10 +44,24 @@ def split(text: str, tokens: Tokenization = "words") -> Tokens:
     >>> split("go;V;PST", "tagged:characters")
     ('g', 'o', ';V', ';PST')
     """
+    if tokens == "segments":
+        return _segments(text.strip())
     if tokens.startswith("tagged"):
         stem, *tags = _TAG.split(text.strip())
         return (*stem, *filter(None, tags))
     return tuple(text.split() if tokens.startswith("words") else text.strip())
+
+
+def _segments(text: str) -> Tokens:
+    """Each is a letter with its marks, such as `aː` and `tʰ`, or two letters under a tie bar."""
+    segments: list[str] = []
+    for character in text:
+        is_mark = unicodedata.category(character) in _MARKS and character not in _STRESS
+        if segments and not segments[-1].isspace() and (is_mark or segments[-1][-1] in _TIES):
+            segments[-1] += character
+        else:
+            segments.append(character)
+    return tuple(segments)
 
 
 def join(string: Iterable[str], tokens: Tokenization = "words") -> str:

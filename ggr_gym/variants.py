@@ -19,6 +19,12 @@ class Variants(dict[Tokens, Tokens]):
         self.every = every
 
 
+def outputs_of(pairs: Mapping[Tokens, Tokens], text: Tokens) -> tuple[Tokens, ...]:
+    """All that count as right for an input, the commonest first."""
+    others = pairs.every.get(text, ()) if isinstance(pairs, Variants) else ()
+    return tuple(dict.fromkeys([pairs[text], *others]))
+
+
 def is_right(pairs: Mapping[Tokens, Tokens], text: Tokens, output: object) -> bool:
     """Whether the pairs give this input this output, or have that as one of its variants."""
     if output == pairs[text]:

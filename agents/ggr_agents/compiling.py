@@ -10,7 +10,7 @@ import numpy as np
 
 from ggr_agents.acting.actors import load
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
-from ggr_gym.envs.views import SingleEnv
+from ggr_gym.envs.views import BatchEnv, SingleEnv
 
 
 def fill_cache(workers: int | None, on_progress: Callable[[int, int], None]) -> None:
@@ -38,12 +38,26 @@ def _play(ids: Sequence[str]) -> None:
         agents = [load(name, env_id, 0) for name in ("expert", "random", "search")]
         for agent in agents:
             agent.play(dynamics, np.arange(2))
+        _try_in_groups(env_id)
+
+
+def _try_in_groups(env_id: str) -> None:
+    """As SelfImitation does."""
+    from ggr_agents.training.tries import Tries
+
+    batch = BatchEnv(env_id, 4)
+    batch.reset(seed=0)
+    tries = Tries(batch.episodes, [], 2, 0.0, np.random.default_rng(0))
+    tries.begin()
+    actions = batch.dynamics.mask.shape[1]
+    for _ in tries.play_stage(lambda seen, groups: np.zeros((len(groups), actions))):
+        pass
 
 
 def _run_commands() -> None:
     from ggr_agents.cascades import find_cascade
     from ggr_agents.discovery import discover
-    from ggr_agents.merging.reduction import of_labels
+    from ggr_agents.merging.labels import of_labels
     from ggr_gym import check
     from ggr_gym.tasks import language
 

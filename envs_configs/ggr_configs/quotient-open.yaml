@@ -3,7 +3,7 @@ env: GGRQuotient-Open-v0
 network: {width: 32}
 steps: 11000000
 algorithm: self-imitation
-self_imitation: {envs: 128, tries: 8, batch_size: 16, weighting: advantage, entropy: 0.002}
+self_imitation: {envs: 128, tries: 8, batch_size: 16, weighting: advantage, exploration: 0, entropy: 0.002}
 curriculum:
   # Where it never finds the DFA, it learns to merge as many strings as a wrong DFA can.
   - {env_args: {states: 16, strings: 400}, steps: 1500000}

@@ -6,7 +6,9 @@ import pkgutil
 import re
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
@@ -66,6 +68,7 @@ class Environment:
         return {**own, **Conventions._field_defaults, **self.arguments}
 
 
+_refuses_idle = ContextVar("refuses_idle_arguments", default=False)
 _CONVENTIONS = {"forgiving": True, "scored": True}
 
 
@@ -247,8 +250,21 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     dynamics.adopt(_checked(conventions, dynamics.problem_count))
     for name, reason in dynamics.ignored.items():
         if name in arguments and not np.array_equal(arguments[name], usual[name]):
-            warnings.warn(f"{name} has no effect on {env_id} {reason}; leave it out", stacklevel=1)
+            message = f"{name} has no effect on {env_id} {reason}; leave it out"
+            if _refuses_idle.get():
+                raise InputError(message)
+            warnings.warn(message, stacklevel=1)
     return dynamics
+
+
+@contextmanager
+def refusing_idle_arguments() -> Iterator[None]:
+    """An argument that has no effect is an error, as it is in a config or on the command line."""
+    before = _refuses_idle.set(True)
+    try:
+        yield
+    finally:
+        _refuses_idle.reset(before)
 
 
 def _checked(conventions: Conventions, problem_count: int) -> Conventions:

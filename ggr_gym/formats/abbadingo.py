@@ -10,11 +10,12 @@ from ggr_gym.errors import InputError, notify
 
 _Lines = Sequence[tuple[int, str]]
 _UNLABELLED = "-1"
+_MOST_TITLES = 6
 _HEADER = re.compile(r"\s*(\d+)(:\S+)?\s+(\d+)(:\S+)?\s*")  # FlexFringe declares attributes there
 
 
 def is_abbadingo(lines: _Lines) -> bool:
-    lines = _uncommented(lines)
+    lines = _from_header(lines)
     header = len(lines) > 1 and _HEADER.fullmatch(lines[0][1])
     rows = [line.split() for _, line in lines[1:20]]
     if not header or (header[1] != str(len(lines) - 1) and "\t" in lines[0][1]):
@@ -22,9 +23,12 @@ def is_abbadingo(lines: _Lines) -> bool:
     return 2 * sum(map(_is_trace, rows)) > len(rows) and any(len(row) > 2 for row in rows)
 
 
-def traces(lines: _Lines, source: str) -> Iterator[tuple[int, list[str], str]]:
+def traces(lines: _Lines, source: str, needs_labels: bool) -> Iterator[tuple[int, list[str], str]]:
     """Each one's line, symbols and label."""
-    lines = _uncommented(lines)
+    titles = _uncommented(lines)
+    lines = _from_header(lines)
+    for number, _ in titles[: len(titles) - len(lines)]:
+        notify(f"{source}, line {number} is passed over as a title")
     _refuse_flexfringe(lines, source)
     if (promised := lines[0][1].split()[0]) != str(len(lines) - 1):
         notify(f"{source}, line {lines[0][0]}: it announces {promised} traces, of {len(lines) - 1}")
@@ -33,13 +37,20 @@ def traces(lines: _Lines, source: str) -> Iterator[tuple[int, list[str], str]]:
             raise InputError(
                 f"{source}, line {number}: expected a label, a length, and that many symbols"
             )
-        if fields[0] == _UNLABELLED:
+        if needs_labels and fields[0] == _UNLABELLED:
             raise InputError(f"{source}, line {number}: the label is unknown; remove such traces")
         yield number, fields[2:], fields[0]
 
 
 def _is_trace(fields: list[str]) -> bool:
     return len(fields) > 1 and fields[1].partition(":")[0] == str(len(fields) - 2)
+
+
+def _from_header(lines: _Lines) -> _Lines:
+    """Without comments, and without the titles above the header."""
+    lines = _uncommented(lines)
+    headers = (n for n, (_, line) in enumerate(lines[:_MOST_TITLES]) if _HEADER.fullmatch(line))
+    return lines[next(headers, 0) :]
 
 
 def _uncommented(lines: _Lines) -> _Lines:

@@ -28,6 +28,10 @@ def json_records(
 ) -> tuple[tuple[str, ...], list[Record]]:
     """The keys that were used, and the records. An array's items are numbered in place of lines."""
     text = _COMMENT.sub("", text)
+    if columns := _columns(_parsed(text), headings, needs_both):
+        notify(f"{source}: each item of its lists is read as a pair of its own")
+        rows = enumerate(map(list, zip(*columns, strict=True)), 1)
+        return (), [_record(*row, source, headings, needs_both) for row in rows]
     whole: Any = _parsed(text) if text.lstrip().startswith("[") else None
     is_array = isinstance(whole, list) and all(isinstance(item, dict | list) for item in whole)
     if is_array and len(whole) == 2 and "\n" not in text.strip() and isinstance(whole[0], list):
@@ -39,10 +43,19 @@ def json_records(
     names = list(values[0][1]) if values and isinstance(values[0][1], dict) else []
     header = tuple(names[index] for index in headings.find(names, needs_both) or ())
     if header and any(
-        name.lower() in side for name in set(names) - set(header) for side in headings
+        name.lower() in side for name in set(names) - set(header) for side in headings[:2]
     ):
         notify(f"{source}: the keys {' and '.join(map(repr, header))} are read, and no others")
     return header, [_record(*value, source, headings, needs_both) for value in values]
+
+
+def _columns(whole: object, headings: Headings, needs_both: bool) -> list[list[Any]]:
+    """The lists of a file that is one object, such as `{"inputs": […], "outputs": […]}`."""
+    if not isinstance(whole, dict):
+        return []
+    names = [name for name, value in whole.items() if name[-1:] == "s" and isinstance(value, list)]
+    lists = [whole[names[index]] for index in headings.find(names, needs_both) or ()]
+    return lists if len(set(map(len, lists))) == 1 else []
 
 
 def _parsed(text: str) -> Any:

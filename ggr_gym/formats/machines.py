@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ggr_gym.bulk import without_collection
 from ggr_gym.errors import InputError, notify, require_count
-from ggr_gym.files import PathLike, peek_text, read_text, write_whole
+from ggr_gym.files import Kind, PathLike, peek_text, read_text, write_whole
 from ggr_gym.formats.att import Epsilon, format_att, parse_att
 from ggr_gym.formats.dot import format_dot, parse_dot
 from ggr_gym.transducers.machine import Transducer, is_special
@@ -24,6 +24,8 @@ def is_machine_file(path: PathLike) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix in _DOT_SUFFIXES + _ATT_SUFFIXES:
         return True
+    if suffix == ".ggr":
+        return False
     text = peek_text(path)
     if _DOT.match(text):
         return True
@@ -54,6 +56,10 @@ def read_machine(
         raise InputError(f"{path} holds {len(machines)} machines; pick one with --machine 1")
     require_count("--machine", 1 if number is None else number, 1, len(machines))
     return machines[(number or 1) - 1]
+
+
+MACHINE_FILE = Kind("a machine", [*_DOT_SUFFIXES, *_ATT_SUFFIXES, ".txt"], read_machines)
+SYMBOLS_FILE = Kind("a table of symbols", [".syms"], lambda path: "<eps>" in read_text(path))
 
 
 def written_files(path: PathLike) -> list[Path]:

@@ -8,10 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from ggr_gym.errors import InputError
-from ggr_gym.files import PathLike, write_whole
+from ggr_gym.files import Kind, PathLike, write_whole
 from ggr_gym.formats.inflection import lemma_and_tags
-from ggr_gym.formats.pairs import Form, source_files
+from ggr_gym.formats.pairs import Form, read_pairs, source_files
+from ggr_gym.formats.tables import ARROWS
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
+
+
+def kind_of(source: PathLike, form: Form, tokens: Tokenization) -> Kind:
+    """What `write_pairs` makes of pairs in the form of this file."""
+    suffixes = {"json": [".jsonl", ".json"], "twins": [".src", ".tgt"]}.get(form.kind, [".txt"])
+    if form.kind in ("table", "inflection", "lexicon"):
+        suffixes.append(".tsv" if form.delimiter == "\t" else ".csv")
+
+    def is_alike(path: Path) -> bool:
+        return read_pairs(path, tokens).form.kind == form.kind
+
+    listed = list(dict.fromkeys(filter(None, [Path(source).suffix.lower(), *suffixes])))
+    return Kind(f"pairs in the form of {source}", listed, is_alike)
 
 
 def written_files(path: PathLike, form: Form) -> list[Path]:
@@ -44,6 +58,9 @@ def write_pairs(
             contents = [_lines(("\t" if " " in row[0] else " ").join(row) for row in rows)]
         case "inflection":
             contents = [_lines(_inflected(*pair, tokens) for pair in pairs.items())]
+        case "table" if form.delimiter in ARROWS:
+            arrow = f" {form.delimiter} "
+            contents = [_lines(map(arrow.join, [*filter(None, [form.header]), *rows]))]
         case _:
             contents = [_table([*filter(None, [form.header]), *rows], form.delimiter)]
     for file, content in zip(written_files(path, form), contents, strict=True):

@@ -9,7 +9,14 @@ from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, read_text
 from ggr_gym.formats import abbadingo, inflection, lexicon
 from ggr_gym.formats.json_pairs import Record, is_json, json_records
-from ggr_gym.formats.tables import Headings, Table, split_table, two_columns
+from ggr_gym.formats.tables import (
+    Headings,
+    Table,
+    split_at_arrows,
+    split_table,
+    two_columns,
+    unquoted_cell,
+)
 from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, of_outputs
 
 MAX_TOKENS = 100_000
@@ -17,8 +24,11 @@ MAX_TOKENS = 100_000
 
 _INPUTS = "input inputs command commands prompt question sentence src source text in"
 _OUTPUTS = "output outputs action actions completion answer response tgt target label out"
-_HEADINGS = Headings(_INPUTS.split(), _OUTPUTS.split())
+_HEADINGS = Headings(_INPUTS.split(), _OUTPUTS.split(), are_open=True)
 _MARKED = re.compile(r"\s*IN\s*:(.*?)(?:(?<!\S)OUT\s*:(.*))?", re.IGNORECASE | re.DOTALL)
+_MARKED_PAIR = re.compile(r"\s*(IN\s*:|(?i:IN\s*:.*\sOUT\s*:))")
+_DECIMAL_OR_PROSE = re.compile(r"[^,]*\d,\d+\D*|[^,]+(, [^,]+)+")
+_TITLE_ROWS = 6
 _TWINS = {".src": ".tgt", ".tgt": ".src"}
 
 _Lines = list[tuple[int, str]]
@@ -61,7 +71,7 @@ def read_pairs(
                 f"{path}, line {line}: no output; write the pair as 'IN: input OUT: output' or "
                 "with a tab between them, or remove the line. For an output that is truly "
                 'empty, use JSON Lines with "output": []. For a word and its sounds with only '
-                "spaces between, add --tokens characters:words"
+                "spaces between, `ggr discover` takes --tokens characters:words"
             )
         if text == "":
             raise InputError(f"{path}, line {line}: no input; add it, or remove the line")
@@ -110,20 +120,25 @@ def _records(
     every_line = list(enumerate(_lines(text), 1))
     lines = [(number, line) for number, line in every_line if line.strip()]
     sample = [line for _, line in lines[:20] if not line.lstrip().startswith("#")]
-    if 2 * sum(bool(_MARKED.fullmatch(line)) for line in sample) >= len(sample) > 0:
-        return Form("marked"), _marked_records(lines, path) if needs_both else _plain(every_line)
+    marked = sum(bool(_MARKED.fullmatch(line)) for line in sample)
+    if needs_both and 2 * marked >= len(sample) > 0:
+        return Form("marked"), _marked_records(lines, path)
+    if marked == len(sample) > 0 and all(map(_MARKED_PAIR.match, sample)):
+        return Form("marked"), _marked_inputs(every_line)
     if is_json(sample) and path.suffix not in _TWINS:
         header, records = json_records(text, source, _HEADINGS, needs_both)
         _note_padding(lines, None, source, tokens)
         return Form("json", header=header), records
-    if needs_both and not columns and abbadingo.is_abbadingo(lines):
-        return Form("abbadingo"), abbadingo.traces(lines, source)
+    if not columns and abbadingo.is_abbadingo(lines):
+        return Form("abbadingo"), abbadingo.traces(lines, source, needs_both)
     if not columns and lexicon.is_lexicon(lines, path, needs_both and tokens == "characters:words"):
         return Form("lexicon"), lexicon.entries(lines, source)
-    is_table = needs_both or columns or path.suffix.lower() == ".csv" or _has_header(sample)
-    if not is_table and path.suffix.lower() != ".tsv" and not any("\t" in line for line in sample):
-        return Form("table"), _plain(every_line)
-    table = split_table(text, source, None if is_table else "\t")
+    if needs_both or columns:
+        table = split_at_arrows(text, source) or split_table(text, source)
+    elif (found := _table_of_inputs(text, path, [line for _, line in lines])) is not None:
+        table = found
+    else:
+        return Form("table"), _listed(every_line, path)
     full = [[*filter(None, row.cells)] for row in table.rows if any(row.cells)][:20]
     if not columns and inflection.is_inflection(full) and (needs_both or tokens != "words"):
         return Form("inflection"), _inflection_records(table, tokens)
@@ -152,12 +167,36 @@ def _note_padding(lines: _Lines, delimiter: str | None, source: str, tokens: Tok
         )
 
 
-def _has_header(sample: list[str]) -> bool:
-    names = re.split("[,;|]", "".join(sample[:1]))
-    return len(names) > 1 and bool(_HEADINGS.find(names, needs_both=False))
+def _table_of_inputs(text: str, path: Path, lines: list[str]) -> Table | None:
+    """A file of inputs is a list, a line for each, unless all its lines show it to be a table."""
+    rows = [line for line in lines if not line.lstrip().startswith("#")]
+    if 2 * sum("\t" in row.strip() for row in rows) > len(rows):
+        return split_table(text, str(path), "\t")
+    is_csv = path.suffix.lower() == ".csv"
+    names = [re.split("[,;|]", row) for row in rows[:_TITLE_ROWS]]
+    is_named = any(len(each) > 1 and _HEADINGS.find(each, not is_csv) for each in names)
+    if is_named or text.startswith("sep="):
+        return split_table(text, str(path))
+    unquoted = [re.sub(r'"[^"]*"', "", row) for row in rows[len(rows) > 2 :]]
+    if not (is_csv and rows and any(all(mark in row for row in unquoted) for mark in ",;|")):
+        return None
+    if all(map(_DECIMAL_OR_PROSE.fullmatch, unquoted)) and not any(";" in row for row in unquoted):
+        raise InputError(
+            f"{path}: its commas may divide columns, or belong to the inputs; give --columns 1 2 "
+            "for the first, or name the file .txt for the second"
+        )
+    notify(f"{path} is read as a table, with its inputs in the first column")
+    return split_table(text, str(path))
 
 
-def _plain(lines: _Lines) -> Iterator[Record]:
+def _listed(lines: _Lines, path: Path) -> Iterator[Record]:
+    """A spreadsheet puts quotes around a cell of a single column too."""
+    is_from_spreadsheet = path.suffix.lower() in (".csv", ".tsv")
+    for number, line in lines:
+        yield number, unquoted_cell(line) if is_from_spreadsheet else line, None
+
+
+def _marked_inputs(lines: _Lines) -> Iterator[Record]:
     for number, line in lines:
         marked = _MARKED.fullmatch(line)
         yield number, marked[1] if marked else line, None

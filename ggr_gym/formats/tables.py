@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES
+from ggr_gym.formats.headers import is_header
 
+ARROWS = ("=>", "-->", "->", "→", "⇒", "↦", ">")
 _SAMPLE_LINES = 200
 _MAX_TITLE_LINES = 5
 _ROWS_PER_LABEL = 10
@@ -29,10 +31,12 @@ class Headings(NamedTuple):
 
     first: Sequence[str]
     second: Sequence[str]
+    are_open: bool = False
+    """Whether a header may have other names too."""
 
     def find(self, names: Sequence[str], needs_both: bool = True) -> tuple[int, ...] | None:
         plain = [name.strip("\"'#* ").lower() for name in names]
-        first, second = ([plain.index(name) for name in side if name in plain] for side in self)
+        first, second = ([plain.index(name) for name in side if name in plain] for side in self[:2])
         return (*first[:1], *second[:1]) if first and (second or not needs_both) else None
 
 
@@ -66,10 +70,26 @@ def split_table(text: str, source: str, delimiter: str | None = None) -> Table:
     skipped.update(rulers[:1], (n for n in filled if _is_comment(lines[n], delimiter)))
     kept = ["" if n in skipped else line for n, line in enumerate(lines)]
     if delimiter == "\t":
-        rows = [Row(n, list(map(_unquote, line.split("\t")))) for n, line in enumerate(kept, 1)]
+        rows = [
+            Row(n, list(map(unquoted_cell, line.split("\t")))) for n, line in enumerate(kept, 1)
+        ]
     else:
         rows = _quoted_rows(kept, delimiter, source)
     return Table(source, [r for r in rows if r.line - 1 not in skipped], delimiter, bool(rulers))
+
+
+def split_at_arrows(text: str, source: str) -> Table | None:
+    """If every line has one arrow, such as `pater => fater`, and nothing else could divide it."""
+    lines = list(enumerate(text.split("\n"), 1))
+    filled = [(n, line) for n, line in lines if line.strip() and not line.startswith("# ")]
+    body = [line for _, line in filled[len(filled) > 2 :]]  # the first may be a title
+    if not body or any(all(mark in line for line in body) for mark in "\t,;|"):
+        return None
+    for arrow in ARROWS:
+        if all(line.count(arrow) == 1 for line in body):
+            rows = [Row(n, [cell.strip() for cell in line.split(arrow)]) for n, line in filled]
+            return Table(source, rows, arrow, has_header=False)
+    return None
 
 
 def two_columns(
@@ -87,11 +107,14 @@ def two_columns(
     rows = [row for row in table.rows if any(row.cells) or not needs_both]
     widths = [sum(map(bool, row.cells)) for row in rows]
     top = next((n for n, width in enumerate(widths[: _MAX_TITLE_LINES + 1]) if width > 1), 0)
+    top = _under_titles(rows, top, headings)
     chosen = headings.find(rows[top].cells, needs_both) if rows else None
+    if rows and headings.are_open and not (chosen or table.has_header):
+        table = table._replace(has_header=_starts_with_header(rows[top:], columns))
     names: list[str] = []
     if chosen or table.has_header or needs_both:
         for title in (row for row in rows[:top] if any(row.cells)):
-            notify(f"{source}, line {title.line} has one field, and is passed over as a title")
+            notify(f"{source}, line {title.line} is passed over as a title")
         rows = rows[top:]
     if chosen or table.has_header:
         names = rows[0].cells
@@ -118,6 +141,24 @@ def two_columns(
             )
     picked = [Row(line, pick(cells) or [""]) for line, cells in rows]
     return Columns(picked, table.delimiter, tuple(pick(names)))
+
+
+def _under_titles(rows: list[Row], top: int, headings: Headings) -> int:
+    """The place of a header below titles of any width, if more pairs follow than precede it."""
+    for place, row in enumerate(rows[: _MAX_TITLE_LINES + 1]):
+        if place >= top and headings.find(row.cells):
+            return place if len(rows) > 2 * place + 1 else top
+    return top
+
+
+def _starts_with_header(rows: list[Row], columns: tuple[int, int] | None) -> bool:
+    def picked(cells: list[str]) -> list[str]:
+        if columns:
+            return [cells[number - 1] for number in columns if 0 < number <= len(cells)]
+        return [cell for cell in cells if cell][:2]
+
+    first, *others = (picked(row.cells) for row in rows)
+    return is_header(first, [cells for cells in others if cells and cells != first])
 
 
 def _unnamed(rows: list[Row], source: str, headings: Headings, needs_both: bool) -> Sequence[int]:
@@ -191,7 +232,7 @@ def _quoted_rows(lines: list[str], delimiter: str, source: str) -> list[Row]:
     return rows[:-1]
 
 
-def _unquote(cell: str) -> str:
+def unquoted_cell(cell: str) -> str:
     """Quotes in tab-separated text are data, unless they wrap a cell as a spreadsheet's do."""
     cell = cell.strip()
     if re.fullmatch(r'"(?!\s)([^"]|"")*(?<!\s)"', cell):

@@ -18,7 +18,7 @@ from ggr_gym.rules.symbols import CASES, MAIN, WORD, Complement, TokenClass, dec
 from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked
 from ggr_gym.variants import is_right
 
-FORMAT = 3
+FORMAT = 4
 """The latest."""
 
 
@@ -66,6 +66,8 @@ class Grammar:
         needs_more = tokens not in TOKENIZATIONS or not all(rule.is_plain for rule in rules)
         needs_more = needs_more or (format > 1 and any(rule.may_grow for rule in rules))
         earliest = 3 if _first_of_format_3(rules) else 2 if needs_more else 1
+        if tokens == "segments":
+            earliest = 4
         vars(self).update(
             rules=rules, tokens=tokens, classes=classes, format=earliest, seen=tuple(seen)
         )
@@ -98,7 +100,7 @@ class Grammar:
                 rules.append(Rule(*published, place=place))
             elif keyword.text == "format":
                 why = "a later format needs a later ggr-gym"
-                declared_format = int(_read_setting(reader, ["1", "2", "3"], why))
+                declared_format = int(_read_setting(reader, ["1", "2", "3", "4"], why))
             elif keyword.text == "tokens":
                 tokens = _read_setting(reader, get_args(Tokenization), "it says how text is split")
             elif keyword.text == "class":

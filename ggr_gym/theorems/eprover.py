@@ -1,13 +1,16 @@
 """The E prover by Stephan Schulz, as a subprocess with limits."""
 
 import math
+import os
 import re
 import shutil
 from collections.abc import Sequence
+from functools import cache
 from threading import Event
 from typing import NamedTuple
 
 from ggr_gym.errors import GGRError
+from ggr_gym.theorems.checks import fault_in, in_plain_logic
 from ggr_gym.theorems.library import Statement
 from ggr_gym.theorems.processes import run_briefly
 
@@ -18,6 +21,7 @@ _PREMISE = re.compile(r"file\('[^']*', p(\d+)\)")
 _PLACE = re.compile(r"(?:eprover: )?<stdin>:(\d+):\(Column \d+\):\s*")
 _PROVED = ("Theorem", "Unsatisfiable", "ContradictoryAxioms")
 _DISPROVED = ("CounterSatisfiable", "Satisfiable")
+_UNSOUND = "E 3.0"  # 3.0.03 calls `p => p` false
 _UNDECIDED = ("ResourceOut", "GaveUp")
 _LONGEST_LIMIT = 10**9  # seconds; E keeps its limit in 32 bits
 # `--auto` would select among the premises. E 2.6 and E 3 have no common option that turns that off
@@ -63,11 +67,18 @@ def consult(
     """E is killed when the time is up, when `stop` is set, and when this process ends."""
     if not is_installed():
         raise ProverError(MISSING)
-    lines = [f"fof(p{number}, axiom, {each.formula})." for number, each in enumerate(premises)]
+    if not hasattr(os, "killpg"):
+        raise ProverError("running E needs POSIX process groups; on Windows, use WSL")
+    statements = [*premises, *conjecture.assumed, conjecture]
+    if fault := fault_in(statements):
+        raise ProverError(fault)
+    heads = [f"p{number}, axiom" for number in range(len(premises))]
     for number, each in enumerate(conjecture.assumed):
-        role = "axiom" if each.is_premise else each.role
-        lines.append(f"fof(a{number}, {role}, {each.formula}).")
-    lines.append(f"fof(goal, conjecture, {conjecture.formula}).")
+        heads.append(f"a{number}, {'axiom' if each.is_premise else each.role}")
+    heads.append("goal, conjecture")
+    formulas, axioms = in_plain_logic(statements)
+    heads += [f"d{number}, axiom" for number in range(len(axioms))]
+    lines = [f"fof({head}, {body})." for head, body in zip(heads, formulas + axioms, strict=True)]
     done = run_briefly(_command(seconds, selects), "\n".join(lines), seconds, stop)
     if done is None:
         return Report(Attempt(None), "Timeout")
@@ -75,13 +86,21 @@ def consult(
     if status in _PROVED:
         used = sorted(set(map(int, _PREMISE.findall(done.stdout))))
         return Report(Attempt(True, tuple(used)), status)
+    if status in _DISPROVED and _version(shutil.which("eprover")).startswith(_UNSOUND):
+        return Report(Attempt(None), "NotVerified")
     if status in _DISPROVED:
         return Report(Attempt(None if selects else False), status)
     if status in _UNDECIDED:
         return Report(Attempt(None), status)
     said = done.stderr.strip() or f"it ended with status {done.returncode}"
-    said = _located(said, [*premises, *conjecture.assumed, conjecture])
+    said = _located(said, statements)
     raise ProverError(f"the E prover failed on {conjecture.name}: {said[:500]}")
+
+
+@cache
+def _version(program: str) -> str:
+    done = run_briefly([program, "--version"], "", seconds=10)
+    return done.stdout.strip() if done else ""
 
 
 def _command(seconds: float, selects: bool) -> list[str]:

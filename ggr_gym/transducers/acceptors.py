@@ -12,6 +12,7 @@ from ggr_gym.transducers.evidence_merging import NONE, Tree
 from ggr_gym.transducers.machine import Arc, Form, Transducer
 
 MAX_STATES = 1_000
+_MOST_WORK = 400_000_000  # nodes folded, in trials too
 _NOISES = (0.2, 0.1, 0.05, 0.02, 0.005, 0.001)  # chances of a wrong label, each tried in turn
 
 
@@ -19,8 +20,8 @@ def learn_acceptor(
     labels: Mapping[Tokens, bool],
     max_wrong: int = 0,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> tuple[Transducer, int]:
-    """A small complete DFA for some traces, and the size of their prefix tree.
+) -> Transducer:
+    """A small complete DFA for some traces.
 
     It gives all but `max_wrong` traces their labels. An arc that no trace takes is a loop.
     `on_progress` is told how many of the tree's nodes have been decided, and of how many.
@@ -35,10 +36,10 @@ def learn_acceptor(
                 if len(mislabelled(machine, labels)) <= max_wrong:
                     fitting.append(machine)
     if not fitting:
-        return learner.learn(0, MAX_STATES), learner.nodes
+        return learner.learn(0, MAX_STATES)
     with suppress(WorkLimitError):  # one with no error is better, unless it is larger
         fitting.append(learner.learn(0, len(fitting[-1].states)))
-    return fitting[-1], learner.nodes
+    return fitting[-1]
 
 
 def mislabelled(machine: Transducer, labels: Mapping[Tokens, bool]) -> list[Tokens]:
@@ -69,14 +70,14 @@ class _Learner:
         evidence_merging.add_arcs(tree, self._arcs)
         tree.nodes["accepted"][self._ends[True]] = 1
         tree.nodes["rejected"][self._ends[False]] = 1
-        while tree.progress[0].kept <= most_states:
+        while tree.progress[0].kept <= most_states and tree.progress[0].work < _MOST_WORK:
             self._on_progress(self.nodes - int(tree.progress[0].left), self.nodes)
             tree = evidence_merging.with_room(tree)
             if not evidence_merging.decide(tree):
                 return self._machine(tree)
         raise WorkLimitError(
-            f"the DFA passes {most_states:,} states; check the labels, or allow wrong ones with "
-            "--max-error"
+            f"no small DFA fits these traces: it has {tree.progress[0].kept:,} states, and still "
+            "grows; check the labels, or allow wrong ones with --max-error"
         )
 
     def _machine(self, tree: Tree) -> Transducer:

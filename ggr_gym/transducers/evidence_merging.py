@@ -32,7 +32,7 @@ def new_tree(nodes: int, noise: float, accepted_share: float) -> Tree:
         records(nodes, is_kept=bool, **node),
         records(2 * nodes, token=int, target=int, next=int),
         np.zeros(nodes, np.int64),
-        records(1, arcs=int, kept=int, left=int, changes=int, noise=float, prior=float),
+        records(1, arcs=int, kept=int, left=int, changes=int, work=int, noise=float, prior=float),
         np.zeros((nodes, 2), np.int64),
         records(nodes, node=int, **node),
     )
@@ -95,6 +95,7 @@ def _best_target(tree: Tree, arc: Record) -> tuple[float, int]:
     arcs = progress.arcs
     for target in tree.kept[: progress.kept]:
         evidence = _merge(tree, arc, target)
+        progress.work += progress.changes
         for change in range(progress.changes - 1, -1, -1):
             node = tree.nodes[tree.undo[change].node]
             _copy_node(tree.undo[change], node)

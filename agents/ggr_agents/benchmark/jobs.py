@@ -55,7 +55,7 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
     exam = Exam(of, job.task, job.seed, job.draw)
     rules = exam.task.rules
     own = exam.task.policy if job.agent == "policy" else {}
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ExitStack() as stack:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         make_env = MakeEnv(rules, folder, partial(of.arguments, job.task), of.env(job.task))
         entry = job.agent, make_env, job.seed, job.device, own | options
         trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)

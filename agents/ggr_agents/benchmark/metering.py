@@ -83,8 +83,10 @@ class _Meter:
         self._folder = folder
         self._budget = budget
         self._steps = 0
+        self._counts = np.zeros((self.STRETCHES, 3))
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-            self._counts = np.asarray(np.memmap(file.name, float, "w+", shape=(self.STRETCHES, 3)))
+            file.write(self._counts.tobytes())
+        self._file = file.name
         self._returns: Array | float = 0.0
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -94,14 +96,20 @@ class _Meter:
     def __call__(self, actions: Array) -> None:
         dynamics = self._dynamics
         was_running = ~self._dynamics.done
-        counts = self._counts[min(self._steps * self.STRETCHES // self._budget, self.STRETCHES - 1)]
-        self._steps += (steps := int(was_running.sum()))
+        stretch = min(self._steps * self.STRETCHES // self._budget, self.STRETCHES - 1)
+        counts = self._counts[stretch]
+        steps = int(was_running.sum())
+        self._steps += steps
         require_within_budget(self._steps, self._budget)
         type(dynamics).step(dynamics, actions)
         returns = self._returns + dynamics.reward
         has_ended = dynamics.done & was_running
         counts += steps, has_ended.sum(), returns @ has_ended
         self._returns = returns * ~dynamics.done
+        # It is neither mapped nor held open, since Windows could then not delete the folder.
+        with open(self._file, "r+b", buffering=0) as file:
+            file.seek(stretch * counts.nbytes)
+            file.write(counts.tobytes())
 
 
 class _Witness:

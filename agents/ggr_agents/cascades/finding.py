@@ -78,6 +78,13 @@ def find_cascade(
         sample = sample + _first(unfitted, _SAMPLE // 8)
 
 
+def require_limits(pairs: int, longest_side: int) -> None:
+    if pairs > MAX_PAIRS:
+        raise InputError(f"a cascade is sought for up to {MAX_PAIRS:,} pairs; give a sample")
+    if longest_side > MAX_LETTERS:
+        raise InputError(f"a pair has over {MAX_LETTERS} characters on a side; split it")
+
+
 def applied(cascade: Iterable[Replacement], text: str) -> str:
     for old, new in cascade:
         text = text.replace(old, new)
@@ -105,8 +112,7 @@ def _checked(pairs: Iterable[tuple[str, str]]) -> list[Replacement]:
         if max(map(len, pair)) > MAX_LETTERS:
             raise InputError(f"pair {number} has over {MAX_LETTERS} characters on a side; split it")
         distinct[pair[0], pair[1]] = None
-        if len(distinct) > MAX_PAIRS:
-            raise InputError(f"a cascade is sought for up to {MAX_PAIRS:,} pairs; give a sample")
+        require_limits(len(distinct), 0)
     if not distinct:
         raise InputError("there are no pairs to learn from; give at least one")
     return list(distinct)

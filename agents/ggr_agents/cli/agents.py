@@ -3,6 +3,7 @@
 import json
 import shlex
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +19,14 @@ from ggr_agents.records.config import (
     parse_settings,
     with_overrides,
 )
-from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment
+from ggr_gym import InputError
+from ggr_gym.envs.registry import (
+    DEFAULT_ENV,
+    TEXT_ENVS,
+    env_ids,
+    environment,
+    refusing_idle_arguments,
+)
 
 EnvArguments = Annotated[
     list[str] | None,
@@ -162,7 +170,10 @@ def evaluate(
     from ggr_agents.acting import evaluation
 
     arguments = _env_arguments(task, settings)
-    scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments, search)
+    if run and agent != "policy":
+        raise InputError("RUN is short for --agent; give only one of them")
+    with nullcontext() if run or Path(agent).exists() else refusing_idle_arguments():
+        scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments, search)
     if as_json:
         say_json(scores)
     else:
@@ -181,7 +192,8 @@ def play(
     from ggr_agents.acting import manual
     from ggr_gym.envs.views import SingleEnv
 
-    single = SingleEnv(env, "ansi", **{"split": split, **_env_arguments(task, settings)})
+    with refusing_idle_arguments():
+        single = SingleEnv(env, "ansi", **{"split": split, **_env_arguments(task, settings)})
     manual.play(single, seed, problem, say=say)
 
 
@@ -199,7 +211,8 @@ def record(
     from ggr_agents.acting import demonstrations
 
     arguments = {"split": split, **_env_arguments(task, settings)}
-    made = demonstrations.record(env, dataset, agent, episodes, seed, arguments)
+    with refusing_idle_arguments():
+        made = demonstrations.record(env, dataset, agent, episodes, seed, arguments)
     say(f"{dataset}: {made.total_episodes:,} episodes, {made.total_steps:,} steps")
     say(f"in {made.spec.data_path}")
 

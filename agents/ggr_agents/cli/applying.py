@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
+from ggr_agents.cli import machines
 from ggr_agents.cli.console import AsJson, Columns, say, say_json, warn
-from ggr_agents.cli.uses import Pairs, Rules
+from ggr_agents.cli.uses import Pairs
 from ggr_gym import Grammar, InputError, Transduction, WorkLimitError
+from ggr_gym.formats.machines import is_machine_file
 from ggr_gym.formats.pairs import numbered_inputs
 from ggr_gym.rules.explanation import Explainer
 from ggr_gym.rules.uses import scoring
@@ -17,7 +19,9 @@ from ggr_gym.rules.uses.scoring import Mistake
 from ggr_gym.rules.uses.support import Backing, Support, unseen
 from ggr_gym.text import Tokens, join, of_outputs
 
+Rules = Annotated[Path, typer.Argument(help="A .ggr file, or a machine.")]
 _SHOWN_MISTAKES = 3
+_SHOWN_GROUPS = 30
 _SHOWN_TOKENS = 8
 _SHOWN_SUPPORT = 20
 
@@ -36,9 +40,16 @@ def apply(
         int, typer.Option(min=0, help="Abstain where a rule has fewer of them, or a token is new.")
     ] = 0,
 ) -> None:
-    """Print the output of a grammar for each line of INPUTS."""
+    """Print the output of a grammar or a machine for each line of INPUTS."""
     if min_support and not support:
         raise InputError("--min-support needs the training pairs; give them with --support")
+    if is_machine_file(rules):
+        if explain or support:
+            raise InputError(f"--explain and --support are for rules, and {rules} is a machine")
+        machines.apply(rules, inputs, columns, as_json)
+        return
+    if explain and support and not min_support:
+        raise InputError("--explain shows no support; leave out one of the two")
     grammar = Grammar.load(rules)
     numbered = numbered_inputs(inputs, grammar.tokens, columns)
     texts = list(numbered.values())
@@ -141,7 +152,10 @@ def _explained(grammar: Grammar, texts: Iterable[Tokens]) -> list[Any]:
 
 
 def score(rules: Rules, pairs: Pairs, columns: Columns = None, as_json: AsJson = False) -> None:
-    """Give a grammar's accuracy on PAIRS, and its mistakes by the rule to blame."""
+    """Give the accuracy of a grammar or a machine on PAIRS, and its mistakes."""
+    if is_machine_file(rules):
+        machines.score(rules, pairs, columns, as_json)
+        return
     grammar = Grammar.load(rules)
     data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
     accuracy, mistakes = scoring.score(grammar, data.pairs)
@@ -163,8 +177,11 @@ def score(rules: Rules, pairs: Pairs, columns: Columns = None, as_json: AsJson =
     groups = defaultdict(list)
     for mistake in mistakes:
         groups[f"wrong by {mistake.rule}" if mistake.rule else mistake.kind].append(mistake)
-    for title, group in sorted(groups.items(), key=lambda item: -len(item[1])):
+    largest_first = sorted(groups.items(), key=lambda item: -len(item[1]))
+    for title, group in largest_first[:_SHOWN_GROUPS]:
         _print_group(title, group, grammar)
+    if len(groups) > _SHOWN_GROUPS:
+        say(f"\nand the mistakes of {len(groups) - _SHOWN_GROUPS:,} more rules, which --json lists")
 
 
 def _as_record(mistake: Mistake, grammar: Grammar) -> dict[str, Any]:

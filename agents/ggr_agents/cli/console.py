@@ -37,6 +37,13 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr or io.StringIO())
 
 
+def refuse_idle(where: str, **flags: object) -> None:
+    """Refuse any of these flags that was given, since it would have no effect."""
+    for name, value in flags.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} has no effect {where}; leave it out")
+
+
 class _Notes(logging.Handler):
     """Shows what the library reports about an input, once each."""
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ggr_agents.cli import figures
-from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
+from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, refuse_idle, say, say_json, warn
 from ggr_gym import Err, Grammar, Rule, Transduction, check
 from ggr_gym.errors import require_positive
 from ggr_gym.estimates import as_record
@@ -63,6 +63,8 @@ def discover(
         check_output(
             out, RULE_FILE, [*source_files(pairs), *(source_files(test) if test else []), start]
         )
+    if pairs in LANGUAGES and not test:
+        refuse_idle("on a built-in task", columns=columns)
     given = Grammar.load(start) if start else None
     data = _read(pairs, tokens, columns, given)
     held_out = language(pairs).test if pairs in LANGUAGES else None

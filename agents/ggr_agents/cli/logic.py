@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, say, say_json, warn
+from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, refuse_idle, say, say_json, warn
 from ggr_gym import InputError
 from ggr_gym.errors import nearest, require_positive
 
@@ -25,7 +25,9 @@ def prove(
     proofs: Annotated[
         Path | None, typer.Option(help="For TPTP: known proofs, as lines 'name:premise premise'.")
     ] = None,
-    prover_seconds: Annotated[float, typer.Option(help="For TPTP: E's time for a query.")] = 10.0,
+    prover_seconds: Annotated[
+        float | None, typer.Option(help="For TPTP: E's time for a query. [default: 10]")
+    ] = None,
 ) -> None:
     """Find the premises of KB that prove a hypothesis, and check the answer."""
     from ggr_agents.cli import theorems
@@ -35,14 +37,16 @@ def prove(
     from ggr_gym.formats.premises import read_hypotheses, read_knowledge_base
     from ggr_gym.logic.formulas import ARROW, Formula, require_no_connective
 
-    require_positive("--prover-seconds", prover_seconds)
+    seconds = 10.0 if prover_seconds is None else prover_seconds
+    require_positive("--prover-seconds", seconds)
     if (hypothesis is None or queries is None) and tptp.is_tptp_file(kb):
+        refuse_idle(f"on a TPTP library, as {kb} is", columns=columns)
         library = tptp.read_library(kb, proofs)
         posed = theorems.read_queries(library, hypothesis, queries)
-        theorems.prove(library, posed, Ranker(library, agent, seed), prover_seconds, as_json)
+        theorems.prove(library, posed, Ranker(library, agent, seed), seconds, as_json)
         return
-    if proofs:
-        raise InputError(f"--proofs is for a TPTP library, and {kb} is none; leave it out")
+    only_for_tptp = f"but on a TPTP library, and {kb} is none"
+    refuse_idle(only_for_tptp, proofs=proofs, prover_seconds=prover_seconds)
     if hypothesis is not None and queries is None:
         asked = [(Formula.parse(hypothesis, "the hypothesis"), hypothesis)]
     elif queries and hypothesis is None:

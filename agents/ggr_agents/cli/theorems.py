@@ -24,6 +24,7 @@ _VERDICTS = {
     "ResourceOut": "unknown: E ran out of memory or time",
     "GaveUp": "unknown: E gave up, with every premise",
     "Inappropriate": "unknown: E found no proof, but takes numerals and $-words for plain names",
+    "NotVerified": "unknown: E 3.0 says not, but it denies theorems too; use E 2.6, or 3.1 on",
     "Error": "prover error",
     "Unknown": "likely premises, unchecked",
 }

@@ -1,5 +1,6 @@
 """Commands that put a grammar to work: auditing data or a model, and making more data."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
@@ -13,8 +14,8 @@ from ggr_agents.acting.user_code import import_function
 from ggr_agents.cli.console import AsJson, Columns, Seed, say, say_json, warn
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import require_positive
-from ggr_gym.files import check_output, read_text, write_whole
-from ggr_gym.formats.pair_writer import write_pairs, written_files
+from ggr_gym.files import Kind, check_output, read_text, write_whole
+from ggr_gym.formats.pair_writer import kind_of, write_pairs, written_files
 from ggr_gym.formats.pairs import read_inputs, read_pairs, source_files
 from ggr_gym.rules.uses.audit import DEFAULT_MAX_QUERIES, queries
 from ggr_gym.text import Tokenization, join, of_outputs
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 Rules = Annotated[Path, typer.Argument(help="A .ggr file.")]
 Pairs = Annotated[Path, typer.Argument(help="A pairs file.")]
+_REPORT = Kind("a report", [".html", ".htm"], lambda path: "Err_β" in read_text(path))
+_QUERIES = Kind("a list of inputs", [".txt"], lambda path: not re.search("\t|=", read_text(path)))
+_SHOWN_RULES = 100
 
 
 def check(
@@ -54,8 +58,11 @@ def check(
     require_positive("--beta", beta)
     if sum(each is not None for each in (model, write_queries, predictions)) > 1:
         raise InputError("give only one of --model, --write-queries and --predictions")
-    for out in filter(None, [html, write_queries]):
-        check_output(out, [rules, predictions, *source_files(pairs)])
+    if html and write_queries:
+        raise InputError("--write-queries makes no report; leave out --html")
+    for out, kind in (html, _REPORT), (write_queries, _QUERIES):
+        if out:
+            check_output(out, kind, [rules, predictions, *source_files(pairs)])
     grammar = Grammar.load(rules)
     data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
     if isinstance(data.pairs, Variants):
@@ -144,6 +151,9 @@ def _as_record(finding: "Finding", tokens: Tokenization) -> dict[str, Any]:
 
 def _print_report(report: list[dict[str, Any]], is_of_model: bool) -> None:
     names = ("the model gives", "its parts give") if is_of_model else ("labelled", "the rule gives")
+    if len(report) > _SHOWN_RULES:
+        say(f"The {_SHOWN_RULES} worst of {len(report):,} rules; --json and --html have all.")
+        report = sorted(report, key=lambda record: -record["err"])[:_SHOWN_RULES]
     for record in report:
         say(record["rule"])
         counts = f"{record['instances']:,} instances, {record['unknown']:,} unknown"
@@ -170,10 +180,9 @@ def augment(
     read = read_pairs(pairs, grammar.tokens, columns)
     data = Transduction.from_read(read, pairs)
     form = read.form
+    inputs = [rules, *source_files(pairs), *(source_files(exclude) if exclude else [])]
     for file in written_files(out, form):
-        check_output(
-            file, [rules, *source_files(pairs), *(source_files(exclude) if exclude else [])]
-        )
+        check_output(file, kind_of(pairs, form, grammar.tokens), inputs)
     excluded = read_inputs(exclude, grammar.tokens, columns) if exclude else []
     new = ggr_gym.augment(grammar, data, count, exclude=excluded, seed=seed)
     if failed := _failures(grammar, data):

@@ -1,23 +1,24 @@
 """An agent's grammar against the search's. It is taken only if it is at least as good."""
 
 import random
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from ggr_agents.discovery.fitting import is_short, sample_of
-from ggr_agents.discovery.naming import with_plain_names
-from ggr_agents.discovery.proposers.agents import Writer
+from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules
 from ggr_agents.discovery.proposers.edits import Edits
-from ggr_agents.discovery.refining import Ledger, polish
+from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.routes import AGENT_ROUTES, Search
-from ggr_agents.discovery.selection import Fit, Pair, Rules, Selection, mistakes_of
-from ggr_gym import Grammar, Rule, Transduction, augment
+from ggr_agents.discovery.selection import CautiousDeriver, Fit, Pair, Rules, Selection, mistakes_of
+from ggr_gym import Rule
+from ggr_gym.text import Tokens
 
 _ATTEMPTS = 16
-_HOPELESS = 4  # attempts, if none of them comes within reach of the search
+_HOPELESS = 4  # attempts, if none of them gets halfway from no rules to the search's
 _SCORED_PER_RULE = 120  # of the search's grammar. An attempt that needs more is at a dead end.
 _FAR_SHORTER = 0.8
-_PROBES = 400
+_PROBES, _DRAWS = 400, 8000
 
 
 class Won(NamedTuple):
@@ -48,7 +49,7 @@ class Contest:
             ledger = Ledger(writer, min(allowance, total.left))
             fit = self._attempt(ledger)
             total.spend(ledger.scored)
-            has_come_near |= self._selection.is_within_reach(fit, self._rival.cost)
+            has_come_near |= 2 * fit.cost < self._selection.listing + self._rival.cost
             if won := self._judged(fit, ledger.written):
                 return won
         return None
@@ -62,7 +63,10 @@ class Contest:
         for route in AGENT_ROUTES:
             if ledger.left and not search.is_solved:
                 route(search)
-        return self._selection.fit(selection.best.rules)
+        fit = selection.best
+        if len(fit.mistakes):  # the search mends what the agent cannot, and gets the credit for it
+            fit = refine(fit, selection, Ledger(enumerate_rules, ledger.budget), fit.cost)
+        return self._selection.fit(fit.rules)
 
     def _judged(self, fit: Fit, written: set[Rule]) -> Won | None:
         """Two grammars can fit the pairs equally well, and differ on new inputs. Then nothing says
@@ -91,5 +95,24 @@ class Contest:
     @cached_property
     def _probes(self) -> list[Pair]:
         """New inputs that are like the pairs, with the outputs of the search's grammar."""
-        grammar = Grammar(with_plain_names(self._rival.rules, self._selection.given), format=2)
-        return list(augment(grammar, Transduction.from_pairs(self._pairs), _PROBES).items())
+        texts = _spliced([text for text, _ in self._pairs], self._rng)
+        outputs = CautiousDeriver(self._rival.rules, format=2).outputs(texts)
+        derived = zip(texts, outputs, strict=True)
+        return [(text, output) for text, output in derived if isinstance(output, tuple)]
+
+
+def _spliced(texts: list[Tokens], rng: random.Random) -> list[Tokens]:
+    """New inputs, each the start of one and the end of another, joined where they share a token."""
+    known = set(texts)
+    longest = max(map(len, texts))
+    by_token = defaultdict(list)
+    for text in texts:
+        for place, token in enumerate(text):
+            by_token[token].append((text, place))
+    found: dict[Tokens, None] = {}
+    for token in rng.choices(list(by_token), k=_DRAWS):
+        (first, end), (second, start) = rng.choices(by_token[token], k=2)
+        text = first[:end] + second[start:]
+        if len(text) <= longest and text not in known:
+            found[text] = None
+    return sorted(found, key=len)[:_PROBES]

@@ -143,6 +143,8 @@ def _proposals(foci: Sequence[Pair], fit: Fit, selection: Selection, ledger: Led
     reshaped = [r for focus in foci for r in islice(reshapings(focus, known), settings.FOCI)]
     further = list(dict.fromkeys(checked + reshaped))[: ledger.left]
     ledger.spend(len(further))
+    if ledger.writer is not enumerate_rules:  # rule search never poses a single word to a policy
+        further += [(Rule(text, output),) for text, output in foci if len(text) == 1]
     return [*((rule,) for rule in rules), *further]
 
 

@@ -8,13 +8,17 @@ from typing import Any
 from ggr_agents.benchmark.contestants import NAMES
 from ggr_agents.benchmark.replays import shown_replay
 from ggr_agents.benchmark.results import Result, carried_over
-from ggr_agents.benchmark.suite import SuiteName, read_suite_file
+from ggr_agents.benchmark.suite import CURRENT, SuiteName, read_suite_file
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.leaderboard import charts
 from ggr_agents.leaderboard.standings import FEWEST_SEEDS, Standings, counted_tasks
 from ggr_agents.templates import templates
 from ggr_gym.errors import InputError
-from ggr_gym.files import PathLike, make_folder, write_whole
+from ggr_gym.files import Kind, PathLike, check_output, make_folder, read_text, write_whole
+
+_BOARD = Kind(
+    "a leaderboard", [".html", ".md"], lambda path: "eaderboard" in read_text(path)[:1000]
+)
 
 
 def build_leaderboard(
@@ -28,7 +32,7 @@ def build_leaderboard(
     Args:
         results: Those that `verify` accepted.
         out: The folder to write in.
-        suite: 1, 2, 3 or a suite file. The default is the earliest built-in one among the results.
+        suite: 1, 2, 3 or a suite file. The default is the latest built-in one among the results.
         unchecked: Results that could not be verified. They are named, and not ranked.
 
     Returns:
@@ -43,7 +47,7 @@ def build_leaderboard(
         ```
     """
     numbers = (result.suite for result in results if isinstance(result.suite, int))
-    of = load_suite(suite or min(numbers, default=2))
+    of = load_suite(suite or max(numbers, default=CURRENT))
     if not (results := [each for result in results if (each := carried_over(result, of))]):
         raise InputError("no result is verified; `ggr verify` says why")
     standings = Standings(results, of)
@@ -72,6 +76,8 @@ def build_leaderboard(
         ]
     }
     make_folder(out)
+    for file in pages:
+        check_output(file, _BOARD)
     for file, text in pages.items():
         write_whole(file, text)
     return list(pages)

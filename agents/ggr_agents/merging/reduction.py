@@ -2,15 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.merging import play_classical
-from ggr_agents.merging.smaller import smaller_acceptor
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.bulk import without_collection
 from ggr_gym.compiled import Array
@@ -19,21 +19,21 @@ from ggr_gym.envs.machines.merging.dynamics import Quotient
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE
 from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.errors import notify, require_positive
+from ggr_gym.estimates import Estimate, Learn, estimate_of, is_clearly_better
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
-from ggr_gym.transducers.acceptors import learn_acceptor, mislabelled
 from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
 from ggr_gym.transducers.forms import merged_states, restored
 from ggr_gym.transducers.machine import State, Transducer, is_special, read_by
 from ggr_gym.transducers.minimisation import equivalent_states, joined, normalise
 from ggr_gym.transducers.ostia import onward_tree, ostia
-from ggr_gym.transducers.weighted import NOWHERE, Trace
+from ggr_gym.transducers.weighted import NOWHERE, Trace, prefix_tree
 
 MAX_KEPT = 1_000
 """States in the result of an episode. Exact minimisation by `search` has no such limit."""
 MAX_STATES = 200_000
-_DIFFERENCES = 10
+DIFFERENCES = 10
 
 
 class Difference(NamedTuple):
@@ -51,11 +51,14 @@ class Reduction:
     merged: list[list[State]]
     """Each group of states that became one. Its first member names it."""
     err: float
-    """Err_β against the original or the traces, over that of the best one-state machine."""
+    """Err_β against the original or the training traces, over that of the best one-state machine."""
     differences: list[Difference]
     """The inputs that add most to `err`."""
     vetoes: int = 0
     """How often the agent chose a merge over the budget, and the state was kept instead."""
+    estimate: Estimate | None = None
+    """For traces: the share of new ones that it gets exactly right, measured on some set aside."""
+    why_no_estimate: str | None = None
 
 
 def reduce(
@@ -89,34 +92,13 @@ def reduce(
         1
     """
     require_positive("beta", beta)
-    _require_budget(max_error or 0.0)
+    require_budget(max_error or 0.0)
     if isinstance(source, Transducer):
         return _in_form(_of_machine(source, agent, max_error or 0.0, beta, seed), source)
     return _of_traces(list(source), agent, math.inf if max_error is None else max_error, seed)
 
 
-def of_labels(
-    labels: Mapping[Tokens, bool],
-    max_error: float,
-    on_progress: Callable[[int, int], None],
-    time_limit: float | None = None,
-) -> Reduction:
-    """A DFA for labelled traces. One state would give them all the commoner label."""
-    _require_budget(max_error)
-    accepted = sum(labels.values())
-    baseline = min(accepted, len(labels) - accepted)
-    machine, prefixes = learn_acceptor(labels, int(min(max_error, 1) * baseline), on_progress)
-    if time_limit is not None:
-        machine = smaller_acceptor(labels, machine, time_limit, on_progress)
-    wrong = sorted(mislabelled(machine, labels), key=len)
-    differences = [
-        Difference(text, ("1",), ("0",)) if labels[text] else Difference(text, ("0",), ("1",))
-        for text in wrong[:_DIFFERENCES]
-    ]
-    return Reduction(machine, prefixes, [], len(wrong) / max(1, baseline), differences)
-
-
-def _require_budget(max_error: float) -> None:
+def require_budget(max_error: float) -> None:
     if not max_error >= 0:
         raise InputError(f"--max-error must be 0 or more, not {max_error!r}")
 
@@ -150,6 +132,41 @@ def _of_machine(
     probes = _probes(normal) + _probes(machine) if err else []
     differences = _differences([(text, normal(text)) for text in probes], machine, beta)
     return Reduction(machine, size, _groups(classes), err, differences, vetoes)
+
+
+def of_traces(
+    traces: list[Trace], agent: PathLike | None, max_error: float | None, seed: int
+) -> Reduction:
+    """As `reduce`, with an estimate for new traces. With no agent, it chooses one."""
+    learn = partial(reduce, max_error=max_error, seed=seed)
+    # Set aside by input, so that none is tested that was also learned from.
+    by_input = defaultdict(list)
+    for trace in traces:
+        by_input[trace[0]].append(trace)
+    groups = list(by_input.values())
+
+    def judge(name: PathLike) -> Learn[list[Trace]]:
+        def learned(seen: Sequence[list[Trace]]) -> Callable[[list[Trace]], bool]:
+            kept = [trace for group in seen for trace in group]
+            if not any(text for text, _ in kept):
+                return lambda group: False
+            machine = learn(kept, name).machine
+            return lambda group: (group[0][0], machine(group[0][0])) in group
+
+        return learned
+
+    if agent is None and not are_aligned(traces):
+        agent = "search"
+    found = learn(traces, agent or "policy")
+    if agent is None:
+        # The policy takes a rare output for noise. Then an exact machine may be the true one.
+        may_be_exact = found.err > 0 and not prefix_tree(traces).disagreement()
+        agent = "policy"
+        if may_be_exact and not is_clearly_better(judge(agent), judge("search"), groups):
+            agent = "search"
+            found = learn(traces, agent)
+    estimate = estimate_of(judge(agent), groups)
+    return replace(found, estimate=estimate, why_no_estimate="there is only one input")
 
 
 def _of_traces(traces: list[Trace], agent: PathLike, max_error: float, seed: int) -> Reduction:
@@ -235,4 +252,4 @@ def _differences(
     found.sort(
         key=lambda d: (beta * len(d.input) - math.log(distance(d.before, d.after)), len(d.input))
     )
-    return found[:_DIFFERENCES]
+    return found[:DIFFERENCES]

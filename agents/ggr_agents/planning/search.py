@@ -89,6 +89,9 @@ class Search:
     Attributes:
         steps: Those that have been simulated so far, on all problems.
 
+    Raises:
+        InputError: If `steps` or `width` is no whole number in its range.
+
     Examples:
         >>> from ggr_agents.acting.actors import random_actor
         >>> from ggr_gym.envs.registry import make_dynamics
@@ -100,6 +103,7 @@ class Search:
     def __init__(
         self, dynamics: Dynamics, actor: Actor, steps: int, width: int, rng: np.random.Generator
     ) -> None:
+        require_count("steps", steps, 0)
         require_count("width", width, 2, dynamics.size)
         self._dynamics = dynamics
         self._actor = actor

@@ -25,6 +25,7 @@ ENV = "GGRTheoremPremises-v0"
 SLICES = (16, 8, 32, 64, 128)
 """How many premises E gets, in turn. Time that these leave goes to ever larger numbers."""
 _CANDIDATES = 256
+_UNDERSTOOD = {"$true", "$false", "$distinct"}
 
 
 class Outcome(NamedTuple):
@@ -137,7 +138,8 @@ def _without_proof(
         return Outcome(None, [], status=status)
     symbols = {symbol for each in (goal, *goal.assumed, *premises) for symbol in each.symbols}
     numerals = {symbol for symbol in symbols if symbol.lstrip("+-")[0].isdigit()}
-    defined = {symbol for symbol in symbols if symbol.startswith("$")} - {"$true", "$false"}
-    if len(numerals) > 1 or defined:  # E took them for plain names, so its model may be none
+    defined = {symbol for symbol in symbols if symbol.startswith("$")} - _UNDERSTOOD
+    has_objects = any(symbol[0] == '"' for symbol in symbols)
+    if len(numerals) + has_objects > 1 or defined:  # plain names to E, so its model may be none
         return Outcome(None, [], status="Inappropriate")
     return Outcome(False, [], status="Satisfiable" if goal.is_refutation else "CounterSatisfiable")

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -32,6 +32,8 @@ Device = Literal["auto", "cpu", "cuda"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rows = Annotated[int, Field(gt=0, le=2**16)]
 _MAX_ROLLOUT = 2**24
+_SWITCHES = [("algorithm",), ("imitation", "steps"), ("collapse", "floors")]
+_LATER_KEYS = {"start", "imitation", "algorithm", "self_imitation", "curriculum"}
 STORED = "stored"
 """The context of validation for a config inside weights, which must never run code."""
 
@@ -74,7 +76,7 @@ class SelfImitation(Section):
     batch_size: PositiveInt = 8
     learning_rate: PositiveFloat = 0.003
     entropy: NonNegativeFloat = 0.02
-    exploration: Share = 0.0
+    exploration: Share | None = None
     weighting: Literal["best", "advantage"] = "best"
 
 
@@ -219,10 +221,35 @@ def with_overrides(
     for override in overrides:
         places[_override(settings, override)] = f"--set {override}"
     try:
-        return Config.model_validate(settings)
+        config = Config.model_validate(settings)
     except ValidationError as error:
         problems = [_explain(each, text, source, places) for each in error.errors()]
         raise InputError("\n".join(problems)) from None
+    for path, fix in _idle_keys(config):
+        is_switched_off = any(key in places for key in _SWITCHES)
+        is_a_runs_own = settings.keys() >= Config.model_fields.keys() - _LATER_KEYS
+        if path in places or not (is_switched_off or is_a_runs_own):
+            place = places.get(path) or f"{source}{line_of(path, text)}"
+            raise InputError(f"{place}: {'.'.join(path)} would have no effect; {fix}")
+    return config
+
+
+def _idle_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Those that differ from their defaults in a section that the run never reads."""
+    unused = {}
+    if config.algorithm == "ppo":
+        unused["self_imitation"] = "add 'algorithm: self-imitation'"
+    else:
+        unused["ppo"] = "remove it, or write 'algorithm: ppo'"
+    if not config.imitation.steps:
+        unused["imitation"] = "set imitation.steps"
+    if not config.collapse.floors:
+        unused["collapse"] = "set collapse.floors"
+    for name, fix in unused.items():
+        for key in getattr(config, name).model_dump(exclude_defaults=True):
+            is_read_by_imitation = key == "gamma" and config.imitation.steps
+            if not is_read_by_imitation:
+                yield (name, key), fix
 
 
 def parse_settings(overrides: Iterable[str]) -> dict[str, Any]:

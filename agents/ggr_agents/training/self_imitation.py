@@ -34,6 +34,7 @@ from ggr_gym.errors import (
 )
 
 _FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
+_EXPLORATION = 0.15
 _MASKED = -1e4  # finite, so that a masked action adds 0 to the entropy and not NaN
 
 
@@ -60,6 +61,7 @@ class SelfImitation(BaseAlgorithm):
         ent_coef: The bonus for entropy.
         exploration: The chance of a random action in a group's last try. It falls to 0 in the
             first. Without it, a policy whose tries have all become alike learns no more.
+            The default is 0.15, or 0 with `advantage`, which needs tries of the policy itself.
         max_grad_norm: Gradients are clipped to it.
 
     The other arguments, `learn`, `predict`, `save` and `load` are as in MaskablePPO.
@@ -92,7 +94,7 @@ class SelfImitation(BaseAlgorithm):
         batch_size: int = 8,
         weighting: Weighting = "best",
         ent_coef: float = 0.02,
-        exploration: float = 0.0,
+        exploration: float | None = None,
         max_grad_norm: float = 1.0,
         stats_window_size: int = 1000,
         tensorboard_log: str | None = None,
@@ -104,6 +106,8 @@ class SelfImitation(BaseAlgorithm):
     ) -> None:
         require_count("tries", tries, 2)
         require_count("batch_size", batch_size)
+        if exploration is None:
+            exploration = _EXPLORATION if weighting == "best" else 0.0
         require_share("exploration", exploration, "the actions")
         require_choice("weighting", weighting, ["best", "advantage"])
         require_amount("ent_coef", ent_coef)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from stable_baselines3.common.base_class import BaseAlgorithm
@@ -23,8 +24,8 @@ from ggr_agents.training.model import (
     training_batch,
 )
 from ggr_agents.training.run_folder import RunFolder
-from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.errors import InputError, require_choice
+from ggr_gym.envs.registry import make_dynamics, refusing_idle_arguments
+from ggr_gym.errors import InputError, notify, require_choice
 from ggr_gym.files import PathLike
 
 Results = dict[str, Any]
@@ -61,9 +62,15 @@ def train(
     """
     folder = RunFolder(out)
     checkpoint = folder.load_checkpoint(config) if resume else None
+    if resume and overwrite:
+        raise InputError("--resume continues a run, and --overwrite replaces it; give only one")
+    if checkpoint and checkpoint.notes["steps"] >= config.steps:
+        notify(f"{out} has finished its {config.steps:,} steps; raise --steps to train it further")
     if not resume:
         folder.check_free(overwrite)
-    model, network = new_model(config, training_batch(config, config.env, config.env_args))
+    with nullcontext() if resume else refusing_idle_arguments():
+        batch = training_batch(config, config.env, config.env_args)
+    model, network = new_model(config, batch)
     if config.start and not checkpoint:
         _start_from(network, config.start, config.env)
     lessons = lesson_views(config, network)

@@ -2,10 +2,13 @@
 
 import re
 
-_THOUGHT_BEGINS, _THOUGHT_ENDS, _ANSWER_BEGINS, _ANSWER_ENDS = (
-    re.compile(tag, re.IGNORECASE)
-    for tag in ("<think(?:ing)?>", "</think(?:ing)?>", "<answer>", "</answer>")
-)
+_THOUGHT_BEGINS = re.compile(r"<think(?:ing)?>|\[think(?:ing)?\]", re.IGNORECASE)
+_THOUGHT_ENDS = re.compile(r"</think(?:ing)?>|\[/think(?:ing)?\]", re.IGNORECASE)
+_ANSWER_BEGINS = re.compile("<answer>", re.IGNORECASE)
+_ANSWER_ENDS = re.compile("</answer>", re.IGNORECASE)
+_BULLET = re.compile(r"^[ \t]{0,20}(?:[-*+•]|\d{1,3}[.)])[ \t]+", re.MULTILINE)
+_COMMENT = re.compile(r"[ \t](?:#|//)(?:[ \t].*)?$", re.MULTILINE)
+_CODE_SPAN = re.compile(r"^[ \t]{0,20}(`|\*\*)([^`\n]{1,500}?)\1[ \t]{0,20}$", re.MULTILINE)
 _FENCE = re.compile(r"(`{3,}|~{3,})(?:[ \t]{0,20}[\w+-]{0,20}[ \t]{0,20}\n)?")  # and a language
 
 
@@ -21,7 +24,13 @@ def final_answer(text: str, answer_line: str) -> str:
     text = _THOUGHT_BEGINS.split(text)[0]
     _, *tagged = _ANSWER_BEGINS.split(text)
     answers = [each for part in tagged if (each := _ANSWER_ENDS.split(part)[0]).strip()]
-    return _last_block(answers[-1] if answers else text, answer_line).strip()
+    block = _last_block(answers[-1] if answers else text, answer_line)
+    return _undecorated(block).strip()
+
+
+def _undecorated(block: str) -> str:
+    """Without the bullets, numbers, trailing comments and emphasis of a list in Markdown."""
+    return _CODE_SPAN.sub(r"\2", _COMMENT.sub("", _BULLET.sub("", block)))
 
 
 def _last_block(text: str, answer_line: str) -> str:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ggr_gym.envs.cascades.generator import ALPHABET, LONGEST
 from ggr_gym.envs.text.games import Game, Reward, Verdict, started
+from ggr_gym.logic.formulas import ARROW
 from ggr_gym.tasks.task import Split
 
 Strings = Sequence[tuple[str, str]]
@@ -23,7 +24,7 @@ _SIZES = {
 _HELD_OUT = 200
 _LONGEST_WORD, _LONGEST_LINE = 200, 100
 _SIDE = r"""["'`]?(\w*|∅)["'`]?"""
-_RULE = re.compile(rf"(?:[-*]\s|\d+[.)])?\s*{_SIDE}\s*(?:->|→)\s*{_SIDE}")
+_RULE = re.compile(rf"{_SIDE}\s*(?:{ARROW.pattern})\s*{_SIDE}[.,;]?")
 _PAIR = re.compile(r"^([a-z]+) => ?([a-z]*)$", re.MULTILINE)
 _TASK = """\
 Write an ordered list of replacements that turns each input below into its output.
@@ -49,7 +50,7 @@ class CascadePuzzle(NamedTuple):
 
 class Cascades(Game[CascadePuzzle]):
     noun = "list"
-    answer_line = r".{0,12}(?:->|→)"
+    answer_line = rf".{{0,12}}(?:{ARROW.pattern})"
     levels = usual_levels = tuple(_SIZES)
 
     def draw(self, index: int, split: Split, level: str) -> CascadePuzzle:

@@ -25,7 +25,7 @@ _RULE = r"\w+ ?\(.*\) *=|class .*="
 
 class Grammars(Game[Puzzle]):
     noun = "grammar"
-    answer_line = r"T ?\(|\w+\(|class |.*->"
+    answer_line = r"(?:[-*\d.)]+ )?(?:T ?\(|\w+\(|class )|.*[-=]>"
     levels = ("words", *LEVELS, "open")
     usual_levels = LEVELS
 
@@ -117,8 +117,15 @@ def _graded(verdict: Verdict, deriver: Deriver, puzzle: Puzzle) -> Verdict:
 def _read(text: str) -> Deriver:
     if len(text) > LONGEST_GRAMMAR:
         raise InputError(f"the grammar has over {LONGEST_GRAMMAR:,} characters; shorten it")
-    grammar = Grammar.parse(text)
+    grammar = Grammar.parse("\n".join(map(_without_the_prompts_arrow, text.split("\n"))))
     return _Hasty(grammar.rules, format=grammar.format)
+
+
+def _without_the_prompts_arrow(line: str) -> str:
+    left, arrow, right = line.replace("→", "=>").partition("=>")
+    if not arrow:
+        return line
+    return f"{left}{'=' if left.rstrip().endswith(')') else '->'}{right}"
 
 
 def _mistakes(deriver: Deriver, pairs: Pairs) -> dict[Tokens, str]:

@@ -44,7 +44,7 @@ class PremisePuzzle(NamedTuple):
 
 class Premises(Game[PremisePuzzle]):
     noun = "choice"
-    answer_line = r".*->|(?:[-*\d.)]+ )?(?i:all|no|some) \w+ are "
+    answer_line = r".*[-=]>|(?:[-*\d.)]+ )?(?i:all|no|some) \w+ are "
     levels = usual_levels = tuple(_RUNGS)
 
     def draw(self, index: int, split: Split, level: str) -> PremisePuzzle:

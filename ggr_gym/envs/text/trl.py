@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ggr_gym.envs.chance import ENDLESS
+from ggr_gym.envs.registry import TEXT_ENVS
 from ggr_gym.envs.text.env import game_of
 from ggr_gym.envs.text.games import Reward
 from ggr_gym.errors import GGRError, require_count
@@ -53,21 +54,40 @@ def dataset(
     return Dataset.from_list(rows)
 
 
-def graded_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+def graded_reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
     """The environment's reward under `reward="graded"`, for each completion."""
     return _rewards("graded", completions, columns)
 
 
-def exact_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
-    """The environment's score, for each completion."""
+def exact_reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
+    """The environment's score, for each completion. A row of another data set gets None."""
     return _rewards("exact", completions, columns)
 
 
-def _rewards(kind: Reward, completions: Sequence[Any], columns: dict[str, Any]) -> list[float]:
-    rewards = []
-    about = (columns[name] for name in ("env_id", "problem", "split", "level"))
+def _rewards(
+    kind: Reward, completions: Sequence[Any], columns: dict[str, Any]
+) -> list[float | None]:
+    rewards: list[float | None] = []
+    about = (
+        columns.get(name, [None] * len(completions))
+        for name in ("env_id", "problem", "split", "level")
+    )
     for completion, env_id, problem, split, level in zip(completions, *about, strict=True):
-        text = completion if isinstance(completion, str) else completion[-1].get("content") or ""
+        if env_id not in TEXT_ENVS:
+            rewards.append(None)
+            continue
         game = game_of(env_id)
-        rewards.append(game.verdict(text, game.puzzle(problem, split, level), kind).reward(kind))
+        verdict = game.verdict(_said(completion), game.puzzle(problem, split, level), kind)
+        rewards.append(verdict.reward(kind))
     return rewards
+
+
+def _said(completion: Any) -> str:
+    """The text of the model's own last message. A tool's is not its answer, nor is its thinking."""
+    if isinstance(completion, str):
+        return completion
+    own = [each for each in completion if each.get("role", "assistant") == "assistant"]
+    content = (own[-1].get("content") if own else None) or ""
+    if isinstance(content, str):
+        return content
+    return "".join(block.get("text") or "" for block in content if block.get("type") == "text")

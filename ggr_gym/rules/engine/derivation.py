@@ -64,8 +64,10 @@ def root_of(program: Program, memo: Memo, function: int, text: Array, ignores_fa
     return root
 
 
-derive = kernel(root_of)
-"""For Python. A kernel inlines `root_of`, since passing all those arrays slows a short phrase."""
+@kernel
+def derive(program: Program, memo: Memo, function: int, text: Array, ignores_fact: bool) -> int:
+    """For Python. A kernel inlines `root_of`, since passing those arrays slows a short phrase."""
+    return root_of(program, memo, function, text, ignores_fact)
 
 
 @kernel
