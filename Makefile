@@ -1,4 +1,5 @@
 PYTHON ?= python3
+SEED ?= 0
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
@@ -6,8 +7,13 @@ INSTALLED := .venv/.installed
 
 # Train a policy by reward alone, with no expert and no hints, then let it recover SCAN's grammar.
 run: $(INSTALLED)
-	$(BIN)/ggr train rule-search-medium-reward --out runs/quick --overwrite
-	$(BIN)/ggr discover scan-length --agent runs/quick
+	@$(BIN)/ggr train quick --seed $(SEED) --out runs/quick --overwrite --json > /dev/null
+	@$(BIN)/ggr discover scan-length --agent runs/quick --seed $(SEED)
+	@echo
+	@echo "Next, after 'source .venv/bin/activate':"
+	@echo "  ggr discover YOUR_PAIRS.tsv    find the rules of your own data"
+	@echo "  ggr play                       write a rule yourself"
+	@echo "  ggr envs                       choose an environment for your own agent"
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"

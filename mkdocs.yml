@@ -45,6 +45,8 @@ nav:
       - tutorials/train.md
       - tutorials/rules.md
       - tutorials/column.md
+      - tutorials/sound-laws.md
+      - tutorials/log.md
       - tutorials/theorems.md
   - Environments:
       - gallery.md
@@ -76,10 +78,12 @@ nav:
       - theorems.md
   - Results:
       - Leaderboard: results/board.html
+      - results/stock.md
       - results/open.md
       - results/reward.md
-      - results/ladder.md
+      - results/levels.md
       - results/discovery.md
+      - results/real-data.md
       - results/machines.md
       - results/theorems.md
       - results/compositionality.md
@@ -88,7 +92,9 @@ nav:
       - results/suite-2.md
       - results/suite-1.md
   - Reference:
+      - glossary.md
       - reference/commands.md
       - reference/python.md
       - paper.md
+      - changelog.md
       - contributing.md

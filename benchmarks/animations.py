@@ -16,9 +16,9 @@ from ggr_gym.envs.registry import make_dynamics
 SCENES: dict[str, tuple[dict[str, Any], int]] = {
     "GGRRuleSearch-v0": ({"task": "scan-length"}, 3),
     "GGRGrammarInduction-v0": ({"task": "miniscan", "attempts": 10}, 0),
-    "GGRQuotient-v0": ({"task": "unfolded", "states": 3, "inputs": 2, "copies": 3}, 1),
-    "GGRTransducerEdges-v0": ({"states": 3, "inputs": 2}, 0),
-    "GGRPremiseSelection-v0": ({"task": "syllogisms", "lengths": (5, 5), "invalid": 0}, 4),
+    "GGRQuotient-v0": ({"states": 3, "copies": 3}, 1),
+    "GGRTransducerEdges-v0": ({"states": 3}, 0),
+    "GGRPremiseSelection-v0": ({"lengths": (5, 5), "invalid": 0}, 4),
     "GGRTheoremPremises-v0": ({"budget": 8}, 12),
     "GGRCascade-Open-v0": ({"pairs": 8, "rules": 6}, 0),
 }

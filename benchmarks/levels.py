@@ -1,4 +1,4 @@
-"""The ladder's figures that are not on the board. `run` measures, and `tables` prints.
+"""The levels' figures that are not on the board. `run` measures, and `tables` prints.
 
 Each seed trains its own agents and has its own test problems, which all agents share.
 """
@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
 import torch
 import typer
 
@@ -21,7 +20,7 @@ from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import load_config
 from ggr_agents.training import train
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
-from ggr_gym.envs.dynamics import Actor, Dynamics
+from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import env_ids, make_dynamics
 from reporting import PROBLEMS, header, row, score, spread
 
@@ -35,7 +34,7 @@ def untrained(env_id: str, test: Dynamics, seed: int) -> Figures:
 
 
 def imitation(env_id: str, test: Dynamics, seed: int, folder: Path) -> Figures:
-    """The first stage of the rung's config."""
+    """The first stage of the level's config."""
     config = load_config(agents_of(env_id).config, [f"seed={seed}"])
     train(config.model_copy(update={"steps": config.imitation.steps}), folder, overwrite=True)
     return {"imitation": score(test, load_actor(folder, env_id, seed, sample=False), seed)}
@@ -49,7 +48,7 @@ def jobs(seeds: int) -> Iterator[tuple[str, str, int]]:
 
 
 @app.command()
-def run(out: Path = Path("runs/ladder"), only: str = "", seeds: int = 3) -> None:
+def run(out: Path = Path("runs/levels"), only: str = "", seeds: int = 3) -> None:
     """`--only` is a part of a job's name, such as `Hard-v0.imitation`. One core is used."""
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # the same results, sooner
@@ -70,7 +69,7 @@ def run(out: Path = Path("runs/ladder"), only: str = "", seeds: int = 3) -> None
 
 
 @app.command()
-def tables(out: Path = Path("runs/ladder")) -> None:
+def tables(out: Path = Path("runs/levels")) -> None:
     for level in ("Easy", "Medium", "Hard"):
         names = ["trivial", "expert", *(STOCK_AGENTS if level == "Easy" else ["imitation"])]
         header(level, *names)

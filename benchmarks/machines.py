@@ -12,12 +12,11 @@ import typer
 from aalpy.learning_algs import run_RPNI
 from matplotlib.figure import Figure
 
-from ggr_agents.acting.actors import load_actor
-from ggr_agents.baselines.gradient import play_fitted
+from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.merging import evidence_driven, first_fit, play_classical
 from ggr_agents.merging import reduce
-from ggr_gym.envs.classic.machine_arguments import Quotient, TransducerEdges
 from ggr_gym.envs.dynamics import Actor
+from ggr_gym.envs.machines.merging.dynamics import Quotient
 from ggr_gym.formats.machines import read_machine
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import random_traces, unfold
@@ -26,7 +25,6 @@ from ggr_gym.transducers import Transducer, counterexample
 from ggr_gym.transducers.weighted import Trace
 from reporting import header, percent, row, run_ggr, run_python, spread
 
-QUOTIENT = "GGRQuotient-v0"
 TRACE_COUNTS = (100, 300, 1000)
 
 
@@ -42,14 +40,14 @@ def unfolded(data: Path, seeds: int) -> None:
     for seed in range(seeds):
         copies = [unfold(model, 4, random.Random(seed)) for model in models(data)]
         dynamics = Quotient(
-            len(copies), [Merging.of_machine(c, 0, 0.1) for c in copies], max_kept=250
+            len(copies), [Merging.of_machine(c, 0, 0.1) for c in copies], folded=False, max_kept=250
         )
         problems = np.arange(len(copies))
         for agent, shares in scores.items():
             if agent == "search":
                 play_classical(dynamics, problems)
             else:
-                dynamics.play(problems, load_actor(agent, QUOTIENT, seed, sample=False))
+                dynamics.play(problems, load_player(agent, "quotient-command", seed).act)
             results = [(dynamics.machine(n), model) for n, model in enumerate(models(data))]
             shares.append(
                 fmean(
@@ -79,7 +77,7 @@ def merged_by(
 ) -> Callable[[Sequence[Sequence[Trace]]], list[Model]]:
     def learn(samples: Sequence[Sequence[Trace]]) -> list[Model]:
         problems = [Merging.of_traces(traces) for traces in samples]
-        dynamics = Quotient(len(problems), problems, order=order, max_kept=250)
+        dynamics = Quotient(len(problems), problems, order=order, folded=False, max_kept=250)
         dynamics.play(range(len(problems)), actor)
         return [dynamics.machine(n) for n in range(len(problems))]
 
@@ -87,14 +85,14 @@ def merged_by(
 
 
 def traces(data: Path, seeds: int) -> None:
-    policy = merged_by(load_actor("policy", QUOTIENT, 0, sample=False))
+    policy = merged_by(load_player("policy", "quotient-command", 0).act)
     machines = models(data)
     learners = {
         "policy": (policy, 0.0),
         "evidence-driven": (merged_by(evidence_driven), 0.0),
         "RPNI order": (merged_by(first_fit, "breadth"), 0.0),
         "AALpy's RPNI": (aalpy_rpni, 0.0),
-        "random": (merged_by(load_actor("random", QUOTIENT, 0, sample=False)), 0.0),
+        "random": (merged_by(load_player("random", "quotient-command", 0).act), 0.0),
         "policy, 2% noise": (policy, 0.02),
         "evidence-driven, 2% noise": (merged_by(evidence_driven), 0.02),
     }
@@ -134,35 +132,6 @@ def lossy(data: Path, seeds: int) -> None:
     figure.savefig("lossy.png", dpi=100)
 
 
-def edges(data: Path, seeds: int) -> None:
-    dynamics = TransducerEdges(1000, split="test", machines=200)
-    problems = range(200)
-    env = "GGRTransducerEdges-v0"
-
-    def outcome(row_number: int, problem: int) -> tuple[float, bool]:
-        source = dynamics.samples[problem].source
-        built = dynamics.machine(row_number)
-        assert source
-        return dynamics.metrics["relative_err"][row_number], counterexample(built, source) is None
-
-    def report(name: str, outcomes: Sequence[tuple[float, bool]]) -> None:
-        errors, recovered = zip(*outcomes, strict=True)
-        row(name, f"{fmean(errors):.3f}", percent([fmean(recovered)]))
-
-    header("Agent", "Relative Err_β", "Recovered exactly")
-    dynamics.play(problems, load_actor("policy", env, 0, sample=False))
-    report("policy, one episode", [outcome(n, n) for n in problems])
-    play_fitted(dynamics, np.array(problems))
-    report("gradient", [outcome(n, n) for n in problems])
-    for name, agent in [("policy", "policy"), ("random machines", "random")]:
-        actor = load_actor(agent, env, 0, sample=True)
-        best = []
-        for problem in problems:
-            dynamics.play([problem] * 1000, actor)
-            best.append(outcome(int(dynamics.metrics["relative_err"].argmin()), problem))
-        report(f"{name}, best of 1,000", best)
-
-
 LARGE = """
 import random
 from ggr_gym.formats.machines import write_machine
@@ -190,9 +159,9 @@ def minimisation(data: Path, seeds: int) -> None:
 
 
 def main(part: str, data: Path = Path(), seeds: int = 3) -> None:
-    """PART is unfolded, traces, lossy, edges or minimisation. The first three need --data."""
+    """PART is unfolded, traces, lossy or minimisation. The first three need --data."""
     torch.set_num_threads(1)
-    parts = [unfolded, traces, lossy, edges, minimisation]
+    parts = [unfolded, traces, lossy, minimisation]
     {each.__name__: each for each in parts}[part](data, seeds)
 
 

@@ -1,4 +1,4 @@
-"""Every figure of the Open rungs. Each command prints a table, and uses one core."""
+"""Every figure of the Open ids. Each command prints a table, and uses one core."""
 
 import json
 import time
@@ -23,11 +23,11 @@ from ggr_agents.merging.smaller import smaller_acceptor
 from ggr_agents.planning import Search
 from ggr_agents.records.catalogue import agents_of
 from ggr_gym import Transduction
-from ggr_gym.envs.registry import OPEN_RUNGS, make_dynamics
+from ggr_gym.envs.registry import env_ids, make_dynamics
 from ggr_gym.transducers.acceptors import learn_acceptor
 from reporting import header, percent, row, spread
 
-GRAMMARS, DFAS, CASCADES = OPEN_RUNGS
+OPEN_IDS = GRAMMARS, DFAS, CASCADES = env_ids("Open")
 SEARCHES = {
     GRAMMARS: ("Annealing", [10_000, 50_000, 200_000, 1_000_000]),
     DFAS: ("AcceptorSearch", [1, 8, 64, 512, 2048]),
@@ -44,8 +44,8 @@ def rollouts(problems: int = 100, seeds: int = 3) -> None:
     """One episode on each test problem. Each seed has its own problems."""
     torch.set_num_threads(1)
     agents = "random", "expert", "scripted", "policy"
-    header("Rung", "trivial", *agents)
-    for env_id, split in [*((each, "test") for each in OPEN_RUNGS), (GRAMMARS, "novel")]:
+    header("Id", "trivial", *agents)
+    for env_id, split in [*((each, "test") for each in OPEN_IDS), (GRAMMARS, "novel")]:
         batch = make_dynamics(env_id, problems, split=split)
         scores: dict[str, list[float]] = {name: [] for name in ("trivial", *agents)}
         for seed in range(seeds):
@@ -98,9 +98,9 @@ def _points(env_id: str, problems: int) -> Iterator[tuple[str, float, float, flo
 @app.command()
 def budgets(out: Path = Path("runs/budgets.json"), problems: int = 40) -> None:
     torch.set_num_threads(1)
-    found = {env_id: list(_points(env_id, problems)) for env_id in OPEN_RUNGS}
+    found = {env_id: list(_points(env_id, problems)) for env_id in OPEN_IDS}
     out.write_text(json.dumps(found))
-    header("Rung", "Agent", "States", "Seconds", "Score")
+    header("Id", "Agent", "States", "Seconds", "Score")
     for env_id, points in found.items():
         for name, states, seconds, score in points:
             row(env_id, name, f"{states:,.0f}", f"{seconds:.3f}", f"{score:.2f}")
@@ -110,7 +110,7 @@ def budgets(out: Path = Path("runs/budgets.json"), problems: int = 40) -> None:
 def plot(out: Path = Path("runs/budgets.json"), image: Path = Path("docs/images/open.png")) -> None:
     labels = {"policy": "policy, in Search", "scripted": "scripted, in Search", "search": "search"}
     figure = Figure(figsize=(5, 7.5), layout="constrained")
-    grid = figure.subplots(len(OPEN_RUNGS), 2, sharey=True)
+    grid = figure.subplots(len(OPEN_IDS), 2, sharey=True)
     for pair, (env_id, points) in zip(grid, json.loads(out.read_text()).items(), strict=True):
         for axes, column, unit in zip(pair, (1, 2), ("states", "seconds"), strict=True):
             for name, label in labels.items():

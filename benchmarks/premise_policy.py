@@ -22,7 +22,7 @@ from reporting import header, percent, row, run_ggr, spread
 
 SHORTER = ["env_args.lengths=[3, 5]", "env_args.invalid=0", "collapse.floors={proved: 0.3}"]
 ONE_CORPUS = [
-    "env_args={task: paper-longer, hints: false}",
+    "env_args={task: paper-longer, hints: false, scaled: false, reward: success}",
     "steps=20000",
     "validation.every=20000",
 ]
@@ -31,7 +31,7 @@ ONE_CORPUS = [
 def trained(seeds: int, settings: Sequence[str] = ()) -> Iterator[Selector]:
     for seed in range(seeds):
         with tempfile.TemporaryDirectory() as run:
-            results = train(load_config("premise-selection", [*settings, f"seed={seed}"]), run)
+            results = train(load_config("prove-command", [*settings, f"seed={seed}"]), run)
             print(
                 f"<!-- seed {seed}: {results['seconds']:.0f} s, restarts {results['restarts']} -->"
             )

@@ -16,10 +16,15 @@ EPISODES = 1000
 
 
 def measure(reward: str, seed: int, steps: int) -> tuple[float, ...]:
-    settings = [f"env_args.reward={reward}", f"seed={seed}", f"steps={steps}"]
+    settings = [
+        f"env_args.reward={reward}",
+        "env_args.grammars=200",
+        f"seed={seed}",
+        f"steps={steps}",
+    ]
     with tempfile.TemporaryDirectory() as run:
-        train(load_config("rule-search-quick", settings), run)
-        dynamics = RuleSearch(EPISODES, split="test", reward="err")
+        train(load_config("rule-search-spans", settings), run)
+        dynamics = RuleSearch(EPISODES, split="test", reward="err", cursor=False, max_variables=4)
         problems = np.random.default_rng(0).choice(dynamics.problem_count, EPISODES, replace=False)
         errors = -dynamics.play(problems, Policy.load(run).actor())
         return (

@@ -1,6 +1,6 @@
 """Learning from reward alone: `run` measures what a folder lacks, and `tables` and `plot` show it.
 
-Each seed trains from fresh weights on one core, and is scored on the test problems of ladder.py.
+Each seed trains from fresh weights on one core, and is scored on the test problems of levels.py.
 """
 
 import json
@@ -159,7 +159,7 @@ def tables(out: Path = Path("runs/reward")) -> None:
 
 @app.command()
 def search(episodes: int = 200) -> None:
-    """What `ggr evaluate --search` adds, on the Medium rungs that may be searched."""
+    """What `ggr evaluate --search` adds, on the Medium levels that may be searched."""
     torch.set_num_threads(1)
     budgets = 0, 100, 1000
     header("Medium", "Agent", *budgets)

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ggr_gym import Rule, Transduction, err_beta
 from ggr_gym.compiled import Array
-from ggr_gym.envs.registry import ENVIRONMENTS, env_ids
+from ggr_gym.envs.registry import env_ids
 from ggr_gym.tasks import scan
 from reporting import header, row, run_python
 
@@ -142,7 +142,7 @@ def error() -> None:
 
 def start() -> None:
     header("Environment", "Import and first reset: seconds", "× importing gymnasium")
-    for env_id in ENVIRONMENTS:
+    for env_id in env_ids("default"):
         scripts = (
             f"import gymnasium; gymnasium.make('ggr_gym:{env_id}').reset()",
             "import gymnasium",

@@ -1,13 +1,25 @@
-"""Train the project's own network in a script of your own, on a batch of rule search."""
+"""MaskablePPO learns rule search with no hints, from a reward for progress. It takes 10 minutes."""
 
 import gymnasium as gym
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecMonitor
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from stable_baselines3.common.utils import LinearSchedule
 
 from ggr_agents.training import GGRPolicy, SB3VecEnv
 
-envs = VecMonitor(SB3VecEnv(gym.make_vec("ggr_gym:GGRRuleSearch-v0", 64, grammars=100)))
-settings = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "gamma": 1, "ent_coef": 0.03}
-model = MaskablePPO(GGRPolicy, envs, 0.003, seed=0, stats_window_size=1000, **settings)  # type: ignore[arg-type]
-rewards = [episode["r"] for episode in model.learn(200_000).ep_info_buffer or ()]
-print(f"mean reward {sum(rewards) / len(rewards):.2f}")
+ID = "ggr_gym:GGRRuleSearch-Medium-v0"
+model = MaskablePPO(
+    GGRPolicy,
+    SB3VecEnv(gym.make_vec(ID, 256, progress_reward=1.0)),
+    learning_rate=LinearSchedule(0.003, 0.0003, end_fraction=1),
+    n_steps=16,
+    batch_size=512,
+    n_epochs=1,
+    gamma=1,
+    gae_lambda=1,
+    ent_coef=0.02,
+    vf_coef=0.1,
+    policy_kwargs={"network": {"width": 32, "depth": 2}},
+).learn(795_000)
+reward, _ = evaluate_policy(model, SB3VecEnv(gym.make_vec(ID, 100, split="test")), 300, warn=False)
+print(f"mean reward on test problems: {reward:.2f}")

@@ -36,7 +36,13 @@ def play() -> tuple[Grammar, dict[str, Any]]:
     sizes: dict[str, Any] = {"max_input": 24, "max_output": 96, "max_words": 24, "max_literals": 24}
     task: dict[str, Any] = {"task": "pcfg-set", "split": "test", "grammars": 1, "examples": 1000}
     env: Any = gym.make(
-        "GGRGrammarInduction-v0", nested=True, classes=CLASSES, attempts=256, **task, **sizes
+        "GGRGrammarInduction-v0",
+        cursor=False,
+        nested=True,
+        classes=CLASSES,
+        attempts=256,
+        **task,
+        **sizes,
     ).unwrapped
     env.reset(seed=0)
     rules = [Rule.parse(line, CLASSES) for line in RULES.strip().split("\n")]

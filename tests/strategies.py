@@ -2,11 +2,13 @@
 
 from itertools import product
 
-from ggr_gym.envs.rule_search.actions import END, KEEP, WRITE
-from ggr_gym.envs.rule_search.hints import FITS
 from hypothesis import strategies as st
 
 from ggr_gym import Grammar, Rule
+from ggr_gym.envs import legacy
+from ggr_gym.envs.registry import env_ids, environment
+from ggr_gym.envs.rules.spans.actions import END, KEEP, WRITE
+from ggr_gym.envs.rules.spans.hints import FITS
 from ggr_gym.rules.symbols import MAIN, WORD, Call, TokenClass, Variable, substitute
 from ggr_gym.transducers import Transducer
 
@@ -122,3 +124,12 @@ def outputs(machine, text):
 def memorise(observation, mask):
     verbs, fits = observation["actions"][..., 0], observation["hints"][..., FITS]
     return (mask * (3 * (verbs == KEEP) + 2 * (verbs == WRITE) * fits + (verbs == END))).argmax(1)
+
+
+DEFAULT_IDS = [each.replace("-Easy", "") for each in env_ids("Easy")]
+LEVEL_IDS = env_ids("Easy", "Medium", "Hard")
+
+
+def pooled(env_id):
+    """The arguments for a pool of problems, shown unscaled and with the span actions."""
+    return {**environment(legacy.RENAMED[env_id]).arguments, "scaled": False, "forgiving": False}

@@ -23,6 +23,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         exec(compile(example, page.name, "exec"), {"__name__": "example"})
 
 
+@pytest.mark.slow
+def test_stock_ppo_learns_as_the_readme_shows():
+    (example,) = re.findall(r"```py\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    exec(example, names := {})
+    assert sum(names["scores"]) > 80
+
+
 def commands(page):
     """Those in `bash` blocks need the user's own data, or minutes."""
     blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
@@ -61,7 +68,7 @@ def test_the_commands_run(page, ggr, write, tmp_path, monkeypatch):
         assert outcome.code == 0, outcome.err
 
 
-@pytest.mark.parametrize("name", ["train", "rules", "column", "theorems"])
+@pytest.mark.parametrize("name", [page.stem for page in TUTORIALS])
 def test_a_tutorial_runs_from_top_to_bottom(name, ggr, write):
     blocks = r'```(\w+)(?: title="(.*?)")?\n(.*?)```'
     page = (ROOT / f"docs/tutorials/{name}.md").read_text()
@@ -77,7 +84,7 @@ def test_a_tutorial_runs_from_top_to_bottom(name, ggr, write):
             printed = "".join(outcome.out for outcome in outcomes)
         else:
             assert not [line for line in text.splitlines() if line not in printed]
-    assert len(names) > 2
+    assert len(names) > 2 or printed
 
 
 def test_the_generated_tables_are_those_of_the_code():

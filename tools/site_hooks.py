@@ -13,6 +13,7 @@ from mkdocs.structure.pages import Page
 ROOT = Path(__file__).resolve().parents[1]
 _PLACES = {
     ROOT / "README.md": "index.md",
+    ROOT / "CHANGELOG.md": "changelog.md",
     ROOT / "CONTRIBUTING.md": "contributing.md",
     ROOT / "results/suite-3/index.html": "results/board.html",
     ROOT / "results/suite-2/leaderboard.md": "results/suite-2.md",

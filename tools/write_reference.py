@@ -15,38 +15,39 @@ from ggr_agents.cli import app
 from ggr_agents.leaderboard.standings import Standings
 from ggr_gym.envs import reference
 from ggr_gym.envs.reference import table
-from ggr_gym.envs.registry import env_ids, make_dynamics, rung_of
+from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 
 ROOT = Path(__file__).parents[1]
 _BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_ABOUT_SPANS = (
+    "With `cursor=False`, an agent chooses the pattern A and the strings Āᵢ and B̄ᵢ of the right "
+    "side freely, as the paper defines a rule. These are the spaces with `scaled=False`."
+)
 _AGENTS = "random", "scripted", "classical", "posterior", "self-imitation", "policy"
 
 
 def rewritten(text: str) -> str:
     def block(found: re.Match[str]) -> str:
-        pages = {"commands": commands, "ladder": ladder}
-        content = pages[found[2]]() if found[2] in pages else environment(found[2])
+        pages = {"commands": commands, "levels": levels}
+        content = pages[found[2]]() if found[2] in pages else family_page(found[2])
         return f"{found[1]}\n{content}\n\n{found[3]}"
 
     return _BLOCK.sub(block, text)
 
 
-def environment(family: str) -> str:
-    ids = [env_id for env_id in env_ids() if rung_of(env_id).family == family]
-    own, *rungs = ({env_id: make_dynamics(env_id, 1)} for env_id in ids)
+def family_page(family: str) -> str:
+    batches = {i: make_dynamics(i, 1) for i in env_ids() if environment(i).family == family}
     parts = [reference.family_of(family).summary]
-    for env_id in ids:
-        parts += [f"## {env_id}", reference.in_brief(env_id, make_dynamics(env_id, 1))]
-    if rungs:
-        batches = {env_id: dynamics for each in rungs for env_id, dynamics in each.items()}
-        parts += ["## Spaces on the ladder", reference.spaces(batches, depth=3)]
-        parts += ["## Spaces of the family's own id", reference.spaces(own, depth=3)]
-    else:
-        parts.append(reference.spaces(own))
+    for env_id, dynamics in batches.items():
+        parts += [f"## {env_id}", reference.in_brief(env_id, dynamics)]
+    parts.append(reference.spaces(batches))
+    if "cursor" in environment(family).defaults():
+        spans = {family: make_dynamics(family, 1, cursor=False, scaled=False)}
+        parts += ["## The span actions", _ABOUT_SPANS, reference.spaces(spans, depth=3)]
     return "\n\n".join([*parts, reference.episodes(family), reference.arguments([family])])
 
 
-def ladder() -> str:
+def levels() -> str:
     """The board's figures, by level."""
     of = suite(3)
     files = (ROOT / f"results/suite-{number}/baselines.jsonl.gz" for number in (2, 3))

@@ -133,7 +133,7 @@ def _likeliest(start: _Tree, width: int) -> _Hypothesis:
 
 @kernel
 def _weigh(tree: _Tree, gains: Array) -> bool:
-    """The evidence for a merge into each state, and last for a new one. False if no node is left."""
+    """The evidence for a merge into each state, and last for a new one. False at the end."""
     states = len(gains) - 1
     source, symbol = _heaviest(tree, states)
     if source == NONE:

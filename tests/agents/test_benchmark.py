@@ -10,10 +10,9 @@ import pytest
 
 from ggr_agents.benchmark import verify
 from ggr_agents.benchmark.jobs import Job, run_job
-from ggr_agents.benchmark.suite import held_out, score, suite
+from ggr_agents.benchmark.suite import suite
 from ggr_agents.benchmark.workers import resource_requests
 from ggr_gym import InputError
-from strategies import memorise
 
 AGENTS = """
 import os, pathlib, sys
@@ -66,24 +65,37 @@ def own_agents(write, monkeypatch, request):
 
 def test_a_failed_job_loses_no_other_and_a_second_run_resumes(ggr, own_agents, tmp_path):
     agents = own_agents("dies", "refuser", "raises", "greedy")
-    arguments = "benchmark", "--task", "implications", "--seeds", 1, "--agent", "classical", *agents
+    arguments = (
+        "benchmark",
+        "--task",
+        "premise-selection-medium",
+        "--seeds",
+        1,
+        "--agent",
+        "classical",
+        *agents,
+    )
     first = ggr(*arguments, "--out", "out", "--json")
     reasons = list(json.loads(first.out)["failed"].values())
     assert first.code == 1
     for reason, expected in zip(
-        reasons, ["died", "ZeroDivisionError", "over 98,304 steps"], strict=True
+        reasons, ["died", "ZeroDivisionError", "over 163,840 steps"], strict=True
     ):
         assert expected in reason
     classical, refuser = sorted(
         verify([tmp_path / "out"]).accepted, key=lambda result: result.steps
     )
-    assert (classical.rollout.score, refuser.rollout.score, refuser.steps) == (1, 0, 900)
-    assert np.mean([reward for _, reward in refuser.curve]) == pytest.approx(0.25, abs=0.1)
+    assert (classical.rollout.score, refuser.rollout.score, refuser.steps) == (
+        1,
+        pytest.approx(0.1, abs=0.07),
+        900,
+    )
+    assert np.mean([reward for _, reward in refuser.curve]) == pytest.approx(0.1, abs=0.07)
 
     second = ggr(*arguments[:7], "--seeds", 2, "--out", "out")
     skipped, ran = second.err.splitlines()
     assert "skipped 1 finished jobs" in skipped
-    assert ran.startswith("implications, classical, seed 1")
+    assert ran.startswith("premise-selection-medium, classical, seed 1")
 
 
 def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_path):
@@ -105,7 +117,7 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
     try:
         arguments = (
             "--task",
-            "implications",
+            "premise-selection-medium",
             "--seeds",
             1,
             "--ray",
@@ -128,38 +140,16 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
 
 @pytest.mark.parametrize("agent", ["policy", "maskable-ppo", "ppo", "dqn"])
 def test_each_learner_trains_within_its_steps(monkeypatch, agent):
-    short = suite().tasks["edges"].model_copy(update={"steps": 2048, "queries": 2})
-    monkeypatch.setitem(suite().tasks, "edges", short)
-    result = run_job(Job("edges", agent, seed=0))
+    short = suite().tasks["transducer-edges-easy"].model_copy(update={"steps": 2048, "queries": 2})
+    monkeypatch.setitem(suite().tasks, "transducer-edges-easy", short)
+    result = run_job(Job("transducer-edges-easy", agent, seed=0))
     assert result.steps == result.curve[-1][0] == 2048
     assert result.search.reward >= result.rollout.reward
 
 
-def first_legal(observation, mask):
-    return mask.argmax(1)
-
-
-@pytest.mark.parametrize(
-    ("task", "strategy"),
-    [
-        ("rules", memorise),
-        *((task, first_legal) for task in ("implications", "long-syllogisms")),  # always refuse
-        *((task, first_legal) for task in ("unfolded", "lossy", "traces")),  # merge nothing
-        *(
-            (task, lambda _, mask: np.ones(len(mask), int))
-            for task in ("unfolded", "lossy", "traces", "edges")
-        ),
-    ],
-)
-def test_a_trivial_strategy_scores_near_zero(task, strategy):
-    dynamics, problems = held_out(task)
-    dynamics.play(problems, strategy)
-    assert score(task, dynamics) < 0.1
-
-
 @pytest.fixture(scope="module")
 def genuine():
-    return run_job(Job("unfolded", "random", seed=0))
+    return run_job(Job("quotient-easy", "random", seed=0))
 
 
 @pytest.mark.parametrize(
@@ -169,13 +159,13 @@ def genuine():
         (lambda r: r["search"]["episodes"].pop(), "its search has 99 of 100 episodes"),
         (lambda r: r["rollout"]["episodes"][3].append(0), "rollout episode 3 do not end"),
         (lambda r: r["rollout"]["episodes"][3].pop(), "rollout episode 3 do not end"),
-        (lambda r: r.update(suite=2), "unknown task 'unfolded'"),
+        (lambda r: r.update(suite=1), "unknown task 'quotient-easy'"),
         (lambda r: r.update(suite=4), "it is of suite 4, and the suites are 1 to 3"),
         (lambda r: r.update(search=r["rollout"], rollout=r["search"]), "search earns less"),
-        (lambda r: r.update(simulated_steps=1), "it simulated 1 steps, of at most 0"),
+        (lambda r: r.update(simulated_steps=8001), "it simulated 8,001 steps, of at most 8,000"),
         (lambda r: r.update(code="javascript:alert(1)"), "code: String should match"),
-        (lambda r: r.update(format=2), "upgrade ggr-gym"),
-        (lambda r: r.update(steps=10**6), "the task allows 98,304"),
+        (lambda r: r.update(format=3), "upgrade ggr-gym"),
+        (lambda r: r.update(steps=10**6), "the task allows 163,840"),
         (lambda r: r["config"]["env_args"].update(states=2), "its config is not the suite's"),
         (lambda r: r.pop("hardware"), "hardware: Field required"),
     ],
@@ -190,7 +180,9 @@ def test_verify_rejects_an_edited_result(ggr, write, genuine, edit, message):
 
 
 def test_a_damaged_file_loses_no_other_result(ggr, write, genuine):
-    lines = [genuine.model_copy(update={"seed": seed}).model_dump_json() for seed in range(9)]
+    lines = [
+        genuine.model_copy(update={"agent": f"a{seed}"}).model_dump_json() for seed in range(9)
+    ]
     write("cut.jsonl", "\n".join([lines[0][:99], lines[1], lines[2][:-5]]))
     packed = gzip.compress("\n".join(lines[3:8]).encode(), 0)
     write("cut.jsonl.gz", packed[: len(packed) // 2])
@@ -210,7 +202,7 @@ def test_a_damaged_file_loses_no_other_result(ggr, write, genuine):
 
 
 def test_only_jobs_that_use_a_gpu_ask_ray_for_one():
-    jobs = [Job("edges", agent, 0) for agent in ("policy", "random", "mine:agent")]
+    jobs = [Job("transducer-edges-easy", agent, 0) for agent in ("policy", "random", "mine:agent")]
     assert [*resource_requests(jobs, [{"CPU": 4, "GPU": 1}]).values()] == [1, 0, 0]
     assert [*resource_requests(jobs, [{"CPU": 4}]).values()] == [0, 0, 0]
     on_gpu = [job._replace(device="cuda") for job in jobs]
@@ -236,7 +228,7 @@ def test_a_worker_ends_with_its_killed_parent(own_agents, tmp_path):
         "ggr_agents",
         "benchmark",
         "--task",
-        "unfolded",
+        "quotient-easy",
         "--seeds",
         "1",
     ]

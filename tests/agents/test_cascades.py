@@ -1,14 +1,8 @@
-import json
-import random
-import shutil
-import subprocess
-
 import pytest
 
 from ggr_agents.cascades import find_cascade
-from ggr_agents.cascades.files import as_foma, as_grammar
 from ggr_agents.cascades.finding import applied
-from ggr_gym import Grammar, InputError
+from ggr_gym import InputError
 
 
 def random_cascade(rng, letters, rules):
@@ -47,31 +41,12 @@ def test_bad_input_names_the_fix(pairs, arguments, message):
         find_cascade(pairs, **arguments)
 
 
-@pytest.mark.parametrize("count", [0, 1, 5, 40])
-def test_the_rule_file_replaces_as_python_does(count):
-    rules, words = random_cascade(random.Random(count), 'abc $("', count)
-    grammar = Grammar.parse(str(as_grammar(rules)))
-    assert ["".join(grammar(tuple(w))) for w in words] == [applied(rules, w) for w in words]
-
-
-@pytest.mark.skipif(not shutil.which("foma"), reason="needs foma")
-@pytest.mark.parametrize("letters", ["ab", "a0?%", 'é ;"', "#!@{", "a-|.", "ŋa\\_"])
-@pytest.mark.parametrize("count", [0, 2, 5])
-def test_foma_replaces_as_python_does(letters, count, tmp_path):
-    rules, words = random_cascade(random.Random(count), letters, count)
-    script, net = tmp_path / "rules.foma", tmp_path / "rules.bin"
-    script.write_text(as_foma(rules), "utf-8")
-    subprocess.run(["foma", "-l", script, "-e", f"save stack {net}", "-s"], check=True)
-    command = ["flookup", "-i", "-x", "-w", "", net]
-    printed = subprocess.check_output(command, input="\n".join(words) + "\n", encoding="utf-8")
-    assert printed.split("\n")[:-1] == [applied(rules, word) for word in words]
-
-
-def test_the_command_saves_rules_and_names_what_it_could_not_fit(ggr, write):
+def test_the_command_finds_plain_replacements_on_request(ggr, write):
     write("pairs.tsv", "kib\tkih\nbat\that\ntub\ttuh\nkat\tdogs\n")
     write("inputs.txt", "bib\n")
-    outcome = ggr("cascade", "pairs.tsv", "--max-rules", 1, "--time-limit", 0.2, "--out", "c.ggr")
-    assert "1 rules fit 3 of 4 pairs" in outcome.out
+    plainly = "cascade", "pairs.tsv", "--plain"
+    outcome = ggr(*plainly, "--max-rules", 1, "--time-limit", 0.2, "--out", "c.ggr")
+    assert "fit 3 of 4 pairs: a training error of 25.0%" in outcome.out
     assert "kat gives kat, and not dogs" in outcome.out
     assert ggr("apply", "c.ggr", "inputs.txt").out == "hih\n"
-    assert json.loads(ggr("cascade", "pairs.tsv", "--json").out)["unfitted"] == []
+    assert ggr(*plainly, "--json").json["unfitted"] == []

@@ -66,7 +66,7 @@ def test_an_inconsistent_knowledge_base_is_refused_with_its_clash(ggr, write):
 def test_training_notices_a_collapse(ggr, write, steps, restarts, warning):
     config = write(
         "stuck.yaml",
-        "env: GGRPremiseSelection-v0\nenv_args: {invalid: 1, questions: 50}\n"
+        "env: GGRPremiseSelection-v0\nenv_args: {task: mixed, invalid: 1, questions: 50}\n"
         "ppo: {envs: 32, rollout_steps: 8, batch_size: 256}\nvalidation: {every: 256}\n"
         "collapse: {floors: {proved: 0.1}, after: 256}\n",
     )

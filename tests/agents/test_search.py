@@ -7,7 +7,7 @@ from ggr_agents.planning import Search
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids, make_dynamics
 
-REVEALING = ["GGRQuotient-v0", "GGRTheoremPremises-v0", "GGRTransducerEdges-Medium-v0"]
+REVEALING = ["GGRTransducerEdges-v0", "GGRTheoremPremises-v0", "GGRTransducerEdges-Medium-v0"]
 REVEALING += [each for each in env_ids() if "Hard" in each]
 
 

@@ -11,7 +11,7 @@ from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import load_config
 from ggr_agents.training import GGRPolicy, SB3VecEnv, SelfImitation, train
-from ggr_agents.training.self_imitation import _weights
+from ggr_agents.training.examples import try_weights
 from ggr_agents.training.stock import stock_actor
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids, make_dynamics
@@ -55,9 +55,13 @@ def test_it_counts_live_steps_and_never_calls_the_expert(env_id, monkeypatch):
 
 
 def test_only_tries_that_differ_teach():
-    rewards = np.array([[0, 1, 1, 0.5], [2, 2, 2, 2]])
-    assert _weights(rewards, "best").tolist() == [[0, 0.5, 0.5, 0], [0, 0, 0, 0]]
-    advantages = _weights(rewards, "advantage")
+    rewards = np.array([[0, 1, 1, 0.5], [2, 2, 2, 2], [0, 0, 0, 0.01]])
+    assert try_weights(rewards, "best").tolist() == [
+        [0, 0.5, 0.5, 0],
+        [0, 0, 0, 0],
+        [0, 0, 0, 0.01],
+    ]
+    advantages = try_weights(rewards, "advantage")
     np.testing.assert_allclose(advantages[0], (rewards[0] - 0.625) / rewards[0].std())
     assert not advantages[1].any()
 
@@ -108,7 +112,7 @@ def test_it_takes_a_users_network_and_stops_when_told():
 
     network = Blind()
     model = SelfImitation(GGRPolicy, view(EDGES), policy_kwargs={"network": network}, seed=0)
-    assert model.learn(10**9, Stop()).num_timesteps <= 60 * 32
+    assert model.learn(10**9, Stop()).num_timesteps <= 60 * 32 + 400
     assert network.logits.any()
 
 

@@ -16,9 +16,10 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from ggr_agents.training import SB3VecEnv
 from ggr_gym import InputError
-from ggr_gym.envs.registry import ENVIRONMENTS
+from ggr_gym.envs.registry import env_ids, environment
+from strategies import DEFAULT_IDS, pooled
 
-pytestmark = pytest.mark.parametrize("env_id", ENVIRONMENTS)
+pytestmark = pytest.mark.parametrize("env_id", env_ids())
 
 
 def legal_action(mask, rng):
@@ -47,6 +48,7 @@ def test_stock_maskable_ppo_runs_with_no_wrapper(env_id):
     assert model.learn(128).num_timesteps == 128
 
 
+@pytest.mark.slow
 def test_stock_maskable_ppo_runs_in_subprocesses(env_id):
     envs = SubprocVecEnv([lambda: gym.make(f"ggr_gym:{env_id}")] * 2)
     model = MaskablePPO("MultiInputPolicy", envs, n_steps=32, n_epochs=1)
@@ -58,7 +60,7 @@ def test_observations_are_small_flat_and_inside_their_space(env_id):
     env = gym.make(env_id)
     observation, _ = env.reset(seed=0)
     assert sum(array.nbytes for array in observation.values()) < (
-        26_000 if "Theorem" in env_id else 8192
+        26_000 if "Theorem" in env_id or "Open" in env_id else 8192
     )
     assert all(array.ndim in (1, 2) for array in observation.values())
     for observation, *_, info in rollout(env, 1000):
@@ -108,6 +110,8 @@ def test_nothing_returned_is_shared(env_id):
 
 
 def test_a_seed_fixes_the_trajectory_across_processes_and_torch_stays_out(env_id):
+    if environment(env_id).family != env_id:
+        pytest.skip("a level runs its family's code")
     script = f"""
 import hashlib, sys, gymnasium, numpy
 env, digest = gymnasium.make("ggr_gym:{env_id}"), hashlib.sha256()
@@ -143,11 +147,15 @@ def test_splits_share_no_problem(env_id):
             yield env.render(), *(array.tobytes() for array in observation.values())
 
     train, validation, test = (set(problems(s)) for s in ("train", "validation", "test"))
-    assert len(train | validation | test) == len(train) + len(validation) + len(test)
+    assert not train & test
+    assert not validation & (train | test)
 
 
 def test_a_masked_action_never_pays_better_than_legal_ones(env_id):
-    env, rng = gym.make(env_id).unwrapped, np.random.default_rng(0)
+    if environment(env_id).level != "default":
+        pytest.skip("a level runs its family's code")
+    strict = pooled(env_id) if env_id in DEFAULT_IDS else {}
+    env, rng = gym.make(env_id, **strict).unwrapped, np.random.default_rng(0)
 
     def rest_of_episode(action):
         _, total, done, _, info = env.step(action)
@@ -191,7 +199,10 @@ def test_bad_arguments_name_the_fix(env_id):
         gym.make(env_id, splitt="test")
     with pytest.raises(InputError, match="did you mean 'test'"):
         gym.make(env_id, split="tests")
-    with pytest.raises(InputError, match="no such file or built-in task"):
-        gym.make(env_id, task="missing.txt")
+    with pytest.raises(InputError, match="hints must be True or False"):
+        gym.make(env_id, hints="no")
+    if environment(env_id).level != "Open":
+        with pytest.raises(InputError, match="no such file or built-in task"):
+            gym.make(env_id, task="missing.txt")
     with pytest.raises(InputError, match="problem must be a whole number, from 0 to"):
-        gym.make(env_id).reset(options={"problem": 10**9})
+        gym.make(env_id).reset(options={"problem": 2**31})

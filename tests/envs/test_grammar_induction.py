@@ -1,13 +1,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from ggr_gym.envs.rule_search.plans import Planner
 from rapidfuzz.distance import Levenshtein
 
-from ggr_agents.acting.actors import load_actor
-from ggr_agents.baselines.greedy import play_grammars
+from ggr_agents.acting.actors import load, load_actor
 from ggr_gym import InputError, Rule
 from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.tasks import language
@@ -17,7 +16,7 @@ ID = "GGRGrammarInduction-v0"
 
 def total_reward(choose_rule):
     """Play MiniSCAN, writing for each focus the rule that `choose_rule` gives."""
-    env = gym.make(ID, task="miniscan", split="test").unwrapped
+    env = gym.make(ID, task="miniscan", split="test", cursor=False).unwrapped
     env.reset(seed=0)
     dynamics, total, done = env.dynamics, 0, False
     while not done:
@@ -40,13 +39,13 @@ def test_the_true_grammar_out_earns_a_lookup_table():
     assert (of_table["is_success"], of_table["held_out_accuracy"]) == (True, 0)
 
 
-@pytest.mark.parametrize("agent", ["policy", "random", "search"])
-def test_compiled_derivation_agrees_with_the_library(agent):
-    dynamics = make_dynamics(ID, 8, split="validation", grammars=8, attempts=16, noise=0.05)
-    if agent == "search":
-        play_grammars(dynamics, np.arange(8))
-    else:
-        dynamics.play(np.arange(8), load_actor(agent, ID, 0, sample=True))
+@pytest.mark.parametrize("agent", ["policy", "random", "scripted"])
+@pytest.mark.parametrize("cursor", [True, False])
+def test_compiled_derivation_agrees_with_the_library(agent, cursor):
+    pool = {"task": "random", "grammars": 8, "attempts": 16, "noise": 0.05, "cursor": cursor}
+    dynamics = make_dynamics(ID, 8, split="validation", scaled=cursor, **pool)
+    agent = agent if cursor or agent != "policy" else "expert"
+    load(agent, ID, 0, {"scaled": cursor, **pool}).play(dynamics, np.arange(8))
     for row in range(8):
         grammar, tasks = dynamics.grammar(row), dynamics.table.tasks[[row, 8 + row]]
         train, held_out = (dict(dynamics.table.pairs[each.first : each.last]) for each in tasks)

@@ -3,14 +3,14 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
-from ggr_gym.envs.grammar_text.judging import grammar_in, judge
-from ggr_gym.envs.grammar_text.prompts import pairs_in
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ggr_agents import load_agent
 from ggr_gym import Grammar, InputError
+from ggr_gym.envs.text.grammars import grammar_in, judge
+from ggr_gym.envs.text.prompts import pairs_in
 from ggr_gym.tasks.puzzles import LEVELS, puzzle
 
 ID = "GGRGrammarText-v0"
@@ -127,7 +127,7 @@ def test_bad_arguments_name_the_fix():
 
 def test_reasoning_gym_serves_and_scores_the_same_puzzles():
     reasoning_gym = pytest.importorskip("reasoning_gym")
-    from ggr_gym.envs.grammar_text.reasoning import NAME
+    from ggr_gym.envs.text.reasoning import NAME
 
     entries = list(reasoning_gym.create_dataset(NAME, size=5, seed=3))
     score = reasoning_gym.get_score_answer_fn(NAME)
@@ -139,7 +139,7 @@ def test_reasoning_gym_serves_and_scores_the_same_puzzles():
 
 def test_reasoning_gym_takes_a_numpy_index_under_a_large_seed():
     reasoning_gym = pytest.importorskip("reasoning_gym")
-    from ggr_gym.envs.grammar_text.reasoning import NAME
+    from ggr_gym.envs.text.reasoning import NAME
 
     dataset = reasoning_gym.create_dataset(NAME, size=5, seed=2**31)
     assert dataset[np.int64(3)] == dataset[3]

@@ -4,12 +4,11 @@ import random
 import gymnasium as gym
 import numpy as np
 import pytest
-from ggr_gym.envs.quotient.dynamics import Quotient
-from ggr_gym.envs.quotient.state import KEEP
-from ggr_gym.envs.transducer_edges.dynamics import TransducerEdges
 
 from ggr_agents.acting.actors import random_actor
-from ggr_agents.baselines.gradient import play_fitted
+from ggr_gym.envs.machines.edges.dynamics import TransducerEdges
+from ggr_gym.envs.machines.merging.dynamics import Quotient
+from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import disturb, random_machine, random_traces, unfold
 from ggr_gym.transducers import counterexample, quotient, relative_err
@@ -74,18 +73,11 @@ def test_the_held_out_traces_leave_no_mark_on_the_observation():
 
 
 def test_edges_earn_minus_the_error_on_the_sample():
-    dynamics = TransducerEdges(60, noise=0.05)
+    dynamics = TransducerEdges(60, "random", reward="progress", beta=0.1, noise=0.05)
     rewards = dynamics.play(range(60), random_actor(np.random.default_rng(0)))
     for row, sample in enumerate(dynamics.samples[:60]):
         error = math.exp(-0.1) * sample_error(dynamics.machine(row), sample.traces, 0.1)
         assert -rewards[row] == pytest.approx(min(4, error / sample.tree.one_state_error()))
-
-
-def test_the_gradient_baseline_recovers_small_machines():
-    dynamics = TransducerEdges(20, states=2)
-    play_fitted(dynamics, np.arange(20))
-    found = [counterexample(dynamics.machine(n), dynamics.samples[n].source) for n in range(20)]
-    assert found.count(None) >= 18
 
 
 @pytest.mark.parametrize("env_id", ["GGRQuotient-v0", "GGRTransducerEdges-v0"])

@@ -3,10 +3,10 @@ from itertools import combinations
 import gymnasium as gym
 import numpy as np
 import pytest
-from ggr_gym.envs.premise_selection.dynamics import PremiseSelection
-from ggr_gym.envs.premise_selection.moves import FIRST_PICK, REFUSE, SUBMIT
 
 from ggr_gym import InputError
+from ggr_gym.envs.premises.dynamics import PremiseSelection
+from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, SUBMIT
 from ggr_gym.logic import Formula, KnowledgeBase
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.random_proofs import random_questions

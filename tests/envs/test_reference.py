@@ -4,11 +4,13 @@ import gymnasium as gym
 import pytest
 
 from ggr_gym.envs import reference
-from ggr_gym.envs.registry import env_ids, rung_of
+from ggr_gym.envs.registry import env_ids
+from strategies import DEFAULT_IDS, pooled
 
 VARIANTS = [
     *((env_id, {}) for env_id in env_ids()),
-    ("GGRGrammarInduction-v0", {"nested": True, "classes": {"some": ["a"]}}),
+    ("GGRGrammarInduction-v0", {"cursor": False, "nested": True, "classes": {"some": ["a"]}}),
+    *((env_id, pooled(env_id)) for env_id in DEFAULT_IDS),
     ("GGRPremiseSelection-Hard-v0", {"hints": True}),
 ]
 
@@ -24,7 +26,7 @@ def test_the_page_covers_every_action_column_and_metric(env_id, arguments):
             assert len(set(env.columns[key])) == box.shape[-1]
         else:
             assert key not in ("hints", "status")
-    assert env.dynamics.metrics.keys() <= reference.FAMILIES[rung_of(env_id).family].metrics.keys()
+    assert env.dynamics.metrics.keys() <= reference.family_of(env_id).metrics.keys()
 
 
 def test_help_shows_the_page_of_that_very_environment():

@@ -1,12 +1,12 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from ggr_gym.envs.rule_search.dynamics import RuleSearch
-from ggr_gym.envs.rule_search.plans import Planner
-from ggr_gym.envs.rule_search.reward import rule_reward
 
 from ggr_agents.acting.actors import random_actor
 from ggr_gym import Rule, Transduction, err_beta
+from ggr_gym.envs.rules.reward import rule_reward
+from ggr_gym.envs.rules.search import RuleSearch
+from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.tasks import language, random_language
 
@@ -31,7 +31,7 @@ def test_no_cheat_earns_as_much_as_the_true_rule(true_rule, cheat):
 @pytest.mark.parametrize("reward", ["relative", "err"])
 def test_an_episode_earns_what_the_library_says_of_its_rule(reward):
     data = random_language(1).train
-    dynamics = RuleSearch(200, data, reward=reward, beta=0.7, max_symbols=4)
+    dynamics = RuleSearch(200, data, cursor=False, reward=reward, beta=0.7, max_symbols=4)
     problems = np.arange(200) % dynamics.problem_count
     earned = dynamics.play(problems, random_actor(np.random.default_rng(0)))
     rules = [dynamics.rule(row) for row in range(200)]
@@ -44,7 +44,7 @@ def test_an_episode_earns_what_the_library_says_of_its_rule(reward):
 def test_the_actions_can_build_a_rule_with_a_class_and_a_composite_call():
     classes = {"side": ["left", "right"]}
     rule = Rule.parse("T($x opposite $y:side) = T(turn $y) T($x $y)", classes)
-    dynamics = RuleSearch(1, "scan-length", split=None, classes=classes)
+    dynamics = RuleSearch(1, "scan-length", split=None, cursor=False, classes=classes)
     focus = ("walk", "opposite", "left")
     problem = [text for text, _ in dynamics.table.pairs].index(focus)
     plan = Planner(dynamics, problem).plan(rule, matcher(rule).every(focus)[0])
@@ -55,7 +55,7 @@ def test_the_actions_can_build_a_rule_with_a_class_and_a_composite_call():
 
 @pytest.mark.parametrize("equal_length", [False, True])
 def test_calls_are_shorter_than_the_pattern_and_never_equal_to_it(equal_length):
-    dynamics = RuleSearch(500, "miniscan", equal_length=equal_length)
+    dynamics = RuleSearch(500, "miniscan", cursor=False, equal_length=equal_length)
     dynamics.play(np.arange(500) % dynamics.problem_count, random_actor(np.random.default_rng(0)))
     calls = [(c.argument, r.pattern) for r in map(dynamics.rule, range(500)) for c in r.calls]
     assert max(len(call) - len(pattern) for call, pattern in calls) == equal_length - 1

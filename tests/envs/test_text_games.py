@@ -1,5 +1,7 @@
 """What the three text environments share, and the graded reward."""
 
+import re
+
 import gymnasium as gym
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -149,3 +151,33 @@ def test_trl_takes_a_step_with_them(tmp_path):
     trainer = library.GRPOTrainer(model, [trl.graded_reward, trl.exact_reward], config, data)
     assert trainer.train().global_step == 1
     assert "rewards/graded_reward/mean" in {key for log in trainer.state.log_history for key in log}
+
+
+@pytest.mark.parametrize("env_id", TEXT_ENVS)
+@pytest.mark.parametrize("line", ["- {}", "* `{}`", "2. {}", "{}  # as the pairs show"])
+def test_a_right_answer_may_be_dressed_as_a_list(env_id, line):
+    game = game_of(env_id)
+    puzzle = game.puzzle(3, "train", None)
+    lines = [
+        each
+        for each in game.solution(puzzle).split("\n")
+        if not each.startswith(("format", "tokens"))
+    ]
+    answer = "\n".join(line.format(re.sub(r"->|(?<=\)) =", " =>", each)) for each in lines)
+    assert game.verdict(f"```\n{answer}\n```", puzzle, "exact").score == 1
+
+
+def test_only_the_models_own_last_words_are_rewarded():
+    from ggr_gym.envs.text.trl import exact_reward
+
+    game = game_of(CASCADE)
+    right = game.expert(game.puzzle(3, "train", "two"))
+    completions = [
+        [{"role": "assistant", "content": [{"type": "text", "text": right}]}],
+        [{"role": "assistant", "content": ""}, {"role": "tool", "content": right}],
+        f"[THINK]\n{right}\n[/THINK]I give up.",
+        "42",
+    ]
+    row = {"env_id": CASCADE, "problem": 3, "split": "train", "level": "two"}
+    columns = {name: [value] * 3 + [None] for name, value in row.items()}
+    assert exact_reward(completions, **columns) == [1, 0, 0, None]

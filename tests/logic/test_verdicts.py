@@ -167,3 +167,31 @@ def test_names_that_only_look_like_connectives_are_read(ggr, write):
     assert ggr("prove", CASES / "premises/brackets.txt", "smoke -> call", "--json").json[
         "derivable"
     ]
+
+
+@needs_e
+@pytest.mark.parametrize(
+    ("goal", "derivable"),
+    [
+        ('?[X]: X != "Henri"', True),
+        ('"a" != "b" & "a" != "c"', True),
+        ('"a" = "b"', False),
+        ("a != c", True),
+        ("a != d", False),
+    ],
+)
+def test_quoted_objects_and_distinct_terms_differ(ggr, write, goal, derivable):
+    library = write("l.p", 'fof(a, axiom, p("Louis") & $distinct(a, b, c)).')
+    assert ggr("prove", library, goal, "--json").json["derivable"] is derivable
+
+
+def test_every_version_of_e_gives_one_verdict(ggr, fake_e):
+    fake_e('[ "$1" = --version ] && echo "E 3.0.03" || echo "% SZS status CounterSatisfiable"')
+    assert ggr("prove", TPTP / "people.p", "p => p", "--json").json["derivable"] is None
+    assert "line 1, formula a" in ggr("prove", TPTP / "two-arities.p").err
+
+
+def test_a_system_without_process_groups_is_told_so(ggr, fake_e, monkeypatch):
+    fake_e("")
+    monkeypatch.delattr(os, "killpg")
+    assert "use WSL" in ggr("prove", TPTP / "people.p", "p => p").err

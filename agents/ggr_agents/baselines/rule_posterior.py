@@ -1,4 +1,4 @@
-"""The likeliest grammars of the ladder's generator that explain some pairs.
+"""The likeliest grammars of the levels' generator that explain some pairs.
 
 A beam of partial grammars takes in the pairs, shortest first. Each is parsed, with new patterns for
 the words that are new, and then its output is matched, with new right sides. Costs are negative

@@ -19,7 +19,7 @@ Span = tuple[int, int]
 Item = tuple[int, int, Text]
 """A verb of the cursor, its index, and the output that it gives."""
 
-# The costs were tuned on the validation problems of the two Hard rungs.
+# The costs were tuned on the validation problems of the two Hard levels.
 _KEPT_COST, _VARIABLE_COST, _ODD_COST = 2.0, 0.5, 2.0
 _CALL_COST, _PAIR_COST, _LITERAL_COST = 0.6, 1.0, 3.2
 _GUESSED_WORD_COST, _GUESSED_TOKEN_COST, _STRAY_COST = 0.5, 0.85, 4.0

@@ -33,7 +33,7 @@ def search(arguments: Arguments) -> Actor:
 def posterior(arguments: Arguments) -> Actor:
     """Where no grammar of the generator explains the focus, it acts as `search` does."""
     if not arguments.get("cursor") or arguments.get("scaled"):
-        raise InputError("posterior reads the raw problem of a Medium or Hard rung; use search")
+        raise InputError("posterior reads the raw problem of a Medium or Hard level; use search")
 
     def act(seen: Observation, mask: Array) -> int:
         action = vote(_pairs(seen), seen, mask)

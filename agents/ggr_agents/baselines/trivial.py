@@ -18,7 +18,7 @@ Play = Callable[[Dynamics], Actor]
 
 
 def trivial_plays(env_id: str) -> dict[str, Play]:
-    """For a rung of the ladder, or theorem premises. Each gives an actor for `dynamics.play`."""
+    """For any built-in id. Each gives an actor for `dynamics.play`."""
     rules: dict[str, Play] = {
         "memorise": _always(KEEP),
         "abstract one word": _one_word,
@@ -39,7 +39,7 @@ def trivial_plays(env_id: str) -> dict[str, Play]:
 
 
 def _always(action: int) -> Play:
-    """Where that action is masked, a rung plays its first legal one."""
+    """Where that action is masked, a level plays its first legal one."""
     return lambda dynamics: lambda observation, mask: np.full(len(mask), action)
 
 

@@ -38,7 +38,7 @@ def rerun(
     check_names([agent], name, settings, code)
     generated = [task for task in chosen_tasks(of, tasks) if _is_generated(of, task)]
     if not generated:
-        raise InputError("only generated tasks can be rerun; choose a rung, or a track of them")
+        raise InputError("only generated tasks can be rerun; choose a level, or a track of them")
     make_folder(out)
     draw = 1 + secrets.randbelow(_DRAWS)
     outcomes: dict[Job, Outcome] = {}

@@ -133,8 +133,8 @@ def _name(agent: str, name: str | None) -> str | None:
 
 
 def _baselines(of: Suite, task: Task) -> Sequence[str]:
-    """On the ladder, agents that ignore masks need Easy's hints, and they cost the most time."""
-    if of.version == 3:  # on an Open rung, the policy is the one that learns by reward
+    """Agents that ignore masks need Easy's hints, and they cost the most time."""
+    if of.version == 3:  # on an Open id, the policy is the one that learns by reward
         return LATEST[:-1] if agents_of(task.env).by_reward else LATEST
     is_left_out = of.version == 2 and task.track != "easy"
     return [agent for agent in BASELINES if not (is_left_out and agent in ("ppo", "dqn"))]

@@ -51,7 +51,7 @@ class Reduction:
     merged: list[list[State]]
     """Each group of states that became one. Its first member names it."""
     err: float
-    """Err_β against the original or the training traces, over that of the best one-state machine."""
+    """Err_β on the original or the training traces, over that of the best one-state machine."""
     differences: list[Difference]
     """The inputs that add most to `err`."""
     vetoes: int = 0

@@ -1,4 +1,4 @@
-"""The networks of the Open rungs, whose hints are counts and whose actions are mostly illegal."""
+"""The networks of the Open ids, whose hints are counts and whose actions are mostly illegal."""
 
 import torch
 from torch import Tensor, nn

@@ -1,4 +1,4 @@
-# Stable-Baselines3's DQN("MultiInputPolicy", envs), which ignores masks. For every Easy rung.
+# Stable-Baselines3's DQN("MultiInputPolicy", envs), which ignores masks. For every Easy level.
 algorithm: stable_baselines3:DQN
 steps: 300000
 envs: 32

@@ -1,4 +1,4 @@
-# Stable-Baselines3's PPO("MultiInputPolicy", envs), which ignores masks. For every Easy rung.
+# Stable-Baselines3's PPO("MultiInputPolicy", envs), which ignores masks. For the ids with hints.
 algorithm: stable_baselines3:PPO
 steps: 300000
 envs: 32

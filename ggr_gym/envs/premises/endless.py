@@ -256,7 +256,7 @@ def _shuffle_rows(plan: Record, premises: Array) -> None:
 
 @jitable
 def _outline(premises: Array, hypothesis: Array) -> int:
-    """A digest of what every rung shows at the start: which constants each premise joins."""
+    """A digest of what every level shows at the start: which constants each premise joins."""
     content = chance.digest(hypothesis[SUBJECT], hypothesis[PREDICATE])
     for index in range(len(premises)):
         terms = 1 << premises[index, SUBJECT] | 1 << premises[index, PREDICATE]

@@ -20,7 +20,8 @@ _SHARED_ARGUMENTS = {
     "hints": "Whether the observation has the key `hints`: computed evidence about the actions.",
 }
 _SCALED = (
-    " With `scaled=True`, as on Easy, every key but `hints` and `status` is divided by its bound."
+    " With `scaled=True`, as on the default id and Easy,"
+    " every key but `hints` and `status` is divided by its bound."
 )
 
 
@@ -136,7 +137,9 @@ def _shape(dynamics: Dynamics, key: str) -> str:
 
 
 def _headings(env_ids: Collection[str], alone: str) -> list[str]:
-    return [environment(env_id).level for env_id in env_ids] if len(env_ids) > 1 else [alone]
+    return (
+        [environment(env_id).level.title() for env_id in env_ids] if len(env_ids) > 1 else [alone]
+    )
 
 
 def _quoted(meanings: Mapping[str, str]) -> list[list[str]]:

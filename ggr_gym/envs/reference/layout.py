@@ -38,4 +38,4 @@ class Family(NamedTuple):
     metrics: Mapping[str, str]
     arguments: Mapping[str, str]
     rewards: Mapping[str, str] = MappingProxyType({})
-    """What each id pays, by its level. The family's own id has the level `v0`."""
+    """What each id pays, by its level."""

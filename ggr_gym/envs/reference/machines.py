@@ -111,8 +111,9 @@ def _edges(dynamics: Dynamics) -> Layout:
 
 
 _ARGUMENTS = {
-    "folded": "Show the machine as it now stands, as the ladder does.",
-    "reward": "`progress` is as above. With `score`, the score is the only reward.",
+    "folded": "`False` shows the problem as it was at the start, and not as it now stands.",
+    "reward": "`progress` is as above. `score` pays only the score, and `err` pays −Err_β.",
+    "progress_reward": "Each step also earns this times what `reward='progress'` would pay.",
     "machines": "The number of problems, unless the task is endless.",
     "states": "A random machine's states; at most 200, or 62 if it is endless. This and the next "
     "take a number, or a list for each problem to draw from.",
@@ -137,7 +138,7 @@ QUOTIENT = Family(
     "stays deterministic. Where outputs conflict, the heavier wins and the other becomes error.",
     _quotient,
     rewards={
-        "v0": "In all, the share of states saved − `error_price` · ρ, and 1 less over the budget.",
+        "default": _EXACT_MERGING,
         "Easy": _EXACT_MERGING,
         "Medium": _EXACT_MERGING,
         "Hard": _SCORE_ALONE,
@@ -148,7 +149,7 @@ QUOTIENT = Family(
         ρ is the result's Err_β over that of the best one-state machine. For traces it is measured
         on held-out traces, which no observation shows, and counts up to 2. A budget of 0 is passed
         by any conflict, however deep.""",
-    end=f"""An episode ends when no frontier state is left. On the family's own id a masked action
+    end=f"""An episode ends when no frontier state is left. With `forgiving=False` a masked action
         ends it too, and earns less than any episode can.
         {_UNSEEN}""",
     metrics={
@@ -157,8 +158,9 @@ QUOTIENT = Family(
         "states": "The states of the result.",
         "compression": "The share of states saved, or 0 over budget.",
         "accuracy": "For traces, the share of the held-out ones that are exactly right.",
+        "err": "Err_β of the result, on the machine or the traces that were shown.",
         "relative_err": "ρ.",
-        "score": "On the ladder: `is_success` for an unfolded machine, `compression` under a "
+        "score": "`is_success` for an unfolded machine, `compression` under a "
         f"budget, and 1 − ρ for your own traces. For endless traces, {_AGAINST_THE_MACHINE}",
     },
     arguments={
@@ -171,7 +173,8 @@ QUOTIENT = Family(
         "error_price": "What the error costs, beside the states saved.",
         "max_error": "The budget for ρ. By default `lossy` draws it from 0.05 to 0.4.",
         "order": "The frontier state is the most visited one, or with `breadth` the nearest.",
-        "max_kept": "The most states in a result.",
+        "max_kept": "The most states in a result. The default is 2 more than the largest of "
+        "`states` for an endless task, and 32 for another.",
         "copies": "The most copies of a state in an unfolded machine.",
     },
 )
@@ -181,26 +184,28 @@ TRANSDUCER_EDGES = Family(
     "target and its output.",
     _edges,
     rewards={
-        "v0": "In all, −ρ, the relative error on the traces.",
+        "default": _SCORE_ALONE,
         "Easy": "In all, −ρ, the relative error on the traces.",
         "Medium": _SCORE_ALONE,
         "Hard": _SCORE_ALONE,
     },
-    reward="""An episode's rewards add up to −ρ, counted up to 4. ρ is the error on the sample over
-        that of the best one-state machine, where a wrong token at step t weighs exp(−β · t). Each
+    reward="""With `reward='progress'`, an episode's rewards add up to −ρ, counted up to 4.
+        ρ is the error on the sample over that of
+        the best one-state machine, where a wrong token at step t weighs exp(−β · t). Each
         step pays for the errors that it makes certain.""",
-    end=f"""An episode ends when the sample reaches no open edge. On the family's own id a masked
+    end=f"""An episode ends when the sample reaches no open edge. With `forgiving=False` a masked
         action ends it too, and earns −5.
         {_UNSEEN}""",
     metrics={
         "is_success": "The machine makes no error on the sample.",
+        "err": "Err_β of the result, on the machine or the traces that were shown.",
         "relative_err": "ρ.",
-        "score": f"On the ladder: {_AGAINST_THE_MACHINE} For your own task it is 1 − ρ.",
+        "score": f"{_AGAINST_THE_MACHINE} For your own task it is 1 − ρ.",
     },
     arguments={
         **_ARGUMENTS,
-        "task": "`random`: a pool of random machines. `endless`: a new one for each problem, which "
-        "needs `folded`. Or a machine, whose traces are drawn; or pairs with an output token for "
+        "task": "`endless`: a new random machine for each problem. `random`: a pool of them. "
+        "Or a machine, whose traces are drawn; or pairs with an output token for "
         "each input token, divided 8 : 1 : 1; or a file of either.",
         "beta": "With 0, every step of a trace weighs 1.",
         "traces": "The traces in a sample. Of your own this many are shown, and all count.",

@@ -1,4 +1,4 @@
-"""The pages of the Open rungs."""
+"""The pages of the Open ids."""
 
 from typing import Any
 
@@ -143,7 +143,8 @@ ACCEPTORS = Family(
     _acceptors,
     reward="A merge earns the share of the strings that it joins with another.",
     end="""An episode ends when no frontier state is left, or when 5n/4 states are kept and
-        no merge on offer is legal. A new string that ends in no labelled state gets the label that is commoner in training.""",
+        no merge on offer is legal. A new string that ends in no labelled state gets the label
+        that is commoner in training.""",
     metrics={
         "is_success": "The accuracy is at least 99%.",
         "accuracy": "On 1,800 new strings.",

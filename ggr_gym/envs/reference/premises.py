@@ -121,18 +121,18 @@ PREMISE_SELECTION = Family(
     "implications, such as `a -> b` and `wet & cold -> ice`, or syllogisms: `some a are b`.",
     _selection,
     rewards={
-        "v0": "At the end, 1 for a minimal proof or a right refusal. A masked action earns −1.",
+        "default": "1 for a minimal proof, half of it paid pick by pick, or for a right refusal.",
         "Easy": "1 for a minimal proof, half of it paid pick by pick, or for a right refusal.",
         "Medium": "At the end, 1 for a minimal proof or a right refusal.",
         "Hard": "At the end, 1 for a minimal proof or a right refusal. A look costs nothing.",
     },
     reward="""Submitting a proof from which no premise can be spared earns 1, and so does a right
-        refusal. Anything else earns 0. On the family's own id a masked action earns −1.""",
+        refusal. Anything else earns 0. With `forgiving=False` a masked action earns −1.""",
     end="""An episode ends at `refuse` and `submit`. With `early_stop` it also ends at a premise
         that no proof of the hypothesis uses, since the reward is then 0 whatever follows.""",
     metrics={
         "is_success": "The answer was right.",
-        "score": "On the ladder: `is_success`. A tenth of the hypotheses are invalid there, so "
+        "score": "`is_success`. A tenth of the hypotheses are invalid, so "
         "always refusing scores 0.1.",
         "proved": "A right proof was submitted.",
         "refused": "The agent refused.",
@@ -146,9 +146,11 @@ PREMISE_SELECTION = Family(
         "each problem. Or one of the paper's divisions, a file or a `KnowledgeBase`.",
         "split": "`train`, `validation` or `test`. Generated questions differ by split, and one "
         "knowledge base has its hypotheses divided.",
-        "path_hints": "The hints are about paths to the predicate, and not about constants.",
+        "path_hints": "`False` gives hints about constants, and not about paths to the predicate.",
+        "progress_reward": "Each premise of a proof also earns this, over the proof's length. It "
+        "is refused with `looks`, where it would tell what is hidden.",
         "early_stop": "`False` plays a lost episode to its end, as a Hamming distance needs.",
-        "reward": "With `progress`, half of a proof's reward is paid pick by pick.",
+        "reward": "`progress` pays half of a proof's reward pick by pick, and `success` none.",
         "looks": "Premises start unread, and this many may be read in an episode.",
         "questions": "The size of a generated pool. Each question has its own knowledge base.",
         "lengths": "The shortest and the longest proof.",

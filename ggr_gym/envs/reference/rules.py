@@ -181,17 +181,22 @@ _ARGUMENTS = {
     "tokens": "How a file's text is split: `words`, `characters`, or as in `characters:words`.",
     "classes": 'Classes of tokens for variables, such as `{"side": ["left", "right"]}`.',
     "noise": "The share of a random grammar's training outputs that get one wrong token.",
-    "max_input": "Tokens in a focus's input; at most 64. Longer pairs still count in the reward.",
-    "max_output": "Tokens in a focus's output; at most 512.",
+    "max_input": "Tokens in a focus's input; at most 64. The default is 10 for an endless task, "
+    "and 12 for another. Longer pairs still count in the reward.",
+    "max_output": "Tokens in a focus's output; at most 512. The default is 20, or else 48.",
     "max_variables": "Variables in a rule; at most 8.",
     "max_symbols": "Symbols on a rule's right side; at most 256.",
     "max_words": "Input words on offer; at most 128.",
     "max_literals": "Output tokens on offer; at most 128.",
     "pairs": "Pairs that are shown beside the focus; at most 16.",
-    "cursor": "Write rules with the cursor, as the ladder does. The next two arguments need it.",
+    "cursor": "`False` gives the span actions, and by default the task `random`. The arguments "
+    "`withheld`, `hint_reward` and `progress_reward` need the cursor.",
+    "progress_reward": "Each call or copy also earns this times the share of the focus's output "
+    "that it explains. All of that is taken back if the rule comes to nothing. It needs no hints.",
     "withheld": "The chance that each span of the focus is left out of the pairs shown.",
     "hint_reward": "Each action also earns this times its `share` hint. Without it, agents that "
-    "ignore masks settle on variables of one word.",
+    "ignore masks settle on variables of one word. With hints and the cursor, the default is 0.1 "
+    "for rule search under the `generality` reward, and 0.5 for grammars. Otherwise it is 0.",
     "primitives": "An endless grammar's words with an output of their own, from 3 to 8: a number, "
     "or a list to draw from.",
     "operators": "Its operators, from 1 to 6, given in the same way.",
@@ -199,8 +204,8 @@ _ARGUMENTS = {
     "idioms": "The chance that one of its primitives has two words.",
 }
 _TASK = (
-    "`random`: a pool of random grammars. `endless`: a new one for each problem, which needs the "
-    "cursor. Or a built-in language, a pairs or machine file, a `Transduction` or a `Transducer`."
+    "`endless`, the default: a new random grammar for each problem. `random`: a pool of larger "
+    "ones. Or a built-in language, a pairs or machine file, a `Transduction` or a `Transducer`."
 )
 
 RULE_SEARCH = Family(
@@ -209,31 +214,35 @@ RULE_SEARCH = Family(
     "into variables, and then writes the rule's right side.",
     _layout,
     rewards={
-        "v0": "At the end, the `relative` reward: −ρ + g · (1 − ρ)⁴ − 0.002 · symbols.",
+        "default": "At the end, g · (1 − ρ)⁴. Each action also earns 0.1 times its `share` hint.",
         "Easy": "At the end, g · (1 − ρ)⁴. Each action also earns 0.1 times its `share` hint.",
         "Medium": "At the end, the `generality` reward: g · (1 − ρ)⁴.",
         "Hard": "At the end, the `generality` reward: g · (1 − ρ)⁴, on the withheld pairs too.",
     },
-    reward="""The reward comes at the end. ρ is the rule's relative Err_β on the training pairs: 0
-        if it is always right, and 1 if it is no better than writing nothing. The generality g is
-        log(1 + inputs that it confirms) / log(1 + pairs). It counts distinct inputs, since a count
-        of assignments would pay for splitting a variable in two.
+    reward="""The default reward follows from the paper's Err_β in two steps. Err_β adds up how far
+        a rule's output is from the true one, over all its instances, so it is 0 for a rule that
+        the data never tests. Dividing it by the error of writing nothing gives ρ, which runs from
+        0 for a rule that is always right to 1. The rule then earns (1 − ρ)⁴ times its generality
+        g = log(inputs that it gets right) / log(pairs). So the best rule has an Err_β of 0 and
+        holds widely. Memorising earns 0, as does a failed rule: if failing cost more, a learner
+        would stop trying variables.
 
-        | `reward` | Formula | Note |
-        |---|---|---|
-        | `relative` | −ρ + g · (1 − ρ)⁴ − 0.002 · symbols | |
-        | `generality` | g · (1 − ρ)⁴ | Here g = log(confirmed) / log(pairs). |
-        | `err` | −Err_β | The paper's. It is near 0 for a rule that the data hardly tests. |
+        | `reward` | At the end |
+        |---|---|
+        | `generality` | g · (1 − ρ)⁴ |
+        | `err` | −Err_β, with the weights of `beta`. |
+        | `relative` | −ρ + g · (1 − ρ)⁴ − 0.002 · symbols, with 1 added to both counts of g. |
 
-        So memorising earns 0 on the ladder, as does a failed rule. If that cost more, a learner
-        would stop trying variables.""",
-    end="""An episode ends when the rule is finished or fails. On the family's own id a masked
+        Under the last two, a failed rule earns less than any finished one. The generality counts
+        distinct inputs, since a count of assignments would pay for splitting a variable.""",
+    end="""An episode ends when the rule is finished or fails. With `forgiving=False` a masked
         action ends it too, and earns 1 less than the worst rule can.""",
     metrics={
         "is_success": "The rule gives the focus and, unless that is one token, another pair too.",
+        "err": "Err_β. A failed rule has none, and gets a bound that no rule reaches.",
         "relative_err": "ρ.",
         "confirmed": "The inputs that the rule gets right.",
-        "score": "On the ladder: the rule's quality over that of the true rule, at most 1. Quality "
+        "score": "The rule's quality over that of the true rule, at most 1. Quality "
         "is the inputs confirmed besides the focus, times (1 − ρ)⁴. Where the true rule confirms "
         "no other, any rule for the focus scores 1. On your own data, the expert's best of 400 "
         "patterns stands in for the true rule.",
@@ -243,7 +252,7 @@ RULE_SEARCH = Family(
         "task": f"{_TASK} A function is tabulated once, on its 5,000 shortest inputs.",
         "split": "`train`, `validation` or `test`. Random grammars differ by split. One task's "
         "foci are divided 8 : 1 : 1, and its held-out pairs are never used.",
-        "reward": "`relative`, `generality` or `err`.",
+        "reward": "`generality`, `err` or `relative`.",
         "beta": "The β of Err_β. The higher it is, the less long instances weigh.",
         "equal_length": "A call may have as many symbols as the pattern, and not only fewer.",
         "grammars": "The size of the `random` pool.",
@@ -258,28 +267,29 @@ GRAMMAR_INDUCTION = Family(
     "lowers no error.",
     _layout,
     rewards={
-        "v0": "Each rule earns 100 · (the fall in the error) − 0.01 · symbols.",
+        "default": "Each rule earns 10 · (the fall in the error), and each action 0.5 times its "
+        "`share` hint.",
         "Easy": "Each rule earns 10 · (the fall in the error), and each action 0.5 times its "
         "`share` hint.",
         "Medium": "Each rule earns 10 · (the fall in the error).",
         "Hard": "Each rule earns 10 · (the fall in the error), on the withheld pairs too.",
     },
-    reward="""Each finished rule earns 100 · (the fall in the error) − 0.01 · symbols. With the
-        cursor it earns 10 · (the fall in the error), and a failed rule only uses an attempt.
+    reward="""Each finished rule earns 10 · (the fall in the error), and a failed rule only uses an
+        attempt. With `cursor=False` it earns 100 · (the fall in the error) − 0.01 · symbols.
 
         The error is a mean over the training pairs. A pair with no derivation has 1, as has one
         that takes over about 5,000 steps. Any other has three times its edit distance over the
         output's length, at most 1. Without that factor, a policy learns to give one constant
         answer. The pairs weigh equally, since with the weights of Err_β, memorising `walk twice`
         would pay more than the whole rule for `and`.""",
-    end="""An episode ends when its attempts are used, or no mistake is left that fits the sizes. On
-        the family's own id a masked action ends it too, and earns less than any episode can.""",
+    end="""An episode ends when its attempts are used, or no mistake is left that fits the sizes.
+        With `forgiving=False` a masked action ends it too, and earns less than any episode can.""",
     metrics={
         "is_success": "Every training pair is derived rightly.",
         "train_accuracy": "The share that is.",
         "held_out_accuracy": "The same for 50 pairs that no observation or reward depends on, or 0 "
         "if the task has none to spare. An endless problem has 10 to 20, up to thrice as long.",
-        "score": "On the ladder: `held_out_accuracy`.",
+        "score": "`held_out_accuracy`.",
         "relative_err": "The error.",
         "rules": "The rules that were kept.",
     },
@@ -289,13 +299,15 @@ GRAMMAR_INDUCTION = Family(
         "length.",
         "split": "`train`, `validation` or `test`. Samples of one task may overlap between splits, "
         "but a built-in language's `test` split is scored on its held-out pairs.",
-        "attempts": "Rules that an episode may write; at most 256.",
+        "attempts": "Rules that an episode may write; at most 256. The default is 16 for an "
+        "endless task, and 32 for another.",
         "grammars": "The number of problems, unless the task is endless.",
-        "examples": "Training pairs in each problem; at most 100,000.",
+        "examples": "Training pairs in each problem; at most 100,000. The default is 60 for an "
+        "endless task, and 200 for another.",
         "sub_phrases": "Whether a random grammar's pairs include the phrases that they call.",
         "words_given": "An endless grammar starts with the rules for its words. They are then "
         "never a focus, so an agent with a memory cannot fill in what `withheld` hides.",
-        "nested": "Adds actions, with no hints, that keep a variable to a class and nest calls. "
-        "`examples/play_pcfg_set.py` writes PCFG SET's grammar with them.",
+        "nested": "With `cursor=False`, adds actions that keep a variable to a class and nest "
+        "calls. `examples/play_pcfg_set.py` writes PCFG SET's grammar with them.",
     },
 )

@@ -15,7 +15,7 @@ from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.puzzles import SYLLABLES
 from ggr_gym.tasks.task import Split
 
-_RUNGS: dict[str, tuple[str, dict[str, Any]]] = {
+_LEVELS: dict[str, tuple[str, dict[str, Any]]] = {
     "step": ("Easy", {"lengths": (2, 2), "constants": 4}),
     "chain": ("Easy", {"lengths": (3, 5), "constants": 10, "extra_premises": 2}),
     "syllogism": ("Medium", {}),
@@ -45,7 +45,7 @@ class PremisePuzzle(NamedTuple):
 class Premises(Game[PremisePuzzle]):
     noun = "choice"
     answer_line = r".*[-=]>|(?:[-*\d.)]+ )?(?i:all|no|some) \w+ are "
-    levels = usual_levels = tuple(_RUNGS)
+    levels = usual_levels = tuple(_LEVELS)
 
     def draw(self, index: int, split: Split, level: str) -> PremisePuzzle:
         return _draw(index, split, level)
@@ -100,8 +100,8 @@ def question_in(prompt: str) -> Question:
 @lru_cache(maxsize=256)
 def _draw(index: int, split: Split, level: str) -> PremisePuzzle:
     """Every hypothesis has a proof, so that no constant answer is ever right."""
-    rung, sizes = _RUNGS[level]
-    batch = started(f"GGRPremiseSelection-{rung}-v0", index, split=split, invalid=0.0, **sizes)
+    level, sizes = _LEVELS[level]
+    batch = started(f"GGRPremiseSelection-{level}-v0", index, split=split, invalid=0.0, **sizes)
     drawn = batch.question()
     constants = list(drawn.base.constants)
     names = dict(

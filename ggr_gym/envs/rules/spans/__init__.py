@@ -1,1 +1,1 @@
-"""Writing a rule from whole spans and any symbols, as on the two rule families' own ids."""
+"""Writing a rule from whole spans and any symbols, as `cursor=False` does."""

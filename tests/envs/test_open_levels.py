@@ -1,4 +1,4 @@
-"""The Open rungs, against `str.replace`, plain derivation and a DFA that is walked in Python."""
+"""The Open ids, against `str.replace`, plain derivation and a DFA that is walked in Python."""
 
 import gymnasium as gym
 import numpy as np
@@ -11,11 +11,11 @@ from ggr_agents.baselines.trivial import trivial_plays
 from ggr_agents.cascades.finding import applied
 from ggr_gym import InputError
 from ggr_gym.envs.cascades import moves as cascade_moves
-from ggr_gym.envs.registry import OPEN_RUNGS, make_dynamics
+from ggr_gym.envs.registry import env_ids, make_dynamics
 from ggr_gym.rules.sketches import table
 
-GRAMMARS, DFAS, CASCADES = OPEN_RUNGS
-every_rung = pytest.mark.parametrize("env_id", OPEN_RUNGS)
+GRAMMARS, DFAS, CASCADES = env_ids("Open")
+every_level = pytest.mark.parametrize("env_id", env_ids("Open"))
 
 
 def mean_score(batch, actor):
@@ -29,7 +29,7 @@ def started(env_id, count, **arguments):
     return batch
 
 
-@every_rung
+@every_level
 @pytest.mark.parametrize("hints", [True, False])
 def test_observations_are_small_and_inside_their_space(env_id, hints):
     env = gym.make(env_id, hints=hints, render_mode="rgb_array").unwrapped
@@ -48,7 +48,7 @@ def test_observations_are_small_and_inside_their_space(env_id, hints):
     assert env.render().shape == (480, 800, 3)
 
 
-@every_rung
+@every_level
 def test_the_expert_scores_and_one_look_ahead_does_not(env_id):
     batch = make_dynamics(env_id, 60, split="test")
     chance = mean_score(batch, random_actor(np.random.default_rng(0)))
@@ -59,7 +59,7 @@ def test_the_expert_scores_and_one_look_ahead_does_not(env_id):
     assert mean_score(batch, load("policy", env_id, 0).act) >= chance + 0.1
 
 
-@every_rung
+@every_level
 def test_the_search_reads_only_the_observation_and_beats_the_script(env_id):
     batch = make_dynamics(env_id, 5, split="validation")
     scripted = mean_score(batch, load("scripted", env_id, 0).act)
@@ -67,7 +67,7 @@ def test_the_search_reads_only_the_observation_and_beats_the_script(env_id):
     assert mean_score(raw, load("search", env_id, 0).act) > max(scripted, 0.5)
 
 
-@every_rung
+@every_level
 def test_a_problem_depends_on_its_number_and_split_alone(env_id):
     seen, _ = gym.make_vec(env_id, 3).reset(options={"problem": [1, 7, 7]})
     alone, _ = gym.make(env_id).reset(options={"problem": 7})

@@ -1,4 +1,4 @@
-"""The ladder's problems and scores, against independent answers."""
+"""The levels' problems and scores, against independent answers."""
 
 import pickle
 import random
@@ -7,22 +7,22 @@ from itertools import product
 import gymnasium as gym
 import numpy as np
 import pytest
-from ggr_gym.envs.rule_search import items
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from ggr_agents.acting.actors import expert_actor, random_actor
 from ggr_agents.baselines.trivial import trivial_plays
 from ggr_gym import InputError, Transduction
-from ggr_gym.envs.ladder import RUNGS
-from ggr_gym.envs.registry import ENVIRONMENTS, env_ids, make_dynamics
+from ggr_gym.envs.registry import env_ids, environment, make_dynamics
+from ggr_gym.envs.rules import items
 from ggr_gym.logic.prover import find_clash
 from ggr_gym.tasks import random_language
 from ggr_gym.tasks.random_machines import random_machine
 from ggr_gym.tasks.random_proofs import random_questions
 from ggr_gym.transducers.machine import Arc, Transducer
 from ggr_gym.transducers.minimisation import minimise
+from strategies import LEVEL_IDS
 
-every_rung = pytest.mark.parametrize("env_id", RUNGS)
+every_level = pytest.mark.parametrize("env_id", LEVEL_IDS)
 
 
 def finish(env, choose):
@@ -37,7 +37,7 @@ def at_random(env, seed):
     return lambda: rng.choice(np.flatnonzero(env.action_masks()))
 
 
-@every_rung
+@every_level
 def test_the_gymnasium_checker_passes_and_observations_stay_in_their_space(env_id):
     env = gym.make(env_id).unwrapped
     check_env(env, skip_render_check=True)
@@ -52,7 +52,7 @@ def test_the_gymnasium_checker_passes_and_observations_stay_in_their_space(env_i
         assert 0 <= info["score"] <= 1
 
 
-@every_rung
+@every_level
 def test_the_expert_scores_and_thoughtless_play_does_not(env_id):
     dynamics = make_dynamics(env_id, 300, split="test")
 
@@ -66,7 +66,7 @@ def test_the_expert_scores_and_thoughtless_play_does_not(env_id):
         assert score(play(dynamics)) <= 0.15, name
 
 
-@every_rung
+@every_level
 def test_no_first_observation_occurs_in_two_splits(env_id):
     def observations(split, count):
         seen, _ = gym.make_vec(env_id, count, split=split).reset(options={"problem": range(count)})
@@ -78,7 +78,7 @@ def test_no_first_observation_occurs_in_two_splits(env_id):
     assert not validation & (train | test)
 
 
-@every_rung
+@every_level
 def test_a_problem_depends_on_its_index_alone(env_id):
     env, envs = gym.make(env_id).unwrapped, gym.make_vec(env_id, 3)
     envs.reset(seed=1)
@@ -92,7 +92,7 @@ def test_a_problem_depends_on_its_index_alone(env_id):
         assert (rewards[1], rewards[2], ended[2]) == (reward, reward, done)
 
 
-@every_rung
+@every_level
 def test_a_masked_action_plays_the_first_legal_one(env_id):
     env, tried = gym.make(env_id).unwrapped, 0
     for seed in range(20):
@@ -127,7 +127,7 @@ def test_a_state_is_small_and_continues_identically_in_another_environment(env_i
         stranger.set_state(env.get_state())
 
 
-@every_rung
+@every_level
 def test_a_pickled_environment_continues_identically(env_id):
     env = gym.make(env_id).unwrapped
     env.reset(seed=0)
@@ -248,7 +248,7 @@ def test_the_score_of_a_learned_machine_is_its_exact_error_on_all_inputs():
 @pytest.mark.parametrize("level", ["Easy", "Medium", "Hard"])
 def test_the_checker_agrees_with_each_generated_question(level):
     env, valid = gym.make(f"GGRPremiseSelection-{level}-v0").unwrapped, 0
-    shortest, longest = RUNGS[env.spec.id].arguments["lengths"]
+    shortest, longest = environment(env.spec.id).defaults()["lengths"]
     for seed in range(100):
         env.reset(seed=seed)
         question, info = env.dynamics.question(), finish(env, env.expert_action)[-1][4]
@@ -322,7 +322,9 @@ def test_a_task_is_a_list_or_a_generator(family, generator, arguments):
         assert total > 1.5
 
 
-@pytest.mark.parametrize("env_id", [*ENVIRONMENTS, *(each for each in RUNGS if "Hard" in each)])
+@pytest.mark.parametrize(
+    "env_id", [*env_ids("default"), *(each for each in LEVEL_IDS if "Hard" in each)]
+)
 @pytest.mark.parametrize("bad", [None, "many", -1, {}])
 def test_a_bad_argument_is_named(env_id, bad):
     name = "budget" if "Theorem" in env_id else "invalid" if "Premise" in env_id else "noise"
@@ -340,7 +342,7 @@ def test_arguments_that_allow_no_problem_are_refused():
         tiny.reset(seed=0)
 
 
-@pytest.mark.parametrize("env_id", [each for each in RUNGS if "Hard" in each])
+@pytest.mark.parametrize("env_id", [each for each in LEVEL_IDS if "Hard" in each])
 def test_each_step_is_described_and_drawn(env_id):
     env = gym.make(env_id, render_mode="rgb_array").unwrapped
     env.reset(seed=0)

@@ -1,4 +1,4 @@
-"""The ladder's agents, each held near its documented score, and the ways to train one."""
+"""The levels' agents, each held near its documented score, and the ways to train one."""
 
 import runpy
 from pathlib import Path
@@ -18,11 +18,11 @@ from ggr_agents.records.config import built_in_configs, load_config
 from ggr_agents.training import GGRPolicy, SB3VecEnv
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
 from ggr_gym import InputError
-from ggr_gym.envs.ladder import RUNGS
 from ggr_gym.envs.registry import env_ids, make_dynamics
+from strategies import LEVEL_IDS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-RAW = [env_id for env_id in RUNGS if "Easy" not in env_id]
+RAW = [env_id for env_id in LEVEL_IDS if "Easy" not in env_id]
 # The least for the policy and the search on Hard, whatever the manual says. Elsewhere it is 0.85.
 HARD_FLOORS = {
     "RuleSearch": (0.78, 0.6),
@@ -34,16 +34,16 @@ HARD_FLOORS = {
 
 
 def documented(env_id):
-    """The mean score of each agent on a rung, from the manual's tables."""
+    """The mean score of each agent on a level, from the manual's tables."""
     family, level, _ = env_id.removeprefix("GGR").split("-")
-    page = (Path(__file__).parents[2] / "docs/results/ladder.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/results/levels.md").read_text()
     table = page[page.index(f"| {level} | random") :].splitlines()
     row = next(line for line in table if line.startswith(f"| {family} |"))
     cells = zip(table[0].split("|")[2:-1], row.split("|")[2:-1], strict=True)
     return {agent.strip(): float(cell.split()[0]) for agent, cell in cells}
 
 
-@pytest.mark.parametrize("env_id", RUNGS)
+@pytest.mark.parametrize("env_id", LEVEL_IDS)
 def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
     """Within about two standard errors of these samples."""
     family, level, _ = env_id.removeprefix("GGR").split("-")
@@ -54,7 +54,7 @@ def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
     assert searched >= max(floors[1], stated["classical"] - 0.13)
 
 
-@pytest.mark.parametrize("env_id", [each for each in RUNGS if "Medium" in each])
+@pytest.mark.parametrize("env_id", [each for each in LEVEL_IDS if "Medium" in each])
 def test_a_script_solves_medium_from_single_observations(env_id):
     env, act, scores = gym.make(env_id, split="test"), load_agent(env_id, "scripted"), []
     for problem in range(40):
