@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from fnmatch import fnmatch
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -21,10 +22,10 @@ import typer
 
 import new_tasks
 from ggr_agents.discovery import discover, loop, refining
+from ggr_agents.discovery.doubts import Doubts
 from ggr_agents.discovery.routes import ROUTES, Search
 from ggr_gym import Grammar, Transduction
 from ggr_gym.formats.pairs import read_pairs
-from ggr_gym.rules.uses.support import Support, unseen
 from ggr_gym.tasks import scan
 from ggr_gym.tasks.random_grammars import corrupt
 from ggr_gym.text import Tokenization, Tokens
@@ -36,6 +37,7 @@ Task = Callable[[], list[Pairs]]
 """Gives the training pairs, and then each set of test pairs."""
 SCAN = "length addprim_jump addprim_turn_left simple template_around_right mcd1 mcd2 simple_p1"
 BY_CHARACTER = ("bulgarian", "spanish", "roman", "snake", "date", "dutch")
+THRESHOLDS = 0, 1, 2, 5, 20
 ABLATED = [
     "SCAN simple_p1",
     "MiniSCAN",
@@ -180,20 +182,38 @@ def edits(data: Path) -> None:
 @app.command()
 def abstaining(data: Path, only: str = "GeoQuery,g2p ice,everyday digits-to-english") -> None:
     """The share answered and the accuracy on those, by `--min-support`."""
-    thresholds = 0, 1, 2, 5, 20
-    header("Task", *thresholds)
+    header("Task", *THRESHOLDS)
     for name, task in (each for each in tasks(data) if each[0] in only.split(",")):
         train, test, *_ = task()
-        grammar = discover(Transduction.from_pairs(train)).grammar
-        support = Support(grammar, train)
-        outputs = dict(zip(test, grammar.attempt(test), strict=True))
-        answers = [
-            (0 if new else len(backing.inputs), is_right(test, text, outputs[text]))
-            for text, new in zip(test, unseen(test, grammar.seen), strict=True)
-            if (backing := support.weakest(text))
-        ]
-        kept = ([is_so for count, is_so in answers if count >= least] for least in thresholds)
-        row(name, *(f"{len(k) / len(test):.0%}: {fmean(k or [0]):.0%}" for k in kept))
+        row(name, *_coverage([(Transduction.from_pairs(train), test)]))
+    for count in (2, 3, 5):
+        edits = []
+        for file in sorted(data.glob("edits/*_train.tsv")):
+            train, test = (
+                Transduction.from_file(str(file).replace("_train", part), tokens="characters").pairs
+                for part in ("_train", "_test")
+            )
+            few = dict(islice(train.items(), count))
+            edits.append((Transduction.from_pairs(few, tokens="characters"), test))
+        row(f"The edits, from {count} pairs", *_coverage(edits))
+
+
+def _coverage(problems: list[tuple[Transduction, Pairs]]) -> list[str]:
+    verdicts: dict[int, list[bool]] = {least: [] for least in THRESHOLDS}
+    for train, test in problems:
+        grammar = discover(train).grammar
+        doubts = Doubts(grammar, train.pairs)
+        texts = list(test)
+        outputs = grammar.attempt(texts)
+        for least in THRESHOLDS:
+            doubted = doubts.doubted(texts, least) if least else ()
+            verdicts[least] += [
+                is_right(test, texts[place], output)
+                for place, output in enumerate(outputs)
+                if output is not None and place not in doubted
+            ]
+    total = sum(len(test) for _, test in problems)
+    return [f"{len(v) / total:.0%}: {fmean(v):.0%}" if v else "0%" for v in verdicts.values()]
 
 
 @app.command()

@@ -152,7 +152,7 @@ def dfas(problems: int = 50, seconds: float = 8) -> None:
     batch.start(np.arange(problems), np.arange(problems))
 
     def ours(labels: Any, limit: float) -> Any:
-        machine, _ = learn_acceptor(labels)
+        machine = learn_acceptor(labels)
         machine = smaller_acceptor(labels, machine, limit) if limit else machine
         return lambda text: machine(text) is not None
 

@@ -101,11 +101,15 @@ def trained(out: Path, env_id: str, name: str) -> list[str]:
 
 
 def untrained(env_id: str, agent: str) -> str:
-    test = make_dynamics(env_id, PROBLEMS, split="test")
+    """`scripted` reads the hints, and `search` the raw problem."""
+    arguments = {"hints": agent != "search"}
+    test = make_dynamics(env_id, PROBLEMS, split="test", **arguments)
     scores = []
     for seed in range(3):
-        is_expert = agent == "expert"
-        actor = expert_actor(test) if is_expert else load_actor(agent, env_id, seed, sample=False)
+        if agent == "expert":
+            actor = expert_actor(test)
+        else:
+            actor = load_actor(agent, env_id, seed, sample=False, arguments=arguments)
         scores.append(score(test, actor, seed))
     return spread(scores, 2)
 

@@ -21,10 +21,10 @@ def train(env_id: str, level: str, steps: int = 8, tokens: int = 64) -> dict[str
     """For each reward, the share of the groups in which it differs. Only those teach anything."""
     differ: dict[str, list[bool]] = {"graded": [], "exact": []}
 
-    def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+    def reward(completions: Sequence[Any], **columns: Any) -> list[float | None]:
         graded = graded_reward(completions, **columns)
         for name, rewards in ("graded", graded), ("exact", exact_reward(completions, **columns)):
-            differ[name] += (np.ptp(np.reshape(rewards, (-1, GROUP)), axis=1) > 0).tolist()
+            differ[name] += (np.ptp(np.array(rewards).reshape(-1, GROUP), axis=1) > 0).tolist()
         return graded
 
     with tempfile.TemporaryDirectory() as folder:

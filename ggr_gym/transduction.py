@@ -10,6 +10,7 @@ from itertools import count, islice, product
 from ggr_gym.errors import InputError, notify, require_count, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.formats.pairs import Pair, PairsFile, read_pairs
+from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, join, of_outputs
 from ggr_gym.transducers.machine import Transducer
@@ -123,7 +124,7 @@ class Transduction:
         alphabet: Text | None = None,
         *,
         tokens: Tokenization = "words",
-        columns: tuple[int, int] | None = None,
+        columns: ColumnChoice | None = None,
         variants: bool = False,
     ) -> Transduction:
         """Read a pairs file, whose form is recognised from its content.
@@ -134,7 +135,8 @@ class Transduction:
                 that occur.
             tokens: How text is split: `words`, `characters`, or one for each side, as in
                 `characters:words`.
-            columns: A table's input and output columns, counted from 1.
+            columns: A table's input and output columns, counted from 1. Several input columns
+                are given as `("1+2", 3)`.
             variants: As in `from_pairs`.
 
         Returns:

@@ -30,10 +30,10 @@ SHAPES = "from collections import namedtuple\nPair = namedtuple('Pair', '{}')\n"
 
 
 def test_only_the_kernels_that_an_edit_reaches_are_compiled_again(tmp_path, write):
-    def run():
+    def run(**variables):
         """The two results, and whether each kernel was compiled."""
         command = [sys.executable, "-B", "-c", "import sample.work"]
-        environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+        environment = {**os.environ, "PYTHONPATH": str(tmp_path), **variables}
         return list(map(int, subprocess.check_output(command, env=environment).split()))
 
     (tmp_path / "sample").mkdir()
@@ -41,6 +41,8 @@ def test_only_the_kernels_that_an_edit_reaches_are_compiled_again(tmp_path, writ
     write("sample/helper.py", HELPER.format("")), write("sample/constants.py", CONSTANTS.format(2))
     write("sample/shapes.py", SHAPES.format("left right"))
     assert run() == [2, 5, 1, 1]
+    # As in a read-only image, where numba would look only in the folder that it can write.
+    assert run(NUMBA_CACHE_DIR=str(tmp_path / "elsewhere")) == [2, 5, 0, 0]
     write("sample/unrelated.py", "x = 1")
     assert run() == [2, 5, 0, 0]
     write("sample/helper.py", HELPER.format("+ 1"))

@@ -62,6 +62,7 @@ def _run_commands() -> None:
     from ggr_gym.tasks import language
 
     of_labels({("a",): True, ("a", "a"): False}, 0, lambda done, total: None, time_limit=0.01)
+    of_labels({("a",): True, ("a", "a"): True}, 0, lambda done, total: None)
     find_cascade([("a", "b")])
     pairs = language("miniscan").train
     check(discover(pairs, time_limit=60).grammar, pairs)

@@ -73,8 +73,8 @@ _CONVENTIONS = {"forgiving": True, "scored": True}
 
 
 def _family(env_id: str, dynamics: str, page: str, about: str, **fields: Any) -> Environment:
-    paths = {"dynamics": f"ggr_gym.envs.{dynamics}", "page": f"ggr_gym.envs.reference.{page}"}
-    return Environment(env_id, env_id, about=about, searchable=True, **paths, **fields)
+    fields.update(dynamics=f"ggr_gym.envs.{dynamics}", page=f"ggr_gym.envs.reference.{page}")
+    return Environment(env_id, env_id, about=about, searchable=True, **fields)
 
 
 def _with_levels(name: str, dynamics: str, page: str, about: str) -> list[Environment]:
@@ -240,7 +240,9 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
         require_choice(f"argument of {env_id}", name, usual)
         if isinstance(usual[name], bool):
             require_flag(name, value)
-    implied = getattr(make, "implied_sizes", lambda _: {})(record.with_defaults(arguments))
+    implied = {}
+    if hasattr(make, "implied_sizes"):
+        implied = make.implied_sizes(record.with_defaults(arguments))
     own = {**record.arguments, **implied, **arguments}
     conventions = Conventions(**{k: own.pop(k) for k in Conventions._fields if k in own})
     if isinstance(record.dynamics, str) and is_generator(own.get("task")):

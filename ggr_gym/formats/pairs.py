@@ -10,6 +10,8 @@ from ggr_gym.files import PathLike, read_text
 from ggr_gym.formats import abbadingo, inflection, lexicon
 from ggr_gym.formats.json_pairs import Record, is_json, json_records
 from ggr_gym.formats.tables import (
+    NEXT_COLUMN,
+    ColumnChoice,
     Headings,
     Table,
     split_at_arrows,
@@ -57,7 +59,7 @@ class PairsFile(NamedTuple):
 
 
 def read_pairs(
-    path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
+    path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
 ) -> PairsFile:
     """Read `IN: … OUT: …` lines, JSON Lines, a table, or `.src`/`.tgt` twins."""
     tokens = checked(tokens)
@@ -85,14 +87,14 @@ def read_pairs(
 
 
 def read_inputs(
-    path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
+    path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
 ) -> list[Tokens]:
     """An input for each line of plain text, or for each record of a pairs file, in any form."""
     return list(numbered_inputs(path, tokens, columns).values())
 
 
 def numbered_inputs(
-    path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
+    path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
 ) -> dict[int, Tokens]:
     """The same, by line."""
     records = _records(source_files(path)[0], columns, tokens, needs_both=False)[1]
@@ -110,7 +112,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _records(
-    path: Path, columns: tuple[int, int] | None, tokens: Tokenization, needs_both: bool
+    path: Path, columns: ColumnChoice | None, tokens: Tokenization, needs_both: bool
 ) -> tuple[Form, Iterable[Record]]:
     if path.suffix in _TWINS and needs_both:
         inputs, outputs = source_files(path)
@@ -148,7 +150,10 @@ def _records(
     def record(line: int, cells: list[str]) -> Record:
         if not needs_both and not tokens.startswith("words") and inflection.has_tags(cells):
             return line, inflection.tagged_input(cells, tokens), None
-        return line, cells[0], cells[1] if len(cells) > 1 else None
+        text = cells[0]
+        if tokens.startswith("words"):
+            text = text.replace(NEXT_COLUMN, f" {NEXT_COLUMN} ")
+        return line, text, cells[1] if len(cells) > 1 else None
 
     return Form("table", delimiter, header), (record(*row) for row in rows)
 

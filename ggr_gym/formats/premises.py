@@ -8,7 +8,7 @@ from typing import Any
 
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, read_text
-from ggr_gym.formats.tables import Headings, split_table, two_columns
+from ggr_gym.formats.tables import ColumnChoice, Headings, split_table, two_columns
 from ggr_gym.logic.formulas import (
     ALL,
     ARROW,
@@ -35,16 +35,16 @@ Written = tuple[Formula, str]
 """A formula, and how its file spells it."""
 
 
-def read_knowledge_base(path: PathLike, columns: tuple[int, int] | None = None) -> KnowledgeBase:
+def read_knowledge_base(path: PathLike, columns: ColumnChoice | None = None) -> KnowledgeBase:
     return KnowledgeBase(_read(path, columns, "premises"))
 
 
-def read_hypotheses(path: PathLike, columns: tuple[int, int] | None = None) -> list[Written]:
+def read_hypotheses(path: PathLike, columns: ColumnChoice | None = None) -> list[Written]:
     """In the file's order, repeats included."""
     return _read(path, columns, "hypotheses")
 
 
-def _read(path: PathLike, columns: tuple[int, int] | None, what: str) -> list[Written]:
+def _read(path: PathLike, columns: ColumnChoice | None, what: str) -> list[Written]:
     text = read_text(path)
     if text.count("\n") > MAX_FORMULAS and not _is_json(text):
         raise InputError(f"{path}: over {MAX_FORMULAS:,} lines; use a part of it")
@@ -114,7 +114,7 @@ def _implication(subject: str, predicate: str, place: str) -> Written:
     return formula, f"{subject} -> {predicate}"
 
 
-def _from_table(text: str, source: str, columns: tuple[int, int] | None) -> Iterator[Written]:
+def _from_table(text: str, source: str, columns: ColumnChoice | None) -> Iterator[Written]:
     for line, cells in two_columns(split_table(text, source), _HEADINGS, columns).rows:
         subject, predicate, *_ = *cells, ""
         if ARROW.search(subject + predicate):

@@ -14,6 +14,10 @@ from ggr_gym.files import MAX_FILE_BYTES
 from ggr_gym.formats.headers import is_header
 
 ARROWS = ("=>", "-->", "->", "→", "⇒", "↦", ">")
+NEXT_COLUMN = "␟"
+"""The token between the cells of an input that has several."""
+ColumnChoice = tuple[int | str, int]
+"""The input's column and the output's, from 1. Several input columns are written as `1+2`."""
 _SAMPLE_LINES = 200
 _MAX_TITLE_LINES = 5
 _ROWS_PER_LABEL = 10
@@ -95,7 +99,7 @@ def split_at_arrows(text: str, source: str) -> Table | None:
 def two_columns(
     table: Table,
     headings: Headings,
-    columns: tuple[int, int] | None = None,
+    columns: ColumnChoice | None = None,
     needs_both: bool = True,
 ) -> Columns:
     """Each row's two cells. A row too short to have the second keeps only the first.
@@ -125,13 +129,14 @@ def two_columns(
         rows = [row for row in rows if row.cells != names]
         _refuse_wider(rows, len(names), source)
     if columns:
-        if min(columns) < 1 or columns[0] == columns[1]:
-            raise InputError(f"columns must be two different numbers from 1, not {columns}")
-        chosen = columns[0] - 1, columns[1] - 1
+        chosen = _indices(columns)
     wanted = chosen or _unnamed(rows, source, headings, needs_both)
 
     def pick(cells: list[str]) -> list[str]:
-        return [cells[index] for index in wanted if index < len(cells)]
+        if len(wanted) <= 2 or not any(cells):
+            return [cells[index] for index in wanted if index < len(cells)]
+        *inputs, output = (cells[index] if index < len(cells) else "" for index in wanted)
+        return [NEXT_COLUMN.join(inputs), output]
 
     for line, cells in rows:
         if any("\n" in cell for cell in pick(cells)):
@@ -143,6 +148,18 @@ def two_columns(
     return Columns(picked, table.delimiter, tuple(pick(names)))
 
 
+def _indices(columns: ColumnChoice) -> tuple[int, ...]:
+    """Of the input's columns and then the output's, from 0."""
+    numbers = [*str(columns[0]).split("+"), str(columns[1])]
+    indices = tuple(int(each) - 1 if each.isdecimal() else -1 for each in numbers)
+    if min(indices) < 0 or len(set(indices)) < len(indices):
+        raise InputError(
+            f"columns must be two different numbers from 1, not {columns[0]} and {columns[1]}; "
+            "for several input columns, write 1+2 as the first"
+        )
+    return indices
+
+
 def _under_titles(rows: list[Row], top: int, headings: Headings) -> int:
     """The place of a header below titles of any width, if more pairs follow than precede it."""
     for place, row in enumerate(rows[: _MAX_TITLE_LINES + 1]):
@@ -151,10 +168,10 @@ def _under_titles(rows: list[Row], top: int, headings: Headings) -> int:
     return top
 
 
-def _starts_with_header(rows: list[Row], columns: tuple[int, int] | None) -> bool:
+def _starts_with_header(rows: list[Row], columns: ColumnChoice | None) -> bool:
     def picked(cells: list[str]) -> list[str]:
         if columns:
-            return [cells[number - 1] for number in columns if 0 < number <= len(cells)]
+            return [cells[index] for index in _indices(columns)[-2:] if index < len(cells)]
         return [cell for cell in cells if cell][:2]
 
     first, *others = (picked(row.cells) for row in rows)

@@ -4,7 +4,7 @@ from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, peek_text
 from ggr_gym.formats import abbadingo
 from ggr_gym.formats.pairs import Form, Pair, PairsFile, read_pairs, source_files
-from ggr_gym.formats.tables import ARROWS
+from ggr_gym.formats.tables import ARROWS, ColumnChoice
 from ggr_gym.text import Tokenization, split
 
 ACCEPTED, REJECTED = ("1",), ("0",)
@@ -12,7 +12,7 @@ _MARKS_OF_PAIRS = ("\t", ",", ";", "|", "{", "[", "IN:", *ARROWS)
 
 
 def read_traces(
-    path: PathLike, tokens: Tokenization = "words", columns: tuple[int, int] | None = None
+    path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
 ) -> PairsFile:
     """As `read_pairs`, but a file in which no line has an output lists accepted traces."""
     if not columns and len(source_files(path)) == 1 and (log := _log(peek_text(path))):

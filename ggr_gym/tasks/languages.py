@@ -6,6 +6,7 @@ from functools import cache
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
 from ggr_gym.formats.machines import is_machine_file, read_machine
+from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.tasks import scan
 from ggr_gym.tasks.miniscan import miniscan
 from ggr_gym.tasks.montague import montague
@@ -52,7 +53,7 @@ def training_data(
     task: PathLike | Transduction | Transducer,
     *,
     tokens: Tokenization = "words",
-    columns: tuple[int, int] | None = None,
+    columns: ColumnChoice | None = None,
     also: Sequence[str] = (),
 ) -> Transduction:
     """Get training pairs from whatever a `task` argument may be.

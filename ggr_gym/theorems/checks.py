@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 
 from ggr_gym.theorems.library import CONNECTIVES, QUANTIFIERS, Statement, Term
 
@@ -43,14 +43,21 @@ def _uses(formula: Term) -> list[tuple[str, _Use]]:
     return list(dict.fromkeys(walk(formula, "predicate", frozenset())))
 
 
+def is_numeral(symbol: str) -> bool:
+    return symbol.lstrip("+-")[:1].isdigit()
+
+
 def in_plain_logic(statements: Sequence[Statement]) -> tuple[list[Term], list[Term]]:
     """Their formulas without `$distinct` and quoted objects, and axioms that keep those apart.
 
     Each object has a number, and a predicate for each binary digit says which digit that has. So n
     objects need n log n literals, and not n² inequalities.
     """
-    quoted = (symbol for each in statements for symbol in each.symbols if symbol[0] == '"')
-    objects = {name: Term(f"ggr_object_{n}") for n, name in enumerate(dict.fromkeys(quoted))}
+    symbols = dict.fromkeys(symbol for each in statements for symbol in each.symbols)
+    distinct = [symbol for symbol in symbols if symbol[0] == '"']
+    if distinct:  # a number is no object, but two numerals may be one number
+        distinct += islice(filter(is_numeral, symbols), 1)
+    objects = {name: Term(f"ggr_object_{n}") for n, name in enumerate(distinct)}
 
     def plain(node: Term) -> Term:
         if node.head in objects:

@@ -31,15 +31,17 @@ def test_the_shipped_policy_solves_a_language_with_every_token_renamed(name):
 @pytest.mark.parametrize("agent", ["policy", "search"])
 def test_random_grammars_are_recovered(agent):
     languages = [random_language(index, "validation") for index in range(10)]
-    scores = [discover(each.train, agent).grammar.accuracy(each.test.pairs) for each in languages]
+    found = [discover(each.train, agent) for each in languages]
+    scores = [a.grammar.accuracy(b.test.pairs) for a, b in zip(found, languages, strict=True)]
     assert sum(scores) / len(scores) > 0.95
+    assert 3 * sum(each.rules_by_agent for each in found) > sum(len(each.grammar) for each in found)
 
 
-def test_random_actions_in_the_same_loop_fail_and_keep_to_the_budget():
+def test_random_actions_get_no_credit_and_keep_to_the_budget():
     each = random_language(0, "validation")
     found = discover(each.train, "random", budget=500)
     assert 0 < found.rules_scored <= 500
-    assert found.grammar.accuracy(each.test.pairs) < 0.2
+    assert found.rules_by_agent == 0
     assert found.train_accuracy == pytest.approx(found.grammar.accuracy(each.train.pairs))
 
 
@@ -60,7 +62,7 @@ def test_discover_then_apply(ggr, write):
 def test_what_discover_prints_is_a_rule_file(ggr):
     printed = ggr("discover", "miniscan").out
     assert Grammar.parse(printed).accuracy(language("miniscan").test.pairs) == 1
-    assert "held-out accuracy 100.00% on 10 pairs" in printed
+    assert "test accuracy 100.0% (10 of 10;" in printed
 
 
 @pytest.mark.parametrize(
@@ -94,3 +96,10 @@ def test_a_run_of_grammar_induction_can_propose_rules():
     weights = resources.files("ggr_agents") / "weights/grammar-induction-medium-reward.safetensors"
     miniscan = language("miniscan")
     assert discover(miniscan.train, str(weights)).grammar.accuracy(miniscan.test.pairs) == 1
+
+
+def test_a_useless_agent_leaves_the_searchs_grammar():
+    pairs = language("miniscan").train
+    found = discover(pairs, "random")
+    assert found.grammar.rules == discover(pairs).grammar.rules
+    assert found.rules_by_agent == 0

@@ -3,9 +3,10 @@ import pytest
 import torch
 
 from ggr_agents.networks.policy import Policy
-from ggr_agents.records.catalogue import CATALOGUE
+from ggr_agents.records.catalogue import CATALOGUE, shipped_name
 
-pytestmark = pytest.mark.parametrize("env_id", CATALOGUE)
+READERS = ["GGRQuotient-Medium-v0", "GGRTransducerEdges-Medium-v0"]
+pytestmark = pytest.mark.parametrize("env_id", list(dict.fromkeys([*CATALOGUE, *READERS])))
 
 
 def observations(env_id, count, device):
@@ -16,7 +17,7 @@ def observations(env_id, count, device):
 @pytest.mark.parametrize("training", [False, True])
 def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, training):
     """Meta tensors hold no data, so anything that would wait for a GPU raises on them."""
-    network = Policy.shipped(CATALOGUE[env_id].config).network.to("meta").train(training)
+    network = Policy.shipped(shipped_name("policy", env_id)).network.to("meta").train(training)
     calls = []
 
     class Counting(torch.overrides.TorchFunctionMode):
@@ -35,7 +36,7 @@ def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, tr
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_gpu_gives_the_same_logits_with_no_sync(env_id):
-    name, batch = CATALOGUE[env_id].config, observations(env_id, 64, "cuda")
+    name, batch = shipped_name("policy", env_id), observations(env_id, 64, "cuda")
     on_cpu, on_gpu = (Policy.shipped(name, device).network.eval() for device in ("cpu", "cuda"))
     torch.cuda.set_sync_debug_mode("error")
     try:

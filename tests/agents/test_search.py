@@ -73,3 +73,10 @@ def test_the_command_reports_the_search(ggr):
     alone, searched = (ggr(*command, *more, "--json").json for more in ([], ["--search", 500]))
     assert searched["reward"] > alone["reward"] + 0.3
     assert 0 < searched["simulated_steps"] <= 500
+
+
+@pytest.mark.parametrize("steps", [-1, 2.5])
+def test_steps_that_would_never_run_out_are_refused(steps):
+    dynamics = make_dynamics("GGRQuotient-Medium-v0", 4)
+    with pytest.raises(InputError, match="steps must be a whole number"):
+        Search(dynamics, first_legal, steps, 4, np.random.default_rng(0))

@@ -3,6 +3,7 @@ import json
 import pickle
 import sys
 import types
+from functools import partial
 
 import numpy as np
 import pytest
@@ -68,7 +69,8 @@ def test_the_classical_method_gets_no_hints_on_a_track_without_them(task):
 
 
 def test_every_way_to_step_is_counted(tmp_path):
-    make_env = MakeEnv(TASKS["quotient-easy"].rules, tmp_path)
+    arguments = partial(suite(2).arguments, "quotient-easy")
+    make_env = MakeEnv(TASKS["quotient-easy"].rules, tmp_path, arguments, "GGRQuotient-Easy-v0")
     env = make_env().unwrapped
     env.reset(seed=0)
     start = env.get_state()
@@ -185,8 +187,7 @@ def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
     ("arguments", "message"),
     [
         ("--suite 4", "no such suite; choose 1, 2 or 3"),
-        ("--task quotient-easy", "add --suite 2"),
-        ("--draw 1", "suite 1 has one set of test problems"),
+        ("--suite 1", "suite 1"),
         ("--agent random --name policy", "no baseline's name"),
         ("--name mine", "give exactly one --agent"),
         ("--agent random --set a=1", "random has no settings"),

@@ -11,7 +11,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 from ggr_agents.discovery import RuleLearner, discover, routes
-from ggr_gym import Grammar, InputError, Transduction
+from ggr_agents.discovery.selection import Selection
+from ggr_gym import Grammar, InputError, Rule, Transduction
 from ggr_gym.rules.uses.scoring import score
 
 CASES = Path(__file__).parents[1] / "cases" / "grammars"
@@ -177,7 +178,7 @@ def test_the_learner_follows_scikit_learns_conventions():
     assert cross_val_score(learner, PEOPLE[["raw"]], PEOPLE["clean"], cv=2).tolist() == [1, 1]
     learner.fit(PEOPLE["raw"], PEOPLE["clean"])
     assert learner.predict(pd.Series(["Max Born", None, "Euclid"])) == ["born", None, None]
-    assert learner.set_params(min_support=1).predict(["Ada Li", "Ada Ωi"]) == ["li", None]
+    assert learner.set_params(min_support=1).predict(["Ada Li", "Ada Ωi"]) == ["li", "ωi"]
 
 
 @pytest.mark.parametrize(
@@ -192,3 +193,14 @@ def test_the_learner_follows_scikit_learns_conventions():
 def test_the_learner_names_the_bad_row(inputs, outputs, message):
     with pytest.raises(InputError, match=message):
         RuleLearner().fit(inputs, outputs)
+
+
+def test_rules_that_hold_are_not_given_up_for_slightly_shorter_ones_that_do_not():
+    pairs = [((f"w{n}", "a"), (f"W{n}", "A")) for n in range(20)]
+    words = [Rule(text[:1], output[:1]) for text, output in pairs]
+    join = Rule.parse("T($x a) = T($x) A")
+    selection = Selection(pairs, 1, Grammar([]))
+    whole = selection.fit((*words, join, Rule(("idle",) * 18, ())))
+    careless = selection.fit((*words[3:], join))
+    assert careless.cost < whole.cost < 0.8 * selection.listing
+    assert selection.best is whole

@@ -161,7 +161,7 @@ def test_text_is_restored_only_where_it_was_taken_and_reaches_other_processes():
     ("env_id", "arguments"),
     [
         ("GGRRuleSearch-Hard-v0", {"grammars": -5}),
-        ("GGRGrammarInduction-v0", {"idioms": 0.5}),
+        ("GGRGrammarInduction-v0", {"grammars": 9}),
         ("GGRQuotient-Medium-v0", {"noise": 0.2}),
         ("GGRTransducerEdges-Easy-v0", {"machines": 3}),
         ("GGRPremiseSelection-Hard-v0", {"questions": 9}),

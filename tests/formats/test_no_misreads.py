@@ -27,7 +27,7 @@ RULES = "T($x twice) = T($x) T($x)\nT(walk) = WALK\nT(jump) = JUMP\nT(look) = LO
     [
         ("prompt,completion\nwalk,WALK\njump,JUMP\n", "line 1: 'prompt completion' is read as a"),
         ("| this | that |\n|---|:-:|\n| walk | WALK |\n| jump | JUMP |\n", "is read as a header"),
-        ("My pairs,\nwalk,WALK\njump,JUMP\n", "line 1 has one field"),
+        ("My pairs,\nwalk,WALK\njump,JUMP\n", "line 1 is passed over as a title"),
         ("# my data\nwalk\tWALK\n# more\njump\tJUMP\n", ""),
         ('input,output,notes\nwalk,WALK,"first\nsecond"\njump,JUMP,\n', "header"),
         ("\ufeffwalk\tWALK\n\ufeffjump\tJUMP\n", ""),

@@ -123,5 +123,5 @@ def test_abbadingo_traces_give_their_dfa(ggr, write):
 def test_a_learned_dfa_keeps_any_labels(seed):
     rng = random.Random(seed)
     labels = {text: rng.random() < 0.5 for text in rng.sample(strings("ab", 6), 30)}
-    machine, _ = learn_acceptor(labels)
+    machine = learn_acceptor(labels)
     assert {text: machine(text) is not None for text in labels} == labels

@@ -94,8 +94,8 @@ def test_a_dfa_is_recovered_through_noise(seed):
     truth = {text: text.count("a") % 4 == 1 for text in texts}
     flipped = set(rng.sample(texts, 15))
     noisy = {text: label != (text in flipped) for text, label in truth.items()}
-    assert not mislabelled(learn_acceptor(noisy, max_wrong=30)[0], truth)
-    assert not mislabelled(learn_acceptor(noisy)[0], noisy)
+    assert not mislabelled(learn_acceptor(noisy, max_wrong=30), truth)
+    assert not mislabelled(learn_acceptor(noisy), noisy)
 
 
 @pytest.mark.parametrize("name", ["outputs.dat", "flexfringe.dot"])

@@ -120,7 +120,11 @@ def test_time_runs_out_and_errors_are_told_apart(ggr, write):
     said = ggr("prove", library, "r(z)", "--prover-seconds", 1e-4, "--json")
     assert lines(said)[0]["derivable"] is None
     said = ggr("prove", library, "p(z, z)")
-    assert (said.code, "prover error" in said.out, "E prover failed" in said.err) == (2, True, True)
+    assert (said.code, "prover error" in said.out, "a name of its own" in said.err) == (
+        2,
+        True,
+        True,
+    )
 
 
 def test_without_e_the_premises_are_ranked_and_unchecked(ggr, write, monkeypatch):

@@ -5,6 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ggr_gym import Grammar, InputError, WorkLimitError
+from ggr_gym.rules.engine.derivation import derive
 from strategies import derive, grammars, rules, strings
 
 
@@ -103,3 +104,7 @@ def test_more_inputs_than_the_memo_holds_and_a_copy_of_a_used_grammar():
     inputs = [tuple(str(number * 7919)) for number in range(100_000)]
     assert grammar.apply(inputs) == [text[::-1] for text in inputs]
     assert pickle.loads(pickle.dumps(grammar))("a b") == ("b", "a")
+
+
+def test_the_kernel_pickles_by_its_own_name():
+    assert pickle.loads(pickle.dumps(derive)) is derive

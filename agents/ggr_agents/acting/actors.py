@@ -92,7 +92,7 @@ def load(
     if agent == "expert":
         return Privileged("the expert", lambda batch, posed: batch.play(posed, expert_actor(batch)))
     if agent in SCRIPTS:
-        if given["scaled"] and (agent != "scripted" or not given.get("hints", True)):
+        if given["scaled"] and not given.get("hints", True):
             return Agent(_on_raw_problem(str(agent), env_id, arguments or {}))
         return Agent(_script(str(agent), env_id, given))
     policy = load_policy(agent, env_id)

@@ -45,7 +45,7 @@ def _walk(name: str, law: Law) -> list[Rule]:
 
     rules = [Rule((_REST,), (Call((*[EDGE] * len(left), _REST, EDGE), walk),), name)]
     if old:
-        output = (*law.new, going_on((*left, *old), right))
+        output: tuple[Item, ...] = (*law.new, going_on((*left, *old), right))
         rules.append(Rule((*left, *old, *right, _REST), output, walk))
     else:  # an insertion passes the next segment too, or it would apply there again
         if right in ((), (EDGE,)):

@@ -52,7 +52,8 @@ class LawSearch:
         words = [*pairs, *(output for outputs in pairs.values() for output in outputs)]
         segments = sorted({segment for word in words for segment in word})
         codes = {segment: chr(_FIRST_CODE + n) for n, segment in enumerate(segments)}
-        self._places: dict[str, Place] = {"#": EDGE} | {code: s for s, code in codes.items()}
+        self._places: dict[str, Place] = {"#": EDGE}
+        self._places.update((code, segment) for segment, code in codes.items())
         self._views = {code: [code] for code in self._places}  # the places that fit each segment
         for each in classes:
             members = "".join(code for segment, code in codes.items() if fits(each, segment))
@@ -220,8 +221,10 @@ class LawSearch:
 
 
 def _edits(word: str, target: str) -> Iterator[_Change]:
-    for kind, at, to in Levenshtein.editops(word, target).as_list():
-        yield "" if kind == "insert" else word[at], "" if kind == "delete" else target[to]
+    for edit in Levenshtein.editops(word, target):
+        old = "" if edit.tag == "insert" else word[edit.src_pos]
+        new = "" if edit.tag == "delete" else target[edit.dest_pos]
+        yield old, new
     start = first = 0
     for at, to, size in Levenshtein.editops(word, target).as_matching_blocks():
         if (at, to) != (start, first):

@@ -37,7 +37,10 @@ def apply(
         typer.Option(metavar="PAIRS", help="The training pairs. Adds those behind each output."),
     ] = None,
     min_support: Annotated[
-        int, typer.Option(min=0, help="Abstain where a rule has fewer of them, or a token is new.")
+        int,
+        typer.Option(
+            min=0, help="Abstain where a rule has fewer of them, or the answer is in doubt."
+        ),
     ] = 0,
 ) -> None:
     """Print the output of a grammar or a machine for each line of INPUTS."""
@@ -63,8 +66,8 @@ def apply(
     new = unseen(texts, trained.alphabet if trained else grammar.seen)
     _warn_of_unseen(dict(zip(numbered, new, strict=True)))
     backings = list(map(Support(grammar, trained.pairs).weakest, texts)) if trained else []
-    if min_support:
-        _abstain(results, backings, new, min_support)
+    if trained:
+        _weigh_doubts(grammar, trained, numbered, results, min_support)
     if trained and not explain:
         _print_supported(results, backings, new, trained, as_json)
     elif explain and as_json:
@@ -97,15 +100,28 @@ def _warn_of_unseen(by_line: dict[int, list[str]]) -> None:
         )
 
 
-def _abstain(
-    results: list[Any], backings: Sequence[Backing | None], new: Sequence[list[str]], least: int
+def _weigh_doubts(
+    grammar: Grammar,
+    trained: Transduction,
+    numbered: dict[int, Tokens],
+    results: list[Any],
+    min_support: int,
 ) -> None:
-    doubted = [
-        n for n, each in enumerate(backings) if each and (len(each.inputs) < least or new[n])
-    ]
-    for index in doubted:
-        results[index] = None
-    if doubted:
+    """Name the line to label next, and with `min_support` strike out the doubtful results."""
+    from ggr_agents.discovery.doubts import Doubts
+
+    doubts = Doubts(grammar, trained.pairs)
+    texts = list(numbered.values())
+    if disputes := doubts.disputes(texts):
+        answers = (repr(join(each, of_outputs(grammar.tokens))) for each in disputes.answers)
+        warn(
+            f"rules of about the same cost disagree on {len(disputes.places):,} of {len(texts):,} "
+            f"inputs; label line {list(numbered)[disputes.best_to_label]} next, which could give "
+            + " or ".join(answers)
+        )
+    if min_support and (doubted := doubts.doubted(texts, min_support)):
+        for place in doubted:
+            results[place] = None
         warn(f"abstained on {len(doubted)} of {len(results)} inputs")
 
 

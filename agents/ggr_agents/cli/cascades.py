@@ -17,6 +17,7 @@ from ggr_gym.errors import require_positive, without_notes
 from ggr_gym.estimates import as_record
 from ggr_gym.files import Kind, check_output, peek_text, read_text, write_whole
 from ggr_gym.formats.pairs import read_pairs, source_files
+from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.text import Tokenization, Tokens, join, split
 from ggr_gym.variants import outputs_of
 
@@ -89,7 +90,7 @@ def cascade(
         say(str(tested))
 
 
-def _tokens_of(pairs: Path, columns: tuple[int, int] | None) -> Tokenization:
+def _tokens_of(pairs: Path, columns: ColumnChoice | None) -> Tokenization:
     """`words` where spaces, or lists in JSON, divide the segments."""
     for file in source_files(pairs):
         peek_text(file, times=2)

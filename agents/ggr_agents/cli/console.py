@@ -21,7 +21,8 @@ Agent = Annotated[
     str, typer.Option(help="policy, search, scripted, random, or the folder of a run.")
 ]
 Columns = Annotated[
-    tuple[int, int] | None, typer.Option(help="The two columns to read from a table, from 1.")
+    tuple[str, int] | None,
+    typer.Option(metavar="IN OUT", help="A table's columns, from 1. IN may be several, as 1+2."),
 ]
 
 

@@ -14,6 +14,7 @@ from ggr_gym.errors import require_positive
 from ggr_gym.estimates import as_record
 from ggr_gym.files import Kind, check_output, unused_beside
 from ggr_gym.formats.pairs import source_files
+from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.rules.uses.scoring import score
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs, split
 from ggr_gym.variants import Variants
@@ -83,7 +84,9 @@ def discover(
         found.grammar.save(out)
     is_hurried = time_limit is not None or found.stop == "interrupted"
     errors = _errors(found.grammar, data, beta, is_hurried)
-    tested = held_out and figures.tested(held_out.pairs, data.pairs, found.grammar.attempt)
+    tested = None
+    if held_out:
+        tested = figures.tested(held_out.pairs, data.pairs, found.grammar.attempt)
     if as_json:
         say_json(
             {
@@ -143,7 +146,7 @@ def _print_warnings(found: "Discovery") -> None:
 
 
 def _read(
-    pairs: str, tokens: Tokenization, columns: tuple[int, int] | None, given: Grammar | None
+    pairs: str, tokens: Tokenization, columns: ColumnChoice | None, given: Grammar | None
 ) -> Transduction:
     """Given rules say how text is split. Otherwise an inflection table has a token for each tag."""
     from ggr_gym.tasks import training_data

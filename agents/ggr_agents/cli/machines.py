@@ -16,6 +16,7 @@ from ggr_gym.files import check_output
 from ggr_gym.formats import machines
 from ggr_gym.formats.att import Epsilon
 from ggr_gym.formats.pairs import PairsFile, read_inputs, read_pairs, source_files
+from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.formats.traces import ACCEPTED, REJECTED, are_labelled, read_traces
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs
 from ggr_gym.transducers.distance import DEFAULT_BETA
@@ -101,7 +102,7 @@ def quotient(
         _print_reduction(record, [str(line) for line in lines if line])
 
 
-def apply(file: Path, inputs: Path, columns: tuple[int, int] | None, as_json: bool) -> None:
+def apply(file: Path, inputs: Path, columns: ColumnChoice | None, as_json: bool) -> None:
     """`ggr apply` on a machine. An acceptor writes 1 or 0."""
     machine = machines.read_machine(file)
     texts = _as_it_reads(machine, read_inputs(inputs, "words", columns))
@@ -114,7 +115,7 @@ def apply(file: Path, inputs: Path, columns: tuple[int, int] | None, as_json: bo
         warn(f"the machine has no output for {outputs.count(None):,} of {len(texts):,} inputs")
 
 
-def score(file: Path, pairs: Path, columns: tuple[int, int] | None, as_json: bool) -> None:
+def score(file: Path, pairs: Path, columns: ColumnChoice | None, as_json: bool) -> None:
     """`ggr score` on a machine."""
     machine = machines.read_machine(file)
     read = read_traces if _is_acceptor(machine) else read_pairs

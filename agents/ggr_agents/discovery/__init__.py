@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ggr_agents.discovery.loop import Discovery, discover
+from ggr_agents.discovery.loop import discover
+from ggr_agents.discovery.outcome import Discovery
 
 if TYPE_CHECKING:
     from ggr_agents.discovery.learner import RuleLearner

@@ -1,7 +1,7 @@
 """Discovery as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 from unicodedata import normalize
 
@@ -9,10 +9,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ggr_agents.discovery.doubts import Doubts
 from ggr_agents.discovery.loop import discover
 from ggr_gym import InputError, Transduction
 from ggr_gym.errors import require_count
-from ggr_gym.rules.uses.support import Support, unseen
+from ggr_gym.formats.tables import NEXT_COLUMN
 from ggr_gym.text import Tokenization, Tokens, checked, join, of_outputs, split
 
 
@@ -27,14 +28,14 @@ class Predictions(list[str | None]):
 
 
 class RuleLearner(BaseEstimator):  # type: ignore[misc]
-    """Learns rules from one column of strings to another.
+    """Learns rules from one or more columns of strings to another.
 
     Args:
         tokens: How text is split, as in `Transduction.from_pairs`. With `characters`, white space
             at the ends of a string counts too.
         time_limit: The most seconds of `fit`, without compilation.
-        min_support: `predict` abstains where a rule has fewer training pairs behind it, or a token
-            is new. With 0 it never does.
+        min_support: `predict` abstains where a rule has fewer training pairs behind it, or the
+            answer is otherwise in doubt. With 0 it never does.
         random_state: Fixes every random choice: a number, or a numpy `RandomState` or `Generator`.
 
     Attributes:
@@ -47,7 +48,8 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
         NotFittedError: From `predict` and `score`, before `fit`.
 
     Warns:
-        UserWarning: From `fit`, if the rules mostly memorise the pairs.
+        UserWarning: From `fit`, if the rules mostly memorise the pairs. From `predict`, if rules
+            of about the same cost disagree on some rows. It names the one to label next.
 
     Examples:
         >>> names = ["Ada Lovelace", "Alan Turing", "Kurt Gödel"]
@@ -69,7 +71,10 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Iterable[str], y: Iterable[str]) -> Self:
-        """Each is a list, an array or a pandas column. Of several outputs the commonest counts."""
+        """Each is a list, an array or a pandas column, and X may be a table of several.
+
+        Of several outputs for one input, the commonest counts.
+        """
         require_count("min_support", self.min_support, 0)
         inputs, outputs = _labelled(X, y)
         written = of_outputs(checked(self.tokens))
@@ -86,32 +91,51 @@ class RuleLearner(BaseEstimator):  # type: ignore[misc]
                 stacklevel=2,
             )
         self.grammar_ = self.discovery_.grammar
-        self._pairs = data.pairs
+        self._doubts = Doubts(self.grammar_, data.pairs)
+        self._cells = inputs[0].count(NEXT_COLUMN) + 1
         return self
 
     def predict(self, X: Iterable[str | None]) -> list[str | None]:
         """A string for each input, or None where it is missing or the rules give none."""
-        check_is_fitted(self)
-        grammar = self.grammar_
-        inputs = _column("X", X)
-        texts = [_split(each, grammar.tokens) for each in inputs if each is not None]
-        outputs = dict(zip(texts, grammar.attempt(texts), strict=True))
-        if self.min_support:
-            support = Support(grammar, self._pairs)
-            for text, new in zip(texts, unseen(texts, grammar.seen), strict=True):
-                backing = support.weakest(text)
-                if new or (backing and len(backing.inputs) < self.min_support):
-                    outputs[text] = None
-        found = (None if each is None else outputs[_split(each, grammar.tokens)] for each in inputs)
-        written = of_outputs(grammar.tokens)
-        return Predictions(join(o, written) if isinstance(o, tuple) else None for o in found)
+        rows = _column("X", X)
+        answers = self._answers(rows)
+        places, texts = self._texts(rows)
+        if not self.min_support and (disputes := self._doubts.disputes(texts)):
+            row = places[disputes.best_to_label]
+            warnings.warn(
+                f"rules of about the same cost disagree on {len(disputes.places):,} of "
+                f"{len(rows):,} rows; label row {row} next, where {rows[row]!r} could give "
+                + " or ".join(repr(self._joined(each)) for each in disputes.answers),
+                stacklevel=2,
+            )
+        return Predictions(answers)
 
     def score(self, X: Iterable[str], y: Iterable[str]) -> float:
         """The share of the outputs that are exactly right."""
         inputs, outputs = _labelled(X, y)
         written = of_outputs(self.tokens)
         wanted = (join(_split(each, written), written) for each in outputs)
-        return float(np.mean([a == b for a, b in zip(self.predict(inputs), wanted, strict=True)]))
+        return float(np.mean([a == b for a, b in zip(self._answers(inputs), wanted, strict=True)]))
+
+    def _answers(self, rows: Sequence[str | None]) -> list[str | None]:
+        places, texts = self._texts(rows)
+        doubted = self._doubts.doubted(texts, self.min_support) if self.min_support else ()
+        answers: list[str | None] = [None] * len(rows)
+        for index, output in enumerate(self.grammar_.attempt(texts)):
+            if isinstance(output, tuple) and index not in doubted:
+                answers[places[index]] = self._joined(output)
+        return answers
+
+    def _texts(self, rows: Sequence[str | None]) -> tuple[list[int], list[Tokens]]:
+        """The places and the tokens of the rows that are not missing."""
+        check_is_fitted(self)
+        present = {place: row for place, row in enumerate(rows) if row is not None}
+        if any(row.count(NEXT_COLUMN) + 1 != self._cells for row in present.values()):
+            raise InputError(f"X must have as many columns as it had in `fit`: {self._cells}")
+        return list(present), [_split(row, self.grammar_.tokens) for row in present.values()]
+
+    def _joined(self, output: Tokens) -> str:
+        return join(output, of_outputs(self.grammar_.tokens))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -133,19 +157,31 @@ def _seed(random_state: Any) -> int:
 
 
 def _split(text: str, tokens: Tokenization) -> Tokens:
-    return tuple(text) if tokens.startswith("characters") else split(text, tokens)
+    if tokens.startswith("characters"):
+        return tuple(text)
+    if tokens.startswith("words"):
+        text = text.replace(NEXT_COLUMN, f" {NEXT_COLUMN} ")
+    return split(text, tokens)
 
 
 def _column(name: str, values: Any) -> list[str | None]:
-    array = np.asarray(values if hasattr(values, "__len__") else list(values), dtype=object)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if array.ndim != 1:
+    """A string for each row, or None where all its cells are missing."""
+    table = np.asarray(values if hasattr(values, "__len__") else list(values), dtype=object)
+    if table.ndim == 1:
+        table = table[:, None]
+    if table.ndim != 2 or (name == "y" and table.shape[1] > 1):
         raise InputError(f"{name} must be one column of strings, such as a list or table['name']")
-    for row, value in enumerate(array):
-        if not isinstance(value, str) and str(value) not in ("None", "nan", "<NA>"):
-            raise InputError(f"row {row} of {name} is {value!r}; give strings, as by .astype(str)")
-    return [normalize("NFC", str(value)) if isinstance(value, str) else None for value in array]
+    rows: list[str | None] = []
+    for row, cells in enumerate(table):
+        for cell in cells:
+            if not isinstance(cell, str) and str(cell) not in ("None", "nan", "<NA>"):
+                raise InputError(
+                    f"row {row} of {name} is {cell!r}; give strings, as by .astype(str)"
+                )
+        joined = NEXT_COLUMN.join(cell if isinstance(cell, str) else "" for cell in cells)
+        is_missing = not any(isinstance(cell, str) for cell in cells)
+        rows.append(None if is_missing else normalize("NFC", joined))
+    return rows
 
 
 def _labelled(X: Any, y: Any) -> tuple[list[str], list[str]]:

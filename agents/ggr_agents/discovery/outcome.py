@@ -82,7 +82,7 @@ class Outcomes:
 
     def estimate(self, trials: Iterable[tuple[Rules, Sequence[Pair]]]) -> None:
         """Each trial has some rules, and pairs that they were learned without."""
-        verdicts = []
+        verdicts: list[bool] = []
         for rules, unseen in trials:
             texts = [text for text, _ in unseen]
             outputs = self._grammar(with_plain_names(rules, self._given)).attempt(texts)

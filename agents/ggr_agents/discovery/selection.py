@@ -110,9 +110,18 @@ class Selection:
         size = self._use(rules) + classes_cost(rules, self.given.classes)
         verdicts = np.empty(len(self.pairs), np.int8)
         found = Fit(rules, size + self._judge(order, limit - size, verdicts), verdicts)
-        if found.cost < min(limit, self.best.cost):
+        if found.cost < min(limit, self.best.cost) and not self._gives_up_too_much(found):
             self.best = found
         return found
+
+    def _gives_up_too_much(self, found: Fit) -> bool:
+        """The cost counts symbols, and not how many rules were tried. So on irregular data, short
+        rules that fit a few pairs each by chance can undercut longer ones that really hold."""
+        best = self.best
+        explains_the_pairs = best.cost < settings.MOSTLY * self.listing
+        is_far_shorter = found.cost < settings.FAR_SHORTER * best.cost
+        lost = len(found.mistakes) - len(best.mistakes)
+        return explains_the_pairs and not is_far_shorter and lost > settings.LOST * len(self.pairs)
 
     def _use(self, rules: Sequence[Rule]) -> float:
         """Returns the cost of the rules' symbols."""

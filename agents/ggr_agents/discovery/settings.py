@@ -15,6 +15,8 @@ SET_ASIDE = 0.1
 """The share of the pairs on which accuracy is estimated, up to `SAMPLE` of them."""
 FEW_PAIRS = 50
 """With fewer, the estimate is by cross-validation, and none is taken for an exception."""
+LOST, FAR_SHORTER = 0.1, 2 / 3
+"""A draft that is wrong on this share more of the pairs wins only at that share of the cost."""
 
 # How long to search.
 SOLVED = 0.03

@@ -18,6 +18,7 @@ from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.theorems.observing import view
 from ggr_gym.files import PathLike
 from ggr_gym.theorems import eprover
+from ggr_gym.theorems.checks import is_numeral
 from ggr_gym.theorems.evidence import Evidence
 from ggr_gym.theorems.library import Library, Query, Statement
 
@@ -137,9 +138,8 @@ def _without_proof(
     if proved is None:
         return Outcome(None, [], status=status)
     symbols = {symbol for each in (goal, *goal.assumed, *premises) for symbol in each.symbols}
-    numerals = {symbol for symbol in symbols if symbol.lstrip("+-")[0].isdigit()}
+    numerals = set(filter(is_numeral, symbols))
     defined = {symbol for symbol in symbols if symbol.startswith("$")} - _UNDERSTOOD
-    has_objects = any(symbol[0] == '"' for symbol in symbols)
-    if len(numerals) + has_objects > 1 or defined:  # plain names to E, so its model may be none
+    if len(numerals) > 1 or defined:  # E took them for plain names, so its model may be none
         return Outcome(None, [], status="Inappropriate")
     return Outcome(False, [], status="Satisfiable" if goal.is_refutation else "CounterSatisfiable")

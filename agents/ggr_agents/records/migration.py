@@ -41,7 +41,9 @@ def current_config(settings: dict[str, Any]) -> dict[str, Any]:
     """The keys of a config of any format, as today's. Bad values are left for the schema."""
     if not is_of_format_1(settings.get("format"), settings.get("env_args")):
         return settings
-    current = _with_current_id({"env": "GGRRuleSearch-v0", **settings, "format": FORMAT})
+    current: dict[str, Any] = _with_current_id(
+        {"env": "GGRRuleSearch-v0", **settings, "format": FORMAT}
+    )
     if isinstance(lessons := settings.get("curriculum"), list):
         current["curriculum"] = [_with_current_id(lesson) for lesson in lessons]
     if isinstance(start := settings.get("start"), str):

@@ -83,7 +83,7 @@ class SelfImitation(BaseAlgorithm):
     policy: MaskableMultiInputActorCriticPolicy
     step_limit = float("inf")
     """At so many steps it stops at once, even in the middle of an episode."""
-    load = classmethod(load_at_any_size)  # type: ignore[assignment]
+    load = classmethod(load_at_any_size)
 
     def __init__(
         self,

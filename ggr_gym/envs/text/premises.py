@@ -100,8 +100,8 @@ def question_in(prompt: str) -> Question:
 @lru_cache(maxsize=256)
 def _draw(index: int, split: Split, level: str) -> PremisePuzzle:
     """Every hypothesis has a proof, so that no constant answer is ever right."""
-    level, sizes = _LEVELS[level]
-    batch = started(f"GGRPremiseSelection-{level}-v0", index, split=split, invalid=0.0, **sizes)
+    id_level, sizes = _LEVELS[level]
+    batch = started(f"GGRPremiseSelection-{id_level}-v0", index, split=split, invalid=0.0, **sizes)
     drawn = batch.question()
     constants = list(drawn.base.constants)
     names = dict(

@@ -2,7 +2,7 @@
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.selection import Fit, Pair, Selection
-from ggr_agents.discovery.strings import repetition
+from ggr_agents.discovery.strings import cleanups, repetition
 from ggr_agents.discovery.strings.rules import Examples, by_cases, one_rule
 
 
@@ -34,7 +34,8 @@ def _best(examples: Examples, selection: Selection) -> Fit | None:
     for rules in repetition.drafts(examples):
         if better := selection.better(given + rules, rival):
             fits.append(rival := better)
-    is_unsolved = not found and all(len(fit.mistakes) for fit in fits)
-    if is_unsolved and (rules := by_cases(examples, selection.check_time)):
-        fits.append(selection.fit(given + rules))
+    if not found and all(len(fit.mistakes) for fit in fits):
+        # Cases can be shorter than a clean-up, but they know only the shapes that were shown.
+        drafts = cleanups.drafts(examples) or [by_cases(examples, selection.check_time)]
+        fits += [selection.fit(given + rules) for rules in drafts if rules]
     return min(fits, key=lambda fit: fit.cost, default=None)

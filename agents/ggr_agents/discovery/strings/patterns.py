@@ -47,9 +47,9 @@ class Patterns:
         self._members = cache(self._positions)
         self._parts = cache(self._possible_parts)
 
-    def cheapest(
+    def cheapest_first(
         self, cuts: Sequence[Place], copied: Sequence[bool], bound: float
-    ) -> tuple[float, tuple[Part, ...]] | None:
+    ) -> Iterator[tuple[float, tuple[Part, ...]]]:
         """`cuts` run from the start to the end, and `copied` tells of the stretch before each."""
         serial = count()
         first: tuple[Part, ...] = ()
@@ -62,7 +62,7 @@ class Patterns:
                 stretch -= 1
             others = zip(self._all[len(end) :], fits[len(end) :], strict=True)
             if not stretch and not any(own >> len(text) for text, own in others):
-                return cost, parts
+                yield cost, parts
             key = end, sum(map(bool, fits))
             if not stretch or visits[key] == _WAYS or (end, fits) in seen:
                 continue
@@ -73,7 +73,6 @@ class Patterns:
                 if total < bound and (before := self._prepend(part.symbol, end, fits)):
                     entry = total, next(serial), stretch, part.start, before, (part, *parts)
                     heapq.heappush(pending, entry)
-        return None
 
     def _possible_parts(self, cut: Place, end: Place, is_copied: bool) -> list[tuple[float, Part]]:
         """Those that end here, and start no earlier than the cut."""

@@ -16,27 +16,47 @@ from ggr_gym.rules.symbols import UNICODE, Call, Item, Symbol, Variable, variabl
 Examples = Sequence[tuple[str, str]]
 _PLANS, _SPLITS, _MOST_RULES = 5, 6, 3
 _BOUND, _MARGIN = 40.0, 3.0
+_RIVALS, _ABOUT = 20, 1.0  # for each plan; and the cost of one more variable
 _ITEM, _LETTER, _RECASING = 0.5, 2.0, 0.3  # the costs of a right side
 
 
 def one_rule(pairs: Examples, others: Sequence[str] = ()) -> tuple[float, Rule] | None:
     """The cheapest that is found, and its cost. It fits none of the `others`."""
-    texts = [text for text, _ in pairs]
-    patterns = Patterns(texts, others)
-    ends = (0,) * len(texts), tuple(map(len, texts))
+    patterns = Patterns([text for text, _ in pairs], others)
     best = None
     cheapest = math.inf
     for rough, plan in islice(plans(pairs), _PLANS):
         cheapest = min(cheapest, rough)
         if best and rough > cheapest + _MARGIN:
             break
-        cuts = sorted({*ends, *cuts_of(plan)})
-        cuttings = [piece for piece in plan if isinstance(piece, Cutting)]
-        copied = [any(piece.start < cut <= piece.end for piece in cuttings) for cut in cuts]
-        own = sum(map(_cost, plan))
-        if found := patterns.cheapest(cuts, copied, (best[0] if best else _BOUND + own) - own):
-            best = own + found[0], _rule(found[1], plan)
+        bound = best[0] if best else _BOUND + sum(map(_cost, plan))
+        best = next(_rules_of(plan, pairs, patterns, bound), best)
     return best
+
+
+def rivals(pairs: Examples) -> list[Rule]:
+    """The rules that fit the pairs at about the least cost."""
+    if not (best := one_rule(pairs)):
+        return []
+    patterns = Patterns([text for text, _ in pairs])
+    return [
+        rule
+        for _, plan in islice(plans(pairs), _PLANS)
+        for _, rule in islice(_rules_of(plan, pairs, patterns, best[0] + _ABOUT), _RIVALS)
+    ]
+
+
+def _rules_of(
+    plan: Plan, pairs: Examples, patterns: Patterns, bound: float
+) -> Iterator[tuple[float, Rule]]:
+    """Those that cost less than the bound, the cheapest first."""
+    ends = (0,) * len(pairs), tuple(len(text) for text, _ in pairs)
+    cuts = sorted({*ends, *cuts_of(plan)})
+    cuttings = [piece for piece in plan if isinstance(piece, Cutting)]
+    copied = [any(piece.start < cut <= piece.end for piece in cuttings) for cut in cuts]
+    own = sum(map(_cost, plan))
+    for cost, parts in patterns.cheapest_first(cuts, copied, bound - own):
+        yield own + cost, _rule(parts, plan)
 
 
 def _cost(piece: Cutting | str) -> float:
