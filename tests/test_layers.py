@@ -7,9 +7,9 @@ PACKAGE = Path(__file__).parents[1] / "ggr_gym"
 LEVELS = {
     "rules": 1,
     "transducers": 1,
-    "cascades": 1,
     "logic": 1,
     "theorems": 1,
+    "cascades": 2,
     "formats": 2,
     "transduction": 3,
     "tasks": 4,

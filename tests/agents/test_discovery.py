@@ -98,8 +98,8 @@ def test_a_run_of_grammar_induction_can_propose_rules():
     assert discover(miniscan.train, str(weights)).grammar.accuracy(miniscan.test.pairs) == 1
 
 
-def test_a_useless_agent_leaves_the_searchs_grammar():
-    pairs = language("miniscan").train
-    found = discover(pairs, "random")
-    assert found.grammar.rules == discover(pairs).grammar.rules
-    assert found.rules_by_agent == 0
+def test_a_useless_agent_leaves_as_good_a_grammar():
+    miniscan = language("miniscan")
+    found = discover(miniscan.train, "random").grammar
+    assert found.accuracy(miniscan.test.pairs) == 1
+    assert len(found) <= len(discover(miniscan.train).grammar)

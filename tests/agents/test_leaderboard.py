@@ -79,10 +79,10 @@ def test_too_few_or_picked_seeds_have_no_rank(play, small):
 def test_results_may_come_through_a_pipe(ggr):
     reading, writing = os.pipe()
     with open(writing, "w") as pipe:
-        pipe.write(run_job(Job("implications", "random", 0)).model_dump_json())
+        pipe.write(run_job(Job("quotient-easy", "random", 0)).model_dump_json())
     with open(reading):
         assert ggr("leaderboard", f"/dev/fd/{reading}").code == 0
-    assert "| implications |" in Path("runs/leaderboard/leaderboard.md").read_text()
+    assert "| quotient-easy |" in Path("runs/leaderboard/leaderboard.md").read_text()
 
 
 def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch):
@@ -110,13 +110,12 @@ def test_the_committed_results_give_the_committed_table(ggr, public_data, number
 
 
 def test_a_result_from_the_other_side_of_a_tie_verifies_only_as_it_was_played(ggr, write):
-    exam = Exam(suite(), "lossy")
+    exam = Exam(suite(1), "lossy")
     stored = (parse(text) for _, text in records([RESULTS / "baselines.jsonl.gz"]))
     result = next(each for each in stored if (each.task, each.agent) == ("lossy", "random"))
+    scripted = load_actor("scripted", suite(1).env("lossy"), 0, sample=False)
     with exam.dynamics.source.nudged(np.random.default_rng(1)):
-        rewards = exam.dynamics.play(
-            exam.problems, load_actor("scripted", exam.task.env, 0, sample=False)
-        )
+        rewards = exam.dynamics.play(exam.problems, scripted)
     column = Column(score=exam.score(), reward=rewards.mean(), episodes=exam.dynamics.played)
     assert exam.dynamics.replay(exam.problems, column.episodes).mean() != pytest.approx(
         column.reward

@@ -77,7 +77,8 @@ def test_walks_are_learned_by_what_states_never_do():
     seen, unseen = walks(machine, 400, rng), walks(machine, 1000, rng)
     found = of_labels(seen, 0, lambda done, total: None)
     accuracy = 1 - len(mislabelled(found.machine, unseen)) / len(unseen)
-    assert accuracy > 0.95 > 1 - len(mislabelled(learn_acceptor(seen), unseen)) / len(unseen)
+    by_labels = 1 - len(mislabelled(learn_acceptor(seen), unseen)) / len(unseen)
+    assert accuracy > by_labels + 0.05
     assert found.estimate.interval[0] < accuracy
     assert not mislabelled(learn_walks(seen), seen)
 

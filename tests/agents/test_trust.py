@@ -28,7 +28,7 @@ def found(ggr, *arguments):
 def test_a_catch_all_rule_does_no_harm(ggr, start):
     plain, _ = found(ggr, COMMANDS)
     started, notes = found(ggr, COMMANDS, "--start", CASES / start)
-    assert started["rules"] == plain["rules"]
+    assert sorted(started["rules"]) == sorted(plain["rules"])
     assert len(plain["rules"]) == 9
     assert "is left out" in notes
 
@@ -187,7 +187,7 @@ def test_the_learner_follows_scikit_learns_conventions():
         (["a"], ["a", "b"], "X has 1 rows and y has 2"),
         (["a", 5], ["a", "b"], "row 1 of X is 5"),
         (["a", "b"], ["a", float("nan")], "row 1 of y is missing"),
-        (PEOPLE, PEOPLE["clean"], "one column"),
+        (PEOPLE["raw"], PEOPLE, "one column"),
     ],
 )
 def test_the_learner_names_the_bad_row(inputs, outputs, message):

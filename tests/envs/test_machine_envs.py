@@ -32,7 +32,8 @@ def sample_error(machine, traces, beta):
 def test_merging_earns_states_saved_less_the_error_of_the_product_machine():
     rng = random.Random(0)
     sources = [disturb(unfold(random_machine(rng, 4, 2, 3), 4, rng), 0.1, rng) for _ in range(60)]
-    dynamics = Quotient(60, [Merging.of_machine(source, 0.3, 0.2) for source in sources])
+    task = [Merging.of_machine(source, 0.3, 0.2) for source in sources]
+    dynamics = Quotient(60, task, folded=False)
     for row, reward in enumerate(dynamics.play(range(60), mostly_keeping)):
         source, merged = sources[row], dynamics.machine(row)
         error, before = relative_err(source, merged, 0.2), len(source.states)
@@ -44,7 +45,7 @@ def test_merging_earns_states_saved_less_the_error_of_the_product_machine():
 
 
 def test_traces_are_scored_on_held_out_ones():
-    dynamics = Quotient(40, "traces", traces=40, noise=0.05)
+    dynamics = Quotient(40, "traces", traces=40, noise=0.05, folded=False)
     dynamics.play(range(40), mostly_keeping)
     errors = []
     for row, problem in enumerate(dynamics.problems[:40]):
@@ -62,7 +63,8 @@ def test_traces_are_scored_on_held_out_ones():
 def test_the_held_out_traces_leave_no_mark_on_the_observation():
     rng = random.Random(0)
     traces, *others = (random_traces(random_machine(rng, 4, 2, 2), 20, 8, rng) for _ in range(3))
-    dynamics = Quotient(2, [Merging.of_traces(traces, held_out) for held_out in others])
+    task = [Merging.of_traces(traces, held_out) for held_out in others]
+    dynamics = Quotient(2, task, folded=False)
 
     def act(observation, mask):
         assert all((array[0] == array[1]).all() for array in observation.values())

@@ -15,7 +15,7 @@ from ggr_gym.tasks.random_proofs import random_questions
 @pytest.mark.parametrize("early_stop", [True, False])
 def test_every_set_of_picks_earns_what_the_checker_says(early_stop):
     questions = random_questions(150, lengths=(1, 3), constants=4, extra_premises=4)
-    dynamics = PremiseSelection(128, questions, early_stop=early_stop)
+    dynamics = PremiseSelection(128, questions, reward="success", early_stop=early_stop)
     for problem, question in enumerate(questions):
         premises = question.base.premises
         sets = [s for n in range(1, 8) for s in combinations(range(len(premises)), n)]
@@ -29,7 +29,9 @@ def test_every_set_of_picks_earns_what_the_checker_says(early_stop):
 def test_a_useless_premise_ends_the_episode_but_is_not_masked():
     base = KnowledgeBase(["a -> b", "b -> c", "c -> d", "d -> e"])
     task = [Question(base, Formula.parse("a -> c"))]
-    env = gym.make("GGRPremiseSelection-v0", task=task, render_mode="ansi").unwrapped
+    env = gym.make(
+        "GGRPremiseSelection-v0", task=task, reward="success", render_mode="ansi"
+    ).unwrapped
     assert env.reset()[1]["action_mask"].tolist() == [1, 0, 1, 1, 1, 1]
     assert env.step(FIRST_PICK + 1)[1:3] == (0, False)
     assert env.render().startswith("prove a -> c\n[ ] a -> b\n[x] b -> c")

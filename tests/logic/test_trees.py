@@ -98,6 +98,7 @@ def test_the_environment_judges_as_the_checker_does(looks):
 
 def test_a_knowledge_base_with_trees_is_a_task():
     base = KnowledgeBase(["-> a", "a & b & c -> d", "b -> c", "d -> b"])
-    env = gym.make("GGRPremiseSelection-v0", task=[Question(base, Formula.parse("b -> d"))])
+    task = [Question(base, Formula.parse("b -> d"))]
+    env = gym.make("GGRPremiseSelection-v0", task=task, reward="success")
     env.reset(seed=0)
     assert [env.step(action)[1] for action in (2, 3, 4, 1)] == [0, 0, 0, 1]

@@ -1,24 +1,22 @@
 """An agent's grammar against the search's. It is taken only if it is at least as good."""
 
 import random
-from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from ggr_agents.discovery.fitting import is_short, sample_of
+from ggr_agents.discovery.probes import new_inputs
 from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules
 from ggr_agents.discovery.proposers.edits import Edits
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.routes import AGENT_ROUTES, Search
 from ggr_agents.discovery.selection import CautiousDeriver, Fit, Pair, Rules, Selection, mistakes_of
 from ggr_gym import Rule
-from ggr_gym.text import Tokens
 
 _ATTEMPTS = 16
 _HOPELESS = 4  # attempts, if none of them gets halfway from no rules to the search's
 _SCORED_PER_RULE = 120  # of the search's grammar. An attempt that needs more is at a dead end.
 _FAR_SHORTER = 0.8
-_PROBES, _DRAWS = 400, 8000
 
 
 class Won(NamedTuple):
@@ -95,24 +93,7 @@ class Contest:
     @cached_property
     def _probes(self) -> list[Pair]:
         """New inputs that are like the pairs, with the outputs of the search's grammar."""
-        texts = _spliced([text for text, _ in self._pairs], self._rng)
+        texts = new_inputs([text for text, _ in self._pairs], self._rng)
         outputs = CautiousDeriver(self._rival.rules, format=2).outputs(texts)
         derived = zip(texts, outputs, strict=True)
         return [(text, output) for text, output in derived if isinstance(output, tuple)]
-
-
-def _spliced(texts: list[Tokens], rng: random.Random) -> list[Tokens]:
-    """New inputs, each the start of one and the end of another, joined where they share a token."""
-    known = set(texts)
-    longest = max(map(len, texts))
-    by_token = defaultdict(list)
-    for text in texts:
-        for place, token in enumerate(text):
-            by_token[token].append((text, place))
-    found: dict[Tokens, None] = {}
-    for token in rng.choices(list(by_token), k=_DRAWS):
-        (first, end), (second, start) = rng.choices(by_token[token], k=2)
-        text = first[:end] + second[start:]
-        if len(text) <= longest and text not in known:
-            found[text] = None
-    return sorted(found, key=len)[:_PROBES]
