@@ -8,15 +8,16 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import redirect_stdout, suppress
+from io import StringIO
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import typer
 from aalpy.learning_algs import run_RPNI
-from typer.testing import CliRunner
 
-from ggr_agents.cli import app as ggr
+from ggr_agents.cli import main
 from ggr_gym import Transduction
 from ggr_gym.formats.traces import ACCEPTED
 from ggr_gym.text import Tokens
@@ -39,8 +40,9 @@ def problems(folder: Path) -> Iterator[tuple[str, Path, Path]]:
 def report(command: str, train: Path, test: Path, *options: str) -> dict[str, Any]:
     started = time.process_time()
     arguments = [command, str(train), "--test", str(test), "--json", *options]
-    result = CliRunner().invoke(ggr, arguments, catch_exceptions=False)
-    return {**json.loads(result.stdout), "seconds": time.process_time() - started}
+    with redirect_stdout(StringIO()) as printed, suppress(SystemExit):
+        main(arguments)
+    return {**json.loads(printed.getvalue()), "seconds": time.process_time() - started}
 
 
 def table(columns: list[str], rows: Iterator[tuple[str, list[float]]]) -> None:

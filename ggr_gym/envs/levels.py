@@ -45,8 +45,10 @@ LEVELS = {
             operators=(2, 3),
             hint_reward=0.1,
         ),
-        "Medium": _medium("Build a rule from the pairs alone.", **_LANGUAGE),
-        "Hard": _hard("Build a rule, with most sub-phrases withheld.", **_LANGUAGE, withheld=0.75),
+        "Medium": _medium("Build a rule from the pairs alone.", **_LANGUAGE, pairs=8),
+        "Hard": _hard(
+            "Build a rule, with most sub-phrases withheld.", **_LANGUAGE, pairs=8, withheld=0.75
+        ),
     },
     "GrammarInduction": {
         "Easy": _easy(

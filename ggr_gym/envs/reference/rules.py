@@ -188,7 +188,8 @@ _ARGUMENTS = {
     "max_symbols": "Symbols on a rule's right side; at most 256.",
     "max_words": "Input words on offer; at most 128.",
     "max_literals": "Output tokens on offer; at most 128.",
-    "pairs": "Pairs that are shown beside the focus; at most 16.",
+    "pairs": "Pairs that are shown beside the focus; at most 16. `None` is 3 with the cursor's "
+    "hints, and otherwise 8.",
     "cursor": "`False` gives the span actions, and by default the task `random`. The arguments "
     "`withheld`, `hint_reward` and `progress_reward` need the cursor.",
     "progress_reward": "Each call or copy also earns this times the share of the focus's output "

@@ -38,7 +38,7 @@ class RuleSearch(RuleWriting):
         classes: Mapping[str, Iterable[str]] | None = None,
         equal_length: bool = False,
         withheld: float = 0.0,
-        pairs: int = 8,
+        pairs: int | None = None,
         max_input: int | None = None,
         max_output: int | None = None,
         max_variables: int = 3,
@@ -59,6 +59,8 @@ class RuleSearch(RuleWriting):
             task = "endless" if cursor else "random"
         if hint_reward is None:
             hint_reward = _USUAL_HINT_REWARD if cursor and hints and reward == "generality" else 0
+        if pairs is None:  # beside hints, more pairs only distract a plain network
+            pairs = 3 if cursor and hints else 8
         longest = longest_target(task, max_input, max_output)
         sizes = Sizes(*longest, max_variables, max_symbols, max_words, max_literals, pairs)
         pen = choose_pen(
