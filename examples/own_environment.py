@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 import ggr_gym
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Seen
 
 SPLITS = ["train", "validation", "test"]

@@ -13,7 +13,7 @@ from hypothesis import settings
 from selenium import webdriver
 
 from ggr_agents.cli import main
-from ggr_gym.kernel_cache import announce_compiling
+from ggr_gym.compilation.cache import announce_compiling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

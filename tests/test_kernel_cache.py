@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 KERNELS = """
-from ggr_gym.compiled import kernel
+from ggr_gym.compilation.kernels import kernel
 from sample import helper, shapes
 
 @kernel
@@ -18,7 +18,7 @@ print(scaled(1), first(shapes.Pair(left=5, right=6)))
 print(*(sum(each.stats.cache_misses.values()) for each in (scaled, first)))
 """
 HELPER = """
-from ggr_gym.compiled import jitable
+from ggr_gym.compilation.kernels import jitable
 from sample.constants import FACTORS
 
 @jitable

@@ -6,7 +6,7 @@ import numpy as np
 
 from ggr_gym.cascades import words
 from ggr_gym.cascades.words import TOO_LONG
-from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
 
 EDITS, WRONG, RUNS, MEASURES = range(4)
 """Of some words: their edit distances, those that are wrong, and their runs of edits."""

@@ -5,7 +5,7 @@ A stream is an array that holds the state of a SplitMix64 generator (Steele, Lea
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compilation.kernels import Array, jitable
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.tasks.task import SPLITS, Split
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ggr_gym.compiled import Array, kernel
+from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.drawing import draw_text
 from ggr_gym.envs.sources import Source
 from ggr_gym.errors import GGRError

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ggr_gym.compiled import Array, kernel
+from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.chance import next_bits
 from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.snapshots import Snapshot, is_intact, restore, sealed_row

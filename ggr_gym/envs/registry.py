@@ -16,7 +16,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ggr_gym.bulk import without_collection
+from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.envs.dynamics import Conventions, Dynamics
 from ggr_gym.envs.levels import LEVELS
 from ggr_gym.envs.sources.own import Generated, OwnGenerator, is_generator

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds
 from ggr_gym.envs.registry import environment, make_dynamics

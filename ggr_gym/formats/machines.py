@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ggr_gym.bulk import without_collection
+from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.errors import InputError, notify, require_count
 from ggr_gym.files import Kind, PathLike, peek_text, read_text, write_whole
 from ggr_gym.formats.att import Epsilon, format_att, parse_att

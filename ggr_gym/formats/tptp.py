@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from ggr_gym.bulk import without_collection
+from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.errors import InputError, nearest, notify, suggest
 from ggr_gym.files import PathLike, peek_text, read_text
 from ggr_gym.theorems.library import ASSUMPTIONS, GOALS, PREMISES, Library, Query, Statement, Term

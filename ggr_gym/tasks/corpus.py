@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, jitable, kernel, records
 from ggr_gym.errors import WorkLimitError, require_count
 from ggr_gym.logic.formulas import ALL, Formula, KnowledgeBase
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, jitable, kernel, records
 
 NONE = -1
 REJECTED, ACCEPTED = 0, 1

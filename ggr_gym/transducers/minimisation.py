@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from ggr_gym.bulk import without_collection
+from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.equivalence import shared_prefix

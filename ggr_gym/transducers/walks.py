@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compilation.kernels import Array, jitable, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.acceptors import MAX_STATES

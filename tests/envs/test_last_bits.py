@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from ggr_agents.acting.actors import random_actor
-from ggr_gym import portable
+from ggr_gym.compilation import portable
 from ggr_gym.envs.machines.folding import usual_label
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.tasks.merging import Generator

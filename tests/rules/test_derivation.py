@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ggr_gym import Grammar, InputError, WorkLimitError
-from ggr_gym.rules.engine.derivation import derive
+from ggr_gym.rules.engine import derivation
 from strategies import derive, grammars, rules, strings
 
 
@@ -107,4 +107,4 @@ def test_more_inputs_than_the_memo_holds_and_a_copy_of_a_used_grammar():
 
 
 def test_the_kernel_pickles_by_its_own_name():
-    assert pickle.loads(pickle.dumps(derive)) is derive
+    assert pickle.loads(pickle.dumps(derivation.derive)) is derivation.derive

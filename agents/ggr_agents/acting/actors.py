@@ -11,7 +11,7 @@ import numpy as np
 from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_agents.records.config import built_in_configs, load_config
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.registry import TEXT_ENVS, environment, make_dynamics
 from ggr_gym.errors import InputError, require_count, suggest

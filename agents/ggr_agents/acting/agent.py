@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.acting.planning import Simulator
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Observation, Seen
 from ggr_gym.errors import InputError
 

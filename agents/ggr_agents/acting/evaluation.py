@@ -9,7 +9,7 @@ import numpy as np
 
 from ggr_agents.acting.actors import AGENTS, load, load_policy
 from ggr_agents.planning import Search, require_searchable
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import DEFAULT_ENV, environment, make_dynamics

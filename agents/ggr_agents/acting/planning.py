@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.snapshots import is_intact, restore, sealed_row
 from ggr_gym.errors import InputError

@@ -4,7 +4,7 @@ import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
 from ggr_agents.merging.beam import AcceptorSearch
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.acceptors.moves import ACCEPTS, CHOICES, KEEP, KEEPS, REJECTS, STEPS, WEIGHT
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 

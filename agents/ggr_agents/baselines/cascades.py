@@ -4,7 +4,7 @@ import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
 from ggr_agents.cascades.beam import PRICES, CascadeSearch
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.cascades import moves
 from ggr_gym.envs.cascades.generator import LONGEST
 from ggr_gym.envs.cascades.moves import CHANGES, SIDE, SPELLS, USED

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ggr_agents.acting.agent import row_by_row
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation
 from ggr_gym.errors import InputError
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ggr_agents.acting.agent import Agent, row_by_row
 from ggr_agents.acting.planning import Position, Simulator
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation
 
 Path = tuple[int, ...]

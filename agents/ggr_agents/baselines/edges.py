@@ -7,7 +7,7 @@ import numpy as np
 from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
 from ggr_agents.baselines.quotient import BEAM
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.machines.edges.moves import IS_UNUSED, OUTPUT_SHARE
 from ggr_gym.envs.machines.folding import COST, IS_CLEAN, SURPRISE

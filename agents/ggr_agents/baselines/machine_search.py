@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compilation.kernels import Array, jitable, kernel
 from ggr_gym.envs.machines.folding import NONE
 
 _LEAST_NOISE = 1e-3

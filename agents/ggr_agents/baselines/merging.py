@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ggr_gym.compiled import Array, kernel
+from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.machines.folding import AGREEMENTS, IS_CLEAN, Machines, find, fold, try_fold
 from ggr_gym.envs.machines.merging.dynamics import Quotient

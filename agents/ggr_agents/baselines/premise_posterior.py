@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.premises.endless_trees import FACTS, GIVEN, PAIRS
 from ggr_gym.envs.premises.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.premises.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
 from ggr_gym.envs.premises.walks import KIND, PICKED, PREDICATE

@@ -8,7 +8,7 @@ import numpy as np
 
 from ggr_agents.baselines import premise_posterior, premise_trees
 from ggr_agents.baselines.common import Arguments, best_legal, row_by_row
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.premises.evidence import ARRIVES, FOLLOWS
 from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD

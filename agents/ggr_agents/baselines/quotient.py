@@ -6,7 +6,7 @@ import numpy as np
 
 from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
 from ggr_gym.envs.machines.merging.state import KEEP

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ggr_agents.baselines.rule_posterior import HOLE, MODIFIER, Guess, Pairs, Tree, likeliest
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.rules.cursor import FROM_PAIR, LITERAL, VARIABLE
 from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE

@@ -8,7 +8,7 @@ from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem
 from ggr_agents.baselines.rule_posterior import Pairs
 from ggr_agents.baselines.rule_reading import shortest
 from ggr_agents.baselines.rule_voting import vote
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.rules import cursor
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE

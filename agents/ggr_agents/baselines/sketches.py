@@ -4,7 +4,7 @@ import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
 from ggr_agents.discovery.annealing import Annealing
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.sketches.expert import action_toward
 from ggr_gym.envs.sketches.moves import BY_HAND, CHANGE, GROWTH, LEFT, SELECTED, STOP, WAITS

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.machines.edges.moves import INPUT
 from ggr_gym.envs.registry import environment

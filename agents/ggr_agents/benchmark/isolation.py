@@ -17,7 +17,7 @@ from ggr_agents.acting.planning import Position, Simulator
 from ggr_agents.benchmark.contestants import train_agent
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.records.config import Device
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation, Seen
 from ggr_gym.errors import GGRError, InputError
 

@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 
 from ggr_agents.benchmark.suite import Rules
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError, require_choice
 

@@ -9,7 +9,7 @@ from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.benchmark.suite import Exam
 from ggr_agents.planning import Search, require_searchable
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError
 

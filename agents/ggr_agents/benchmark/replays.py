@@ -13,9 +13,9 @@ from ggr_agents.benchmark.real_data import MissingDataError, require_data
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, Suite
 from ggr_agents.benchmark.ties import rests_on_ties
+from ggr_gym.compilation.cache import source_digest
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import make_folder, write_whole
-from ggr_gym.kernel_cache import source_digest
 
 _ROUNDING = 1e-7
 _DERIVED_FURTHER = 0.02

@@ -15,7 +15,7 @@ import numpy as np
 from ggr_agents.planning.widening import widths
 from ggr_gym.cascades import proposals, words
 from ggr_gym.cascades.proposals import EDITS, MEASURES, WRONG, Proposer
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
 
 PRICES = np.array([1, 3, 3])
 """Of each measure of a state. They were tuned on generated tasks."""

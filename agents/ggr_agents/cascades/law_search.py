@@ -16,7 +16,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ggr_gym.cascades.laws import EDGE, Law, Place, fits
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.rules.symbols import TokenClass
 from ggr_gym.text import Tokens
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, copy, kernel
+from ggr_gym.compilation.kernels import Array, copy, kernel
 from ggr_gym.envs import chance
 from ggr_gym.envs.sketches import mutations
 from ggr_gym.rules.sketches import fit, table

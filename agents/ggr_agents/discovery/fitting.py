@@ -13,7 +13,7 @@ from ggr_agents.discovery.refining import Ledger, without_exceptions
 from ggr_agents.discovery.routes import Route, Search
 from ggr_agents.discovery.selection import Pair, Rules, Selection, mistakes_of
 from ggr_gym import Grammar
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 
 
 def is_short(pair: Pair) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, copy, kernel
+from ggr_gym.compilation.kernels import Array, copy, kernel
 from ggr_gym.transducers import hypotheses
 from ggr_gym.transducers.hypotheses import ACCEPTED, REJECTED, Trial
 

@@ -12,8 +12,8 @@ import numpy as np
 from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.merging import play_classical
 from ggr_gym import InputError, Transduction, WorkLimitError
-from ggr_gym.bulk import without_collection
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.bulk import without_collection
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.machines.merging.dynamics import Quotient
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE

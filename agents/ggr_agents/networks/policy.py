@@ -12,7 +12,7 @@ from torch import nn
 from ggr_agents.networks import build_network, keys_read
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config, Device
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike

@@ -12,7 +12,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_count

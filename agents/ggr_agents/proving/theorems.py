@@ -13,7 +13,7 @@ import numpy as np
 from ggr_agents.acting.actors import load_policy
 from ggr_agents.baselines.theorems import BLEND, NEIGHBOURS, Weights, merits
 from ggr_gym import InputError
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.theorems.observing import view
 from ggr_gym.files import PathLike

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from ggr_agents.networks import keys_read
 from ggr_agents.networks.policy import Policy
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
 
 _WARM_UP = 0.03  # the share of the steps over which the learning rate rises

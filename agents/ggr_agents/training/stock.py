@@ -11,7 +11,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 
 from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.errors import require_choice

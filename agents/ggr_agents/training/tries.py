@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.episodes import Episodes
 

@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.acceptors import moves
 from ggr_gym.envs.acceptors.generator import LETTERS, RandomAcceptors
 from ggr_gym.envs.acceptors.moves import KEEP, OFFERED, OPEN

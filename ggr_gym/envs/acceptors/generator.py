@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compilation.kernels import Array, jitable, kernel
 from ggr_gym.envs import chance
 from ggr_gym.envs.sources import EndlessSource
 from ggr_gym.errors import require_count

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, records
 from ggr_gym.envs.acceptors import generator
 from ggr_gym.envs.acceptors.generator import HELD_OUT, LETTERS, Problems
 from ggr_gym.transducers import hypotheses

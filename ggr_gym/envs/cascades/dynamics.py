@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs import drawing
 from ggr_gym.envs.cascades import moves
 from ggr_gym.envs.cascades.generator import LONGEST, RandomCascades, new_problems

@@ -6,7 +6,7 @@ import numpy as np
 
 from ggr_gym.cascades import proposals, words
 from ggr_gym.cascades.proposals import EDITS, MEASURES, Proposer
-from ggr_gym.compiled import Array, Record, copy, fill, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, copy, fill, jitable, kernel, records
 from ggr_gym.envs.cascades import generator
 from ggr_gym.envs.cascades.generator import LONGEST, Problems
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym import portable
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel, records
+from ggr_gym.compilation import portable
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, records
 from ggr_gym.envs import chance
 from ggr_gym.envs.chance import below, between, digest
 from ggr_gym.envs.machines.folding import NONE, Shape, Tables

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compilation.kernels import Array, jitable
 from ggr_gym.envs.machines.folding import CONFLICT_SURPRISE, NONE, TIE, Machines, try_fold
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.weighted import Weighted

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.transducers.weighted import Weighted
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Bound, fill, jitable, kernel
 from ggr_gym.envs.dynamics import Part
 from ggr_gym.envs.machines.folding import NONE, Machines, Shape, Tables, find
 from ggr_gym.envs.machines.merging.observing import is_open

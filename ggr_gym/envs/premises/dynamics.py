@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound, records
+from ggr_gym.compilation.kernels import Array, Bound, records
 from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
 from ggr_gym.envs.premises import endless_trees, evidence, moves, problems, viewer
 from ggr_gym.envs.premises.endless import EndlessQuestions

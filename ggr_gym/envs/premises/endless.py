@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
 from ggr_gym.envs import chance
 from ggr_gym.envs.chance import below, between
 from ggr_gym.envs.premises import endless_trees

@@ -1,6 +1,6 @@
 """Endless questions whose proofs are trees, made in compiled code."""
 
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
 from ggr_gym.envs import chance
 from ggr_gym.envs.chance import below, between
 from ggr_gym.envs.premises.problems import Pool

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Bound, fill, jitable, kernel
 from ggr_gym.envs.dynamics import Part
 from ggr_gym.envs.premises import trees
 from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD, State

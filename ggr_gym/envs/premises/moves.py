@@ -1,6 +1,6 @@
 """Starting an episode, and what each action does to it."""
 
-from ggr_gym.compiled import Array, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, fill, jitable, kernel
 from ggr_gym.envs.premises.problems import Pool
 from ggr_gym.envs.premises.state import (
     FIRST_PICK,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, records
+from ggr_gym.compilation.kernels import Array, records
 from ggr_gym.envs.sources import Pooled, Source
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.files import PathLike

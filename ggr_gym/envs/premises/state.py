@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 
 # The first two actions. Action 2 + i picks premise i, and the looks follow the picks.
 REFUSE, SUBMIT, FIRST_PICK = range(3)

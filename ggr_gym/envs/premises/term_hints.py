@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Bound, fill, kernel
+from ggr_gym.compilation.kernels import Bound, fill, kernel
 from ggr_gym.envs.dynamics import Part
 from ggr_gym.envs.premises.state import HINTS, State
 from ggr_gym.envs.premises.walks import SUBJECT

@@ -4,7 +4,7 @@ A premise's conditions are a row of constants' numbers plus 1, in which 0 pads. 
 conditions are the constants that are marked as its subject.
 """
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compilation.kernels import Array, jitable
 from ggr_gym.envs.premises.state import IS_SUBJECT, State
 from ggr_gym.envs.premises.walks import FAR, PICKED, PREDICATE
 

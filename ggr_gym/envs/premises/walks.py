@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array, fill, jitable
+from ggr_gym.compilation.kernels import Array, fill, jitable
 from ggr_gym.logic import inferences
 from ggr_gym.logic.formulas import KINDS
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
 from ggr_gym.envs.chance import digest
 from ggr_gym.envs.rules import items
 from ggr_gym.envs.rules.drafts import add_variable, append, copy_names, load_focus

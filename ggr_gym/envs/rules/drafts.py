@@ -1,6 +1,6 @@
 """What any way of writing a rule does to an episode."""
 
-from ggr_gym.compiled import Array, Record, jitable
+from ggr_gym.compilation.kernels import Array, Record, jitable
 from ggr_gym.rules.engine.encoding import CLASS, LONGEST, POSITION, SHORTEST, flip
 from ggr_gym.rules.engine.table import Examples
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
 from ggr_gym.envs import chance
 from ggr_gym.envs.chance import below
 from ggr_gym.envs.rules import cursor, random_rules

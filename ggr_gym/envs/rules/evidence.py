@@ -1,6 +1,6 @@
 """What the training data says about a focus: which of its spans are known, and what they give."""
 
-from ggr_gym.compiled import Array, Record, jitable
+from ggr_gym.compilation.kernels import Array, Record, jitable
 from ggr_gym.rules.engine.table import MISSING, Examples, child, example_at, same
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules import cursor, items
 from ggr_gym.envs.rules.drafts import load_focus
 from ggr_gym.envs.rules.evidence import output_share, study_spans, target_share

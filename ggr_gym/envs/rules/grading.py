@@ -1,6 +1,6 @@
 """The score of a finished rule: its quality over that of a reference rule for the same focus."""
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules.endless import Languages
 from ggr_gym.envs.rules.expert import Search, aim
 from ggr_gym.envs.rules.reward import quality

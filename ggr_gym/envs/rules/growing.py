@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
 from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.envs.rules.state import code_of, rule_fields
 from ggr_gym.rules.engine.derivation import root_of

@@ -5,7 +5,7 @@ that spells the input of shown pair j. That last is how a call gets several symb
 pair that is a span of the focus is called by making it a variable.
 """
 
-from ggr_gym.compiled import Array, Record, jitable
+from ggr_gym.compilation.kernels import Array, Record, jitable
 from ggr_gym.envs.rules.drafts import append
 from ggr_gym.envs.rules.evidence import spells
 from ggr_gym.envs.rules.pairs import SPAN

@@ -1,6 +1,6 @@
 """The pairs that are shown beside a focus under the cursor. They are chosen by input alone."""
 
-from ggr_gym.compiled import Array, Record, jitable
+from ggr_gym.compilation.kernels import Array, Record, jitable
 from ggr_gym.envs.chance import digest
 from ggr_gym.rules.engine.table import Examples, same
 

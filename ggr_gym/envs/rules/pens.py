@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.rules import cursor, expert, viewer
 from ggr_gym.envs.rules.problems import Pool

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ggr_gym.compiled import Array, Record
+from ggr_gym.compilation.kernels import Array, Record
 from ggr_gym.envs import drawing
 from ggr_gym.envs.drawing import LINE_HEIGHT, Cell
 from ggr_gym.envs.rules.cursor import VARIABLE

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
 from ggr_gym.envs.chance import below, digest, happens
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
 from ggr_gym.rules.engine.table import MISSING, Examples

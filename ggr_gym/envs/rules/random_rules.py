@@ -5,7 +5,7 @@ Each operator has words of its own, so the rules in their order give every phras
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
 from ggr_gym.envs.chance import below, between, happens, shuffle
 from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.rules.engine.encoding import CLASS, CLOSE, LONGEST, OPEN, POSITION, SHORTEST, flip

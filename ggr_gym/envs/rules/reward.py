@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ggr_gym.compiled import Array, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, fill, jitable, kernel
 from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.envs.rules.state import code_of
 from ggr_gym.errors import require_choice

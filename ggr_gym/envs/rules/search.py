@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.dynamics import ignoring
 from ggr_gym.envs.rules import problems
 from ggr_gym.envs.rules.endless import EndlessTable

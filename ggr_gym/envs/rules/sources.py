@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.rules import grading
 from ggr_gym.envs.rules.endless import EndlessTable
 from ggr_gym.envs.rules.pens import Pen

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
 from ggr_gym.envs.rules.sizes import LARGEST, Sizes
 from ggr_gym.rules.engine.encoding import RuleCode
 

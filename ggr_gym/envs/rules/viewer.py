@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ggr_gym.compiled import Record
+from ggr_gym.compilation.kernels import Record
 from ggr_gym.envs.rules import items
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.rules.rule import Rule

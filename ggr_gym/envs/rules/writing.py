@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Record
+from ggr_gym.compilation.kernels import Array, Record
 from ggr_gym.envs.dynamics import Dynamics, ignoring
 from ggr_gym.envs.rules import expert, picture, viewer
 from ggr_gym.envs.rules.pens import Bonuses, CursorPen, Pen

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.sketches import expert, moves
 from ggr_gym.envs.sketches.generator import (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.sketches.moves import EMPTY, PROMOTE, RESHAPE, SELECT, STOP, TOGGLE, WAIT
 from ggr_gym.rules.sketches.table import (
     IN_CLASS,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, accessor, copy, fill, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, accessor, copy, fill, jitable, kernel, records
 from ggr_gym.envs import chance
 from ggr_gym.envs.sketches import generator, mutations
 from ggr_gym.envs.sketches.generator import HELD_OUT, LONGEST_HELD_OUT, Problems, Scratch

@@ -1,6 +1,6 @@
 """Random changes to a sketch, and what they do to the length of its description."""
 
-from ggr_gym.compiled import Array, copy, jitable, kernel
+from ggr_gym.compilation.kernels import Array, copy, jitable, kernel
 from ggr_gym.envs import chance
 from ggr_gym.rules.sketches import edits, fit, table
 from ggr_gym.rules.sketches.fit import ERROR_PRICES, PRICE_OF_A_SYMBOL, Deriver, Pairs

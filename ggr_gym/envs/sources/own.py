@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Conventions, Dynamics
 from ggr_gym.envs.sources.slots import EndlessSource
 from ggr_gym.errors import InputError

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.chance import ENDLESS
 
 

@@ -5,7 +5,7 @@ from collections import OrderedDict
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, records
+from ggr_gym.compilation.kernels import Array, records
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.theorems import observing, problems
 from ggr_gym.errors import require_choice, require_count, require_positive

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE, Measures
 from ggr_gym.theorems.library import CONNECTIVES, Library, Query, Statement
 

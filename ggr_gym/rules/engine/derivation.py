@@ -5,7 +5,7 @@ deeply as the memo has room. A call is made as soon as its variables are bound, 
 entered once, which keeps the work polynomial where calls are substrings of their pattern.
 """
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.rules.engine.encoding import POSITION, RuleCode
 from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, copy, write_to_call
 from ggr_gym.rules.engine.matching import SPANS_PER_STEP, next_span

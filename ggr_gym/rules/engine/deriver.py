@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.bulk import without_collection
-from ggr_gym.compiled import Array, Record
+from ggr_gym.compilation.bulk import without_collection
+from ggr_gym.compilation.kernels import Array, Record
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.derivation import WORK_PER_STEP, derive, derive_all
 from ggr_gym.rules.engine.matching import MAX_WORK, assignment_of, gave_up, matcher

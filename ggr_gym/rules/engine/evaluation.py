@@ -4,7 +4,7 @@ The writing stops at each call, and its user supplies the answer: a trial from t
 derivation from its memo. A call's argument is written where its answer will stand, so calls nest.
 """
 
-from ggr_gym.compiled import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
 from ggr_gym.rules.engine.encoding import OPEN, POSITION, RuleCode, flip, function_of, is_variable
 from ggr_gym.rules.symbols import MAX_NESTING
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compilation.kernels import Array, jitable
 
 
 @jitable

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compilation.kernels import Array, jitable, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.encoding import (
     ANY_TOKEN,

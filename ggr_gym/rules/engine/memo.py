@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
 from ggr_gym.rules.engine.evaluation import copy, new_pen
 from ggr_gym.rules.engine.program import mix, slot
 from ggr_gym.rules.engine.table import MISSING, same

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
 from ggr_gym.rules.engine.encoding import LONGEST, OPEN, POSITION, RuleCode, flip, is_variable
 from ggr_gym.rules.engine.evaluation import copy
 from ggr_gym.rules.engine.matching import lengths

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, accessor, jitable, records
+from ggr_gym.compilation.kernels import Array, Record, accessor, jitable, records
 from ggr_gym.text import Tokens
 
 MISSING = -1

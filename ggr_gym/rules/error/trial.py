@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, POSITION, RuleCode, encode
 from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, new_pen, write_to_call

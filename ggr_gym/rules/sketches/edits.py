@@ -1,6 +1,6 @@
 """The ways to change a sketch."""
 
-from ggr_gym.compiled import Array, jitable, kernel
+from ggr_gym.compilation.kernels import Array, jitable, kernel
 from ggr_gym.rules.sketches import table
 from ggr_gym.rules.sketches.table import (
     CALL_X,

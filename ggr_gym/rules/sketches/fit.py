@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, records
 from ggr_gym.rules.sketches import table
 from ggr_gym.rules.sketches.table import (
     COPY_X,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ggr_gym.compiled import Array, jitable
+from ggr_gym.compilation.kernels import Array, jitable
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Call, Item, Symbol, TokenClass, Variable
 from ggr_gym.text import Tokens

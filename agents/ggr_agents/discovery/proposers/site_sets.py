@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array, kernel
+from ggr_gym.compilation.kernels import Array, kernel
 
 
 def packed(flags: Array) -> Array:

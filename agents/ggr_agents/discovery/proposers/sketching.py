@@ -9,7 +9,7 @@ from ggr_agents.discovery import settings
 from ggr_agents.discovery.annealing import CYCLE, Annealing
 from ggr_agents.discovery.naming import class_of
 from ggr_agents.discovery.selection import Rules, Selection
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.rules.sketches.fit import LONGEST_OUTPUT, PADDING
 from ggr_gym.rules.sketches.table import rules_of
 from ggr_gym.text import Tokens

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines import viewer as machine_viewer

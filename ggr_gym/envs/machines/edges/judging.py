@@ -1,6 +1,6 @@
 """The score of a finished episode, and the expert."""
 
-from ggr_gym.compiled import Array, kernel
+from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.machines.edges.moves import State
 from ggr_gym.envs.machines.endless import Exam, Hidden, agreement
 from ggr_gym.envs.machines.expert import likeliest

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.machines.folding import NONE, Shape
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.tasks import merging

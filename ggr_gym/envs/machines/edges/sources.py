@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines.edges import judging, viewer
 from ggr_gym.envs.machines.edges.problems import Sample

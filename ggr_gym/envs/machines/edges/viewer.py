@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs import drawing
 from ggr_gym.envs.drawing import Cell
 from ggr_gym.envs.machines import viewer as machine_viewer

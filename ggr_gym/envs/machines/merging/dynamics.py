@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound
+from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
 from ggr_gym.envs.machines import folding, viewer
 from ggr_gym.envs.machines.endless import shape_of

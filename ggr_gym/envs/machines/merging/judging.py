@@ -2,7 +2,7 @@
 
 import math
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.machines.endless import Exam, Hidden, agreement
 from ggr_gym.envs.machines.expert import likeliest
 from ggr_gym.envs.machines.folding import NONE, Machines, find, try_fold

@@ -2,7 +2,7 @@
 
 import math
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.machines.folding import NONE, Machines, find, fold, load, usual_label
 from ggr_gym.envs.machines.merging.observing import show_choices
 from ggr_gym.envs.machines.merging.problems import Pool

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compiled import Array, Bound, Record, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Bound, Record, fill, jitable, kernel
 from ggr_gym.envs.dynamics import Part
 from ggr_gym.envs.machines.folding import (
     CONFLICT_SURPRISE,

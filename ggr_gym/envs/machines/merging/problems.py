@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym import portable
-from ggr_gym.compiled import Array, records
+from ggr_gym.compilation import portable
+from ggr_gym.compilation.kernels import Array, records
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines.folding import NONE, Shape
 from ggr_gym.errors import require_choice, require_count, require_positive

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compiled import Array, Bound, kernel
+from ggr_gym.compilation.kernels import Array, Bound, kernel
 from ggr_gym.envs.machines.endless import EndlessMachines
 from ggr_gym.envs.machines.expert import TrueStates
 from ggr_gym.envs.machines.folding import Shape

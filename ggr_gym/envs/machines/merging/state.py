@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ggr_gym.compiled import Array, records
+from ggr_gym.compilation.kernels import Array, records
 from ggr_gym.envs.machines.pay import Pay
 
 KEEP = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compiled import Array
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.rules.sizes import Sizes
 
 # These read the focus's input from left to right, and make the pattern.

@@ -1,6 +1,6 @@
 """The expert's moves, which are the cursor's, as these actions."""
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules import items
 from ggr_gym.envs.rules.expert import Search, legal_action, next_move
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, START, WRITE

@@ -2,7 +2,7 @@
 
 import math
 
-from ggr_gym.compiled import Array, Record, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
 from ggr_gym.envs.rules.evidence import continues, output_share, spells, study_spans, target_share
 from ggr_gym.envs.rules.spans.actions import CALL, END, EXTEND, KEEP, PHRASE
 from ggr_gym.envs.rules.state import MAX_PIECES, call_limit

@@ -1,6 +1,6 @@
 """Starting a rule, and what each action does to it."""
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules.drafts import add_variable, append, load_focus
 from ggr_gym.envs.rules.evidence import continues
 from ggr_gym.envs.rules.problems import Pool

@@ -1,6 +1,6 @@
 """What an agent sees of the raw problem, and which of its actions are well-formed."""
 
-from ggr_gym.compiled import Array, Record, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules.drafts import copy_names, name_of
 from ggr_gym.envs.rules.spans.actions import (
     CALL,

@@ -15,13 +15,20 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import infer_global
 from numpy.typing import NDArray
 
-from ggr_gym.bulk import without_collection
-from ggr_gym.helpers import Pipeline, helper_type
-from ggr_gym.kernel_cache import KernelCache
+from ggr_gym.compilation.bulk import without_collection
+from ggr_gym.compilation.cache import KernelCache
+from ggr_gym.compilation.helpers import Pipeline, helper_type
 
 Array = NDArray[Any]
 Record = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,  # so that threads can step the rows of one batch
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
@@ -60,8 +67,7 @@ class Bound:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
-    options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = Kernel(function, targetoptions=options, pipeline_class=Pipeline)
+    compiled = Kernel(function, targetoptions=dict(_OPTIONS), pipeline_class=Pipeline)
     with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
         compiled._cache = KernelCache(function)
     return cast(_Function, compiled)

@@ -19,7 +19,7 @@ from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 from ggr_gym.errors import notify
 
-_COMPILER = [Path(__file__).with_name(name).read_bytes() for name in ("compiled.py", "helpers.py")]
+_COMPILER = [Path(__file__).with_name(name).read_bytes() for name in ("kernels.py", "helpers.py")]
 _LIBRARIES = ("builtins", "math", "numba", "numpy")  # numba has its own code for their functions
 
 
