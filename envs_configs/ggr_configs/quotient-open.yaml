@@ -1,14 +1,14 @@
-# SelfImitation on the Open id's hints, from reward alone.
+# BeamImitation on the Open id's hints, from reward alone.
 env: GGRQuotient-Open-v0
-network: {width: 32}
-steps: 11000000
-algorithm: self-imitation
-self_imitation: {envs: 128, tries: 8, batch_size: 16, weighting: advantage, exploration: 0, entropy: 0.002}
+network: {name: frontier-ranker, width: 32}
+steps: 1500000
+algorithm: beam-imitation
+self_imitation: {envs: 128, tries: 8, batch_size: 2, learning_rate: 0.005, share: 0.4}
 curriculum:
-  # Where it never finds the DFA, it learns to merge as many strings as a wrong DFA can.
-  - {env_args: {states: 16, strings: 400}, steps: 1500000}
-  - {env_args: {strings: 1000}, steps: 2000000}
-  - {env_args: {strings: 760}, steps: 6500000}
+  # A narrow beam finds the DFA only where there are strings to spare.
+  - {env_args: {states: 16, strings: 400}, steps: 100000}
+  - {env_args: {strings: 900}, steps: 300000}
+  - {env_args: {strings: 720}, steps: 1100000}
 validation:
-  every: 1500000
+  every: 500000
   episodes: 128

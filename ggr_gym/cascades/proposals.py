@@ -12,6 +12,7 @@ EDITS, WRONG, RUNS, MEASURES = range(4)
 """Of some words: their edit distances, those that are wrong, and their runs of edits."""
 _FEWEST_TRIED, _MOST_TRIED = 2**12, 2**17  # the room for rules
 _EFFORT = 2**25  # pairs of letters to compare, after which no more rules are tried
+_KNOWN_OF_A_WORD, _MOST_KNOWN = 256, 2**19
 _END = -1
 _SPREAD = 0x2545F4914F6CDD1D
 
@@ -29,29 +30,33 @@ class Proposer(NamedTuple):
     occurrences: Array  # linked lists of the words that hold a gram
     distances: Array  # three tables
     result: Array
+    known: Array  # what a rule made of a word, which most steps leave as it is
 
 
-def new_proposer(pairs: int, width: int, longest: int) -> Proposer:
+def new_proposer(pairs: int, width: int, longest: int, states: int) -> Proposer:
+    """`states` is how many will be proposed for in turn."""
     sites = pairs * width * longest
     room = max(_FEWEST_TRIED, min(16 * sites, _MOST_TRIED))
+    known = min(1 << (_KNOWN_OF_A_WORD * pairs * states).bit_length(), _MOST_KNOWN)
 
     def table(entries: int) -> Array:
         return records(1 << (2 * entries).bit_length(), stamp=int, key=int, value=int, more=int)
 
     proposal = {"source": int, "target": int, "changed": int, "worsened": int}
-    counts = records(1, stamp=int, proposals=int, tried=int, effort=int, longest=int)
+    counts = records(1, stamp=int, proposals=int, tried=int, effort=int, longest=int, content=int)
     counts["longest"] = longest
     return Proposer(
         records(room, **proposal, effect=int, change=(int, MEASURES)),
         np.zeros(MEASURES, np.int64),
         counts,
-        records(pairs, length=int, wanted=int, edits=int, runs=int, content=int),
+        records(pairs, length=int, wanted=int, edits=int, runs=int, content=int, key=int),
         table(sites),
         table(room),
         table(room),
         np.zeros((sites, 2), np.int64),
         np.zeros((3, width + 1, width + 1), np.int32),
         np.zeros(width, np.int16),
+        records(known, key=int, content=int, length=np.int16, edits=np.int16, runs=np.int16),
     )
 
 
@@ -60,7 +65,7 @@ def propose(current: Array, wanted: Array, work: Proposer) -> None:
     """Fill `work.proposals`. No two have the same effect."""
     counts = work.counts[0]
     counts.stamp += 1
-    counts.proposals = counts.tried = counts.effort = 0
+    counts.proposals = counts.tried = counts.effort = counts.content = 0
     _measure(current, wanted, work)
     _index(current, work)
     for index in range(len(current)):
@@ -79,6 +84,8 @@ def _measure(current: Array, wanted: Array, work: Proposer) -> None:
         word = current[index, : own.length]
         own.edits, own.runs = words.compare(word, wanted[index, : own.wanted], work.distances[0])
         own.content = _content(word, index)
+        own.key = _content(wanted[index, : own.wanted], own.content)
+        work.counts[0].content += own.content
         totals[EDITS] += own.edits
         totals[WRONG] += min(own.edits, 1)
         totals[RUNS] += own.runs
@@ -168,23 +175,36 @@ def _measure_change(
     for measure in range(MEASURES):
         change[measure] = 0
     proposal.changed = proposal.worsened = proposal.effect = 0
+    rule = (proposal.source * _SPREAD + proposal.target) * _SPREAD
     while link != _END:
         index, link = work.occurrences[link, 0], work.occurrences[link, 1]
         own = work.own[index]
-        length = words.replace(current[index], proposal.source, proposal.target, work.result)
-        if length == TOO_LONG:
+        key = own.key ^ rule
+        after = work.known[(key * _SPREAD >> 24) & (len(work.known) - 1)]
+        if after.key != key:
+            after.key = key
+            _measure_word(current[index], wanted[index, : own.wanted], work, index, proposal, after)
+        if after.length == TOO_LONG:
             return False
-        word = work.result[:length]
-        edits, runs = words.compare(word, wanted[index, : own.wanted], work.distances[0])
-        work.counts[0].effort += length * own.wanted
+        work.counts[0].effort += after.length * own.wanted
         proposal.changed += 1
-        if edits > own.edits:
-            proposal.worsened += 1
-        proposal.effect += _content(word, index) - own.content
-        change[EDITS] += edits - own.edits
-        change[WRONG] += min(edits, 1) - min(own.edits, 1)
-        change[RUNS] += runs - own.runs
+        proposal.worsened += after.edits > own.edits
+        proposal.effect += after.content - own.content
+        change[EDITS] += after.edits - own.edits
+        change[WRONG] += min(after.edits, 1) - min(own.edits, 1)
+        change[RUNS] += after.runs - own.runs
     return True
+
+
+@jitable
+def _measure_word(
+    word: Array, wanted: Array, work: Proposer, index: int, rule: Record, after: Record
+) -> None:
+    after.length = words.replace(word, rule.source, rule.target, work.result)
+    if after.length != TOO_LONG:
+        result = work.result[: after.length]
+        after.edits, after.runs = words.compare(result, wanted, work.distances[0])
+        after.content = _content(result, index)
 
 
 @jitable

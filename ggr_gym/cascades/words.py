@@ -73,13 +73,25 @@ def replace(word: Array, source: int, target: int, result: Array) -> int:
 def rewrite(words: Array, source: int, target: int, scratch: Array) -> bool:
     """Replace in every word. If one would grow too long for its row, none changes."""
     for index in range(len(words)):
-        if replace(words[index], source, target, scratch) == TOO_LONG:
+        word = words[index]
+        if _may_hold(word, source) and replace(word, source, target, scratch) == TOO_LONG:
             return False
     for index in range(len(words)):
-        length = replace(words[index], source, target, scratch)
-        for place in range(len(scratch)):
-            words[index, place] = scratch[place] if place < length else 0
+        if _may_hold(words[index], source):
+            length = replace(words[index], source, target, scratch)
+            for place in range(len(scratch)):
+                words[index, place] = scratch[place] if place < length else 0
     return True
+
+
+@jitable
+def _may_hold(word: Array, gram: int) -> bool:
+    """Whether it has the gram's first letter. With no branch, this is far quicker than a try."""
+    first = np.int16(gram & MOST_LETTERS)
+    found = False
+    for place in range(len(word)):
+        found |= word[place] == first
+    return found
 
 
 @jitable

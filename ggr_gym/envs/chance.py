@@ -6,19 +6,31 @@ A stream is an array that holds the state of a SplitMix64 generator (Steele, Lea
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array, jitable
-from ggr_gym.errors import InputError, require_choice
+from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.tasks.task import SPLITS, Split
 
 ENDLESS = 2**31
 """The number of problems in each split of an endless task."""
 MAX_DRAWS = 20_000
 """Candidates for one problem, after which a generator gives up."""
+Size = int | tuple[int, int]
+"""A number, or the smallest and the largest of those that problems are drawn with."""
 _BUCKETS = 16
 
 
 def split_number(split: Split | None) -> int:
     require_choice("split", split, SPLITS)
     return SPLITS.index(split)
+
+
+def size_range(name: str, size: Size, least: int, most: int) -> tuple[int, int]:
+    """The smallest and the largest value that an argument stands for."""
+    bounds = size if isinstance(size, tuple | list) else (size, size)
+    if len(bounds) != 2:
+        raise InputError(f"{name} is a number, or a range such as (4, 8), not {size!r}")
+    require_count(name, bounds[0], least, most)
+    require_count(name, bounds[1], bounds[0], most)
+    return int(bounds[0]), int(bounds[1])
 
 
 def too_few_problems() -> InputError:
@@ -57,6 +69,12 @@ def split_of(content: int) -> int:
 @jitable
 def seed(stream: Array, split: int, index: int) -> None:
     stream[0] = scramble(digest(split, index))
+
+
+@jitable
+def size_of(problem: int, sizes: tuple[int, int]) -> int:
+    """One of a range. It takes nothing from the problem's stream."""
+    return sizes[0] + (digest(0, problem) & (ENDLESS - 1)) % (sizes[1] - sizes[0] + 1)
 
 
 @jitable

@@ -31,6 +31,8 @@ class Conventions(NamedTuple):
     first_problem: int = 0
     num_problems: int | None = None
     """A reset draws from this many problems, starting at `first_problem`. None is all the rest."""
+    threads: int = 1
+    """The most that a batch may use. Only the Open ids, whose steps are long, use several."""
 
 
 class Dynamics(ABC):
@@ -141,6 +143,12 @@ class Dynamics(ABC):
     def episode_arrays(self) -> list[Array]:
         """All that an episode holds besides its observation, mask, reward and end, by row."""
         raise GGRError(f"{type(self).__name__} has no snapshots; give it a method episode_arrays")
+
+    def outcomes(self, rows: Array) -> Array:
+        """An int64 for each row and action. Equal ones lead to the same state, so that a search
+        need try only one of them. By default they are those of one action in equal states."""
+        states = [hash(self.save_row(row)) >> 1 for row in rows.tolist()]
+        return np.add.outer(states, np.arange(self.mask.shape[1]))
 
     def adopt(self, conventions: Conventions) -> None:
         self.conventions = conventions

@@ -271,6 +271,7 @@ def refusing_idle_arguments() -> Iterator[None]:
 
 def _checked(conventions: Conventions, problem_count: int) -> Conventions:
     first, count = conventions.first_problem, conventions.num_problems
+    require_count("threads", conventions.threads)
     require_count("first_problem", first, 0, problem_count - 1)
     if count is not None:
         require_count("num_problems", count, 1, problem_count - first)

@@ -28,7 +28,8 @@ class Snapshot(NamedTuple):
 
 def origin_of(env_id: str, arguments: Mapping[str, Any], dynamics: Dynamics) -> str:
     """The id and the split, and a checksum of the arguments that do not hold the problems."""
-    settings = {k: value for k, value in arguments.items() if k not in dynamics.source.digested}
+    left_out = "threads", *dynamics.source.digested
+    settings = {name: value for name, value in arguments.items() if name not in left_out}
     as_text = json.dumps(settings, sort_keys=True, skipkeys=True, default=_plain)
     return f"{env_id} ({arguments['split']}, arguments {zlib.crc32(as_text.encode()):08x})"
 

@@ -15,7 +15,7 @@ from ggr_agents.networks import build_network
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import built_in_configs, load_config
-from ggr_agents.training import GGRPolicy, SB3VecEnv
+from ggr_agents.training import GGRPolicy, SB3VecEnv, imitation
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids, make_dynamics
@@ -108,7 +108,9 @@ def test_the_rule_network_holds_no_vocabulary_and_may_read_a_focus_once():
     }
     renamed = {key: (400 - seen[key]) * (seen[key] > 0) for key in ("inputs", "outputs")}
     torch.testing.assert_close(network({**seen, **renamed}), network(seen))
-    torch.testing.assert_close(network.forward_in_order(seen), network(seen), atol=1e-4, rtol=1e-4)
+    arrays = {key: tensor.numpy() for key, tensor in seen.items()}
+    shared = imitation._forward(network, arrays, {**seen, "action": torch.zeros(1)})
+    torch.testing.assert_close(shared, network(seen), atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("name", [each for each in built_in_configs() if each.endswith("large")])

@@ -3,12 +3,15 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ggr_agents.acting.agent import Agent, Privileged
+from ggr_agents.planning.scoring import scoring
+from ggr_agents.planning.witness import witnessed
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_agents.records.config import built_in_configs, load_config
 from ggr_gym.compilation.kernels import Array
@@ -78,7 +81,7 @@ def load_agent(
         batch = {key: np.asarray(array)[None] for key, array in observation.items()}
         return int(actor(batch, np.asarray(mask)[None])[0])
 
-    return act
+    return replace(scoring(actor), act=act)  # type: ignore[arg-type]
 
 
 def load(
@@ -93,8 +96,10 @@ def load(
         return Privileged("the expert", lambda batch, posed: batch.play(posed, expert_actor(batch)))
     if agent in SCRIPTS:
         if given["scaled"] and not given.get("hints", True):
-            return Agent(_on_raw_problem(str(agent), env_id, arguments or {}))
-        return Agent(_script(str(agent), env_id, given))
+            script = _on_raw_problem(str(agent), env_id, arguments or {})
+        else:
+            script = _script(str(agent), env_id, given)
+        return Agent(script if agent == "scripted" else witnessed(script))
     policy = load_policy(agent, env_id)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
@@ -107,6 +112,7 @@ def load(
 def network_agent(policy: "Policy", rng: np.random.Generator) -> Agent:
     """It takes its likeliest action, and samples when it explores."""
     agent = Agent(policy.actor(), policy.actor(rng))
+    agent.policy = policy
     agent.pretrained_steps = policy.stored_steps
     agent.used_expert = policy.config.owes_to_expert
     return agent

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.acting.planning import Simulator
+from ggr_agents.planning import BatchSimulator, Scoring, witness
+from ggr_agents.planning.search import search
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Observation, Seen
 from ggr_gym.errors import InputError
@@ -20,8 +22,10 @@ class Agent:
     """If so, it is given one episode at a time, and hears of each one's start and end."""
     plans = False
     """Whether it searches with `plan`, and not by playing again."""
-    guides_search = False
-    """Whether `planning.Search` plans for it, where a task allows simulations."""
+    plans_batches = False
+    """Whether it searches with `plan_batch`."""
+    policy: Any = None
+    """The project's network, if it is one."""
     used_expert = False
     """In training that came before it was loaded."""
     settings: Mapping[str, Any] = MappingProxyType({})
@@ -46,6 +50,14 @@ class Agent:
         """The actions of one whole episode, if it finds any."""
         return None
 
+    def plan_batch(self, simulator: BatchSimulator) -> Sequence[Sequence[int] | None]:
+        """The same for each problem. By default the agent guides the built-in beam."""
+        return search(simulator, self.act, np.random.default_rng(0))
+
+    def searches(self) -> int:
+        """How often its process has called one of the project's searches."""
+        return witness.calls.total()
+
 
 class Privileged(Agent):
     """An expert or a classical method, which reads the batch and not only its observation."""
@@ -65,8 +77,11 @@ class Adapted(Agent):
     """What a user's factory returns: a function, or an object as in docs/extending.md."""
 
     def __init__(self, made: Any, name: str) -> None:
+        act: Actor
         keeps_state = hasattr(made, "start_episode")
-        if hasattr(made, "act_batch") and not (keeps_state and callable(made)):
+        if isinstance(made, Scoring):
+            act = made
+        elif hasattr(made, "act_batch") and not (keeps_state and callable(made)):
             act = made.act_batch
         elif callable(made):
             act = row_by_row(made)
@@ -75,8 +90,9 @@ class Adapted(Agent):
         super().__init__(act, row_by_row(made.explore) if hasattr(made, "explore") else None)
         self.remembers = keeps_state or hasattr(made, "end_episode")
         self.plans = hasattr(made, "plan")
+        self.plans_batches = isinstance(made, Scoring) or hasattr(made, "plan_batch")
         self.settings = {"factory": name}
-        for method in ("start_episode", "end_episode", "plan"):
+        for method in ("start_episode", "end_episode", "plan", "plan_batch"):
             if hasattr(made, method):
                 setattr(self, method, getattr(made, method))
 

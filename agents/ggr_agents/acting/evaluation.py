@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.acting.actors import AGENTS, load, load_policy
-from ggr_agents.planning import Search, require_searchable
+from ggr_agents.acting.agent import Privileged
+from ggr_agents.planning import require_searchable
+from ggr_agents.planning.search import in_batches
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import DEFAULT_ENV, environment, make_dynamics
-from ggr_gym.errors import require_count
+from ggr_gym.errors import InputError, require_count
 from ggr_gym.files import PathLike
 
 BATCH = 256
-_SEARCH_ROWS = 5  # for each problem
 Player = Callable[[Array], Array]
 """Plays these problems in the first rows of a batch, and returns their total rewards."""
 
@@ -40,8 +41,8 @@ def evaluate(
         episodes: The most problems. Every agent gets the same ones.
         seed: Fixes a random agent's choices.
         env_args: Arguments of the environment, over those of a run.
-        search: The steps that a search may simulate on each problem, after the agent's own episode.
-            The episode that earned most is scored.
+        search: The most steps that a beam search may simulate on each problem. The episode that
+            earned most is scored.
 
     Returns:
         The mean reward, and the mean of each metric.
@@ -69,10 +70,19 @@ def evaluate(
     if not search:
         return measure(dynamics, partial(player.play, dynamics), episodes)
     require_searchable(env, dynamics)
-    rows = make_dynamics(env, BATCH * _SEARCH_ROWS, **arguments)
-    planner = Search(rows, player.act, search, _SEARCH_ROWS, np.random.default_rng(seed))
-    scores = measure(dynamics, lambda posed: dynamics.replay(posed, planner.plan(posed)), episodes)
-    return {**scores, "simulated_steps": planner.steps / scores["episodes"]}
+    if isinstance(player, Privileged):
+        raise InputError("the expert needs no search; leave it out")
+    simulated = []
+
+    def play_plans(problems: Array) -> Array:
+        player.play(dynamics, problems)
+        batch_of = partial(make_dynamics, env, **arguments)
+        plans, steps = in_batches(player.plan_batch, batch_of, problems, search, dynamics.played)
+        simulated.append(steps)
+        return dynamics.replay(problems, plans)
+
+    scores = measure(dynamics, play_plans, episodes)
+    return {**scores, "simulated_steps": sum(simulated) / scores["episodes"]}
 
 
 def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]:

@@ -3,9 +3,21 @@
 import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
-from ggr_agents.merging.beam import AcceptorSearch
+from ggr_agents.merging.beam import TRUST, AcceptorSearch
+from ggr_agents.planning import Scoring
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.acceptors.moves import ACCEPTS, CHOICES, KEEP, KEEPS, REJECTS, STEPS, WEIGHT
+from ggr_gym.envs.acceptors.moves import (
+    ACCEPTED_STRINGS,
+    ACCEPTS,
+    CHOICES,
+    KEEP,
+    KEEPS,
+    KEPT,
+    OFFERED,
+    REJECTS,
+    STEPS,
+    WEIGHT,
+)
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 
 WIDTH = 1024
@@ -13,7 +25,10 @@ _FORCED = 2**16
 
 
 def scripted(arguments: Arguments) -> Actor:
-    """Evidence-driven merging: keep a state that fits no other, or else make the best merge."""
+    """Evidence-driven merging: keep a state that fits no other, or else make the best merge.
+
+    In a beam it decides the heaviest frontier state, and scores by Bayes's rule, as `search` does.
+    """
     require_whole_numbers(arguments, needs_hints=True)
 
     def act(observation: Seen, mask: Array) -> Array:
@@ -22,13 +37,26 @@ def scripted(arguments: Arguments) -> Actor:
         of_merging = hints[..., ACCEPTS] + hints[..., REJECTS]
         return best_legal(np.where(hints[..., KEEPS], of_keeping, of_merging), mask)
 
-    return act
+    def scores(observation: Seen, mask: Array) -> Array:
+        rows = np.arange(len(mask))
+        odds = np.full(mask.shape, -np.inf).reshape(len(mask), OFFERED, -1)
+        choices = odds.shape[2]
+        offers = mask.argmax(axis=1) // choices  # the heaviest that can be decided
+        hints = observation["hints"].reshape(*odds.shape, -1)[rows, offers]
+        status = observation["status"]
+        accepted = (status[:, ACCEPTED_STRINGS, None] + 1) / (observation["labels"].shape[1] + 2)
+        luck = hints[..., ACCEPTS] * np.log(accepted) + hints[..., REJECTS] * np.log(1 - accepted)
+        odds[rows, offers] = -TRUST * luck - np.log(choices)
+        odds[rows, offers, KEEP] = np.log(1 - status[:, KEPT] / choices)
+        return odds.reshape(mask.shape)
+
+    return Scoring(scores, act, ["hints", "status", "labels"])
 
 
 def search(arguments: Arguments, width: int = WIDTH) -> Actor:
     """A beam search. It decides the heaviest frontier state, whose actions come first."""
     require_whole_numbers(arguments)
-    most_states = 5 * arguments.get("states", 32) // 4
+    most_states = 5 * int(np.max(arguments.get("states", 32))) // 4
 
     def solve(strings: Array, labels: Array) -> list[int]:
         return AcceptorSearch(strings, labels).run(width, most_states).choices

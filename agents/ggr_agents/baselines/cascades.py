@@ -1,9 +1,12 @@
 """Building a cascade by script."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
+from ggr_agents.baselines.common import Arguments, following, require_whole_numbers
 from ggr_agents.cascades.beam import PRICES, CascadeSearch
+from ggr_agents.planning import Scoring
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.cascades import moves
 from ggr_gym.envs.cascades.generator import LONGEST
@@ -11,27 +14,33 @@ from ggr_gym.envs.cascades.moves import CHANGES, SIDE, SPELLS, USED
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 
 WIDTH = 512
+_USUAL_PAIRS = 12
+_SPELLING = 2**20  # the last resort
 
 
 def scripted(arguments: Arguments) -> Actor:
     """The proposal that leaves the words nearest to their targets."""
     require_whole_numbers(arguments, needs_hints=True)
 
-    def act(observation: Seen, mask: Array) -> Array:
+    def scores(observation: Seen, mask: Array) -> Array:
         hints = observation["hints"]
-        gains = -hints[..., CHANGES:] @ PRICES
-        return best_legal(np.where(hints[..., SPELLS], gains.min() - 1, gains), mask)
+        return np.where(hints[..., SPELLS], -_SPELLING, -hints[..., CHANGES:] @ PRICES)
 
-    return act
+    return Scoring(scores, keys=["hints"])
 
 
-def search(arguments: Arguments, width: int = WIDTH) -> Actor:
-    """A beam search from both ends. It spells out the rules that are not proposed."""
+def search(
+    arguments: Arguments, width: int = WIDTH, merits: Callable[[Array], Array] | None = None
+) -> Actor:
+    """A beam search from both ends, which is narrower for more pairs. It spells out the rules that
+    are not proposed. Without `merits`, nothing in it is learned."""
     require_whole_numbers(arguments)
+    most_rules = int(np.max(arguments.get("rules", moves.RULES)))
 
     def solve(inputs: Array, outputs: Array) -> list[tuple[int, int]]:
-        found = CascadeSearch(inputs, outputs, arguments.get("rules", moves.RULES), LONGEST)
-        for each in (1, width // 16 or 1, width):
+        found = CascadeSearch(inputs, outputs, most_rules, LONGEST, merits)
+        widest = max(1, width * _USUAL_PAIRS // max(len(inputs), _USUAL_PAIRS))
+        for each in (1, widest // 16 or 1, widest):
             if found.best.wrong:
                 found.run(each)
         return found.best.rules

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ggr_agents.acting.actors import load, load_policy
+from ggr_agents.acting.actors import NETWORKS, SCRIPTS, load, load_policy
 from ggr_agents.acting.agent import Adapted, Agent
 from ggr_agents.acting.user_code import import_function
-from ggr_agents.baselines.deviations import Retrying, TreeSearch
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
 from ggr_agents.records.catalogue import agents_of
@@ -16,26 +15,28 @@ from ggr_agents.records.config import Device
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
-LEARNERS = ("policy", "maskable-ppo", "ppo", "dqn", "self-imitation")
-BASELINES = (
-    "random",
-    "classical",
-    "policy",
-    "maskable-ppo",
-    "ppo",
-    "dqn",
-    "scripted",
-    "tree-search",
-)
-"""Those that suite 2 runs by default."""
-LATEST = ("random", "scripted", "classical", "posterior", "planner", "policy", "self-imitation")
-"""Those that suite 3 runs by default."""
-NAMES = tuple(dict.fromkeys(BASELINES + LATEST))
-_SCRIPTED = ("scripted", "tree-search", "planner")
+STOCK = ("maskable-ppo", "ppo", "dqn")
+LEARNERS = (*NETWORKS, *STOCK)
+BASELINES = {
+    "random": "takes uniform legal actions.",
+    "scripted": "is a hand-written heuristic that does not look ahead.",
+    "planner": "is that heuristic, as the guide of a beam search.",
+    "search": "is a hand-written method that weighs whole solutions. It simulates no step of the "
+    "environment, so its work shows only as seconds.",
+    "posterior": "applies Bayes's rule over the problems of the generator.",
+    "policy": "is the project's network, trained by the id's built-in config.",
+    "self-imitation": "is the same network, trained from reward alone.",
+    "ppo": "is Stable-Baselines3's PPO with its `MultiInputPolicy`, which gets no masks.",
+    "maskable-ppo": "is the same with masks.",
+    "dqn": "is Stable-Baselines3's DQN.",
+}
+RETIRED = {"tree-search": "is the heuristic in a search of version 0.1."}
+"""Their stored results are still shown."""
+_SCRIPTED = ("scripted", "planner")
 
 
 def is_run(agent: str) -> bool:
-    return agent not in NAMES and Path(agent).exists()
+    return agent not in BASELINES and Path(agent).exists()
 
 
 def check_agent(agent: str, settings: Mapping[str, Any]) -> None:
@@ -50,7 +51,7 @@ def check_agent(agent: str, settings: Mapping[str, Any]) -> None:
             ) from None
         return
     if not is_run(agent):
-        require_choice("agent", agent, [*NAMES, "module:factory", "the folder of a run"])
+        require_choice("agent", agent, [*BASELINES, "module:factory", "the folder of a run"])
     if settings and agent not in LEARNERS:
         raise InputError(f"{agent} has no settings; leave out --set")
 
@@ -66,7 +67,7 @@ def can_enter(agent: str, task: Task, env_id: str) -> bool:
     agents = agents_of(env_id)
     if not agents.baselines:  # a user's own environment
         needs_script = agent in _SCRIPTED
-        return agent != "classical" and (not needs_script or bool(agents.scripted))
+        return agent != "search" and (not needs_script or bool(agents.scripted))
     is_readable = task.has_hints or record.level in ("Medium", "Hard")
     if agent in _SCRIPTED:
         return is_readable or record.family == "GGRPremiseSelection-v0"
@@ -86,17 +87,12 @@ def train_agent(
     env = make_env.env_id
     steps = make_env.rules.steps
     settings = settings or {}
-    if agent in ("random", "posterior"):
+    if agent in ("random", *SCRIPTS):
         return load(agent, env, seed, make_env.arguments())
     if agent == "planner":
         planner = load("scripted", env, seed, make_env.arguments())
-        planner.guides_search = True
+        planner.plans_batches = True
         return planner
-    if agent in ("scripted", "classical", "tree-search"):
-        name = "search" if agent == "classical" else "scripted"
-        script = load(name, env, seed, make_env.arguments()).act
-        searcher = TreeSearch if agent == "tree-search" else Retrying
-        return searcher(script, seed)
     if agent in LEARNERS or is_run(agent):
         from ggr_agents.benchmark import learners
 

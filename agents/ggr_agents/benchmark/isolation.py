@@ -16,12 +16,14 @@ from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Position, Simulator
 from ggr_agents.benchmark.contestants import train_agent
 from ggr_agents.benchmark.metering import MakeEnv
+from ggr_agents.planning import BatchSimulator
 from ggr_agents.records.config import Device
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation, Seen
-from ggr_gym.errors import GGRError, InputError
+from ggr_gym.errors import GGRError, InputError, require_choice
 
-_TRAITS = "remembers", "plans", "guides_search", "used_expert", "settings", "pretrained_steps"
+_TRAITS = "remembers", "plans", "plans_batches", "used_expert", "settings", "pretrained_steps"
+_OF_BATCHES = "start", "observe", "outcomes", "copy_rows", "step"
 _RETURNED, _FAILED = "returned", "failed"
 
 
@@ -47,7 +49,7 @@ class _Remote(Agent):
     def __init__(self, connection: Connection) -> None:
         super().__init__(self._act, self._explore)
         self._connection = connection
-        self._simulator: Simulator
+        self._simulator: Any
         self._positions: list[Position] = []
         traits = self._answer()
         vars(self).update({name: traits[name] for name in _TRAITS})
@@ -63,6 +65,13 @@ class _Remote(Agent):
         self._positions = []
         plan: Sequence[int] | None = self._ask("plan", _standing(simulator))
         return plan
+
+    def plan_batch(self, simulator: BatchSimulator) -> Sequence[Sequence[int] | None]:
+        self._simulator = simulator
+        return list(self._ask("plan_batch", _standing(simulator)))
+
+    def searches(self) -> int:
+        return int(self._ask("searches"))
 
     def _act(self, observation: Seen, mask: Array) -> Array:
         return np.asarray(self._ask("act", dict(observation), mask))
@@ -88,6 +97,9 @@ class _Remote(Agent):
             self._connection.send((self._simulate(kind, value), _standing(self._simulator)))
 
     def _simulate(self, method: str, value: Any) -> Any:
+        if isinstance(self._simulator, BatchSimulator):
+            require_choice("method of the simulator", method, _OF_BATCHES)
+            return getattr(self._simulator, method)(*value)
         if method == "step":
             return self._simulator.step(value)
         if method == "get_state":
@@ -100,19 +112,35 @@ class _Remote(Agent):
         return self._simulator.observe()
 
 
-def _standing(simulator: Simulator) -> dict[str, Any]:
-    return {name: getattr(simulator, name) for name in ("steps_left", "actions", "total", "done")}
+def _standing(simulator: Simulator | BatchSimulator) -> dict[str, Any]:
+    names = "steps_left", "width", "actions", "total", "done"
+    return {name: getattr(simulator, name) for name in names if hasattr(simulator, name)}
 
 
-class _RemoteSimulator:
-    """What the child's planner is given. It has the attributes and methods of `Simulator`."""
-
-    actions: tuple[int, ...]
-    total: float
+class _Messenger:
+    """It has the attributes of the parent's simulator, as they stood after the last message."""
 
     def __init__(self, connection: Connection, standing: dict[str, Any]) -> None:
         self._connection = connection
         vars(self).update(standing)
+
+    def _ask(self, method: str, value: Any = None) -> Any:
+        self._connection.send((method, value))
+        answer, standing = self._connection.recv()
+        vars(self).update(standing)
+        return answer
+
+
+class _RemoteBatchSimulator(_Messenger):
+    def __getattr__(self, method: str) -> Any:
+        if method not in _OF_BATCHES:
+            raise AttributeError(f"the simulator has no attribute {method!r}")
+        return lambda *arguments, **named: self._ask(method, (*arguments, *named.values()))
+
+
+class _RemoteSimulator(_Messenger):
+    actions: tuple[int, ...]
+    total: float
 
     def observe(self) -> tuple[Observation, Array]:
         return self._ask("observe")  # type: ignore[no-any-return]
@@ -126,12 +154,6 @@ class _RemoteSimulator:
     def set_state(self, state: Position) -> None:
         self._ask("set_state", state.saved[0])
 
-    def _ask(self, method: str, value: Any = None) -> Any:
-        self._connection.send((method, value))
-        answer, standing = self._connection.recv()
-        vars(self).update(standing)
-        return answer
-
 
 def _serve(connection: Connection, *entry: Any) -> None:
     try:
@@ -142,6 +164,8 @@ def _serve(connection: Connection, *entry: Any) -> None:
             method, arguments = connection.recv()
             if method == "plan":
                 arguments = (_RemoteSimulator(connection, *arguments),)
+            elif method == "plan_batch":
+                arguments = (_RemoteBatchSimulator(connection, *arguments),)
             connection.send((_RETURNED, getattr(agent, method)(*arguments)))
     except EOFError:
         return

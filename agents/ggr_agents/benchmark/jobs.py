@@ -7,8 +7,10 @@ import tempfile
 import time
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from ggr_agents.acting.actors import NETWORKS
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.isolation import isolated
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
@@ -31,6 +33,8 @@ class Job(NamedTuple):
     """The settings that the user gave, as JSON, since a job must be hashable."""
     code: str | None = None
     draw: int = 0
+    weights: Path | None = None
+    """The folder that keeps those of the built-in networks."""
 
     @property
     def file_name(self) -> str:
@@ -55,11 +59,22 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
     exam = Exam(of, job.task, job.seed, job.draw)
     rules = exam.task.rules
     own = exam.task.policy if job.agent == "policy" else {}
+    lesson = (job.agent in NETWORKS and exam.task.trains_on) or job.task
+    kept = None
+    if job.weights and not options:
+        kept = job.weights / f"{lesson}.{job.agent}.{job.seed}.safetensors"
+    agent = str(kept) if lesson != job.task and kept and kept.exists() else job.agent
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        make_env = MakeEnv(rules, folder, partial(of.arguments, job.task), of.env(job.task))
-        entry = job.agent, make_env, job.seed, job.device, own | options
+        arguments = partial(of.arguments, lesson)
+        make_env = MakeEnv(of.tasks[lesson].rules, folder, arguments, of.env(lesson))
+        entry = agent, make_env, job.seed, job.device, own | options
         trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)
+        training_steps = make_env.steps()
+        if kept and agent in NETWORKS and trained.policy:
+            trained.policy.save(kept, training_steps + trained.pretrained_steps)
+        test_started = time.perf_counter()
         played = play_exam(trained, exam)
+        test_seconds = time.perf_counter() - test_started
         used_expert = trained.used_expert or make_env.used_expert()
         steps = make_env.steps()
         curve = make_env.curve()
@@ -84,6 +99,8 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         draw=job.draw,
         simulated_steps=played.simulated_steps,
         pretrained_steps=trained.pretrained_steps,
+        acts_once=played.acts_once and steps == training_steps and job.agent != "planner",
+        test_seconds=round(test_seconds, 2),
         expert="yes" if used_expert else "no",
     )
 

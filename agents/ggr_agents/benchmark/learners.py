@@ -9,17 +9,18 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
-from ggr_agents.acting.actors import network_agent
+from ggr_agents.acting.actors import load_policy, network_agent
 from ggr_agents.acting.agent import Agent
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.networks.policy import Policy, choose_device
 from ggr_agents.records.catalogue import agents_of, shipped_name
 from ggr_agents.records.config import Config, Device, built_in_configs, load_config, with_overrides
+from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
-from ggr_agents.training.model import new_model
+from ggr_agents.training.model import new_model, training_batch
 from ggr_agents.training.stock import stock_actor, stock_config
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.envs.registry import environment
+from ggr_gym.envs.registry import DEFAULT_ENV
 
 _STOCK: dict[str, Any] = {"maskable-ppo": MaskablePPO, "ppo": PPO, "dqn": DQN}
 _SHORT_ROLLOUTS = ["ppo.envs=64", "ppo.rollout_steps=16", "ppo.batch_size=256"]
@@ -36,8 +37,11 @@ def train_stock(
 ) -> Agent:
     """SB3's `MultiInputPolicy`, with the settings in `ggr_configs/stock`."""
     torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)  # the same results, sooner
     algorithm = _STOCK[name]
     tuned = stock_config("dqn" if name == "dqn" else "ppo", make_env.env_id)
+    if make_env.env_id == DEFAULT_ENV and algorithm is not DQN:  # as the README shows it
+        tuned = stock_config("maskable-ppo", make_env.env_id)
     count = tuned["envs"]
     settings = {**tuned["settings"], **(changes or {})}
     envs = SB3VecEnv(make_env(count))
@@ -86,27 +90,30 @@ def train_by_reward(
     device: Device,
     changes: Mapping[str, Any] | None = None,
 ) -> Agent:
-    """SelfImitation from fresh weights, on the task alone: a curriculum would be other problems."""
+    """By the id's config, with its curriculum if the task is that id and allows all its steps."""
     env = make_env.env_id
     name = shipped_name("self-imitation", env)
-    overrides = [f"seed={seed}", f"device={device}", f"steps={steps}", *_overrides(changes or {})]
-    config = _config(name if name in built_in_configs() else None, env, overrides)
-    own: dict[str, Any] = {
-        "algorithm": "self-imitation",
-        "start": None,
-        "curriculum": [],
-        "env_args": make_env.rules.env_args,
-    }
-    config = config.model_copy(update=own)
-    model, network = new_model(config, make_env(config.self_imitation.envs))
-    allowed = min(steps, config.steps) - config.self_imitation.envs
-    if allowed > 0:
-        model.step_limit = allowed  # type: ignore[attr-defined]
-        model.learn(allowed)
-    stages = ["network", "self_imitation"]
-    agent = _agent(Policy(network, config), seed, stages, device=str(model.device))
-    agent.guides_search = environment(env).searchable and not make_env(1).dynamics.reveals
-    return agent
+    overrides = [f"seed={seed}", f"device={device}", *_overrides(changes or {})]
+    is_built_in = name in built_in_configs()
+    if not is_built_in:
+        overrides = ["algorithm=self-imitation", f"steps={steps}", *overrides]
+    config = _config(name if is_built_in else None, env, overrides)
+    if make_env.rules.env_args or make_env.rules.data or config.steps > steps:
+        own = {"start": None, "curriculum": [], "steps": min(steps, config.steps)}
+        config = config.model_copy(update={**own, "env_args": make_env.rules.env_args})
+    model: Any
+    model, network = new_model(config, training_batch(config, env, {}, make_env))
+    model.step_limit = steps - config.self_imitation.envs
+    start = load_policy(config.start, env) if config.start else None
+    if start:
+        network.load_state_dict(start.network.state_dict())
+    if model.step_limit > 0:
+        teach(model, config, lesson_views(config, network, make_env), [])
+        if (left := config.steps - model.num_timesteps) > 0:
+            model.learn(left, reset_num_timesteps=False)
+    policy = Policy(network, config, start.stored_steps if start else 0)
+    stages = ["network", "algorithm", "self_imitation", "curriculum", "search"]
+    return _agent(policy, seed, stages, device=str(model.device))
 
 
 def load_run(path: str, seed: int) -> Agent:
@@ -125,6 +132,7 @@ def _config(name: str | None, env: str, overrides: list[str]) -> Config:
 def _agent(policy: Policy, seed: int, stages: list[str], **more: str) -> Agent:
     agent = network_agent(policy, np.random.default_rng(seed))
     agent.settings = {**policy.config.model_dump(include=set(stages)), **more}
+    agent.plans_batches = True
     return agent
 
 

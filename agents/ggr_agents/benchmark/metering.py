@@ -30,14 +30,24 @@ class MakeEnv:
         self._folder = Path(folder)
         self._arguments = arguments
 
-    def __call__(self, num_envs: int | None = None, split: str = "train") -> Any:
-        """One environment, or a Gymnasium `VectorEnv` of `num_envs`."""
+    def __call__(
+        self,
+        num_envs: int | None = None,
+        split: str = "train",
+        env_id: str | None = None,
+        **changes: Any,
+    ) -> Any:
+        """One environment, or a Gymnasium `VectorEnv` of `num_envs`.
+
+        A curriculum may change the task's arguments, or name another id, which has none of them.
+        """
         require_choice("split for training", split, ["train", "validation"])
-        arguments = self.arguments(split)
+        own = self.arguments(split) if env_id in (None, self.env_id) else {"split": split}
+        made = env_id or self.env_id
         env: Any = (
-            gymnasium.make(self.env_id, **arguments)
+            gymnasium.make(made, **own | changes)
             if num_envs is None
-            else gymnasium.make_vec(self.env_id, num_envs, **arguments)
+            else gymnasium.make_vec(made, num_envs, **own | changes)
         )
         dynamics = env.unwrapped.dynamics
         dynamics.step = _Meter(dynamics, self._folder, self.rules.steps)

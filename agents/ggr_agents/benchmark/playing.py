@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.benchmark.suite import Exam
-from ggr_agents.planning import Search, require_searchable
+from ggr_agents.planning.search import in_batches
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError
 
 Episodes = list[list[int]]
-_SEARCH_ROWS = 5  # for each problem
 
 
 class Attempt(NamedTuple):
@@ -30,14 +27,16 @@ class Played(NamedTuple):
     rollout: Episodes
     search: Episodes
     """On each problem, the episode that earned most. That may be the rollout."""
-    simulated_steps: int = 0
+    simulated_steps: int
+    acts_once: bool
+    """Whether the rollout called none of the project's searches."""
 
 
 def play_exam(agent: Agent, exam: Exam) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
-    plans = (agent.plans or agent.guides_search) and exam.task.simulations
+    plans = (agent.plans or agent.plans_batches) and exam.task.simulations
     queries = 1 if plans else exam.task.queries
-    simulated = 0
+    searches = agent.searches()
     rounds: list[Round]
     if agent.remembers:
         by_problem = [
@@ -48,13 +47,15 @@ def play_exam(agent: Agent, exam: Exam) -> Played:
         dynamics = exam.dynamics
         actors = [agent.act, *[agent.explore] * (queries - 1)]
         rounds = [attempts(dynamics, dynamics.play(exam.problems, actor)) for actor in actors]
+    acts_once = agent.searches() == searches
     rollout = [each.actions for each in rounds[0]]
+    simulated = 0
     if plans:
-        planned, simulated = (
-            _searched(agent, exam) if agent.guides_search else _planned(agent, exam, rollout)
-        )
-        rounds.append(planned)
-    return Played(rollout, best_of(rounds), simulated)
+        planned, simulated = _planned(agent, exam, rollout)
+        rounds.append(attempts(exam.dynamics, exam.dynamics.replay(exam.problems, planned)))
+        if exam.dynamics.played != planned:
+            raise InputError("a plan must be the actions of one whole episode, or None")
+    return Played(rollout, best_of(rounds), simulated, acts_once)
 
 
 def attempts(dynamics: Dynamics, rewards: Array) -> list[Attempt]:
@@ -81,25 +82,15 @@ def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[At
     return tried
 
 
-def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Round, int]:
+def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Episodes, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
-    dynamics = exam.batch(1)
     budget = exam.task.simulations
+    if agent.plans_batches:
+        return in_batches(agent.plan_batch, exam.batch, exam.problems, budget, rollouts)
     planned = []
     simulated = 0
     for problem, rollout in zip(exam.problems.tolist(), rollouts, strict=True):
-        simulator = Simulator(dynamics, problem, budget)
-        plan = [int(action) for action in agent.plan(simulator) or rollout]
-        planned += attempts(dynamics, dynamics.replay([problem], [plan]))
-        if planned[-1].actions != plan:
-            raise InputError("a plan must be the actions of one whole episode, or None")
+        simulator = Simulator(exam.batch(1), problem, budget)
+        planned.append([int(action) for action in agent.plan(simulator) or rollout])
         simulated += budget - simulator.steps_left
     return planned, simulated
-
-
-def _searched(agent: Agent, exam: Exam) -> tuple[Round, int]:
-    rows = exam.batch(_SEARCH_ROWS * len(exam.problems))
-    require_searchable(exam.task.env, rows)
-    search = Search(rows, agent.act, exam.task.simulations, _SEARCH_ROWS, np.random.default_rng(0))
-    rewards = exam.dynamics.replay(exam.problems, search.plan(exam.problems))
-    return attempts(exam.dynamics, rewards), search.steps

@@ -12,6 +12,7 @@ from ggr_agents.benchmark.runner import check_names, chosen_tasks
 from ggr_agents.benchmark.suite import Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome
+from ggr_agents.records.migration import current_agent
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.errors import GGRError, InputError, notify
@@ -34,7 +35,8 @@ def rerun(
     """Returns the draw. Nothing is written before the last job, so that no child can read it."""
     of = load_suite(suite)
     if of.version == 1:
-        raise InputError("suite 1 has one set of test problems; use --suite 3")
+        raise InputError("suite 1 has one set of test problems; leave out --suite")
+    agent = current_agent(agent)
     check_names([agent], name, settings, code)
     generated = [task for task in chosen_tasks(of, tasks) if _is_generated(of, task)]
     if not generated:
@@ -60,7 +62,7 @@ def rerun(
 def _is_generated(of: Suite, name: str) -> bool:
     task = of.tasks[name]
     if not task.data:
-        batch = make_dynamics(task.env, 1, **of.arguments(name, "test"))
+        batch = make_dynamics(of.env(name), 1, **of.arguments(name, "test"))
         if batch.problem_count == ENDLESS:
             return True
     notify(f"{name} is left out, since its test problems are fixed")

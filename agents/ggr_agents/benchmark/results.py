@@ -10,8 +10,9 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field, JsonValue, NonNegativeFloat, NonNegativeInt, ValidationError
 
 from ggr_agents.benchmark.contestants import LEARNERS
-from ggr_agents.benchmark.suite import Extended, Rules, Suite
+from ggr_agents.benchmark.suite import NUMBERS, Extended, Rules, Suite, suite
 from ggr_agents.records.config import Section
+from ggr_agents.records.migration import current_agent
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES, PathLike, read_text
 
@@ -32,7 +33,17 @@ class Column(Section):
 class Result(Extended):
     """docs/benchmark.md describes each key."""
 
-    optional = ("options", "code", "draw", "simulated_steps", "pretrained_steps", "expert", "rerun")
+    optional = (
+        "options",
+        "code",
+        "draw",
+        "simulated_steps",
+        "pretrained_steps",
+        "expert",
+        "rerun",
+        "acts_once",
+        "test_seconds",
+    )
 
     format: Literal[1, 2] = 1
     suite: int | str
@@ -55,6 +66,9 @@ class Result(Extended):
     simulated_steps: NonNegativeInt = 0
     pretrained_steps: NonNegativeInt = 0
     expert: Literal["yes", "no"] | None = None
+    acts_once: bool = False
+    """Whether its rollout used no simulator, and none of the project's searches."""
+    test_seconds: NonNegativeFloat = 0
     rerun: bool = False
     """Verification sets it from a ledger, whatever a file says."""
 
@@ -69,26 +83,35 @@ class Result(Extended):
 def carried_over(result: Result, of: Suite) -> Result | None:
     """The result as one of this suite, if it is of that suite or of the same task in an earlier.
 
-    Where only the search has been taken away since, the rollout still stands.
+    The budgets may have changed since. Where the search has lost some, the rollout still stands.
     """
+    changes: dict[str, object] = {}
+    if result.suite in NUMBERS[:3]:  # their results state less
+        changes["agent"] = current_agent(result.agent)
+        changes["acts_once"] = result.acts_once or result.agent in ("random", "scripted", *LEARNERS)
     if result.suite == of.version:
-        return result
-    if result.suite != of.carries_over or result.task not in of.tasks:
-        return None
-    rules = of.tasks[result.task].rules
-    changes: dict[str, object] = {"suite": of.version, "config": rules}
-    if "imitation" in result.settings or not result.steps + result.pretrained_steps:
-        imitation = result.settings.get("imitation")
-        changes["expert"] = (
-            "yes" if isinstance(imitation, dict) and imitation.get("steps") else "no"
-        )
-    elif result.agent in LEARNERS:
-        changes["expert"] = "no"
-    if result.config == rules:
         return result.model_copy(update=changes)
-    if result.config.model_copy(update={"queries": 1, "simulations": 0}) == rules:
-        return result.model_copy(update=changes | {"search": None, "simulated_steps": 0})
-    return None
+    if not of.carries_over or result.suite not in range(of.carries_over, int(of.version)):
+        return None
+    earlier = suite(int(result.suite))
+    if not of.poses_alike(earlier, result.task):
+        return None
+    rules, before = (each.tasks[result.task].rules for each in (of, earlier))
+    if result.config != before or result.steps > rules.steps:
+        return None
+    changes.update(suite=of.version, config=rules, expert=result.expert or _expert(result))
+    if rules.queries < before.queries or rules.simulations < before.simulations:
+        changes.update(search=None, simulated_steps=0)
+    return result.model_copy(update=changes)
+
+
+def _expert(result: Result) -> str | None:
+    """For a result of suite 2, which does not state it."""
+    imitation = result.settings.get("imitation")
+    if isinstance(imitation, dict) and imitation.get("steps"):
+        return "yes"
+    is_untrained = not result.steps + result.pretrained_steps
+    return "no" if imitation or is_untrained or result.agent in LEARNERS else None
 
 
 class Line(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ggr_agents.benchmark.contestants import (
     BASELINES,
-    LATEST,
+    RETIRED,
     can_enter,
     check_agent,
     is_run,
@@ -21,6 +21,7 @@ from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome, run_locally, run_on_ray
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Device
+from ggr_agents.records.migration import current_agent
 from ggr_gym.errors import InputError, notify, require_choice, require_count
 from ggr_gym.files import PathLike, make_folder, read_text, write_whole
 
@@ -53,7 +54,7 @@ def run_benchmark(
         ray: The address of a Ray cluster to run on instead.
         device: Where the built-in learners train.
         on_outcome: Is told of each job as it ends.
-        suite: 3, its forerunner 2, or the path of a suite file.
+        suite: 4, a retired one from 2 on, or the path of a suite file.
         name: What the board calls the one agent.
         settings: Keyword arguments of a factory, or changes to a built-in learner's settings.
         code: A link to the agent's code.
@@ -79,6 +80,7 @@ def run_benchmark(
     settings = dict(settings or {})
     if of.version == 1:
         raise InputError("suite 1 is retired, and can only be verified; leave out --suite")
+    agents = [current_agent(agent) for agent in agents]
     check_names(agents, name, settings, code)
     if device == "cuda" and not ray:
         from ggr_agents.networks.policy import choose_device
@@ -88,13 +90,14 @@ def run_benchmark(
     pairs = [
         (task, agent)
         for task in chosen_tasks(of, tasks)
-        for agent in dict.fromkeys(agents or _baselines(of, of.tasks[task]))
+        for agent in dict.fromkeys(agents or _baselines(of.tasks[task]))
         if can_enter(agent, of.tasks[task], of.env(task))
     ]
     for agent in set(agents) - {agent for _, agent in pairs}:
         notify(f"{agent} can play none of these tasks; a run needs one of its own environment")
+    entry = json.dumps(settings), code, draw, None if ray else folder
     jobs = [
-        Job(task, agent, seed, device, where, _name(agent, name), json.dumps(settings), code, draw)
+        Job(task, agent, seed, device, where, _name(agent, name), *entry)
         for task, agent in pairs
         for seed in range(seeds)
     ]
@@ -121,7 +124,8 @@ def check_names(
         check_agent(agent, settings)
     if (name or settings) and len(set(agents)) != 1:
         raise InputError("--name and --set are about one agent; give exactly one --agent")
-    if name is not None and (name in BASELINES or not 0 < len(name.strip()) <= LONGEST_NAME):
+    is_taken = current_agent(name or "") in BASELINES | RETIRED
+    if name is not None and (is_taken or not 0 < len(name.strip()) <= LONGEST_NAME):
         raise InputError(f"--name takes 1 to {LONGEST_NAME} characters, and no baseline's name")
     if code is not None and not re.match(LINK, code):
         raise InputError(f"--code {code}: give a link that starts with https://")
@@ -132,12 +136,16 @@ def _name(agent: str, name: str | None) -> str | None:
     return name or (f"run {Path(agent).resolve().name}" if is_run(agent) else None)
 
 
-def _baselines(of: Suite, task: Task) -> Sequence[str]:
-    """Agents that ignore masks need Easy's hints, and they cost the most time."""
-    if of.version == 3:  # on an Open id, the policy is the one that learns by reward
-        return LATEST[:-1] if agents_of(task.env).by_reward else LATEST
-    is_left_out = of.version == 2 and task.track != "easy"
-    return [agent for agent in BASELINES if not (is_left_out and agent in ("ppo", "dqn"))]
+def _baselines(task: Task) -> Sequence[str]:
+    """Those that differ from each other on this task."""
+    agents = ["random", "scripted", "posterior", "policy"]
+    if task.simulations:
+        agents.append("planner")
+    if task.track == "default":
+        return [*agents, "ppo", "maskable-ppo"]
+    if not agents_of(task.env).by_reward:
+        agents.append("self-imitation")
+    return [*agents, "search"]
 
 
 def chosen_tasks(of: Suite, names: Sequence[str]) -> list[str]:

@@ -32,10 +32,11 @@ from ggr_gym.tasks.task import Split
 Outcomes = Mapping[str, Array]
 """An environment's metrics, with an entry for each test episode."""
 SuiteName = int | PathLike
-"""1, 2, 3, or the path of a user's suite file."""
-_BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml", "3": "tasks-3.yaml"}
+"""A number from 1 to 4, or the path of a user's suite file."""
+_BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml", "3": "tasks-3.yaml", "4": "tasks-4.yaml"}
 NUMBERS = tuple(map(int, _BUILT_IN))
 CURRENT = NUMBERS[-1]
+_BUDGETS = {"steps", "queries", "simulations", "seconds"}
 _FILE_ARGUMENTS = ("task", "proofs")
 
 
@@ -69,7 +70,7 @@ class Extended(Section):
 class Rules(Extended):
     """All that a score depends on."""
 
-    optional = ("data", "simulations", "trivial")
+    optional = ("data", "simulations", "trivial", "seconds")
 
     env: str
     env_args: dict[str, JsonValue] = Field(default_factory=dict)
@@ -81,6 +82,8 @@ class Rules(Extended):
     """Rewards that a search may see for each test problem. It is 1 where they give the answer."""
     simulations: NonNegativeInt = 0
     """Steps that a planner may simulate on each test problem."""
+    seconds: PositiveInt | None = None
+    """The most that the test may take for each problem, on average."""
     data: str | None = None
     """The source of real data that gives further arguments."""
     trivial: Annotated[float, Field(ge=0, lt=1)] = 0
@@ -93,6 +96,8 @@ class Rules(Extended):
 
 class Task(Rules):
     about: str = ""
+    format: Literal[1, 2] | None = None
+    """Where it differs from the suite's."""
     tier: Literal["entry", "hard", "open"] = "hard"
     """Suite files may give it. Nothing shows it."""
     development: bool = False
@@ -101,6 +106,8 @@ class Task(Rules):
     """A published figure for its data, under that source's own protocol."""
     policy: dict[str, JsonValue] = Field(default_factory=dict)
     """Overrides of the config that the `policy` baseline trains with."""
+    trains_on: str | None = None
+    """Another task, on which the built-in networks train for this one."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -128,11 +135,31 @@ class Suite(Section):
     """A built-in suite's number, or the name of a user's file."""
     tasks: dict[Annotated[str, Field(pattern=r"^\w[\w-]{0,79}$")], Task] = Field(min_length=1)
     carries_over: int | None = None
-    """An earlier suite, whose results count here where the task is the same."""
+    """The earliest suite whose results count here, where the task is the same."""
     folder: Path | None = None
     """Where a user's file is. The files that its tasks name are looked up there."""
 
     format: Literal[1, 2] | None = None
+
+    @property
+    def is_retired(self) -> bool:
+        return self.version in NUMBERS[:-1]
+
+    @model_validator(mode="after")
+    def _check_lessons(self) -> Self:
+        for task in self.tasks.values():
+            if task.trains_on:
+                require_choice("task to train on", task.trains_on, self.tasks)
+        return self
+
+    def poses_alike(self, other: "Suite", name: str) -> bool:
+        """Whether both have a task of this name, with the same problems and the same score."""
+        if name not in self.tasks or name not in other.tasks:
+            return False
+        ours, theirs = (
+            each.tasks[name].rules.model_dump(exclude=_BUDGETS) for each in (self, other)
+        )
+        return ours == theirs and self._posed(name) == other._posed(name)
 
     def env(self, name: str) -> str:
         """The id that a task's environment is made from."""
@@ -140,7 +167,7 @@ class Suite(Section):
 
     def _posed(self, name: str) -> tuple[str, dict[str, Any]]:
         task = self.tasks[name]
-        if is_of_format_1(self.format, task.env_args):
+        if is_of_format_1(task.format or self.format, task.env_args):
             return environment_of_format_1(task.env, task.env_args)
         return task.env, task.env_args
 
@@ -177,7 +204,9 @@ def suite(name: SuiteName = CURRENT) -> Suite:
     if str(name) in _BUILT_IN:
         return _built_in(str(name))
     if not Path(str(name)).exists():
-        raise InputError(f"{name}: no such suite; choose 1, 2 or 3, or check the path of your file")
+        raise InputError(
+            f"{name}: no such suite; choose 1 to {CURRENT}, or check the path of your file"
+        )
     return _users(Path(str(name)).resolve(), read_text(str(name)))
 
 

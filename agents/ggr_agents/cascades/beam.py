@@ -2,7 +2,8 @@
 
 Each round adds one rule, and keeps the most promising states. A rule either comes next, and is
 applied to the inputs, or comes last, and is undone in the outputs. The second finds rules that are
-fed by others, which from the front would seem to lead nowhere.
+fed by others, which from the front would seem to lead nowhere. Prices that were set by hand make
+a shortlist, and a learned ranking chooses from it.
 """
 
 import math
@@ -12,16 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_agents.cascades import ranking
 from ggr_agents.planning.widening import widths
+from ggr_agents.planning.witness import witnessed
 from ggr_gym.cascades import proposals, words
 from ggr_gym.cascades.proposals import EDITS, MEASURES, WRONG, Proposer
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, Record, copy, jitable, kernel, records
 
 PRICES = np.array([1, 3, 3])
 """Of each measure of a state. They were tuned on generated tasks."""
 _FRONT, _BACK = 0, 1
 _HASH_OF_END = (1, 1_000_003)
 _CHILDREN = 32  # at each end
+_SHORTLIST = 8  # times the width
 _MOST_BYTES = 2**28
 _WORDS_BETWEEN_CLOCKS = 1000
 
@@ -38,6 +42,8 @@ class _Scratch(NamedTuple):
     chosen: Array
     costs: Array
     words: Array
+    state: Array
+    counter: ranking.Counter
 
 
 class CascadeSearch:
@@ -48,15 +54,27 @@ class CascadeSearch:
         states: Those that have been expanded so far.
     """
 
-    def __init__(self, inputs: Array, outputs: Array, max_rules: int, longest: int) -> None:
+    def __init__(
+        self,
+        inputs: Array,
+        outputs: Array,
+        max_rules: int,
+        longest: int,
+        merits: Callable[[Array], Array] | None = ranking.merits,
+    ) -> None:
+        """`merits` ranks states by their counts. Without it, the prices alone do."""
+        self._merits = merits
+        self._longest = longest
         self._first = np.stack([inputs, outputs])
         self._max_rules = max_rules
         self._scratch = _Scratch(
-            proposals.new_proposer(len(inputs), inputs.shape[1], longest),
+            proposals.new_proposer(len(inputs), inputs.shape[1], longest, 8),
             PRICES,
             np.zeros(_CHILDREN, np.int64),
             np.zeros(_CHILDREN, np.int64),
             np.zeros((2, inputs.shape[1]), np.int16),
+            self._first.copy(),
+            ranking.new_counter(inputs.shape[1]),
         )
         self.best = Found(int((inputs != outputs).any(1).sum()), 0, [])
         self.states = 0
@@ -72,6 +90,7 @@ class CascadeSearch:
                 break
         return self.best
 
+    @witnessed
     def run(
         self,
         width: int,
@@ -83,7 +102,7 @@ class CascadeSearch:
         paths = np.zeros((1, 0, 3), np.int64)
         contents = seen = np.zeros(1, np.int64)
         was_full = False
-        for _ in range(self._max_rules):
+        for left in reversed(range(self._max_rules)):
             children = self._children(beam, contents, deadline)
             if not len(children):
                 break
@@ -97,13 +116,24 @@ class CascadeSearch:
             distinct, first = np.unique(children["content"], return_index=True)
             new = first[~np.isin(distinct, seen)]
             was_full = was_full or len(new) > width
-            chosen = children[new[np.argsort(children["cost"][new], kind="stable")[:width]]]
+            cheapest = children[new[np.argsort(children["cost"][new], kind="stable")]]
+            chosen = self._best(beam, cheapest, width, left)
             contents, moves = chosen["content"].copy(), chosen["move"].copy()
             seen = np.concatenate([seen, contents])
             beam = beam[chosen["parent"]]
             paths = np.concatenate([paths[chosen["parent"]], moves[:, None]], 1)
             _apply(beam, moves, self._scratch.words[0])
         return was_full
+
+    def _best(self, beam: Array, children: Array, width: int, left: int) -> Array:
+        """`left` rules may follow."""
+        if not self._merits or len(children) <= width:
+            return children[:width]
+        shortlist = children[: _SHORTLIST * width]
+        counts = np.zeros((len(shortlist), ranking.COUNTS), np.int64)
+        counts[:, ranking.LEFT] = left
+        _count(beam, shortlist, self._longest, self._scratch, counts)
+        return np.asarray(shortlist[np.argsort(-self._merits(counts), kind="stable")[:width]])
 
     def _children(self, beam: Array, contents: Array, deadline: float) -> Array:
         fields = dict.fromkeys(["parent", "cost", "content", "wrong", "edits"], int)
@@ -176,3 +206,12 @@ def _undoes(outputs: Array, rule: Record, scratch: Array) -> bool:
 def _apply(beam: Array, moves: Array, scratch: Array) -> None:
     for index in range(len(beam)):
         words.rewrite(beam[index, moves[index, 0]], moves[index, 1], moves[index, 2], scratch)
+
+
+@kernel
+def _count(beam: Array, children: Array, longest: int, scratch: _Scratch, counts: Array) -> None:
+    for index in range(len(children)):
+        move = children[index].move
+        copy(beam[children[index].parent], scratch.state)
+        words.rewrite(scratch.state[move[0]], move[1], move[2], scratch.words[0])
+        ranking.count(scratch.state, longest, scratch.counter, counts[index])

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ggr_agents.benchmark.workers import Outcome
 
 Results = Annotated[list[Path], typer.Argument(help="Result files, or folders of them.")]
-_SUITE = "1, 2, 3, or a suite file of your own."
+_SUITE = "A number from 1 to 4, or a suite file of your own."
 
 
 def benchmark(
@@ -26,7 +26,7 @@ def benchmark(
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help="random, scripted, classical, posterior, planner, tree-search, policy, "
+            help="random, scripted, planner, search, posterior, policy, "
             "self-imitation, maskable-ppo, ppo, dqn, module:factory or the folder of a run. "
             "Repeatable. [default: the baselines]"
         ),
@@ -38,7 +38,7 @@ def benchmark(
     ] = None,
     device: Annotated[Device, typer.Option(help="Where built-in agents train.")] = "auto",
     as_json: AsJson = False,
-    suite: Annotated[str, typer.Option(help="2, 3, or a suite file of your own.")] = "3",
+    suite: Annotated[str, typer.Option(help=_SUITE)] = "4",
     name: Annotated[str | None, typer.Option(help="What the board calls the agent.")] = None,
     settings: Annotated[
         list[str] | None,
@@ -84,7 +84,7 @@ def benchmark(
 def rerun(
     agent: Annotated[str, typer.Argument(help="module:factory, or a baseline.")],
     out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/rerun"),
-    suite: Annotated[str, typer.Option(help="2, 3, or a suite file of your own.")] = "3",
+    suite: Annotated[str, typer.Option(help=_SUITE)] = "4",
     task: Annotated[
         list[str] | None, typer.Option(help="A task or a track. Repeatable. [default: all]")
     ] = None,
@@ -111,7 +111,9 @@ def _log(job: "Job", outcome: "Outcome") -> None:
     if isinstance(outcome, str):
         warn(f"{which}: failed: {outcome}")
     else:
-        scores = f"rollout {outcome.rollout.score:.3f}, search {outcome.column('search').score:.3f}"
+        scores = f"rollout {outcome.rollout.score:.3f}"
+        if outcome.search:
+            scores += f", best found {outcome.search.score:.3f}"
         warn(f"{which}: {scores}, {outcome.seconds:.0f} s")
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_agents.planning.witness import witnessed
 from ggr_gym.compilation.kernels import Array, copy, kernel
 from ggr_gym.envs import chance
 from ggr_gym.envs.sketches import mutations
@@ -61,6 +62,7 @@ class Annealing:
         """The pairs that it does not fit."""
         return int(np.count_nonzero(self._chain.errors[_BEST]))
 
+    @witnessed
     def run(self, states: float = math.inf, deadline: float = math.inf) -> Array:
         """Up to so many states in all. It stops after a cycle of cooling that fits every pair."""
         chain, pairs = self._chain, self._pairs

@@ -19,12 +19,14 @@ from ggr_agents.discovery.proposers.string_edits import are_strings
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.routes import ROUTES, Search
 from ggr_agents.discovery.selection import OutOfTime, Pair, Selection, mistakes_of
+from ggr_agents.planning.witness import witnessed
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import notify, require_count, require_positive
 from ggr_gym.estimates import folds
 from ggr_gym.files import PathLike
 
 
+@witnessed
 def discover(
     data: Transduction,
     agent: PathLike = "search",

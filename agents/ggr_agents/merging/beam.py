@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_agents.planning.witness import witnessed
 from ggr_gym.compilation.kernels import Array, copy, kernel
 from ggr_gym.transducers import hypotheses
 from ggr_gym.transducers.hypotheses import ACCEPTED, REJECTED, Trial
 
 KEEP = 0
 """A choice. Any other is 1 + the state to merge into."""
-_TRUST = 0.7  # of the evidence, since different states agree more often than luck would have it
+TRUST = 0.7  # of the evidence, since different states agree more often than luck would have it
 _MOST_BYTES = 2**29
 
 
@@ -52,11 +53,12 @@ class AcceptorSearch:
         self._tree[0] = room[:nodes]
         self._trial = hypotheses.new_trial(nodes, self._letters)
         counts = np.bincount(labels, minlength=2) + 1
-        self._surprise = -_TRUST * np.log(counts / counts.sum())
+        self._surprise = -TRUST * np.log(counts / counts.sum())
         self.widest = max(1, _MOST_BYTES // (2 * self._tree.nbytes))
         self.states = 0
         self.was_full = False
 
+    @witnessed
     def run(self, width: int, most_states: int, deadline: float = math.inf) -> Found:
         """The likeliest complete DFA of under `most_states`, or else the last hypothesis."""
         beam, spare = (self._new_beam(width, most_states) for _ in range(2))

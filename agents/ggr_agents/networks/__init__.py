@@ -4,7 +4,6 @@ A network's `reads` names the keys that it needs, so that the others are never c
 """
 
 import inspect
-import pkgutil
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
@@ -12,42 +11,100 @@ from typing import Any
 from gymnasium import spaces
 from torch import nn
 
+from ggr_agents.networks import pointer, proposal_ranker
 from ggr_agents.networks.flat import Flat
-from ggr_agents.records.catalogue import CATALOGUE, View, agents_of
+from ggr_agents.networks.frontier_ranker import FrontierRanker
+from ggr_agents.networks.machine_reader import MachineReader
+from ggr_agents.networks.messages import Messages
+from ggr_agents.networks.pointer import Pointer
+from ggr_agents.networks.premise_reader import PremiseReader
+from ggr_agents.networks.proposal_ranker import ProposalRanker
+from ggr_agents.networks.ranker import Ranker
+from ggr_agents.networks.rule_reader import RuleReader
+from ggr_agents.networks.theorem_ranker import TheoremRanker
+from ggr_agents.networks.tree_reader import TreeReader
+from ggr_agents.records.catalogue import CATALOGUE, agents_of
 from ggr_agents.records.config import Config
+from ggr_gym.envs.acceptors import moves as acceptors
+from ggr_gym.envs.cascades import moves as cascades
 from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.sketches import moves as sketches
 from ggr_gym.errors import InputError, require_choice, require_count
 
 _LARGEST_SIZE = 8192
 
 
-def build_network(config: Config) -> nn.Module:
-    agents = agents_of(config.env)
+NETWORKS: dict[str, Callable[..., nn.Module]] = {
+    "cursor-pointer": partial(Pointer, pointer.CURSOR),
+    "span-pointer": partial(Pointer, pointer.SPANS),
+    "raw-span-pointer": partial(Pointer, pointer.RAW_SPANS),
+    "merge-pointer": partial(Pointer, pointer.MERGES),
+    "raw-merge-pointer": partial(Pointer, pointer.RAW_MERGES),
+    "edge-pointer": partial(Pointer, pointer.EDGES),
+    "path-pointer": partial(Pointer, pointer.PATHS),
+    "rule-reader": RuleReader,
+    "merge-reader": partial(MachineReader, False),
+    "edge-reader": partial(MachineReader, True),
+    "premise-reader": PremiseReader,
+    "tree-reader": TreeReader,
+    "messages": Messages,
+    "theorem-ranker": partial(TheoremRanker, True),
+    "raw-theorem-ranker": partial(TheoremRanker, False),
+    "grammar-ranker": partial(Ranker, sketches.HINTS, sketches.STATUS),
+    "cascade-ranker": partial(Ranker, cascades.HINTS, cascades.STATUS),
+    "dfa-ranker": partial(Ranker, acceptors.HINTS, acceptors.STATUS),
+    "frontier-ranker": FrontierRanker,
+    "replacement-ranker": partial(ProposalRanker, proposal_ranker.CASCADES),
+    "revision-ranker": partial(ProposalRanker, proposal_ranker.GRAMMARS),
+}
+"""By the name that weights and configs give."""
+Settings = Mapping[str, int | str]
+"""A network's sizes, and perhaps its `name`."""
+
+
+def network_name(config: Config) -> str | None:
+    """The one that a config names, or else the usual one. A user's own environment has none."""
     given = config.arguments
-    for view in agents.views:
+    for view in agents_of(config.env).views:
         if view.is_chosen(given):
-            reading = bool(given.get("hints", True)), bool(given.get("scaled"))
-            return _of_view(view, *reading, given.get("looks") is not None, config.network)
+            usual = view.network(bool(given.get("hints", True)), bool(given.get("scaled")))
+            return str(config.network.get("name", usual))
+    return None
+
+
+def build_network(config: Config, name: str | None = None) -> nn.Module:
+    if name := name or network_name(config):
+        return _named({**config.network, "name": name}, config.arguments.get("looks") is not None)
     dynamics = make_dynamics(config.env, 1, **config.env_args)
-    fitted = partial(agents.network or Flat, dynamics.observation_space, dynamics.action_space)
-    return _sized(fitted, config.network)
+    own = agents_of(config.env).network or Flat
+    return _sized(partial(own, dynamics.observation_space, dynamics.action_space), config.network)
 
 
 def network_for(
-    space: spaces.Dict, sizes: Mapping[str, int], actions: spaces.Space[Any] | None = None
+    space: spaces.Dict, settings: Settings, actions: spaces.Space[Any] | None = None
 ) -> nn.Module:
-    """The network that fits the observations of an environment."""
+    """The usual network for the keys of an observation, unless the settings name another."""
     boxes: Mapping[str, Any] = space.spaces
     for view in (view for agents in CATALOGUE.values() for view in agents.views):
         if view.is_shown(boxes):
-            is_scaled = all(
-                boxes[key].dtype.kind == "f" for key in boxes.keys() - {"hints", "status"}
-            )
+            raw_keys = boxes.keys() - {"hints", "status"}
+            is_scaled = all(boxes[key].dtype.kind == "f" for key in raw_keys)
             has_looks = "premises" in boxes and "status" in boxes
-            return _of_view(view, "hints" in boxes, is_scaled, has_looks, sizes)
+            usual = view.network("hints" in boxes, is_scaled)
+            return _named({"name": usual, **settings}, has_looks)
     if actions is None:
         raise InputError("no network of ggr-gym reads this observation; give the action space too")
-    return _sized(partial(Flat, space, actions), sizes)
+    return _sized(partial(Flat, space, actions), settings)
+
+
+def beam_scores(network: nn.Module, logits: Any, values: Any) -> tuple[Any, Any]:
+    """What a beam sums along an episode, and the outlook. They are arrays or tensors.
+
+    A network that `judges_states` says how good the next state is, whatever led to it.
+    """
+    if getattr(network, "judges_states", False):
+        return 0 * logits, logits + values
+    return logits, values
 
 
 def keys_read(network: nn.Module, available: Collection[str]) -> list[str]:
@@ -59,18 +116,17 @@ def keys_read(network: nn.Module, available: Collection[str]) -> list[str]:
     return keys
 
 
-def _of_view(
-    view: View, has_hints: bool, is_scaled: bool, has_looks: bool, sizes: Mapping[str, int]
-) -> nn.Module:
-    if (path := view.network(has_hints, is_scaled)) is None:
-        raise InputError("this network reads the raw problem as whole numbers; add scaled=False")
-    network: Any = _sized(pkgutil.resolve_name(path), sizes)
+def _named(settings: Settings, has_looks: bool) -> nn.Module:
+    sizes = dict(settings)
+    name = str(sizes.pop("name"))
+    require_choice("network.name", name, NETWORKS)
+    network: Any = _sized(NETWORKS[name], sizes)
     if has_looks:
         network.reads = *network.reads, "status"
     return network  # type: ignore[no-any-return]
 
 
-def _sized(make: Callable[..., nn.Module], sizes: Mapping[str, int]) -> nn.Module:
+def _sized(make: Callable[..., nn.Module], sizes: Mapping[str, Any]) -> nn.Module:
     for name, size in sizes.items():
         require_choice("key under network:", name, inspect.signature(make).parameters)
         require_count(f"network.{name}", size, 0 if name == "rounds" else 1, _LARGEST_SIZE)

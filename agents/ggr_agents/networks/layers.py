@@ -5,6 +5,18 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+GAIN = 4
+"""Log odds span many units, and small weights should reach them in few updates."""
+
+
+def clipped(counts: Tensor) -> Tensor:
+    """In proportion, up to 48."""
+    return (counts / 8).clamp(-6, 6)
+
+
+def squashed(counts: Tensor) -> Tensor:
+    return counts.sign() * counts.abs().log1p()
+
 
 def mlp(*sizes: int) -> nn.Sequential:
     layers = (layer for a, b in pairwise(sizes) for layer in (nn.ReLU(), nn.Linear(a, b)))

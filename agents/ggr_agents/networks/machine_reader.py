@@ -23,8 +23,12 @@ class MachineReader(nn.Module):
 
     reads = ("targets", "votes", "kept", "status")
 
-    def __init__(self, status: int, width: int, depth: int, horizon: int, paths: int) -> None:
+    def __init__(
+        self, writes: bool, width: int = 32, depth: int = 2, horizon: int = 6, paths: int = 6
+    ) -> None:
+        """With `writes`, an action also chooses an edge's output."""
         super().__init__()
+        status = SOURCE if writes else STATUS
         self.horizon = horizon
         self.paths = paths
         self.compare = mlp(_ARC_FEATURES, width, width)
@@ -32,6 +36,22 @@ class MachineReader(nn.Module):
         self.updates = nn.ModuleList(Update(width, width) for _ in range(depth))
         self.score = mlp(width, width, 1)
         self.conclude = mlp(width, width, 2)
+        self.write = mlp(2, width, 1) if writes else None
+
+    def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        if self.write is None:
+            merges, keep, value = self.judge(observation, observation["status"])
+            return torch.cat([keep, merges], 1), value
+        status = observation["status"]
+        is_unused = observation["kept"] == 0
+        merges, new, value = self.judge(observation, status[:, :SOURCE])
+        # Unused states are all alike, so the first one stands for them.
+        targets = torch.where(is_unused, new - _REPEATED * (is_unused.cumsum(1) - 1), merges)
+        inputs = observation["targets"].shape[2]
+        arcs = observation["votes"].unflatten(-1, (inputs, -1)).flatten(1, 2)
+        votes = rows_at(arcs, (status[:, SOURCE] * inputs + status[:, INPUT]).long())
+        outputs = self.write(stack(votes.log1p(), votes / (votes.sum(1, True) + 1e-6))).mT
+        return (targets[..., None] + _OUTPUT_GAIN * outputs).flatten(1), value
 
     def judge(
         self, observation: dict[str, Tensor], status: Tensor
@@ -81,30 +101,3 @@ class MachineReader(nn.Module):
             at = torch.where(at == frontier, starts, at)  # as it would be after the merge
         features = torch.cat(levels, 2)
         return features, features[..., 0] > 0
-
-
-class MergeReader(MachineReader):
-    def __init__(self, width: int = 32, depth: int = 2, horizon: int = 6, paths: int = 6) -> None:
-        super().__init__(STATUS, width, depth, horizon, paths)
-
-    def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        merges, keep, value = self.judge(observation, observation["status"])
-        return torch.cat([keep, merges], 1), value
-
-
-class EdgeReader(MachineReader):
-    def __init__(self, width: int = 32, depth: int = 2, horizon: int = 6, paths: int = 6) -> None:
-        super().__init__(2, width, depth, horizon, paths)
-        self.write = mlp(2, width, 1)
-
-    def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        status = observation["status"]
-        is_unused = observation["kept"] == 0
-        merges, new, value = self.judge(observation, status[:, :SOURCE])
-        # Unused states are all alike, so the first one stands for them.
-        targets = torch.where(is_unused, new - _REPEATED * (is_unused.cumsum(1) - 1), merges)
-        inputs = observation["targets"].shape[2]
-        arcs = observation["votes"].unflatten(-1, (inputs, -1)).flatten(1, 2)
-        votes = rows_at(arcs, (status[:, SOURCE] * inputs + status[:, INPUT]).long())
-        outputs = self.write(stack(votes.log1p(), votes / (votes.sum(1, True) + 1e-6))).mT
-        return (targets[..., None] + _OUTPUT_GAIN * outputs).flatten(1), value

@@ -1,8 +1,13 @@
 """Policies that score each action from the evidence about it."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
+from ggr_agents.networks.layers import join, stack
 from ggr_gym.envs.machines.edges import moves as edges
 from ggr_gym.envs.machines.merging import observing as merges
 from ggr_gym.envs.premises.evidence import PATH_HINTS
@@ -11,6 +16,19 @@ from ggr_gym.envs.rules.spans.actions import VERBS
 from ggr_gym.envs.rules.spans.hints import HINTS
 from ggr_gym.envs.rules.spans.observing import STATUS, SYMBOLS, UNREAD
 
+Observation = dict[str, Tensor]
+_DEPTH = 3  # of the comparison of two states without hints
+
+
+class Features(NamedTuple):
+    """What a `Pointer` reads of one kind of observation."""
+
+    of: Callable[[Observation], tuple[Tensor, Tensor]]
+    """Gives a row for each action, and one for the episode."""
+    of_action: int
+    of_episode: int
+    reads: tuple[str, ...] = ("hints", "status")
+
 
 class Pointer(nn.Module):
     """One small network scores every action, beside a summary of the others.
@@ -18,20 +36,16 @@ class Pointer(nn.Module):
     It reads no token and no action number, so its weights fit any vocabulary and any sizes.
     """
 
-    reads: tuple[str, ...] = ("hints", "status")
-
-    def __init__(self, features: int, status: int, width: int) -> None:
+    def __init__(self, features: Features, width: int = 32) -> None:
         super().__init__()
-        self.embed = nn.Linear(features, width)
-        self.summarise = nn.Sequential(nn.Linear(width + status, 2 * width), nn.ReLU())
+        self.features = features.of
+        self.reads = features.reads
+        self.embed = nn.Linear(features.of_action, width)
+        self.summarise = nn.Sequential(nn.Linear(width + features.of_episode, 2 * width), nn.ReLU())
         self.own = nn.Linear(width, width, bias=False)
         self.others = nn.Linear(2 * width, width)
         self.score = nn.Linear(width, 1, bias=False)
         self.value = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
-
-    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """A row for each action, and one for the episode."""
-        return observation["hints"], observation["status"]
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         features, status = self.features(observation)
@@ -41,109 +55,70 @@ class Pointer(nn.Module):
         return scores.squeeze(-1), self.value(summary)
 
 
-class RulePointer(Pointer):
-    reads = ("hints", "status", "actions")
-
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(HINTS + VERBS, STATUS, width)
-
-    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        hints = observation["hints"]
-        verbs = observation["actions"][..., :1] == torch.arange(VERBS, device=hints.device)
-        return torch.cat([hints, verbs], dim=-1), observation["status"]
+def _hints(observation: Observation) -> tuple[Tensor, Tensor]:
+    return observation["hints"], observation["status"]
 
 
-class RawRulePointer(Pointer):
-    """For `hints=False`. It compares each action with the focus, and knows no other example."""
-
-    reads = ("inputs", "outputs", "status", "actions")
-
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(VERBS + 4, STATUS + 2, width)
-
-    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        verbs, operands = observation["actions"].unbind(-1)
-        text, output = observation["inputs"][:, 0], observation["outputs"][:, 0]
-        status = observation["status"]
-        unread, written = status[:, UNREAD, None], status[:, SYMBOLS, None]
-        upcoming = (output * (torch.arange(output.shape[1], device=text.device) == written)).sum(
-            1, True
-        )
-        relations = [
-            operands < 0,
-            operands == unread,
-            operands == upcoming,
-            (upcoming == 0).expand_as(verbs),
-        ]
-        kinds = verbs[..., None] == torch.arange(VERBS, device=text.device)
-        lengths = [(string > 0).sum(1, True) for string in (text, output)]
-        return torch.cat([kinds, torch.stack(relations, -1)], -1).float(), torch.cat(
-            [status, *lengths], 1
-        )
+def _edge_hints(observation: Observation) -> tuple[Tensor, Tensor]:
+    return observation["hints"], observation["status"][:, : edges.SOURCE]
 
 
-class MergePointer(Pointer):
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(merges.HINTS, merges.STATUS, width)
-
-
-class RawMergePointer(Pointer):
-    """For `hints=False`. It compares each state's outputs with the frontier's, a few steps deep."""
-
-    reads = ("edges", "weights", "candidates", "status")
-    _DEPTH = 3
-
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(2 + 2 * self._DEPTH, merges.STATUS, width)
-
-    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        arcs = observation["edges"].long().unflatten(-1, (-1, 2))
-        status = observation["status"]
-        states = observation["candidates"][..., :1].long()
-        rows = torch.arange(len(states), device=states.device)[:, None, None]
-        is_keep = torch.arange(states.shape[1], device=states.device)[:, None] == 0
-        columns = [is_keep.expand_as(states).float(), (states >= 0).float()]
-        left = (status[:, merges.BUDGET] * status[:, merges.BUDGET_LEFT])[:, None, None] + 1e-4
-        for _ in range(self._DEPTH):
-            reached = states.clamp(min=0)
-            targets, outputs = arcs[rows, reached].flatten(2, 3).unbind(-1)
-            differs = (outputs != outputs[:, :1]).float()
-            at_stake = observation["weights"][rows, reached[:, :1]].flatten(2) * differs
-            columns += [differs.mean(-1, True), (at_stake.sum(-1, True) / left).tanh()]
-            states = targets
-        return torch.cat(columns, -1), status
-
-
-class EdgePointer(Pointer):
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(edges.HINTS, 2, width)
-
-    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        return observation["hints"], observation["status"][:, : edges.SOURCE]
-
-
-class _PlacedPointer(Pointer):
+def _placed_hints(hints: int, places: int) -> Features:
     """For hints alone. The first few actions mean something each, and the others are alike."""
-
-    reads: tuple[str, ...] = ("hints",)
-    _PLACES = 5
-
-    def __init__(self, hints: int, width: int) -> None:
-        super().__init__(hints + self._PLACES, 0, width)
-
-    def features(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        hints = observation["hints"]
-        places = torch.eye(hints.shape[1], self._PLACES, device=hints.device)
-        return torch.cat([hints, places.expand(len(hints), -1, -1)], -1), hints[:, 0, :0]
+    return Features(partial(_with_places, places), hints + places, 0, ("hints",))
 
 
-class CursorPointer(_PlacedPointer):
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(cursor.HINTS, width)
+def _with_places(count: int, observation: Observation) -> tuple[Tensor, Tensor]:
+    hints = observation["hints"]
+    places = torch.eye(hints.shape[1], count, device=hints.device)
+    return join(hints, places), hints[:, 0, :0]
 
 
-class PathPointer(_PlacedPointer):
-    _PLACES = 2
+def _span_hints(observation: Observation) -> tuple[Tensor, Tensor]:
+    hints = observation["hints"]
+    verbs = observation["actions"][..., :1] == torch.arange(VERBS, device=hints.device)
+    return join(hints, verbs), observation["status"]
 
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(PATH_HINTS, width)
+
+def _raw_spans(observation: Observation) -> tuple[Tensor, Tensor]:
+    """It compares each action with the target example, and knows no other."""
+    verbs, operands = observation["actions"].unbind(-1)
+    text, output = observation["inputs"][:, 0], observation["outputs"][:, 0]
+    status = observation["status"]
+    is_next = torch.arange(output.shape[1], device=text.device) == status[:, SYMBOLS, None]
+    upcoming = (output * is_next).sum(1, True)
+    is_unread = operands == status[:, UNREAD, None]
+    relations = stack(operands < 0, is_unread, operands == upcoming, upcoming == 0)
+    kinds = verbs[..., None] == torch.arange(VERBS, device=text.device)
+    lengths = [(string > 0).sum(1, True) for string in (text, output)]
+    return join(kinds, relations), join(status, *lengths)
+
+
+def _raw_merges(observation: Observation) -> tuple[Tensor, Tensor]:
+    """It compares each state's outputs with the frontier's, a few steps deep."""
+    arcs = observation["edges"].long().unflatten(-1, (-1, 2))
+    status = observation["status"]
+    states = observation["candidates"][..., :1].long()
+    rows = torch.arange(len(states), device=states.device)[:, None, None]
+    is_keep = torch.arange(states.shape[1], device=states.device)[:, None] == 0
+    columns = [is_keep.expand_as(states).float(), (states >= 0).float()]
+    left = (status[:, merges.BUDGET] * status[:, merges.BUDGET_LEFT])[:, None, None] + 1e-4
+    for _ in range(_DEPTH):
+        reached = states.clamp(min=0)
+        targets, outputs = arcs[rows, reached].flatten(2, 3).unbind(-1)
+        differs = (outputs != outputs[:, :1]).float()
+        at_stake = observation["weights"][rows, reached[:, :1]].flatten(2) * differs
+        columns += [differs.mean(-1, True), (at_stake.sum(-1, True) / left).tanh()]
+        states = targets
+    return torch.cat(columns, -1), status
+
+
+CURSOR = _placed_hints(cursor.HINTS, 5)
+PATHS = _placed_hints(PATH_HINTS, 2)
+MERGES = Features(_hints, merges.HINTS, merges.STATUS)
+EDGES = Features(_edge_hints, edges.HINTS, 2)
+SPANS = Features(_span_hints, HINTS + VERBS, STATUS, ("hints", "status", "actions"))
+RAW_SPANS = Features(_raw_spans, VERBS + 4, STATUS + 2, ("inputs", "outputs", "status", "actions"))
+RAW_MERGES = Features(
+    _raw_merges, 2 + 2 * _DEPTH, merges.STATUS, ("edges", "weights", "candidates", "status")
+)

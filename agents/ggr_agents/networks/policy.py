@@ -9,15 +9,17 @@ import numpy as np
 import torch
 from torch import nn
 
-from ggr_agents.networks import build_network, keys_read
+from ggr_agents.networks import beam_scores, build_network, keys_read, network_name
+from ggr_agents.planning.scoring import Scores, Scoring
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config, Device
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Seen
+from ggr_gym.envs.dynamics import Seen
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
 
 WEIGHTS_FILE = "weights.safetensors"
+_UNLIKELY = 1e30
 
 
 def choose_device(device: Device) -> torch.device:
@@ -42,7 +44,7 @@ class Policy:
         """From a run folder or a weights file."""
         file = Path(path) / WEIGHTS_FILE if Path(path).is_dir() else Path(path)
         stored = storage.load(file)
-        network = build_network(stored.config)
+        network = build_network(stored.config, stored.notes.get("network"))
         try:
             network.load_state_dict(stored.tensors)
         except RuntimeError:
@@ -64,19 +66,26 @@ class Policy:
         return [file.name.removesuffix(".safetensors") for file in files]
 
     def save(self, path: PathLike, steps: int) -> None:
-        storage.save(path, storage.Stored(self.network.state_dict(), self.config, {"steps": steps}))
+        notes = {"steps": steps, "network": network_name(self.config)}
+        storage.save(path, storage.Stored(self.network.state_dict(), self.config, notes))
 
-    def actor(self, rng: np.random.Generator | None = None) -> Actor:
+    def actor(self, rng: np.random.Generator | None = None) -> Scoring:
         """Takes the likeliest legal action, or samples one if it is given a generator."""
         device = next(self.network.eval().parameters()).device
+        is_for_beams = self.config.algorithm == "beam-imitation"
 
-        def act(observation: Seen, mask: Array) -> Array:
+        def scores(observation: Seen, mask: Array) -> Scores:
             with torch.inference_mode():
                 keys = keys_read(self.network, list(observation))
                 tensors = {k: torch.as_tensor(observation[k], device=device).float() for k in keys}
-                logits = self.network(tensors)[0].cpu().numpy()
+                logits, values = (each.cpu().numpy() for each in self.network(tensors))
             if rng is not None:
                 logits = logits + rng.gumbel(size=logits.shape)
-            return np.asarray(np.where(mask, logits, -np.inf).argmax(axis=1))
+            if is_for_beams:
+                return beam_scores(self.network, logits, values)
+            # Any other algorithm leaves the level of a state's logits to chance.
+            legal = np.where(mask, logits.astype(float), -_UNLIKELY)
+            return np.asarray(legal - np.logaddexp.reduce(legal, axis=1, keepdims=True))
 
-        return act
+        reads = getattr(self.network, "reads", None)
+        return Scoring(scores, keys=reads and list(reads), **self.config.search.model_dump())

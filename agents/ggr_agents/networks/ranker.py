@@ -3,12 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import mlp
-from ggr_gym.envs.acceptors import moves as acceptors
-from ggr_gym.envs.cascades import moves as cascades
-from ggr_gym.envs.sketches import moves as sketches
+from ggr_agents.networks.layers import clipped, mlp, squashed
 
-_LINEAR_SCALE, _LINEAR_BOUND = 8, 6
 _READINGS = 4  # of each hint
 
 
@@ -21,7 +17,7 @@ class Ranker(nn.Module):
 
     reads = ("hints", "status")
 
-    def __init__(self, hints: int, status: int, width: int) -> None:
+    def __init__(self, hints: int, status: int, width: int = 32) -> None:
         super().__init__()
         self.embed = mlp(_READINGS * hints + status, width, width)
         self.summarise = nn.Linear(width, width)
@@ -35,11 +31,11 @@ class Ranker(nn.Module):
         # Zeros stand for the illegal actions, which makes these bounds no less telling.
         highest, lowest = hints.amax(1)[rows], hints.amin(1)[rows]
         readings = [
-            (own / _LINEAR_SCALE).clamp(-_LINEAR_BOUND, _LINEAR_BOUND),
-            _squashed(own),
-            _squashed(highest - own),
-            _squashed(own - lowest),
-            _squashed(observation["status"])[rows] / 2,
+            clipped(own),
+            squashed(own),
+            squashed(highest - own),
+            squashed(own - lowest),
+            squashed(observation["status"])[rows] / 2,
         ]
         states = self.embed(torch.cat(readings, 1)).relu() * own[:, :1]
         summary = states.new_zeros(len(hints), states.shape[1])
@@ -55,22 +51,3 @@ def _scored(is_legal: Tensor) -> tuple[Tensor, ...]:
         return is_legal.nonzero(as_tuple=True)
     places = torch.arange(is_legal.numel(), device=is_legal.device)
     return places // is_legal.shape[1], places % is_legal.shape[1]
-
-
-def _squashed(counts: Tensor) -> Tensor:
-    return counts.sign() * counts.abs().log1p()
-
-
-class AcceptorRanker(Ranker):
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(acceptors.HINTS, acceptors.STATUS, width)
-
-
-class CascadeRanker(Ranker):
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(cascades.HINTS, cascades.STATUS, width)
-
-
-class SketchRanker(Ranker):
-    def __init__(self, width: int = 32) -> None:
-        super().__init__(sketches.HINTS, sketches.STATUS, width)

@@ -127,15 +127,6 @@ class RuleReader(nn.Module):
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         return self.decide(self.read(observation), observation)
 
-    def forward_in_order(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """The same for consecutive steps, and many times faster: each focus is read only once."""
-        strings = torch.cat([observation["inputs"], observation["outputs"]], -1)
-        is_new = nn.functional.pad(
-            (strings[1:] != strings[:-1]).flatten(1).any(1), (1, 0), value=True
-        )
-        reading = self.read({key: observation[key][is_new] for key in self.problem_keys})
-        return self.decide(reading, observation, is_new.cumsum(0) - 1)
-
     def read(self, observation: dict[str, Tensor]) -> Reading:
         """The costly part. It needs only the `problem_keys`, which no step of a rule changes."""
         inputs, outputs = observation["inputs"], observation["outputs"]

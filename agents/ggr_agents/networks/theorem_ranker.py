@@ -18,11 +18,15 @@ class TheoremRanker(nn.Module):
     So a premise can be chosen because another likely premise, or a picked one, needs its symbols.
     """
 
-    reads: tuple[str, ...] = ("conjecture", "formulas", "structure", "picked", "status", "hints")
+    reads: tuple[str, ...]
 
-    def __init__(self, width: int = 32, depth: int = 1) -> None:
+    def __init__(self, has_hints: bool, width: int = 32, depth: int = 1) -> None:
         super().__init__()
-        measures = len(STRUCTURE) + (len(HINTS) if "hints" in self.reads else 0)
+        self.reads = ("conjecture", "formulas", "structure", "picked", "status")
+        measures = len(STRUCTURE)
+        if has_hints:
+            self.reads += ("hints",)
+            measures += len(HINTS)
         self.candidate = mlp(measures + 1, width, width)
         self.direct = nn.Linear(measures, 1)
         self.says = nn.ModuleList(nn.Linear(width, _MESSAGE) for _ in range(depth))
@@ -33,10 +37,10 @@ class TheoremRanker(nn.Module):
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """One more pick costs little, so it submits only when it is nearly sure of a proof."""
-        logits, value = self.forward_in_order(observation)
+        logits, value = self.odds(observation)
         return torch.cat([logits[:, :1] - _PATIENCE, logits[:, 1:]], 1), value
 
-    def forward_in_order(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+    def odds(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """For imitation: the odds of each of the expert's actions."""
         picked = observation["picked"][..., None]
         codes = observation["formulas"].long()
@@ -57,7 +61,3 @@ class TheoremRanker(nn.Module):
         summary = join((left.softmax(1) * states).sum(1), left.logsumexp(1), observation["status"])
         submit, value = self.conclude(summary).chunk(2, -1)
         return torch.cat([submit, picks[..., 0]], 1), value
-
-
-class RawTheoremRanker(TheoremRanker):
-    reads = TheoremRanker.reads[:-1]

@@ -1,5 +1,7 @@
-"""Search over copied rows, for any actor and any MDP whose reward comes from the training data."""
+"""Beam search over copied rows, for any agent and any MDP whose reward comes from training data."""
 
-from ggr_agents.planning.search import Search, require_searchable
+from ggr_agents.planning.scoring import Scoring
+from ggr_agents.planning.search import Search
+from ggr_agents.planning.simulator import BatchSimulator, require_searchable
 
-__all__ = ["Search", "require_searchable"]
+__all__ = ["BatchSimulator", "Scoring", "Search", "require_searchable"]

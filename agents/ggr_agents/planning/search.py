@@ -1,90 +1,40 @@
-"""Improving on an actor by trying its next choices.
+"""Spending a budget of steps on passes of a beam."""
 
-In each round, a problem's first row walks its best episode so far. The others are copied from it
-on the way, each take an action that has not been tried there, and let the actor finish. An episode
-that earns more becomes the best. When nothing is left to try along the best, the next best is
-walked, so enough steps would try every episode.
-"""
-
-import heapq
-import math
-from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
 
 import numpy as np
 
+from ggr_agents.planning.beam import Beam, Path
+from ggr_agents.planning.scoring import scoring
+from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics
-from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_count
 
-Path = tuple[int, ...]
-_TIE = 1e-9
-
-
-def require_searchable(env_id: str, dynamics: Dynamics) -> None:
-    """Refuse a batch of this id in which trying an action would be cheating."""
-    if dynamics.reveals:
-        raise InputError(f"{env_id} may not be searched, since {dynamics.reveals}; drop the search")
-    if not environment(env_id).searchable:
-        raise InputError(f"{env_id} may not be searched, by its record; drop the search")
-
-
-class _Problem:
-    """What is known of one problem."""
-
-    def __init__(self, steps: int) -> None:
-        self.steps_left = steps
-        self.best: Path = ()
-        self.walked: Path = ()
-        """The episode that this round deviates from."""
-        self.untried: dict[Path, Array] = {}
-        """The mask of the actions that are left to try, after each path that has been taken."""
-        self._highest = -math.inf
-        self._ranking: list[tuple[float, Path]] = []  # a heap, with the best episode on top
-        self._deviations: dict[Path, int] = defaultdict(int)
-
-    def note(self, episode: Path, reward: float) -> None:
-        heapq.heappush(self._ranking, (-reward, episode))
-        if reward > self._highest + _TIE:
-            self.best = episode
-            self._highest = reward
-
-    def branch_points(self, count: int, rng: np.random.Generator) -> list[int]:
-        """Depths along the walked episode, from among those that have been left least often."""
-        starts = self._open_starts()
-        rng.shuffle(starts)
-        starts.sort(key=self._deviations.__getitem__)
-        depths: list[int] = []
-        for start in starts[:count]:
-            # The walk is paid for once, and each branch will take about as long as it did.
-            tried = [*depths, len(start)]
-            cost = max(tried) + sum(len(self.walked) - depth for depth in tried)
-            if cost <= self.steps_left or not depths:
-                depths = tried
-                self._deviations[start] += 1
-        return depths
-
-    def _open_starts(self) -> list[Path]:
-        """Walk the best episode that has any start with an untried action, and return those."""
-        while self._ranking:
-            _, self.walked = self._ranking[0]
-            starts = (self.walked[:depth] for depth in range(len(self.walked)))
-            if open_starts := [start for start in starts if self.untried[start].any()]:
-                return open_starts
-            heapq.heappop(self._ranking)
-        return []
+_HEAD_START = 1.5  # an early mistake costs most, so a beam starts this much wider than its mean
+_HORIZON = 1.1  # a better episode is usually a little longer than the agent's own
+_SLACK, _MOST_SLACK = 0.6, 48  # and may be longer by this share, up to so many steps
+_NARROWEST = 2
+_COLD = 0.9  # the share of an episode after which the noise has gone
+_NOISE = 1.0  # is added for each further beam
+_MOST_ROWS, _ROWS_OF_A_BATCH = 256, 512
 
 
 class Search:
-    """Plans for many problems at once.
+    """A beam search for many problems at once.
+
+    The agent first plays each problem by itself. The steps that are left set the width of a beam,
+    and the episode that earns most is the plan. If steps remain after that, further beams follow,
+    with noise on the scores.
 
     Args:
         dynamics: A batch with `width` rows for each problem.
-        actor: Any function from observations and masks to actions. Its next choice in a state is
-            what it takes when those already tried are masked, or else a random one.
-        steps: What may be simulated on each problem, after the actor's own episode.
-        width: The rows of a problem.
-        rng: Chooses where to deviate.
+        actor: A `Scoring`, as `load_agent` gives, or any function from observations and masks to
+            actions. The next choice of such a function is what it takes when its first is masked.
+        steps: The most that are simulated on each problem.
+        width: The rows of a problem, which is the widest that its beam can be.
+        rng: Draws the noise.
 
     Attributes:
         steps: Those that have been simulated so far, on all problems.
@@ -113,81 +63,104 @@ class Search:
         self.steps = 0
 
     def plan(self, problems: Array) -> list[Path]:
-        """The actions of the episode that earned most, for each problem."""
-        require_count(
-            "the number of problems", len(problems), 1, self._dynamics.size // self._width
-        )
-        known = [_Problem(self._budget) for _ in problems]
-        branches = [[0] for _ in problems]
-        while any(branches):
-            self._round(problems, known, branches)
-            branches = [
-                each.branch_points(self._width - 1, self._rng) if each.steps_left else []
-                for each in known
-            ]
-        self.steps += sum(self._budget - each.steps_left for each in known)
-        return [each.best for each in known]
+        """The actions of the episode that earned most, for each problem.
 
-    def _round(self, problems: Array, known: list[_Problem], branches: list[list[int]]) -> None:
-        dynamics, width = self._dynamics, self._width
-        is_first = not known[0].untried
-        playing = np.flatnonzero([bool(depths) for depths in branches])
-        dynamics.done[:] = True
-        dynamics.start(playing * width, np.asarray(problems, np.int64)[playing])
-        walks = {n * width: known[n].walked[: max(branches[n])] for n in playing.tolist()}
-        leaving = defaultdict(list)  # the rows that leave their walk at each depth
-        for number in playing.tolist():
-            for row, depth in enumerate(branches[number], number * width + 1):
-                leaving[depth].append(row)
-        paths: dict[int, Path] = {}
-        totals = np.zeros(dynamics.size)
-        depth = 0
-        while not dynamics.done.all():
-            rows = np.array(leaving[depth], np.int64)
-            rows = rows[~dynamics.done[rows - rows % width]]
-            dynamics.copy_rows(rows - rows % width, rows)
-            totals[rows] = totals[rows - rows % width]
-            paths.update({row: walks[row - row % width][:depth] for row in rows.tolist()})
-            actions = np.zeros(dynamics.size, np.int64)
-            for row, walk in walks.items():
-                if depth < len(walk):
-                    actions[row] = walk[depth]
-                else:
-                    dynamics.done[row] = True
-            if not is_first:
-                self._charge(known)
-            self._choose(known, paths, actions)
-            dynamics.advance(actions)
-            totals += dynamics.reward
-            for row in [row for row in paths if dynamics.done[row]]:
-                known[row // width].note(paths.pop(row), totals[row])
-            depth += 1
+        Where the steps do not suffice for one episode, that is the agent's own, played for real.
 
-    def _charge(self, known: list[_Problem]) -> None:
-        """Pay for a step in each live row, and give up the rows that cannot be paid for."""
-        for row in np.flatnonzero(~self._dynamics.done).tolist():
-            problem = known[row // self._width]
-            if problem.steps_left:
-                problem.steps_left -= 1
-            else:
-                self._dynamics.done[row] = True
-
-    def _choose(self, known: list[_Problem], paths: dict[int, Path], actions: Array) -> None:
-        """An untried action for each row that has left its walk."""
+        Raises:
+            InputError: If the batch has too few rows for so many problems.
+        """
         dynamics = self._dynamics
-        for row in [row for row in paths if dynamics.done[row]]:
-            del paths[row]
-        if not paths:
-            return
-        masks = [
-            known[row // self._width].untried.setdefault(path, dynamics.mask[row].copy())
-            for row, path in paths.items()
-        ]
-        rows = np.array(list(paths))
-        chosen = self._actor(dynamics.observe(dynamics.observation, rows), np.array(masks))
-        for row, mask, action in zip(rows.tolist(), masks, chosen.tolist(), strict=True):
-            if not (0 <= action < len(mask) and mask[action]):
-                action = int(self._rng.choice(np.flatnonzero(mask)))
-            mask[action] = False
-            actions[row] = action
-            paths[row] += (action,)
+        require_count("the number of problems", len(problems), 1, dynamics.size // self._width)
+        simulator = BatchSimulator(dynamics, problems, self._width, self._budget)
+        plans = search(simulator, self._actor, self._rng)
+        self.steps += int((self._budget - simulator.steps_left).sum())
+        if unfinished := [number for number, plan in enumerate(plans) if not plan]:
+            dynamics.play(np.asarray(problems)[unfinished], self._actor)
+            for number, actions in zip(unfinished, dynamics.played, strict=True):
+                plans[number] = tuple(actions)
+        return plans
+
+
+def in_batches(
+    plan: Callable[[BatchSimulator], Sequence[Sequence[int] | None]],
+    batch_of: Callable[[int], Dynamics],
+    problems: Array,
+    steps: int,
+    rollouts: Sequence[Sequence[int]],
+) -> tuple[list[list[int]], int]:
+    """Each problem's plan, or else its rollout, and the steps that were simulated in all.
+
+    A problem gets as many rows as one beam needs to spend its steps on episodes of that length.
+    """
+    length = fmean(map(len, rollouts))
+    width = int(np.clip(_HEAD_START * steps / length, 2, _MOST_ROWS))
+    at_once = min(len(problems), _ROWS_OF_A_BATCH // width)
+    dynamics = batch_of(at_once * width)
+    plans: list[Sequence[int] | None] = []
+    simulated = 0
+    for first in range(0, len(problems), at_once):
+        simulator = BatchSimulator(dynamics, problems[first : first + at_once], width, steps)
+        plans += plan(simulator)
+        simulated += int((steps - simulator.steps_left).sum())
+    if len(plans) != len(problems):
+        raise InputError("plan_batch must give one plan, or None, for each problem")
+    chosen = (found or own for found, own in zip(plans, rollouts, strict=True))
+    return [[int(action) for action in each] for each in chosen], simulated
+
+
+def search(simulator: BatchSimulator, actor: Actor, rng: np.random.Generator) -> list[Path]:
+    """For each problem, the best episode that was finished. It is empty if none was."""
+    count = len(simulator.steps_left)
+    beam = _alone(simulator, actor, rng)
+    plans = [beam.path(problem) for problem in range(count)]
+    rewards = beam.rewards
+    lengths = np.array([len(plan) for plan in plans])
+    is_open = lengths > 0
+    noise = scoring(actor).noise
+    while (is_open := is_open & (simulator.steps_left >= _NARROWEST * lengths)).any():
+        beam = _pass(simulator, actor, np.flatnonzero(is_open), lengths, noise, rng)
+        for problem in np.flatnonzero(beam.rewards > rewards + 1e-9).tolist():
+            plans[problem] = beam.path(problem)
+        rewards = np.maximum(rewards, beam.rewards)
+        is_open &= beam.was_full
+        noise += _NOISE
+    return plans
+
+
+def _alone(simulator: BatchSimulator, actor: Actor, rng: np.random.Generator) -> Beam:
+    beam = Beam(simulator, np.arange(len(simulator.steps_left)), rng)
+    while len(beam.rows):
+        seen, mask = simulator.observe(beam.rows, scoring(actor).keys)
+        is_chosen = np.arange(mask.shape[1]) == np.asarray(actor(seen, mask))[:, None]
+        widths = np.minimum(1, simulator.steps_left)
+        beam.advance(beam.candidates(np.zeros(mask.shape), is_chosen), widths)
+    return beam
+
+
+def _pass(
+    simulator: BatchSimulator,
+    actor: Actor,
+    problems: Array,
+    lengths: Array,
+    noise: float,
+    rng: np.random.Generator,
+) -> Beam:
+    guide = scoring(actor)
+    beam = Beam(simulator, problems, rng)
+    while len(beam.rows):
+        seen, mask = simulator.observe(beam.rows, guide.keys)
+        cooled = noise * np.maximum(0, 1 - len(beam.levels) / (_COLD * lengths[beam.problems]))
+        candidates = beam.candidates(guide.scores(seen, mask), mask, cooled, guide.interval)
+        widths = _widths(simulator.steps_left, lengths, len(beam.levels))
+        beam.advance(candidates, np.minimum(widths, simulator.width))
+    return beam
+
+
+def _widths(steps_left: Array, lengths: Array, depth: int) -> Array:
+    """What each problem can afford, with enough held back for one row to finish."""
+    longest = lengths + np.minimum(_SLACK * lengths, _MOST_SLACK)
+    spare = np.maximum(0, steps_left - np.maximum(longest - depth, 0))
+    depths_left = np.maximum(_HORIZON * lengths - depth, _HEAD_START + (_HORIZON - 1) * lengths)
+    widths = 1 + np.round(_HEAD_START * spare / depths_left).astype(np.int64)
+    return np.asarray(np.minimum(widths, steps_left))

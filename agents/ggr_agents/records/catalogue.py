@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ggr_gym.envs.registry import environment
+from ggr_gym.errors import InputError
 
-_NETWORKS, _BASELINES = "ggr_agents.networks", "ggr_agents.baselines"
+_BASELINES = "ggr_agents.baselines"
 TEXT_AGENTS = f"{_BASELINES}.text:text_agent"
 
 
 class View(NamedTuple):
-    """One way to observe an MDP, and the networks that read it, as `module:class`."""
+    """One way to observe an MDP, and the networks that read it, by name."""
 
     is_chosen: Callable[[Mapping[str, Any]], bool]
     """By an environment's arguments. A stored run has only those, since its data may be gone."""
@@ -22,12 +23,16 @@ class View(NamedTuple):
     scaled: str | None = None
     """For `scaled=True`, under which only the hints can be read."""
 
-    def network(self, has_hints: bool, is_scaled: bool) -> str | None:
+    def network(self, has_hints: bool, is_scaled: bool) -> str:
         if is_scaled:
             name = self.scaled if has_hints else None
         else:
             name = self.hinted if has_hints else self.raw or self.hinted
-        return name and f"{_NETWORKS}.{name}"
+        if name is None:
+            raise InputError(
+                "this network reads the raw problem as whole numbers; add scaled=False"
+            )
+        return name
 
 
 class Agents(NamedTuple):
@@ -63,58 +68,41 @@ def _shows_paths(boxes: Mapping[str, Any]) -> bool:
 
 _ALWAYS = _all_of()
 _RULE_VIEWS = (
-    View(
-        _any_of("cursor"),
-        _all_of("roles"),
-        "rule_reader:RuleReader",
-        "rule_reader:RuleReader",
-        "pointer:CursorPointer",
-    ),
-    View(_ALWAYS, _all_of("actions", "status"), "pointer:RulePointer", "pointer:RawRulePointer"),
+    View(_any_of("cursor"), _all_of("roles"), "rule-reader", "rule-reader", "cursor-pointer"),
+    View(_ALWAYS, _all_of("actions", "status"), "span-pointer", "raw-span-pointer"),
 )
 _MERGING_VIEWS = (
     View(
         _any_of("folded"),
         lambda boxes: "kept" in boxes and "edges" not in boxes,
-        "machine_reader:MergeReader",
-        "machine_reader:MergeReader",
-        "pointer:MergePointer",
+        "merge-reader",
+        "merge-reader",
+        "merge-pointer",
     ),
-    View(_ALWAYS, _all_of("edges", "weights"), "pointer:MergePointer", "pointer:RawMergePointer"),
+    View(_ALWAYS, _all_of("edges", "weights"), "merge-pointer", "raw-merge-pointer"),
 )
 _EDGE_VIEWS = (
-    View(
-        _any_of("folded"),
-        _all_of("edges", "kept"),
-        "machine_reader:EdgeReader",
-        "machine_reader:EdgeReader",
-        "pointer:EdgePointer",
-    ),
-    View(_ALWAYS, _all_of("edges", "status"), "pointer:EdgePointer"),
+    View(_any_of("folded"), _all_of("edges", "kept"), "edge-reader", "edge-reader", "edge-pointer"),
+    View(_ALWAYS, _all_of("edges", "status"), "edge-pointer"),
 )
 _PREMISE_VIEWS = (
     View(
         lambda given: given.get("task") == "endless-trees",
         _all_of("premises", "conditions"),
-        "tree_reader:TreeReader",
-        "tree_reader:TreeReader",
-        "pointer:PathPointer",
+        "tree-reader",
+        "tree-reader",
+        "path-pointer",
     ),
     View(
         lambda given: bool(given.get("path_hints")) or given.get("looks") is not None,
         _shows_paths,
-        "premise_reader:PremiseReader",
-        "premise_reader:PremiseReader",
-        "pointer:PathPointer",
+        "premise-reader",
+        "premise-reader",
+        "path-pointer",
     ),
-    View(_ALWAYS, _all_of("premises"), "messages:Messages", "messages:Messages"),
+    View(_ALWAYS, _all_of("premises"), "messages", "messages"),
 )
-_THEOREM_VIEW = View(
-    _ALWAYS,
-    _all_of("conjecture"),
-    "theorem_ranker:TheoremRanker",
-    "theorem_ranker:RawTheoremRanker",
-)
+_THEOREM_VIEW = View(_ALWAYS, _all_of("conjecture"), "theorem-ranker", "raw-theorem-ranker")
 
 
 def _agents(config: str, views: tuple[View, ...], baselines: str) -> Agents:
@@ -122,7 +110,7 @@ def _agents(config: str, views: tuple[View, ...], baselines: str) -> Agents:
 
 
 def _open(config: str, key: str, network: str, baselines: str) -> Agents:
-    view = View(_ALWAYS, _all_of(key), f"ranker:{network}", scaled=f"ranker:{network}")
+    view = View(_ALWAYS, _all_of(key), network, scaled=network)
     return Agents(config, (view,), f"{_BASELINES}.{baselines}", by_reward=True)
 
 
@@ -134,10 +122,10 @@ CATALOGUE = {
     "GGRPremiseSelection-v0": _agents("premise-selection", _PREMISE_VIEWS, "premises"),
     "GGRTheoremPremises-v0": _agents("theorem-premises", (_THEOREM_VIEW,), "theorems"),
     "GGRGrammarInduction-Open-v0": _open(
-        "grammar-induction-open", "grammar", "SketchRanker", "sketches"
+        "grammar-induction-open", "grammar", "grammar-ranker", "sketches"
     ),
-    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "AcceptorRanker", "acceptors"),
-    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "CascadeRanker", "cascades"),
+    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "dfa-ranker", "acceptors"),
+    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "cascade-ranker", "cascades"),
 }
 """By family."""
 _LEGACY_CONFIGS = {

@@ -33,7 +33,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Rows = Annotated[int, Field(gt=0, le=2**16)]
 _MAX_ROLLOUT = 2**24
 _SWITCHES = [("algorithm",), ("imitation", "steps"), ("collapse", "floors")]
-_LATER_KEYS = {"start", "imitation", "algorithm", "self_imitation", "curriculum"}
+_LATER_KEYS = {"start", "imitation", "algorithm", "self_imitation", "curriculum", "search"}
 STORED = "stored"
 """The context of validation for a config inside weights, which must never run code."""
 
@@ -78,6 +78,16 @@ class SelfImitation(Section):
     entropy: NonNegativeFloat = 0.02
     exploration: Share | None = None
     weighting: Literal["best", "advantage"] = "best"
+    share: Share = 0.5
+    interval: PositiveInt = 1
+    noise: NonNegativeFloat = 0.0
+
+
+class Search(Section):
+    """How the trained policy guides a beam, as in `Scoring`."""
+
+    noise: NonNegativeFloat = 0.0
+    interval: PositiveInt = 1
 
 
 class Lesson(Section):
@@ -105,17 +115,18 @@ class Config(Section):
     format: Literal[2] = 2
     env: str = DEFAULT_ENV
     env_args: dict[str, JsonValue] = {}
-    network: dict[str, NonNegativeInt] = {}
+    network: dict[str, NonNegativeInt | str] = {}
     steps: PositiveInt = 500_000
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     device: Device = "auto"
     threads: PositiveInt = 1
     start: str | None = None
     imitation: Imitation = Imitation()
-    algorithm: Literal["ppo", "self-imitation"] = "ppo"
+    algorithm: Literal["ppo", "self-imitation", "beam-imitation"] = "ppo"
     ppo: PPO = PPO()
     self_imitation: SelfImitation = SelfImitation()
     curriculum: list[Lesson] = []
+    search: Search = Search()
     validation: Validation = Validation()
     collapse: Collapse = Collapse()
 
@@ -127,7 +138,7 @@ class Config(Section):
                 _require_env(lesson.env, may_import=info.context != STORED)
             if "split" in lesson.env_args:
                 raise InputError("training chooses the splits itself; remove env_args.split")
-        if self.curriculum and self.algorithm != "self-imitation":
+        if self.curriculum and self.algorithm == "ppo":
             raise InputError("a curriculum is for self-imitation; add 'algorithm: self-imitation'")
         return self
 
@@ -245,6 +256,15 @@ def _idle_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
         unused["imitation"] = "set imitation.steps"
     if not config.collapse.floors:
         unused["collapse"] = "set collapse.floors"
+    if config.algorithm != "ppo":
+        is_of_beams = config.algorithm == "beam-imitation"
+        idle = (
+            {"entropy", "exploration", "weighting"}
+            if is_of_beams
+            else {"share", "interval", "noise"}
+        )
+        for key in idle & config.self_imitation.model_dump(exclude_defaults=True).keys():
+            yield ("self_imitation", key), f"{config.algorithm} has no use for it"
     for name, fix in unused.items():
         for key in getattr(config, name).model_dump(exclude_defaults=True):
             is_read_by_imitation = key == "gamma" and config.imitation.steps

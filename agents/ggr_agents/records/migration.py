@@ -1,4 +1,4 @@
-"""The one place that reads format 1, in which five ids meant what they no longer do.
+"""The one place that reads what earlier releases stored. In format 1, five ids were other MDPs.
 
 Configs, runs, weights, suites and results all name an environment and its arguments, and so all of
 them pass through `environment_of_format_1`.
@@ -61,3 +61,8 @@ def _with_current_id(section: Any) -> Any:
     if given.keys() & {"states", "task"}:  # or else today's defaults train alike
         return {**section, "env": env_id, "env_args": arguments}
     return {**section, "env": env_id}
+
+
+def current_agent(name: str) -> str:
+    """Results of suites 1 to 3 have another name for one baseline."""
+    return "search" if name == "classical" else name

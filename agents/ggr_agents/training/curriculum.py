@@ -1,6 +1,7 @@
 """Easier problems first. The networks fit any sizes, so a lesson may be of another id."""
 
 import warnings
+from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
@@ -12,9 +13,12 @@ from ggr_agents.records.config import Config, Lesson
 from ggr_agents.training.model import reseed, training_batch, view_for
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.envs.registry import environment
+from ggr_gym.envs.views import BatchEnv
 
 
-def lesson_views(config: Config, network: nn.Module) -> list[SB3VecEnv]:
+def lesson_views(
+    config: Config, network: nn.Module, batch_of: Callable[..., BatchEnv] = BatchEnv
+) -> list[SB3VecEnv]:
     """A lesson has the config's arguments, as far as its id takes them, under its own."""
     views = []
     for lesson in config.curriculum:
@@ -24,7 +28,7 @@ def lesson_views(config: Config, network: nn.Module) -> list[SB3VecEnv]:
         with warnings.catch_warnings():  # an argument that one id needs may be idle on another
             for name in inherited.keys() - lesson.env_args.keys():
                 warnings.filterwarnings("ignore", f"{name} has no effect")
-            batch = training_batch(config, env_id, inherited | lesson.env_args)
+            batch = training_batch(config, env_id, inherited | lesson.env_args, batch_of)
         views.append(view_for(network, batch))
     return views
 
@@ -34,7 +38,7 @@ def teach(
     config: Config,
     views: list[SB3VecEnv],
     ends: list[int],
-    callback: BaseCallback,
+    *callbacks: BaseCallback,
 ) -> None:
     """Go through the lessons that are left. `ends` has the step at which each earlier one ended."""
     own = model.env
@@ -44,7 +48,7 @@ def teach(
         mastery = _Mastery(lesson)
         if left > 0:
             _switch(model, envs, config)
-            model.learn(left, [callback, mastery], reset_num_timesteps=False)
+            model.learn(left, [*callbacks, mastery], reset_num_timesteps=False)
         if not mastery.is_reached and model.num_timesteps < begun + lesson.steps:
             break  # the run's steps are spent, and a longer run would go on here
         ends.append(model.num_timesteps)

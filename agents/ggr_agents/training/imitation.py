@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ggr_agents.networks import keys_read
 from ggr_agents.networks.policy import Policy
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.dynamics import Dynamics, Observation
 
 _WARM_UP = 0.03  # the share of the steps over which the learning rate rises
 _VALUE_WEIGHT = 0.05
@@ -42,7 +42,8 @@ def imitate(model: BaseAlgorithm, policy: Policy, dynamics: Dynamics) -> Iterato
                 group["lr"] = settings.learning_rate * min(progress / _WARM_UP, 1.01 - progress)
             optimizer.zero_grad()
             batch = {key: tensor[rows[0] : rows[-1] + 1] for key, tensor in tensors.items()}
-            _loss(policy.network, keys, batch).backward()
+            arrays = {key: steps[key][rows] for key in keys}
+            _loss(*_forward(policy.network, arrays, batch), batch).backward()
             nn.utils.clip_grad_norm_(policy.network.parameters(), 1.0, foreach=True)
             optimizer.step()
             model.num_timesteps += len(rows)
@@ -80,9 +81,21 @@ def _demonstrate(dynamics: Dynamics, policy: Policy, rng: np.random.Generator) -
     return {key: np.concatenate([step[key] for step in steps])[order] for key in steps[0]}
 
 
-def _loss(network: Any, keys: list[str], batch: dict[str, Tensor]) -> Tensor:
-    forward = getattr(network, "forward_in_order", network)
-    logits, values = forward({key: batch[key].float() for key in keys})
+def _forward(network: Any, arrays: Observation, batch: dict[str, Tensor]) -> Any:
+    """Consecutive steps of one problem share a reading of it, if the network makes one."""
+    seen = {key: batch[key].float() for key in arrays}
+    if not hasattr(network, "decide"):
+        return getattr(network, "odds", network)(seen)
+    # Found in the arrays, since looking at the tensors would wait for the device.
+    problems = np.hstack([arrays[key].reshape(len(seen[key]), -1) for key in network.problem_keys])
+    is_new = np.append(True, (problems[1:] != problems[:-1]).any(axis=1))
+    device = batch["action"].device
+    firsts = torch.as_tensor(np.flatnonzero(is_new), device=device)
+    reading = network.read({key: seen[key][firsts] for key in network.problem_keys})
+    return network.decide(reading, seen, torch.as_tensor(is_new.cumsum() - 1, device=device))
+
+
+def _loss(logits: Tensor, values: Tensor, batch: dict[str, Tensor]) -> Tensor:
     mistakes = nn.functional.cross_entropy(
         logits.masked_fill(batch["mask"] == 0, _MASKED), batch["action"]
     )

@@ -1,6 +1,6 @@
 """An algorithm around one of the project's networks, and its checkpoints."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ggr_agents.networks import build_network, keys_read
 from ggr_agents.networks.policy import choose_device
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config
+from ggr_agents.training.beam_imitation import BeamImitation
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
@@ -23,11 +24,16 @@ from ggr_gym.envs.views import BatchEnv
 from ggr_gym.files import PathLike
 
 
-def training_batch(config: Config, env_id: str, arguments: Mapping[str, Any]) -> BatchEnv:
+def training_batch(
+    config: Config,
+    env_id: str,
+    arguments: Mapping[str, Any],
+    batch_of: Callable[..., BatchEnv] = BatchEnv,
+) -> BatchEnv:
     """With no score, which no learner reads and which can cost more than the steps."""
     rows = config.ppo.envs if config.algorithm == "ppo" else config.self_imitation.envs
-    unscored: dict[str, Any] = {**arguments, "scored": False}
-    return BatchEnv(env_id, rows, **unscored)
+    unscored: dict[str, Any] = {"threads": config.threads, **arguments, "scored": False}
+    return batch_of(env_id=env_id, num_envs=rows, **unscored)
 
 
 def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module]:
@@ -68,18 +74,20 @@ def _self_imitation(
     config: Config, envs: SB3VecEnv, network: nn.Module, device: torch.device
 ) -> SelfImitation:
     settings = config.self_imitation
-    model = SelfImitation(
-        GGRPolicy,
-        envs,
-        tries=settings.tries,
-        batch_size=settings.batch_size,
-        weighting=settings.weighting,
-        ent_coef=settings.entropy,
-        exploration=settings.exploration,
-        policy_kwargs={"network": network, "optimizer_kwargs": {"fused": True}},
-        seed=config.seed,
-        device=device,
-    )
+    common: dict[str, Any] = {
+        "tries": settings.tries,
+        "batch_size": settings.batch_size,
+        "policy_kwargs": {"network": network, "optimizer_kwargs": {"fused": True}},
+        "seed": config.seed,
+        "device": device,
+    }
+    model: SelfImitation
+    if config.algorithm == "beam-imitation":
+        own = settings.model_dump(include={"share", "interval", "noise"})
+        model = BeamImitation(GGRPolicy, envs, **own, **common)
+    else:
+        own = settings.model_dump(include={"weighting", "exploration"})
+        model = SelfImitation(GGRPolicy, envs, ent_coef=settings.entropy, **own, **common)
 
     def falling(remaining: float) -> float:
         """Over the whole run, of which `remaining` knows only the present lesson."""

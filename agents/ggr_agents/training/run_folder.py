@@ -13,7 +13,7 @@ from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, make_folder, write_whole
 
 FORMAT = 1
-_MAY_CHANGE_ON_RESUME = {"steps", "device", "threads", "validation"}
+_MAY_CHANGE_ON_RESUME = {"steps", "device", "threads", "search", "validation"}
 
 
 class RunFolder:

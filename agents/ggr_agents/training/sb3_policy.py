@@ -1,6 +1,6 @@
 """The project's networks, as a policy class for sb3-contrib's MaskablePPO."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPo
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from ggr_agents.networks import keys_read, network_for
+from ggr_agents.networks import Settings, keys_read, network_for
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.errors import InputError
@@ -44,7 +44,7 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         self,
         observation_space: spaces.Dict,
         *args: Any,
-        network: nn.Module | Mapping[str, int] | None = None,
+        network: nn.Module | Settings | None = None,
         **kwargs: Any,
     ) -> None:
         if not isinstance(observation_space, spaces.Dict):

@@ -20,10 +20,11 @@ from ggr_agents.training.examples import Example, Memory, Weighting, examples_of
 from ggr_agents.training.loading import load_at_any_size
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.step_log import StepLog
-from ggr_agents.training.tries import Round, Tries
+from ggr_agents.training.tries import Logits, Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
+from ggr_gym.envs.episodes import Episodes
 from ggr_gym.errors import (
     InputError,
     require_amount,
@@ -158,11 +159,8 @@ class SelfImitation(BaseAlgorithm):
         envs: Any = self.env
         episodes = envs.batch.episodes
         rng = np.random.default_rng(np.random.randint(2**32, dtype=np.int64))  # fixed by `seed`
-        keys = self.policy.keys if isinstance(self.policy, GGRPolicy) else episodes.keys
-        per_group = min(self.tries, envs.num_envs)
-        tries = Tries(episodes, keys, per_group, self.exploration, rng, use_masking)
+        tries = self._new_tries(episodes, rng, use_masking)
         log = StepLog(envs.num_envs)
-        self._memory.keep_to(episodes)
         first = self.num_timesteps if self._falls_in_each_call else 0
         callback.on_training_start(locals(), globals())
         tries.begin()
@@ -249,17 +247,17 @@ class SelfImitation(BaseAlgorithm):
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_memory"]
 
+    def _new_tries(self, episodes: Episodes, rng: np.random.Generator, use_masking: bool) -> Tries:
+        self._memory.keep_to(episodes)
+        keys = self.policy.keys if isinstance(self.policy, GGRPolicy) else episodes.keys
+        per_group = min(self.tries, episodes.dynamics.size)
+        return Tries(episodes, keys, per_group, self.exploration, rng, use_masking)
+
     def _play(self, tries: Tries, log: StepLog, callback: BaseCallback) -> bool:
         """Play a stage, and then tell the callbacks of it. Returns False if training must stop."""
         callback.on_rollout_start()
         self.policy.set_training_mode(False)
-        think = self._thinker()
-
-        @torch.no_grad()
-        def logits(observation: Observation, groups: Array) -> Array:
-            return think(observation, groups).cpu().numpy()
-
-        for live in tries.play_stage(logits):
+        for live in tries.play_stage(self._chooser()):
             self.num_timesteps += len(live)
             log.note(tries, live)
             if self.num_timesteps >= self.step_limit:
@@ -272,6 +270,15 @@ class SelfImitation(BaseAlgorithm):
                 return False
         callback.on_rollout_end()
         return True
+
+    def _chooser(self) -> Logits:
+        think = self._thinker()
+
+        @torch.no_grad()
+        def logits(observation: Observation, groups: Array) -> Array:
+            return think(observation, groups).cpu().numpy()
+
+        return logits
 
     def _thinker(self) -> Callable[[Observation, Array], Tensor]:
         """Gives logits. Its first call must show every group that it will be asked about."""
@@ -293,10 +300,13 @@ class SelfImitation(BaseAlgorithm):
         shares = logs.new_tensor(visits / visits.sum())
         entropy = -(logs.exp() * logs).sum(1) @ shares
         surprise = -(logs * logs.new_tensor(targets / visits.sum())).sum()
+        self._descend(surprise - self.ent_coef * entropy)
+        self.logger.record_mean("train/loss", surprise.item())
+        self.logger.record_mean("train/entropy", entropy.item())
+
+    def _descend(self, loss: Tensor) -> None:
         self.policy.optimizer.zero_grad()
-        (surprise - self.ent_coef * entropy).backward()
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
         self.policy.optimizer.step()
         self._n_updates += 1
-        self.logger.record_mean("train/loss", surprise.item())
-        self.logger.record_mean("train/entropy", entropy.item())

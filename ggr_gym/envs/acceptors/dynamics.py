@@ -3,12 +3,13 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.acceptors import moves
 from ggr_gym.envs.acceptors.generator import LETTERS, RandomAcceptors
 from ggr_gym.envs.acceptors.moves import KEEP, OFFERED, OPEN
+from ggr_gym.envs.chance import Size
 from ggr_gym.envs.drawing import Arrow, draw_graph
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.threads import Threaded
 from ggr_gym.tasks.task import Split
 from ggr_gym.transducers import hypotheses
 from ggr_gym.transducers.hypotheses import ACCEPTED, NONE, REJECTED
@@ -19,14 +20,14 @@ _SHOWN_STRINGS = 6
 _LARGEST = np.iinfo(np.int16).max
 
 
-class AcceptorLearning(Dynamics):
+class AcceptorLearning(Threaded):
     source: RandomAcceptors
 
     def __init__(
         self,
         size: int,
         split: Split = "train",
-        states: int = 32,
+        states: Size = 32,
         strings: int | None = None,
         hints: bool = True,
         early_stop: bool = False,
@@ -51,6 +52,7 @@ class AcceptorLearning(Dynamics):
             moves.new_episodes(size),
             hypotheses.new_tables(size, nodes, LETTERS),
             np.zeros((size, most), np.int64),
+            np.zeros((size, most, LETTERS, most), np.bool_),
             shown["arcs"],
             shown["frontier"],
             shown.get("hints", np.zeros((size, actions, moves.HINTS), np.int16)),
@@ -59,26 +61,27 @@ class AcceptorLearning(Dynamics):
             self.reward,
             self.done,
         )
-        self._trial = hypotheses.new_trial(nodes, LETTERS)
-        self._actions = np.zeros(size, np.int64)
-        string = np.zeros(source.longest, np.int8)
-        scratch = self._trial, string, bool(early_stop), self._actions
-        self._step = Bound(moves.step, source.problems, source.slots, self.state, *scratch)
+        self._kernel = moves.step
+        self._shared = source.problems, source.slots, self.state, bool(early_stop)
 
     @property
     def metrics(self) -> dict[str, Array]:
         return self._metrics_in(self.state.episodes, "is_success", "accuracy", "states")
 
-    def start(self, rows: Array, problems: Array) -> None:
-        slots = self.source.deal(rows, problems)
+    def new_scratch(self) -> moves.Scratch:
+        trial = hypotheses.new_trial(self.state.tables.shape[1], LETTERS)
+        return moves.Scratch(trial, np.zeros(self.source.longest, np.int8), np.zeros(1, np.uint64))
+
+    def start_some(self, scratch: moves.Scratch, rows: Array, slots: Array) -> None:
         made = self.source.problems
         self.observation["strings"][rows] = made.strings[slots]
         self.observation["labels"][rows] = made.labels[slots]
-        moves.start(made, self.state, self._trial, rows, slots)
+        moves.start(made, self.state, scratch.trial, rows, slots)
 
-    def step(self, actions: Array) -> None:
-        self._actions[:] = actions
-        self._step()
+    def outcomes(self, rows: Array) -> Array:
+        outcomes = np.zeros((len(rows), self.mask.shape[1]), np.int64)
+        moves.foresee(self.state, rows, outcomes)
+        return outcomes
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, np.int64)
@@ -87,7 +90,7 @@ class AcceptorLearning(Dynamics):
         return actions
 
     def episode_arrays(self) -> list[Array]:
-        return [self.state.episodes, self.state.tables, self.state.kept]
+        return [self.state.episodes, self.state.tables, self.state.kept, self.state.refuted]
 
     def describe(self, row: int, action: int) -> str:
         offer, choice = divmod(int(action), self.source.most_states + 1)

@@ -10,7 +10,8 @@ import numpy as np
 
 from ggr_gym.compilation.kernels import Array, jitable, kernel
 from ggr_gym.envs import chance
-from ggr_gym.envs.sources import EndlessSource
+from ggr_gym.envs.chance import Size
+from ggr_gym.envs.threads import ThreadedSource
 from ggr_gym.errors import require_count
 from ggr_gym.tasks.task import Split
 
@@ -18,6 +19,7 @@ LETTERS = 2
 HELD_OUT = 1800
 _USUAL_STATES, _USUAL_STRINGS = 32, 607
 _GROWTH = math.log2(1521 / 607)  # so that 64 states get Abbadingo's sparsest sample
+_DEPTHS = np.array([0, *(round(2 * math.log2(states)) - 2 for states in range(1, 129))])
 ACCEPTS = LETTERS
 """The column of a target that follows its arcs."""
 
@@ -32,20 +34,17 @@ class Problems(NamedTuple):
     streams: Array  # from which the held-out strings are drawn
 
 
-class RandomAcceptors(EndlessSource):
-    def __init__(self, size: int, split: Split, states: int, strings: int | None) -> None:
+class RandomAcceptors(ThreadedSource):
+    def __init__(self, size: int, split: Split, states: Size, strings: int | None) -> None:
         super().__init__(size)
-        require_count("states", states, 4, 128)
+        sizes = chance.size_range("states", states, 4, 128)
+        largest = sizes[1]
         if strings is None:
-            strings = round(_USUAL_STRINGS * (states / _USUAL_STATES) ** _GROWTH)
-        bits = round(2 * math.log2(states))
-        self.longest = bits + 3
-        self.most_states = 5 * states // 4
+            strings = round(_USUAL_STRINGS * (largest / _USUAL_STATES) ** _GROWTH)
+        self.longest = int(_DEPTHS[largest]) + 5
+        self.most_states = 5 * largest // 4
         codes = 2 ** (self.longest + 1)
         require_count("strings", strings, 2, min(codes // 2, 20_000))
-        self._split = chance.split_number(split)
-        self._depth = bits - 2
-        self._walk = np.zeros((self.most_states, 3), np.int64)
         self.problems = Problems(
             np.zeros((size, self.most_states, LETTERS + 1), np.int64),
             np.zeros((size, strings, self.longest), np.int8),
@@ -53,20 +52,21 @@ class RandomAcceptors(EndlessSource):
             np.zeros((size, codes), np.bool_),
             np.zeros((size, 1), np.uint64),
         )
-
-    def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        if not _generate(self.problems, self._walk, self._split, self._depth, slots, problems):
-            raise chance.too_few_problems()
+        self.make = _generate
+        self.shared = self.problems, chance.split_number(split), sizes
+        self.scratches = [np.zeros((self.most_states, 3), np.int64)]
 
 
 @kernel
 def _generate(
-    made: Problems, walk: Array, split: int, depth: int, slots: Array, problems: Array
+    made: Problems, split: int, sizes: tuple[int, int], walk: Array, slots: Array, problems: Array
 ) -> bool:
     for index, slot in enumerate(slots):
         stream = made.streams[slot]
         chance.seed(stream, split, problems[index])
-        if not _draw_target(stream, made.targets[slot], walk, split, depth):
+        states = chance.size_of(problems[index], sizes)
+        target = made.targets[slot, : 5 * states // 4]
+        if not _draw_target(stream, target, walk, split, _DEPTHS[states]):
             return False
         is_shown = made.is_shown[slot]
         is_shown.fill(False)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, records
+from ggr_gym.envs import chance
 from ggr_gym.envs.acceptors import generator
 from ggr_gym.envs.acceptors.generator import HELD_OUT, LETTERS, Problems
 from ggr_gym.transducers import hypotheses
@@ -26,6 +27,7 @@ class State(NamedTuple):
     episodes: Array
     tables: Array
     kept: Array
+    refuted: Array  # by arc and kept state: a merge that fails once fails ever after
     arcs: Array
     frontier: Array
     hints: Array
@@ -35,8 +37,14 @@ class State(NamedTuple):
     done: Array
 
 
+class Scratch(NamedTuple):
+    trial: Trial
+    string: Array
+    stream: Array
+
+
 def new_episodes(size: int) -> Array:
-    return records(size, states=int, accuracy=float, score=float, is_success=np.bool_)
+    return records(size, states=int, decided=int, accuracy=float, score=float, is_success=np.bool_)
 
 
 @kernel
@@ -46,6 +54,8 @@ def start(made: Problems, state: State, trial: Trial, rows: Array, slots: Array)
         hypotheses.plant(state.tables[row], made.strings[slots[index]], labels)
         episode = state.episodes[row]
         episode.states = 1
+        episode.decided = 0
+        fill(state.refuted[row], False)
         episode.accuracy = episode.score = 0
         episode.is_success = False
         state.status[row].fill(0)
@@ -60,12 +70,14 @@ def step(
     made: Problems,
     slots: Array,
     state: State,
-    trial: Trial,
-    string: Array,
     early_stop: bool,
+    scratch: Scratch,
+    rows: Array,
     actions: Array,
 ) -> None:
-    for row, action in enumerate(actions):
+    trial = scratch.trial
+    for row in rows:
+        action = actions[row]
         state.reward[row] = 0
         if state.done[row]:
             continue
@@ -81,13 +93,14 @@ def step(
         if not can_go_on or (early_stop and is_full):
             state.done[row] = True
             state.mask[row, KEEP] = True
-            _judge(made, slots[row], state.tables[row], state.episodes[row], string)
+            _judge(made, slots[row], state.tables[row], state.episodes[row], scratch)
 
 
 @jitable
 def _decide(state: State, trial: Trial, row: int, action: int) -> int:
     """Returns the number of strings that were merged with another."""
     table, kept, episode = state.tables[row], state.kept[row], state.episodes[row]
+    episode.decided = _decided_after(state, row, action)
     offer, choice = divmod(action, len(kept) + 1)
     source = kept[state.frontier[row, offer, 0]]
     letter = state.frontier[row, offer, 1]
@@ -97,6 +110,24 @@ def _decide(state: State, trial: Trial, row: int, action: int) -> int:
         return 0
     hypotheses.merge(table, trial, source, letter, kept[choice - 1], True)
     return int(trial.found[0].agreed[ACCEPTED] + trial.found[0].agreed[REJECTED])
+
+
+@kernel
+def foresee(state: State, rows: Array, outcomes: Array) -> None:
+    for index, row in enumerate(rows):
+        for action in range(outcomes.shape[1]):
+            if state.mask[row, action]:
+                outcomes[index, action] = _decided_after(state, row, action)
+
+
+@jitable
+def _decided_after(state: State, row: int, action: int) -> int:
+    """A hash of all decisions, which their order does not change."""
+    kept = state.kept[row]
+    offer, choice = divmod(action, len(kept) + 1)
+    arc = LETTERS * kept[state.frontier[row, offer, 0]] + state.frontier[row, offer, 1]
+    target = NONE if choice == KEEP else kept[choice - 1]
+    return int(state.episodes[row].decided + chance.digest(chance.digest(0, arc), target))
 
 
 @jitable
@@ -120,7 +151,9 @@ def _show(state: State, trial: Trial, row: int) -> bool:
     choices = len(arcs) + 1
     for offer in range(hypotheses.heaviest(table, kept, frontier)):
         own = hints[offer * choices : (offer + 1) * choices]
-        _try_merges(table, kept, trial, kept[frontier[offer, 0]], frontier[offer, 1], own)
+        source, letter = frontier[offer, 0], frontier[offer, 1]
+        refuted = state.refuted[row, source, letter]
+        _try_merges(table, kept, trial, kept[source], letter, refuted, own)
         _count_arrivals(arcs[: len(kept)], own)
         if len(kept) == len(arcs):
             own[KEEP].fill(0)
@@ -133,14 +166,16 @@ def _show(state: State, trial: Trial, row: int) -> bool:
 
 @jitable
 def _try_merges(
-    table: Array, kept: Array, trial: Trial, source: int, letter: int, hints: Array
+    table: Array, kept: Array, trial: Trial, source: int, letter: int, refuted: Array, hints: Array
 ) -> None:
     """The hints of one frontier state."""
     hints[KEEP, LEGAL] = hints[KEEP, KEEPS] = 1
     found = trial.found[0]
     fitting = best = second = 0
     for number, target in enumerate(kept):
-        if hypotheses.fits(table, trial, source, letter, target):
+        if not refuted[number]:
+            refuted[number] = not hypotheses.fits(table, trial, source, letter, target)
+        if not refuted[number]:
             hints[number + 1, LEGAL] = 1
             hints[number + 1, ACCEPTS] = found.agreed[ACCEPTED]
             hints[number + 1, REJECTS] = found.agreed[REJECTED]
@@ -166,11 +201,11 @@ def _count_arrivals(arcs: Array, hints: Array) -> None:
 
 
 @jitable
-def _judge(made: Problems, slot: int, table: Array, episode: Record, string: Array) -> None:
+def _judge(made: Problems, slot: int, table: Array, episode: Record, scratch: Scratch) -> None:
     """A string that ends in no labelled state gets the label that is commoner in training."""
     usual = ACCEPTED if 2 * made.labels[slot].sum() > made.labels.shape[1] else REJECTED
-    stream = made.streams[slot]
-    first = stream[0]
+    string, stream = scratch.string, scratch.stream
+    stream[0] = made.streams[slot, 0]
     right = accepted = 0
     for _ in range(HELD_OUT):
         generator.spell(generator.new_code(stream, made.is_shown[slot]), string)
@@ -183,7 +218,6 @@ def _judge(made: Problems, slot: int, table: Array, episode: Record, string: Arr
         accepted += label
         if label == (table[node, LABEL] if is_known else usual):
             right += 1
-    stream[0] = first
     commoner = min(max(accepted, HELD_OUT - accepted), HELD_OUT - 1)
     episode.accuracy = right / HELD_OUT
     episode.score = max(0, right - commoner) / (HELD_OUT - commoner)

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs import drawing
 from ggr_gym.envs.cascades import moves
 from ggr_gym.envs.cascades.generator import LONGEST, RandomCascades, new_problems
 from ggr_gym.envs.cascades.moves import END, LEFT, OFFERED, SIDE, USED
 from ggr_gym.envs.cascades.pool import OwnCascades, Problem
+from ggr_gym.envs.chance import Size
 from ggr_gym.envs.drawing import Cell
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.threads import Threaded
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.tasks.task import SPLITS, Split
 
@@ -20,7 +21,7 @@ _LARGEST = np.iinfo(np.int16).max
 _DRAWN_LINES = 18
 
 
-class CascadeBuilding(Dynamics):
+class CascadeBuilding(Threaded):
     source: RandomCascades | OwnCascades
 
     def __init__(
@@ -29,7 +30,7 @@ class CascadeBuilding(Dynamics):
         task: str | Sequence[Problem] = "endless",
         split: Split = "train",
         pairs: int = 12,
-        rules: int = moves.RULES,
+        rules: Size = moves.RULES,
         letters: int = 14,
         width: int = 16,
         hints: bool = True,
@@ -43,6 +44,7 @@ class CascadeBuilding(Dynamics):
         else:
             raise InputError(f"task is 'endless' or a list of problems, not {task!r}")
         actions = OFFERED + 1 + letters
+        most_rules = source.problems.sizes[1]
 
         def of_letters(*shape: int) -> Box:
             return Box(0, letters, shape, np.int16)
@@ -51,7 +53,7 @@ class CascadeBuilding(Dynamics):
             "inputs": of_letters(pairs, width),
             "outputs": of_letters(pairs, width),
             "words": of_letters(pairs, width),
-            "rules": of_letters(rules, 2 * LONGEST),
+            "rules": of_letters(most_rules, 2 * LONGEST),
             "proposals": of_letters(OFFERED, 2 * LONGEST),
             "status": Box(0, _LARGEST, (moves.STATUS,), np.int16),
         }
@@ -61,7 +63,8 @@ class CascadeBuilding(Dynamics):
         shown = self.observation
         self.state = moves.State(
             moves.new_episodes(size),
-            np.zeros((size, rules, 2), np.int64),
+            np.zeros((size, most_rules, 2), np.int64),
+            np.zeros((size, actions), np.int64),
             shown["words"],
             shown["rules"],
             shown["proposals"],
@@ -71,10 +74,8 @@ class CascadeBuilding(Dynamics):
             self.reward,
             self.done,
         )
-        self._scratch = moves.new_scratch(pairs, width)
-        self._actions = np.zeros(size, np.int64)
-        moved = self.state, self._scratch, self._actions
-        self._step = Bound(moves.step, source.problems, source.slots, *moved)
+        self._kernel = moves.step
+        self._shared = source.problems, source.slots, self.state
 
     @property
     def metrics(self) -> dict[str, Array]:
@@ -82,16 +83,17 @@ class CascadeBuilding(Dynamics):
             return self._metrics_in(self.state.episodes, "is_success")
         return self._metrics_in(self.state.episodes, "is_success", held_out_accuracy="accuracy")
 
-    def start(self, rows: Array, problems: Array) -> None:
-        slots = self.source.deal(rows, problems)
+    def new_scratch(self) -> moves.Scratch:
+        return moves.new_scratch(*self.state.words.shape)
+
+    def start_some(self, scratch: moves.Scratch, rows: Array, slots: Array) -> None:
         made = self.source.problems
         self.observation["inputs"][rows] = made.inputs[slots]
         self.observation["outputs"][rows] = made.outputs[slots]
-        moves.start(made, self.state, self._scratch, rows, slots)
+        moves.start(made, self.state, scratch, rows, slots)
 
-    def step(self, actions: Array) -> None:
-        self._actions[:] = actions
-        self._step()
+    def outcomes(self, rows: Array) -> Array:
+        return np.asarray(self.state.outcomes[rows])
 
     def expert_actions(self) -> Array:
         if isinstance(self.source, OwnCascades):
@@ -106,11 +108,12 @@ class CascadeBuilding(Dynamics):
         return actions
 
     def episode_arrays(self) -> list[Array]:
-        return [self.state.episodes, self.state.grams]
+        return [self.state.episodes, self.state.grams, self.state.outcomes]
 
     def hidden_rules(self, row: int = 0) -> list[tuple[str, str]]:
         """The cascade that made the outputs."""
-        rules = self.source.problems.rules[self.source.slots[row]]
+        made, slot = self.source.problems, self.source.slots[row]
+        rules = made.rules[slot, : made.counts[slot]]
         return [self._sides(moves.as_letters(*rule)) for rule in rules]
 
     def pairs(self, row: int = 0) -> list[tuple[str, str]]:

@@ -7,7 +7,8 @@ import numpy as np
 from ggr_gym.cascades import words
 from ggr_gym.compilation.kernels import Array, copy, jitable, kernel
 from ggr_gym.envs import chance
-from ggr_gym.envs.sources import EndlessSource
+from ggr_gym.envs.chance import Size
+from ggr_gym.envs.threads import ThreadedSource
 from ggr_gym.errors import require_count
 from ggr_gym.tasks.task import Split
 
@@ -21,47 +22,49 @@ _DRAWS_OF_A_RULE = 50
 
 
 class Problems(NamedTuple):
-    """By slot, but for `letters`."""
+    """By slot, but for `letters` and `sizes`."""
 
     inputs: Array
     outputs: Array
     rules: Array
+    counts: Array  # of the rules
     streams: Array  # from which the held-out words are drawn
     letters: int
+    sizes: tuple[int, int]
 
 
-def new_problems(count: int, pairs: int, rules: int, letters: int, width: int) -> Problems:
+def new_problems(count: int, pairs: int, rules: Size, letters: int, width: int) -> Problems:
     require_count("pairs", pairs, 2, 200)
-    require_count("rules", rules, 1, 50)
+    sizes = chance.size_range("rules", rules, 1, 50)
     require_count("letters", letters, 3, len(ALPHABET))
     require_count("width", width, _LONGEST_INPUT + LONGEST, 64)
     return Problems(
         np.zeros((count, pairs, width), np.int16),
         np.zeros((count, pairs, width), np.int16),
-        np.zeros((count, rules, 2), np.int64),
+        np.zeros((count, sizes[1], 2), np.int64),
+        np.full(count, sizes[1]),
         np.zeros((count, 1), np.uint64),
         int(letters),
+        sizes,
     )
 
 
-class RandomCascades(EndlessSource):
+class RandomCascades(ThreadedSource):
     alphabet = ALPHABET
 
     def __init__(self, size: int, split: Split, problems: Problems) -> None:
         super().__init__(size)
         self.problems = problems
-        self._split = chance.split_number(split)
-        self._scratch = np.zeros((2, problems.inputs.shape[2]), np.int16)
-
-    def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        if not _generate(self.problems, self._scratch, self._split, slots, problems):
-            raise chance.too_few_problems()
+        self.make = _generate
+        self.shared = problems, chance.split_number(split)
+        self.scratches = [np.zeros((2, problems.inputs.shape[2]), np.int16)]
 
 
 @kernel
-def _generate(made: Problems, scratch: Array, split: int, slots: Array, problems: Array) -> bool:
+def _generate(made: Problems, split: int, scratch: Array, slots: Array, problems: Array) -> bool:
     for index, slot in enumerate(slots):
         chance.seed(made.streams[slot], split, problems[index])
+        made.counts[slot] = chance.size_of(problems[index], made.sizes)
         draws = 1
         while not _draw(made, slot, scratch, split):
             draws += 1
@@ -80,7 +83,7 @@ def _draw(made: Problems, slot: int, scratch: Array, split: int) -> bool:
     if chance.split_of(content) != split:
         return False
     copy(inputs, outputs)
-    rules = made.rules[slot]
+    rules = made.rules[slot, : made.counts[slot]]
     for number in range(len(rules)):
         interacts = number > 0 and chance.happens(stream, _INTERACTING)
         source = _draw_source(stream, inputs, outputs, interacts)

@@ -7,6 +7,7 @@ import numpy as np
 from ggr_gym.cascades import proposals, words
 from ggr_gym.cascades.proposals import EDITS, MEASURES, Proposer
 from ggr_gym.compilation.kernels import Array, Record, copy, fill, jitable, kernel, records
+from ggr_gym.envs import chance
 from ggr_gym.envs.cascades import generator
 from ggr_gym.envs.cascades.generator import LONGEST, Problems
 
@@ -27,6 +28,7 @@ class State(NamedTuple):
 
     episodes: Array
     grams: Array  # the rules so far, and then the one that is being spelled
+    outcomes: Array
     words: Array
     rules: Array
     proposals: Array
@@ -43,19 +45,21 @@ class Scratch(NamedTuple):
     chosen: Array
     costs: Array
     words: Array
+    stream: Array
 
 
 def new_episodes(size: int) -> Array:
     return records(size, first_error=int, accuracy=float, score=float, is_success=np.bool_)
 
 
-def new_scratch(pairs: int, width: int) -> Scratch:
+def new_scratch(rows: int, pairs: int, width: int) -> Scratch:
     return Scratch(
-        proposals.new_proposer(pairs, width, LONGEST),
+        proposals.new_proposer(pairs, width, LONGEST, rows),
         np.ones(MEASURES, np.int64),
         np.zeros(OFFERED, np.int64),
         np.zeros(OFFERED, np.int64),
         np.zeros((3, width), np.int16),
+        np.zeros(1, np.uint64),
     )
 
 
@@ -66,7 +70,7 @@ def start(made: Problems, state: State, scratch: Scratch, rows: Array, slots: Ar
         fill(state.grams[row], 0)
         fill(state.rules[row], 0)
         state.status[row].fill(0)
-        state.status[row, LEFT] = state.grams.shape[1]
+        state.status[row, LEFT] = made.counts[slots[index]]
         _offer(made.outputs[slots[index]], state, scratch, row)
         episode = state.episodes[row]
         episode.first_error = state.status[row, TOTALS + EDITS]
@@ -77,8 +81,11 @@ def start(made: Problems, state: State, scratch: Scratch, rows: Array, slots: Ar
 
 
 @kernel
-def step(made: Problems, slots: Array, state: State, scratch: Scratch, actions: Array) -> None:
-    for row, action in enumerate(actions):
+def step(
+    made: Problems, slots: Array, state: State, scratch: Scratch, rows: Array, actions: Array
+) -> None:
+    for row in rows:
+        action = actions[row]
         state.reward[row] = 0
         if state.done[row]:
             continue
@@ -98,7 +105,7 @@ def step(made: Problems, slots: Array, state: State, scratch: Scratch, actions: 
         if action < OFFERED or status[SIDE] == len(rule):
             _apply(made, slots[row], state, scratch, row)
         else:
-            _allow(state, row, 0, True)
+            _allow(state, row, 0, True, state.outcomes[row, action])
 
 
 @jitable
@@ -126,7 +133,7 @@ def _apply(made: Problems, slot: int, state: State, scratch: Scratch, row: int) 
         state.done[row] = True
         episode.is_success = status[TOTALS + EDITS] == 0
         episode.score = 1.0 if episode.is_success else 0.0
-        _test(made, slot, state.grams[row, : status[USED]], episode, scratch.words)
+        _test(made, slot, state.grams[row, : status[USED]], episode, scratch)
 
 
 @jitable
@@ -138,15 +145,17 @@ def _offer(wanted: Array, state: State, scratch: Scratch, row: int) -> None:
     chosen = scratch.chosen[:count]
     fill(state.proposals[row], 0)
     fill(state.hints[row], 0)
+    content = work.counts[0].content + state.status[row, USED]
     for index in chosen:
         action = 0
         for other in chosen:
             if other < index:
                 action += 1
         _show(work.proposals[index], state.proposals[row, action], state.hints[row, action])
+        state.outcomes[row, action] = content + work.proposals[index].effect
     for measure in range(MEASURES):
         state.status[row, TOTALS + measure] = work.totals[measure]
-    _allow(state, row, count, False)
+    _allow(state, row, count, False, content)
 
 
 @jitable
@@ -163,38 +172,37 @@ def _show(proposal: Record, letters: Array, hints: Array) -> None:
 
 
 @jitable
-def _allow(state: State, row: int, offered: int, is_spelling: bool) -> None:
+def _allow(state: State, row: int, offered: int, is_spelling: bool, content: int) -> None:
+    """`content` is a hash of the state."""
     for action in range(state.mask.shape[1]):
         is_legal = action < offered or action > END or (action == END and is_spelling)
         state.mask[row, action] = state.hints[row, action, LEGAL] = is_legal
         state.hints[row, action, SPELLS] = action >= END
+        if action >= END:
+            state.outcomes[row, action] = chance.digest(content, action)
 
 
 @jitable
-def _test(made: Problems, slot: int, rules: Array, episode: Record, scratch: Array) -> None:
+def _test(made: Problems, slot: int, rules: Array, episode: Record, scratch: Scratch) -> None:
     """Compare the rules with the hidden ones, on new words."""
-    stream = made.streams[slot]
-    first = stream[0]
-    ours, theirs = scratch[1:2], scratch[2:3]
+    stream = scratch.stream
+    stream[0] = made.streams[slot, 0]
+    ours, theirs = scratch.words[1:2], scratch.words[2:3]
     right = 0
     for _ in range(HELD_OUT):
         generator.draw_word(stream, made.letters, ours[0])
         copy(ours, theirs)
-        _run(rules, ours, scratch[0])
-        _run(made.rules[slot], theirs, scratch[0])
+        _run(rules, ours, scratch.words[0])
+        _run(made.rules[slot, : made.counts[slot]], theirs, scratch.words[0])
         if generator.are_equal(ours[0], theirs[0]):
             right += 1
-    stream[0] = first
     episode.accuracy = right / HELD_OUT
 
 
 @jitable
 def _run(rules: Array, word: Array, scratch: Array) -> None:
     for number in range(len(rules)):
-        length = words.replace(word[0], rules[number, 0], rules[number, 1], scratch)
-        if length != words.TOO_LONG:
-            for place in range(len(scratch)):
-                word[0, place] = scratch[place] if place < length else 0
+        words.rewrite(word, rules[number, 0], rules[number, 1], scratch)
 
 
 def action_toward(rule: Array, draft: Array, side: int, offered: Array) -> int:

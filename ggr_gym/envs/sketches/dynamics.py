@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.chance import Size, size_range
 from ggr_gym.envs.sketches import expert, moves
 from ggr_gym.envs.sketches.generator import (
     FEWEST_WORDS,
@@ -17,6 +17,7 @@ from ggr_gym.envs.sketches.generator import (
     RandomGrammars,
 )
 from ggr_gym.envs.sketches.moves import ACCEPT, EMPTY, LEFT, OFFERED, RESHAPE, SELECT, SELECTED
+from ggr_gym.envs.threads import Threaded
 from ggr_gym.errors import require_count
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
@@ -38,14 +39,14 @@ _PLAIN_ACTIONS = {
 }
 
 
-class SketchRevising(Dynamics):
+class SketchRevising(Threaded):
     source: RandomGrammars
 
     def __init__(
         self,
         size: int,
         split: str = "train",
-        words: int = 6,
+        words: Size = 6,
         pairs: int = 32,
         depth: int = 2,
         steps: int = 512,
@@ -71,6 +72,7 @@ class SketchRevising(Dynamics):
             moves.new_episodes(size),
             np.zeros((size, 1), np.uint64),
             np.zeros((size, pairs), np.int64),
+            np.zeros((size, OFFERED), np.int64),
             shown["grammar"],
             shown["proposals"],
             shown.get("hints", np.zeros((size, actions, moves.HINTS), np.int16)),
@@ -82,23 +84,14 @@ class SketchRevising(Dynamics):
         self.symbols = [f"w{word}" for word in range(source.words)]
         self.symbols += [chr(ord("A") + number) for number in range(source.symbols - source.words)]
         self._pairs = fit.new_pairs(size, pairs, source.longest, source.words, source.symbols)
-        self._work = moves.Work(
-            fit.new_deriver(source.longest),
-            np.zeros(pairs, np.int64),
-            source.scratch,
-            np.zeros(LONGEST_HELD_OUT + 1, np.int16),
-            int(depth),
-            int(steps),
-        )
-        self._actions = np.zeros(size, np.int64)
-        moved = source.slots, self.state, self._work, self._actions
-        self._step = Bound(moves.step, source.problems, self._pairs, *moved)
+        self._longest_episode = int(steps)
+        self._kernel = moves.step
+        self._shared = source.problems, self._pairs, source.slots, self.state
 
     @staticmethod
     def implied_sizes(arguments: Mapping[str, Any]) -> dict[str, Any]:
-        words = arguments["words"]
+        _, words = size_range("words", arguments["words"], FEWEST_WORDS, 12)
         pairs = arguments["pairs"]
-        require_count("words", words)
         require_count("pairs", pairs, FEWEST_WORDS * PAIRS_PER_WORD)
         return {
             "pairs": max(pairs, PAIRS_PER_WORD * words),
@@ -109,19 +102,30 @@ class SketchRevising(Dynamics):
     def metrics(self) -> dict[str, Array]:
         return self._metrics_in(self.state.episodes, "is_success")
 
-    def start(self, rows: Array, problems: Array) -> None:
-        slots = self.source.deal(rows, problems)
+    def new_scratch(self) -> moves.Work:
+        return moves.Work(
+            fit.new_deriver(self.source.longest),
+            np.zeros(self.state.errors.shape[1], np.int64),
+            self.source.new_scratch(),
+            np.zeros(LONGEST_HELD_OUT + 1, np.int16),
+            np.zeros(1, np.uint64),
+            self.source.sizes.depth,
+            self._longest_episode,
+        )
+
+    def start_some(self, scratch: moves.Work, rows: Array, slots: Array) -> None:
         made = self.source.problems
         self.observation["inputs"][rows] = made.inputs[slots]
         self.observation["outputs"][rows] = made.outputs[slots]
-        moves.start(made, self._pairs, self.state, self._work, rows, slots)
+        moves.start(made, self._pairs, self.state, scratch, rows, slots)
 
-    def step(self, actions: Array) -> None:
-        self._actions[:] = actions
-        self._step()
+    def outcomes(self, rows: Array) -> Array:
+        outcomes = np.zeros((len(rows), self.mask.shape[1]), np.int64)
+        moves.foresee(self.state, rows, outcomes)
+        return outcomes
 
     def stages(self) -> Array:
-        return np.asarray((self._work.steps - self.state.status[:, LEFT]) // _STAGE)
+        return np.asarray((self._longest_episode - self.state.status[:, LEFT]) // _STAGE)
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, np.int64)
@@ -132,7 +136,7 @@ class SketchRevising(Dynamics):
         return actions
 
     def episode_arrays(self) -> list[Array]:
-        return [self.state.episodes, self.state.streams, self.state.errors]
+        return [self.state.episodes, self.state.streams, self.state.errors, self.state.revised]
 
     def grammar(self, row: int = 0) -> Grammar:
         """The grammar as it stands."""

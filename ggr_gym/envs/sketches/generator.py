@@ -7,7 +7,8 @@ import numpy as np
 
 from ggr_gym.compilation.kernels import Array, fill, jitable, kernel
 from ggr_gym.envs import chance
-from ggr_gym.envs.sources import EndlessSource
+from ggr_gym.envs.chance import Size
+from ggr_gym.envs.threads import ThreadedSource
 from ggr_gym.errors import require_choice, require_count
 from ggr_gym.rules.sketches import edits, fit, table
 from ggr_gym.rules.sketches.fit import PADDING, Deriver
@@ -44,7 +45,7 @@ _ANY, _PRIMITIVE, _OF_CLASS = -2, -3, -4  # holes in an input
 
 
 class Sizes(NamedTuple):
-    words: int
+    words: tuple[int, int]
     """Of each kind: primitives and operators. A grammar has at least two thirds as many."""
     depth: int
     """The fewest operators in an input."""
@@ -67,16 +68,17 @@ class Scratch(NamedTuple):
     uses: Array
 
 
-class RandomGrammars(EndlessSource):
-    def __init__(self, size: int, split: str, words: int, pairs: int, depth: int) -> None:
+class RandomGrammars(ThreadedSource):
+    def __init__(self, size: int, split: str, words: Size, pairs: int, depth: int) -> None:
         super().__init__(size)
         require_choice("split", split, SPLITS)
-        require_count("words", words, FEWEST_WORDS, 12)
-        require_count("pairs", pairs, PAIRS_PER_WORD * words, 256)
+        sizes = chance.size_range("words", words, FEWEST_WORDS, 12)
+        most = sizes[1]
+        require_count("pairs", pairs, PAIRS_PER_WORD * most, 256)
         require_count("depth", depth, 1, 4)
-        self.sizes = Sizes(int(words), int(depth), SPLITS.index(split))
-        self.words = 2 * words
-        self.symbols = self.words + words + _EXTRA_SYMBOLS
+        self.sizes = Sizes(sizes, int(depth), SPLITS.index(split))
+        self.words = 2 * most
+        self.symbols = self.words + most + _EXTRA_SYMBOLS
         self.longest = _longest(depth + 1)
         self.problems = Problems(
             table.new_sketches(size, self.words),
@@ -84,20 +86,22 @@ class RandomGrammars(EndlessSource):
             np.zeros((size, pairs, LONGEST_OUTPUT), np.int16),
             np.zeros((size, 1), np.uint64),
         )
-        self.scratch = Scratch(
-            fit.new_deriver(_longest(depth + 3), LONGEST_HELD_OUT + 1),
-            np.zeros(_longest(depth + 3), np.int16),
+        self.make = _generate
+        self.shared = self.problems, self.sizes
+        self.scratches = [self.new_scratch()]
+
+    def new_scratch(self) -> Scratch:
+        longest = _longest(self.sizes.depth + 3)
+        return Scratch(
+            fit.new_deriver(longest, LONGEST_HELD_OUT + 1),
+            np.zeros(longest, np.int16),
             np.zeros(self.words, np.int64),
             np.zeros(self.problems.sketches.shape[1], np.int64),
         )
 
-    def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        if not _generate(self.problems, self.sizes, self.scratch, slots, problems):
-            raise chance.too_few_problems()
-
     def held_out(self, slot: int) -> Iterator[tuple[Array, Array]]:
         stream, truth = self.problems.streams[slot].copy(), self.problems.sketches[slot]
-        work = self.scratch
+        work = self.scratches[0]
         for _ in range(HELD_OUT):
             if length := draw_input(stream, truth, self.sizes.depth + 2, LONGEST_HELD_OUT, work):
                 yield work.text[:length], work.deriver.written[0, : work.deriver.phrases["size"][0]]
@@ -112,10 +116,11 @@ def _generate(made: Problems, sizes: Sizes, work: Scratch, slots: Array, problem
     for index, slot in enumerate(slots):
         stream, sketch = made.streams[slot], made.sketches[slot]
         chance.seed(stream, sizes.split, problems[index])
+        words = chance.size_of(problems[index], sizes.words)
         for draw in range(chance.MAX_DRAWS + 1):
             if draw == chance.MAX_DRAWS:
                 return False
-            _draw_grammar(stream, sketch, sizes, work.order)
+            _draw_grammar(stream, sketch, sizes, words, work.order)
             is_of_split = chance.split_of(_skeleton(sketch)) == min(sizes.split, _TEST)
             if is_of_split and _draw_pairs(made, slot, sizes.depth, work):
                 break
@@ -136,17 +141,17 @@ def _skeleton(sketch: Array) -> int:
 
 
 @jitable
-def _draw_grammar(stream: Array, sketch: Array, sizes: Sizes, order: Array) -> None:
+def _draw_grammar(stream: Array, sketch: Array, sizes: Sizes, words: int, order: Array) -> None:
     table.clear(sketch)
     for word in range(len(order)):
         order[word] = word
     first_symbol = SYMBOLS + len(order)
-    symbols = sizes.words + _EXTRA_SYMBOLS
+    symbols = words + _EXTRA_SYMBOLS
     offset = chance.below(stream, symbols)
     chance.shuffle(stream, order)
-    fewest = (2 * sizes.words + 2) // 3
-    primitives = order[: chance.between(stream, fewest, sizes.words)]
-    operators = order[sizes.words :][: chance.between(stream, fewest, sizes.words)]
+    fewest = (2 * words + 2) // 3
+    primitives = order[: chance.between(stream, fewest, words)]
+    operators = order[words:][: chance.between(stream, fewest, words)]
     for number, word in enumerate(primitives):
         edits.insert(sketch[ROWS_OF_A_WORD * word], 0, first_symbol + (offset + number) % symbols)
     for word in operators:

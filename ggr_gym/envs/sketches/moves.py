@@ -9,7 +9,7 @@ from ggr_gym.envs import chance
 from ggr_gym.envs.sketches import generator, mutations
 from ggr_gym.envs.sketches.generator import HELD_OUT, LONGEST_HELD_OUT, Problems, Scratch
 from ggr_gym.rules.sketches import edits, fit, table
-from ggr_gym.rules.sketches.fit import PRICE_OF_A_SYMBOL, Deriver, Pairs
+from ggr_gym.rules.sketches.fit import ERROR_PRICES, PRICE_OF_A_SYMBOL, Deriver, Pairs
 from ggr_gym.rules.sketches.table import (
     IN_CLASS,
     MOST_ITEMS,
@@ -30,6 +30,8 @@ SELECT = RESHAPE + OPERATOR_SHAPES
 """After one action for each row comes one for each item to append."""
 LEFT, SELECTED, WRONG, ERROR, GRAMMAR_SIZE, STATUS = range(6)
 LEGAL, WAITS, STOPS, BY_HAND, CHANGE, GROWTH, MENDED, SPOILT, NEW_RULES, HINTS = range(10)
+_NO_WORD = -2
+_RADIX = 1_000_003
 
 
 class State(NamedTuple):
@@ -38,6 +40,7 @@ class State(NamedTuple):
     episodes: Array
     streams: Array
     errors: Array
+    revised: Array  # the word whose rules each proposal changes
     grammars: Array
     proposals: Array
     hints: Array
@@ -52,6 +55,7 @@ class Work(NamedTuple):
     errors: Array
     held_out: Scratch
     wanted: Array
+    stream: Array
     depth: int
     steps: int
 
@@ -73,7 +77,7 @@ def start(
         state.streams[row, 0] = chance.scramble(made.streams[slot, 0])
         state.status[row, LEFT] = work.steps
         state.status[row, SELECTED] = 0
-        _show(pairs, made.outputs[slot], state, work, row)
+        _show(pairs, made.outputs[slot], state, work, row, mutations.EVERY_WORD)
         episode = state.episodes[row]
         episode.first_cost = episode.cost
         episode.score = 0
@@ -84,9 +88,16 @@ def start(
 
 @kernel
 def step(
-    made: Problems, all_pairs: Pairs, slots: Array, state: State, work: Work, actions: Array
+    made: Problems,
+    all_pairs: Pairs,
+    slots: Array,
+    state: State,
+    work: Work,
+    rows: Array,
+    actions: Array,
 ) -> None:
-    for row, action in enumerate(actions):
+    for row in rows:
+        action = actions[row]
         state.reward[row] = 0
         if state.done[row]:
             continue
@@ -95,16 +106,15 @@ def step(
             continue
         episode, slot = state.episodes[row], slots[row]
         before = episode.cost
-        _revise(state, row, action)
+        word = _revise(state, row, action)
         state.status[row, LEFT] -= 1
-        _show(_of_slot(all_pairs, slot), made.outputs[slot], state, work, row)
+        _show(_of_slot(all_pairs, slot), made.outputs[slot], state, work, row, word)
         state.reward[row] = (before - episode.cost) / episode.first_cost
         if action == STOP or not state.status[row, LEFT]:
             state.done[row] = True
             episode.is_success = state.status[row, WRONG] == 0
-            episode.score = _accuracy(
-                made.sketches[slot], made.streams[slot], state.grammars[row], work
-            )
+            work.stream[0] = made.streams[slot, 0]
+            episode.score = _accuracy(made.sketches[slot], state.grammars[row], work)
 
 
 @accessor
@@ -113,13 +123,15 @@ def _of_slot(pairs: Pairs, slot: int) -> Pairs:
 
 
 @jitable
-def _revise(state: State, row: int, action: int) -> None:
+def _revise(state: State, row: int, action: int) -> int:
+    """Returns the word whose rules have changed."""
     sketch, selected = state.grammars[row], state.status[row, SELECTED]
     rule = sketch[selected]
     if action >= SELECT + len(sketch):
         edits.insert(rule, rule[SIZE], item_of(action, len(sketch)))
     elif action >= SELECT:
         state.status[row, SELECTED] = action - SELECT
+        return _NO_WORD
     elif action >= RESHAPE:
         edits.reshape(sketch, selected, action - RESHAPE)
     elif action == TOGGLE:
@@ -131,6 +143,37 @@ def _revise(state: State, row: int, action: int) -> None:
     elif action >= ACCEPT:
         first = (action - ACCEPT) * len(sketch)
         copy(state.proposals[row, first : first + len(sketch)], sketch)
+        return int(state.revised[row, action - ACCEPT])
+    else:
+        return _NO_WORD
+    return int(selected // ROWS_OF_A_WORD)
+
+
+@kernel
+def foresee(state: State, rows: Array, outcomes: Array) -> None:
+    """Two episodes with one grammar count as one, though they would draw other proposals."""
+    for index, row in enumerate(rows):
+        sketch = state.grammars[row]
+        standing = _content(sketch)
+        for action in range(outcomes.shape[1]):
+            outcomes[index, action] = standing + action
+            if ACCEPT <= action < EMPTY and state.mask[row, action]:
+                first = (action - ACCEPT) * len(sketch)
+                outcomes[index, action] = _content(state.proposals[row, first:][: len(sketch)])
+            elif action >= EMPTY:
+                outcomes[index, action] += outcomes.shape[1] * state.status[row, SELECTED]
+
+
+@jitable
+def _content(sketch: Array) -> int:
+    content = 0
+    for row in range(len(sketch)):
+        if sketch[row, SHAPE] != UNUSED:
+            own = row
+            for number in sketch[row]:
+                own = own * _RADIX + number
+            content += chance.digest(own, 0)
+    return content
 
 
 @jitable
@@ -139,13 +182,17 @@ def item_of(action: int, rows: int) -> int:
 
 
 @kernel
-def _show(pairs: Pairs, outputs: Array, state: State, work: Work, row: int) -> None:
+def _show(pairs: Pairs, outputs: Array, state: State, work: Work, row: int, word: int) -> None:
+    """Only the pairs that have this word are derived anew."""
     sketch, status, hints = state.grammars[row], state.status[row], state.hints[row]
-    cost = state.episodes[row].cost = mutations.judge(
-        sketch, pairs, state.errors[row], work.deriver
-    )
+    errors = state.errors[row]
+    status[ERROR] = 0
+    for pair in range(len(errors)):
+        if word != _NO_WORD and pairs.has_word[pair, word]:
+            errors[pair] = fit.edits_of(sketch, pairs, pair, work.deriver)
+        status[ERROR] += ERROR_PRICES[errors[pair]]
     status[GRAMMAR_SIZE] = table.size_of(sketch)
-    status[ERROR] = cost - PRICE_OF_A_SYMBOL * status[GRAMMAR_SIZE]
+    state.episodes[row].cost = status[ERROR] + PRICE_OF_A_SYMBOL * status[GRAMMAR_SIZE]
     status[WRONG] = 0
     for error in state.errors[row]:
         status[WRONG] += min(error, 1)
@@ -197,15 +244,14 @@ def _offer(pairs: Pairs, outputs: Array, state: State, work: Work, row: int) -> 
         )
         if change != mutations.HOPELESS:
             hints = state.hints[row, ACCEPT + count]
+            state.revised[row, count] = word
             hints[LEGAL] = 1
             hints[CHANGE] = change + PRICE_OF_A_SYMBOL * growth
             hints[GROWTH] = growth
             hints[NEW_RULES] = edits.operators_in(tried) - operators
             for pair in range(len(errors)):
-                if errors[pair] and not work.errors[pair]:
-                    hints[MENDED] += 1
-                if work.errors[pair] and not errors[pair]:
-                    hints[SPOILT] += 1
+                hints[MENDED] += (errors[pair] > 0) & (work.errors[pair] == 0)
+                hints[SPOILT] += (errors[pair] == 0) & (work.errors[pair] > 0)
             count += 1
     fill(proposals[count * len(sketch) :], 0)
 
@@ -220,14 +266,13 @@ def _are_equal(one: Array, other: Array) -> bool:
 
 
 @jitable
-def _accuracy(truth: Array, stream: Array, sketch: Array, work: Work) -> float:
+def _accuracy(truth: Array, sketch: Array, work: Work) -> float:
     """On inputs with two operators more than those in view."""
     deriver = work.held_out.deriver
-    first = stream[0]
     drawn = right = 0
     for _ in range(HELD_OUT):
         length = generator.draw_input(
-            stream, truth, work.depth + 2, LONGEST_HELD_OUT, work.held_out
+            work.stream, truth, work.depth + 2, LONGEST_HELD_OUT, work.held_out
         )
         if length:
             drawn += 1
@@ -238,5 +283,4 @@ def _accuracy(truth: Array, stream: Array, sketch: Array, work: Work) -> float:
                 deriver.written[0, :size], work.wanted
             ):
                 right += 1
-    stream[0] = first
     return right / max(drawn, 1)
