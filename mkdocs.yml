@@ -41,6 +41,7 @@ validation:
   anchors: warn
 nav:
   - Home: index.md
+  - Leaderboard: results/board.md
   - Tutorials:
       - tutorials/train.md
       - tutorials/rules.md
@@ -77,7 +78,6 @@ nav:
       - logic.md
       - theorems.md
   - Results:
-      - Leaderboard: results/board.html
       - results/stock.md
       - results/open.md
       - results/reward.md
@@ -89,8 +89,9 @@ nav:
       - results/compositionality.md
       - results/rewards.md
       - results/speed.md
-      - results/suite-2.md
-      - results/suite-1.md
+      - Suite 3, retired: results/suite-3.md
+      - Suite 2, retired: results/suite-2.md
+      - Suite 1, retired: results/suite-1.md
   - Reference:
       - glossary.md
       - reference/commands.md

@@ -21,9 +21,9 @@ from unittest.mock import patch
 import typer
 
 import new_tasks
-from ggr_agents.discovery import discover, loop, refining
+from ggr_agents.discovery import discover, loop, refining, strategies
 from ggr_agents.discovery.doubts import Doubts
-from ggr_agents.discovery.routes import ROUTES, Search
+from ggr_agents.discovery.strategies import STRATEGIES
 from ggr_gym import Grammar, Transduction
 from ggr_gym.formats.pairs import read_pairs
 from ggr_gym.tasks import scan
@@ -220,16 +220,18 @@ def _coverage(problems: list[tuple[Transduction, Pairs]]) -> list[str]:
 def ablation(data: Path, seconds: float = 30) -> None:
     """Take out one proposer at a time."""
 
-    def without(*routes: object) -> AbstractContextManager[Any]:
-        return patch.object(loop, "ROUTES", [each for each in ROUTES if each not in routes])
+    def without(*left_out: object) -> AbstractContextManager[Any]:
+        return patch.object(
+            loop, "STRATEGIES", [each for each in STRATEGIES if each not in left_out]
+        )
 
     cuts: dict[str, AbstractContextManager[Any]] = {
         "all": nullcontext(),
-        "no string edits": without(Search.from_string_edits),
-        "no numerals": without(Search.from_numerals),
-        "no sketching": without(Search.from_sketches),
-        "no templates": without(Search.from_templates, Search.from_mended_templates),
-        "no contexts": without(Search.from_contexts, Search.from_bare_outputs),
+        "no string edits": without(strategies.from_string_edits),
+        "no numerals": without(strategies.from_numerals),
+        "no sketching": without(strategies.from_sketches),
+        "no templates": without(strategies.from_templates, strategies.from_mended_templates),
+        "no contexts": without(strategies.from_walks),
         "no agent": patch.object(loop, "load_writer", lambda *_: lambda *_: []),
         "no reshaping": patch.object(refining, "reshapings", lambda *_: ()),
         "no edits": patch.multiple(refining, _RULE_EDITS=(), _CLASS_EDITS=()),

@@ -3,7 +3,9 @@
 import json
 import time
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -15,67 +17,106 @@ from aalpy.learning_algs import run_EDSM, run_RPNI
 from matplotlib.figure import Figure
 
 from ggr_agents.acting.actors import load
+from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.baselines.trivial import trivial_plays
 from ggr_agents.benchmark.real_data import pbebench
+from ggr_agents.cascades.beam import CascadeSearch
 from ggr_agents.cascades.finding import applied, find_cascade
+from ggr_agents.cascades.ranking import merits
 from ggr_agents.discovery import discover
 from ggr_agents.merging.smaller import smaller_acceptor
-from ggr_agents.planning import Search
+from ggr_agents.planning.search import in_batches
 from ggr_agents.records.catalogue import agents_of
 from ggr_gym import Transduction
 from ggr_gym.envs.registry import env_ids, make_dynamics
 from ggr_gym.transducers.acceptors import learn_acceptor
-from reporting import header, percent, row, spread
+from reporting import header, percent, row
 
 OPEN_IDS = GRAMMARS, DFAS, CASCADES = env_ids("Open")
 SEARCHES = {
-    GRAMMARS: ("Annealing", [10_000, 50_000, 200_000, 1_000_000]),
-    DFAS: ("AcceptorSearch", [1, 8, 64, 512, 2048]),
-    CASCADES: ("CascadeSearch", [1, 8, 64, 512, 2048]),
+    GRAMMARS: ("Annealing", [10_000, 50_000, 200_000, 600_000]),
+    DFAS: ("AcceptorSearch", [1, 8, 64, 512]),
+    CASCADES: ("CascadeSearch", [1, 8, 64, 512]),
 }
 """The class behind each `search`, and some values of its argument."""
-STEPS = [0, 512, 4096]
-ROWS = 5
+STEPS = {GRAMMARS: [1500, 4500], DFAS: [250, 1000, 4000], CASCADES: [125, 500, 2000]}
+"""The second of each is the board's budget."""
+SIZES: dict[str, list[dict[str, int]]] = {
+    GRAMMARS: [{"words": 6}, {"words": 9}, {"words": 12}],
+    DFAS: [{"states": 32}, {"states": 48}, {"states": 64}],
+    CASCADES: [{"rules": 14}, {"rules": 20, "pairs": 18}, {"rules": 28, "pairs": 24}],
+}
 app = typer.Typer(add_completion=False)
 
 
 @app.command()
-def rollouts(problems: int = 100, seeds: int = 3) -> None:
-    """One episode on each test problem. Each seed has its own problems."""
+def bounds(problems: int = 300) -> None:
+    """One episode on each test problem."""
+    header("Id", "Trivial", "Expert")
+    for env_id in OPEN_IDS:
+        batch = make_dynamics(env_id, problems, split="test")
+        trivial = []
+        for play in trivial_plays(env_id).values():
+            batch.play(np.arange(problems), play(batch))
+            trivial.append(batch.metrics["score"].mean())
+        expert = evaluate("expert", env_id, episodes=problems)["score"]
+        row(env_id, f"{max(trivial):.2f}", f"{expert:.2f}")
+
+
+@app.command()
+def sizes(problems: int = 40) -> None:
+    """Each policy at the size of its training and above, in a beam with the board's steps."""
     torch.set_num_threads(1)
-    agents = "random", "expert", "scripted", "policy"
-    header("Id", "trivial", *agents)
-    for env_id, split in [*((each, "test") for each in OPEN_IDS), (GRAMMARS, "novel")]:
-        batch = make_dynamics(env_id, problems, split=split)
-        scores: dict[str, list[float]] = {name: [] for name in ("trivial", *agents)}
-        for seed in range(seeds):
-            posed = seed * problems + np.arange(problems)
-            trivial = []
-            for play in trivial_plays(env_id).values():
-                batch.play(posed, play(batch))
-                trivial.append(batch.metrics["score"].mean())
-            scores["trivial"].append(max(trivial))
-            for name in agents:
-                load(name, env_id, seed).play(batch, posed)
-                scores[name].append(batch.metrics["score"].mean())
-        row(f"{env_id}, {split}", *(spread(each, 2) for each in scores.values()))
+    header("Id", "Size", "policy", "scripted")
+    for env_id, larger in SIZES.items():
+        for size in larger:
+            run = partial(evaluate, env=env_id, episodes=problems, env_args=size)
+            found = (run(agent, search=STEPS[env_id][1]) for agent in ("policy", "scripted"))
+            shown = ", ".join(f"{name}={value}" for name, value in size.items())
+            row(env_id, f"`{shown}`", *(f"{each['score']:.2f}" for each in found))
+
+
+@app.command()
+def ranking(problems: int = 200) -> None:
+    """The search of `find_cascade`, on 14 rules over 6 letters."""
+    batch = make_dynamics(CASCADES, problems, split="test", letters=6)
+    batch.start(np.arange(problems), np.arange(problems))
+    ends = list(zip(batch.observation["inputs"], batch.observation["outputs"], strict=True))
+    CascadeSearch(*ends[0], 14, 3).run(1)  # so that no compiling counts
+    header("Ranking", "Width", "Fitted", "States", "Milliseconds")
+    for name, rank, widths in (
+        ("learned", merits, (4, 16, 64)),
+        ("by hand", None, (8, 32, 128, 256)),
+    ):
+        for width in widths:
+            started = time.process_time()
+            fitted = states = 0
+            for pair in ends:
+                search = CascadeSearch(*pair, 14, 3, rank)
+                search.run(width)
+                fitted += not search.best.wrong
+                states += search.states
+            cost = states / problems, 1000 * (time.process_time() - started) / problems
+            row(name, width, f"{fitted / problems:.2f}", *(f"{each:,.0f}" for each in cost))
 
 
 def _points(env_id: str, problems: int) -> Iterator[tuple[str, float, float, float]]:
     """Who searched, the states and the seconds for each problem, and the score."""
-    batch, rows = (make_dynamics(env_id, n * problems, split="test") for n in (1, ROWS))
+    batch = make_dynamics(env_id, problems, split="test")
     posed = np.arange(problems)
     load("search", env_id, 0).play(batch, posed[:1])  # so that no compiling counts
     for name in ("policy", "scripted"):
-        act = load(name, env_id, 0).act
-        for steps in STEPS:
+        agent = load(name, env_id, 0)
+        agent.play(batch, posed)
+        rollouts = batch.played
+        for steps in STEPS[env_id]:
             started = time.process_time()
-            search = Search(rows, act, steps, ROWS, np.random.default_rng(0))
-            plans = search.plan(posed)
+            batch_of = partial(make_dynamics, env_id, split="test")
+            plans, states = in_batches(agent.plan_batch, batch_of, posed, steps, rollouts)
             seconds = time.process_time() - started
             batch.replay(posed, plans)
-            states = search.steps + sum(map(len, plans))
-            yield name, states / problems, seconds / problems, batch.metrics["score"].mean()
+            score = batch.metrics["score"].mean()
+            yield f"{name}, in the beam", states / problems, seconds / problems, score
     module = import_module(str(agents_of(env_id).baselines))
     searcher, efforts = SEARCHES[env_id]
     original = getattr(module, searcher)
@@ -85,18 +126,21 @@ def _points(env_id: str, problems: int) -> Iterator[tuple[str, float, float, flo
         made.append(original(*arguments))
         return made[-1]
 
-    for effort in efforts:
+    searches = {"search, by hand": module.search}
+    if env_id == CASCADES:
+        searches["search, with the learned ranking"] = partial(module.search, merits=merits)
+    for (name, search), effort in product(searches.items(), efforts):
         made.clear()
         started = time.process_time()
         with patch.object(module, searcher, noted):
-            batch.play(posed, module.search({}, effort))
+            batch.play(posed, search({}, effort))
         seconds = time.process_time() - started
         states = sum(each.states for each in made)
-        yield "search", states / problems, seconds / problems, batch.metrics["score"].mean()
+        yield name, states / problems, seconds / problems, batch.metrics["score"].mean()
 
 
 @app.command()
-def budgets(out: Path = Path("runs/budgets.json"), problems: int = 40) -> None:
+def budgets(out: Path = Path("runs/budgets.json"), problems: int = 60) -> None:
     torch.set_num_threads(1)
     found = {env_id: list(_points(env_id, problems)) for env_id in OPEN_IDS}
     out.write_text(json.dumps(found))
@@ -108,20 +152,19 @@ def budgets(out: Path = Path("runs/budgets.json"), problems: int = 40) -> None:
 
 @app.command()
 def plot(out: Path = Path("runs/budgets.json"), image: Path = Path("docs/images/open.png")) -> None:
-    labels = {"policy": "policy, in Search", "scripted": "scripted, in Search", "search": "search"}
     figure = Figure(figsize=(5, 7.5), layout="constrained")
     grid = figure.subplots(len(OPEN_IDS), 2, sharey=True)
     for pair, (env_id, points) in zip(grid, json.loads(out.read_text()).items(), strict=True):
         for axes, column, unit in zip(pair, (1, 2), ("states", "seconds"), strict=True):
-            for name, label in labels.items():
+            for name in dict.fromkeys(each[0] for each in points):
                 own = [each for each in points if each[0] == name]
                 axes.plot(
-                    [each[column] for each in own], [each[3] for each in own], ".-", label=label
+                    [each[column] for each in own], [each[3] for each in own], ".-", label=name
                 )
             title = env_id.removeprefix("GGR").split("-")[0]
             axes.set(title=title, xscale="log", xlabel=f"{unit} for a problem", ylim=(0, 1.02))
     figure.supylabel("score on test problems")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    figure.legend(*grid[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     figure.savefig(image, dpi=110)
 
 

@@ -1,13 +1,6 @@
-"""The time and memory of `ggr discover` on all of SCAN, and on ten times as many pairs.
+"""The time and memory of `ggr discover` on all of SCAN, and on ten times as many pairs."""
 
-python benchmarks/scaling.py [RELEASE]
-
-RELEASE is a checkout of an earlier release, which is then timed on all of SCAN too.
-"""
-
-import os
 import random
-import sys
 import tempfile
 from pathlib import Path
 
@@ -23,7 +16,7 @@ def measure(name: str, file: Path) -> None:
     row(name, percent([run.json["train_accuracy"]]), *times, f"{run.megabytes:.0f}")
 
 
-def main(release: Path | None) -> None:
+def main() -> None:
     """The further pairs put a clause and `after` before a command that has `after` already."""
     pairs = dict(scan.commands())
     rng = random.Random(0)
@@ -38,11 +31,7 @@ def main(release: Path | None) -> None:
                 pairs[*first, "after", *rest] = pairs[rest] + pairs[first]
             file.write_text("".join(f"{join(i)}\t{join(o)}\n" for i, o in pairs.items()))
             measure(f"{count:,}", file)
-        if release:
-            os.chdir(release)
-            os.environ["PYTHONPATH"] = os.pathsep.join(["agents", "envs_configs"])
-            measure(f"{min(files):,}, by the release", files[min(files)])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else None)
+    main()

@@ -55,8 +55,8 @@ def single(env_id: str) -> Stepper:
     return run
 
 
-def batched(env_id: str) -> Stepper:
-    envs = gymnasium.make_vec(env_id, BATCH)
+def batched(env_id: str, threads: int = 1) -> Stepper:
+    envs = gymnasium.make_vec(env_id, BATCH, threads=threads)
     infos = [envs.reset(seed=0)[1]]
 
     def run() -> int:
@@ -67,12 +67,14 @@ def batched(env_id: str) -> Stepper:
     return run
 
 
-def compare(ours: Stepper, peer: Stepper, rounds: int = 15) -> tuple[float, float]:
+def compare(
+    ours: Stepper, peer: Stepper, rounds: int = 7, clock: Callable[[], float] = time.process_time
+) -> tuple[float, float]:
     """Our rate and its ratio to the peer's: medians over alternating slices of CPU time."""
 
     def rate(stepper: Stepper) -> float:
-        started = time.process_time()
-        return stepper() / (time.process_time() - started)
+        started = clock()
+        return stepper() / (clock() - started)
 
     pairs = [(rate(ours), rate(peer)) for _ in range(1 + rounds)][1:]
     return statistics.median(a for a, _ in pairs), statistics.median(a / b for a, b in pairs)
@@ -85,6 +87,14 @@ def stepping() -> None:
     for env_id in env_ids():
         figures = (compare(view(env_id), minigrid) for view in (single, batched))
         row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
+
+
+def threads() -> None:
+    """By the wall clock, so it needs two idle cores."""
+    header("Environment", "Two threads: steps/s", "× one thread")
+    for env_id in env_ids("Open"):
+        rate, ratio = compare(batched(env_id, 2), batched(env_id), clock=time.perf_counter)
+        row(env_id, f"{rate:,.0f}", f"{ratio:.2f}")
 
 
 def snapshots() -> None:
@@ -181,20 +191,21 @@ def training() -> None:
         return run
 
     header("Environment", "Training steps/s", "The environment's share")
-    for env_id, agents in CATALOGUE.items():
-        config = load_config(agents.config, ["device=cpu"])
+    for env_id in env_ids("default"):
+        config = load_config(CATALOGUE[env_id].config, ["device=cpu"])
         model: Any = new_model(config, BatchEnv(env_id, config.ppo.envs))[0]
         model.learn(1)
         durations: list[float] = []
         model.env.venv.step_wait = timed(model.env.venv.step_wait, durations)
         started = time.process_time()
-        model.learn(100_000)
+        model.learn(20_000)
         seconds = time.process_time() - started
         row(env_id, f"{model.num_timesteps / seconds:,.0f}", f"{sum(durations) / seconds:.0%}")
 
 
 PARTS = {
-    each.__name__: each for each in (stepping, snapshots, copies, error, start, memory, training)
+    each.__name__: each
+    for each in (stepping, threads, snapshots, copies, error, start, memory, training)
 }
 
 

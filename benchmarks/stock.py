@@ -1,4 +1,4 @@
-"""Stock agents on the default ids, and learning without hints over many seeds.
+"""Learning without hints, over many seeds. The board has stock agents on the default ids.
 
 `run` measures what a folder lacks, on one core, and `tables` prints it. Each seed trains its own
 agent, and has its own test problems.
@@ -15,30 +15,15 @@ import gymnasium as gym
 import torch
 import typer
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import PPO
 from stable_baselines3.common.utils import LinearSchedule
 
-from ggr_agents.acting.actors import expert_actor, load_actor
 from ggr_agents.training import GGRPolicy, SB3VecEnv, SelfImitation
-from ggr_agents.training.stock import stock_actor, stock_config
-from ggr_gym.envs.registry import DEFAULT_ENV, env_ids, make_dynamics
+from ggr_agents.training.stock import stock_actor
+from ggr_gym.envs.registry import make_dynamics
 from reporting import PROBLEMS, header, row, score, spread
 
 MEDIUM_RULES = "GGRRuleSearch-Medium-v0"
-ALGORITHMS: dict[str, Any] = {"PPO": PPO, "MaskablePPO": MaskablePPO}
-UNTRAINED = ("random", "scripted", "search", "expert")
-DEFAULT_IDS = [each.replace("-Easy", "") for each in env_ids("Easy")]
 app = typer.Typer(add_completion=False)
-
-
-def stock(algorithm: str, env_id: str, seed: int) -> Any:
-    """On rule search, with every default. On the others, with the settings of stock/ppo.yaml."""
-    make = partial(ALGORITHMS[algorithm], "MultiInputPolicy", seed=seed)
-    if env_id == DEFAULT_ENV:
-        return make(gym.make(env_id)).learn(100_000)
-    config = stock_config("ppo", env_id)
-    envs = SB3VecEnv(gym.make_vec(env_id, config["envs"]))
-    return make(envs, **config["settings"]).learn(500_000)
 
 
 def with_progress(seed: int) -> Any:
@@ -67,9 +52,6 @@ def self_imitation(seed: int) -> Any:
 
 def jobs() -> Iterator[tuple[str, str, int, Callable[[], Any]]]:
     for seed in range(3):
-        for env_id in DEFAULT_IDS:
-            for name in ALGORITHMS:
-                yield env_id, name, seed, partial(stock, name, env_id, seed)
         yield MEDIUM_RULES, "progress", seed, partial(with_progress, seed)
     for seed in range(10):
         yield MEDIUM_RULES, "SelfImitation", seed, partial(self_imitation, seed)
@@ -77,7 +59,7 @@ def jobs() -> Iterator[tuple[str, str, int, Callable[[], Any]]]:
 
 @app.command()
 def run(out: Path = Path("runs/stock"), only: str = "") -> None:
-    """`--only` is a part of a job's name, such as `Quotient-v0.PPO`."""
+    """`--only` is a part of a job's name, such as `progress.1`."""
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # the same results, sooner
     out.mkdir(parents=True, exist_ok=True)
@@ -100,26 +82,8 @@ def trained(out: Path, env_id: str, name: str) -> list[str]:
     return [spread(scores, 2), f"{min(scores):.2f}", spread([each["minutes"] for each in records])]
 
 
-def untrained(env_id: str, agent: str) -> str:
-    """`scripted` reads the hints, and `search` the raw problem."""
-    arguments = {"hints": agent != "search"}
-    test = make_dynamics(env_id, PROBLEMS, split="test", **arguments)
-    scores = []
-    for seed in range(3):
-        if agent == "expert":
-            actor = expert_actor(test)
-        else:
-            actor = load_actor(agent, env_id, seed, sample=False, arguments=arguments)
-        scores.append(score(test, actor, seed))
-    return spread(scores, 2)
-
-
 @app.command()
 def tables(out: Path = Path("runs/stock")) -> None:
-    header("Id", "PPO", "Worst seed", "MaskablePPO", "Worst seed", *UNTRAINED)
-    for env_id in DEFAULT_IDS:
-        learned = (cell for name in ALGORITHMS for cell in trained(out, env_id, name)[:2])
-        row(f"`{env_id}`", *learned, *(untrained(env_id, agent) for agent in UNTRAINED))
     header("Learner", "Score", "Worst seed", "Minutes")
     for name in ("progress", "SelfImitation"):
         row(name, *trained(out, MEDIUM_RULES, name))

@@ -50,8 +50,8 @@ def play() -> tuple[Grammar, dict[str, Any]]:
     dynamics = env.dynamics
     done = False
     while not done:
-        number, assignment = deriver.claim(dynamics.focus_pair()[0]) or (0, {})
-        for action in Planner(dynamics, dynamics.focus()).plan(rules[number], assignment) or ():
+        number, assignment = deriver.claim(dynamics.target_pair()[0]) or (0, {})
+        for action in Planner(dynamics, dynamics.target()).plan(rules[number], assignment) or ():
             _, _, done, _, info = env.step(action)
     return dynamics.grammar(), info
 

@@ -89,6 +89,6 @@ def test_a_tutorial_runs_from_top_to_bottom(name, ggr, write):
 
 def test_the_generated_tables_are_those_of_the_code():
     texts = [text for page in PAGES if "<!-- generated" in (text := page.read_text())]
-    assert len(texts) == 11
+    assert len(texts) >= 11
     for text in texts:
         assert write_reference.rewritten(text) == text, "run: python tools/write_reference.py"

@@ -12,6 +12,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 ROOT = Path(__file__).parents[1]
 FOUND = {
+    "leaderboard": "results/board.html",
     "--time-limit": "reference/commands.html#discover",
     "GGRQuotient-Hard-v0": "quotient.html#ggrquotient-hard-v0",
 }
@@ -43,9 +44,13 @@ def test_it_is_dark_on_request_finds_options_and_ids_and_fits_a_phone(browser, s
         assert site + place in links[:4]
     phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    for page in ("index.html", "gallery.html", "results/board.html"):
+    for page in ("index.html", "gallery.html", "results/board.html", "results/interactive.html"):
         browser.get(site + page)
         assert browser.execute_script("return document.documentElement.scrollWidth") == 390
-    assert {"Steps", "Code", "Expert"} <= set(
-        browser.find_element("css selector", ".cards").text.split()
-    )
+    link = browser.find_element("link text", "how to submit")
+    assert link.get_attribute("href") == f"{site}submitting.html"
+
+    browser.get(site + "index.html")
+    browser.execute_script("document.querySelector('[data-md-color-scheme=default]').click()")
+    browser.get(site + "results/interactive.html")
+    assert browser.execute_script("return document.documentElement.style.colorScheme") == "light"

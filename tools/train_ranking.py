@@ -19,6 +19,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ggr_agents.cascades import ranking
 from ggr_agents.cascades.beam import CascadeSearch
 from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.cascades.generator import LONGEST
 from ggr_gym.envs.registry import make_dynamics
 
 SHIPPED = Path(ranking.__file__).with_name("ranking.safetensors")
@@ -32,12 +33,14 @@ Lesson = tuple[Array, int]
 class Recording(CascadeSearch):
     """It notes each round, so that the way to a fit can be traced back."""
 
-    def __init__(self, *problem: Any, merits: Callable[[Array], Array]) -> None:
+    def __init__(
+        self, inputs: Array, outputs: Array, rules: int, merits: Callable[[Array], Array]
+    ) -> None:
         def noted(counts: Array) -> Array:
             self.counts = counts
             return merits(counts)
 
-        super().__init__(*problem, merits=noted)
+        super().__init__(inputs, outputs, rules, LONGEST, noted)
         self.rounds: list[tuple[Array | None, Array, Array]] = []
 
     def _children(self, *arguments: Any) -> Array:
@@ -77,8 +80,8 @@ def collect(
     while time.process_time() < deadline:
         size = rng.integers(len(SIZES))
         batches[size].start(np.array([0]), rng.integers(2**31, size=1))
-        ends = (batches[size].observation[key][0] for key in ("inputs", "outputs"))
-        search = Recording(*ends, SIZES[size][1], 3, merits=noisy)
+        seen = batches[size].observation
+        search = Recording(seen["inputs"][0], seen["outputs"][0], SIZES[size][1], noisy)
         search.run(WIDTH)
         if not search.best.wrong:
             lessons += search.lessons()
@@ -110,7 +113,7 @@ def by_hand(counts: Array) -> Array:
     return -(counts[:, ranking.EDITS] / 3 + counts[:, ranking.WRONG] + counts[:, ranking.RUNS])
 
 
-def main(out: Path = SHIPPED, rounds: int = 3, seconds: float = 60, seed: int = 0) -> None:
+def main(out: Path = SHIPPED, rounds: int = 3, seconds: float = 80, seed: int = 0) -> None:
     """Each round collects for so many seconds with the ranking so far, and then fits a new one."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)

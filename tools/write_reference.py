@@ -4,15 +4,17 @@ A page has them between a line `<!-- generated: NAME -->` and the next `<!-- end
 """
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from ggr_agents.benchmark.results import carried_over, parse, records
-from ggr_agents.benchmark.suite import suite
+from ggr_agents.benchmark.contestants import BASELINES
+from ggr_agents.benchmark.suite import CURRENT, read_suite_file, suite
+from ggr_agents.benchmark.verification import Submitted
 from ggr_agents.cli import app
-from ggr_agents.leaderboard.standings import Standings
+from ggr_agents.leaderboard.standings import SINGLE_PASS, UNRESTRICTED, Standings
 from ggr_gym.envs import reference
 from ggr_gym.envs.reference import table
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
@@ -23,13 +25,22 @@ _ABOUT_SPANS = (
     "With `cursor=False`, an agent chooses the pattern A and the strings Āᵢ and B̄ᵢ of the right "
     "side freely, as the paper defines a rule. These are the spaces with `scaled=False`."
 )
-_AGENTS = "random", "scripted", "classical", "posterior", "self-imitation", "policy"
+_ABOUT_SCORES = (
+    "These are from [the leaderboard](../results/suite-4/leaderboard.md), as the mean ± the "
+    "standard deviation over three seeds. [The benchmark](benchmark.md#baselines) describes each "
+    "agent."
+)
+_AGENTS = [agent for agent in BASELINES if agent != "dqn"]
 
 
 def rewritten(text: str) -> str:
     def block(found: re.Match[str]) -> str:
-        pages = {"commands": commands, "levels": levels}
-        content = pages[found[2]]() if found[2] in pages else family_page(found[2])
+        if found[2] == "commands":
+            content = commands()
+        elif found[2] in env_ids():
+            content = family_page(found[2])
+        else:
+            content = track(found[2])
         return f"{found[1]}\n{content}\n\n{found[3]}"
 
     return _BLOCK.sub(block, text)
@@ -37,7 +48,8 @@ def rewritten(text: str) -> str:
 
 def family_page(family: str) -> str:
     batches = {i: make_dynamics(i, 1) for i in env_ids() if environment(i).family == family}
-    parts = [reference.family_of(family).summary]
+    start = f'```python\nimport gymnasium as gym\n\nenv = gym.make("ggr_gym:{family}")\n```'
+    parts = [start, reference.family_of(family).summary, "## Scores", scores(family)]
     for env_id, dynamics in batches.items():
         parts += [f"## {env_id}", reference.in_brief(env_id, dynamics)]
     parts.append(reference.spaces(batches))
@@ -47,25 +59,39 @@ def family_page(family: str) -> str:
     return "\n\n".join([*parts, reference.episodes(family), reference.arguments([family])])
 
 
-def levels() -> str:
-    """The board's figures, by level."""
-    of = suite(3)
-    files = (ROOT / f"results/suite-{number}/baselines.jsonl.gz" for number in (2, 3))
-    results = (carried_over(parse(text), of) for _, text in records(files))
-    standings = Standings(filter(None, results), of)
-    tables = []
-    for level in ("Easy", "Medium", "Hard"):
-        names = [name for name, task in of.tasks.items() if task.track == level.lower()]
-        agents = [agent for agent in _AGENTS if agent in standings.of_task(names[0])]
-        rows = [
-            [
-                of.tasks[name].env.removeprefix("GGR").partition("-")[0],
-                *(str(standings.entries[name, agent].rollout) for agent in agents),
-            ]
-            for name in names
-        ]
-        tables.append(table([level, *agents], rows))
-    return "\n\n".join(tables)
+@cache
+def _standings() -> Standings:
+    committed: Any = read_suite_file("baselines.yaml")
+    submitted = Submitted([ROOT / name for name in committed])
+    return Standings(submitted.verify(CURRENT, lambda done, total: None, ROOT).accepted)
+
+
+def scores(family: str) -> str:
+    """The board's figures for the tasks of one family."""
+    tasks = _standings().tasks.items()
+    names = [name for name, task in tasks if environment(task.env).family == family]
+    return f"{_ABOUT_SCORES}\n\n{_score_table(names)}"
+
+
+def track(name: str) -> str:
+    return _score_table(_standings().counted_tasks(name))
+
+
+def _score_table(tasks: list[str]) -> str:
+    entries = _standings().entries
+    are_searched = any(suite().tasks[task].seconds for task in tasks)
+    shown = (agent for agent in _AGENTS if are_searched or agent != "planner")
+    agents = [agent for agent in shown if any((task, agent) in entries for task in tasks)]
+
+    def cell(task: str, agent: str) -> str:
+        if (entry := entries.get((task, agent))) is None:
+            return ""
+        return str(entry.score(UNRESTRICTED if are_searched else SINGLE_PASS))
+
+    def row(task: str) -> list[str]:
+        return [f"`{task}`", *(cell(task, agent) for agent in agents)]
+
+    return table(["Task", *agents], map(row, tasks))
 
 
 def commands() -> str:

@@ -9,7 +9,7 @@ curriculum:
   # Most steps of a whole episode are spent in a local minimum, where there is little to learn.
   - {env_args: {steps: 32}, steps: 30000}
   - {env_args: {steps: 128}, steps: 800000}
-search: {noise: 0.1, interval: 128}
+search: {noise: 0.06, interval: 128}
 validation:
   every: 400000
   episodes: 32

@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -90,16 +89,6 @@ def fingerprint(function: Callable[..., Any]) -> str:
     """A digest of a function's code, and of every function and constant that it can reach."""
     parts = _COMPILER, np.__version__, list(_parts(function, (), set()))
     return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-
-@cache
-def source_digest(package: str) -> str:
-    digest = hashlib.sha256()
-    spec = find_spec(package)
-    for folder in (spec and spec.submodule_search_locations) or ():
-        for file in sorted(Path(folder).rglob("*.py")):
-            digest.update(file.read_bytes())
-    return digest.hexdigest()
 
 
 def _parts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[object]:

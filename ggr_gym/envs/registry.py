@@ -51,7 +51,7 @@ class Environment:
     searchable: bool = False
     """Whether a search may try actions, unless the arguments make them reveal something."""
     agents: Mapping[str, Any] = field(default_factory=dict)
-    """A user's own network and script. Those of a built-in family are in the agents' catalogue."""
+    """A user's own network and heuristic. A built-in family's are in the agents' catalogue."""
 
     def resolved(self) -> Callable[..., Dynamics]:
         if isinstance(self.dynamics, str):
@@ -231,7 +231,11 @@ def register_environments() -> None:
 
 @without_collection()
 def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
-    """A batch of `size` episodes of an environment, with no Gymnasium view around it."""
+    """A batch of `size` episodes of an environment, with no Gymnasium view around it.
+
+    Raises:
+        InputError: If the id or an argument is unknown, or a value is out of range.
+    """
     record = environment(env_id)
     require_count("the number of environments", size)
     make = record.resolved()

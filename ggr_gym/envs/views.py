@@ -195,6 +195,12 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         """Which actions are legal now, in each row."""
         return self.dynamics.mask.astype(np.bool_)
 
+    def info(self) -> Info:
+        """Each row's `action_mask` and `problem` as they stand, as after `copy_rows`."""
+        self.episodes.require_started()
+        values = {"action_mask": self.dynamics.mask, "problem": self.episodes.problems}
+        return self._spread(np.arange(self.num_envs), values)
+
     def expert_action(self) -> Array:
         """A good legal action for each row. The expert may read what the observation hides."""
         return self.episodes.expert_actions()
@@ -230,7 +236,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
             targets: Distinct rows.
 
         Returns:
-            The observation of the whole batch.
+            The observation of the whole batch. `info` gives the masks that go with it.
 
         Raises:
             InputError: If a row does not exist, or is a target twice.

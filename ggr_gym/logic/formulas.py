@@ -39,6 +39,9 @@ class Formula(NamedTuple):
     """
     >>> Formula.parse("Some dogs are not pets.") == Formula(SOME_NOT, "dogs", "pets")
     True
+
+    Raises:
+        InputError: If the formula is malformed.
     """
 
     kind: int
@@ -153,6 +156,9 @@ class KnowledgeBase:
 
     A premise is a `Formula`, text, or a `(Formula, text)` pair that says how it was written.
     `constants` fixes the order of the constants, and may add some that no premise has.
+
+    Raises:
+        InputError: If a premise is malformed.
     """
 
     def __init__(

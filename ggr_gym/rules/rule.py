@@ -38,6 +38,10 @@ class Rule:
     >>> rule = Rule.parse("T($x after $y) = T($y) T($x)")
     >>> [variable.name for variable in rule.variables], rule.size
     (['x', 'y'], 5)
+
+    Raises:
+        InputError: If the rule is malformed, as when its right side has a variable that its pattern
+            lacks.
     """
 
     pattern: tuple[Symbol, ...]

@@ -29,9 +29,9 @@ def refuser(make_env, seed, steps):
 
 def greedy(make_env, seed, steps):
     for _ in range(2):
-        envs = make_env(num_envs=steps // 8)
+        envs = make_env(num_envs=1000)
         envs.reset()
-        for _ in range(5):
+        for _ in range(steps // 1600):
             envs.step([0] * envs.num_envs)
     return lambda observation, mask: 0
 
@@ -72,14 +72,14 @@ def test_a_failed_job_loses_no_other_and_a_second_run_resumes(ggr, own_agents, t
         "--seeds",
         1,
         "--agent",
-        "classical",
+        "search",
         *agents,
     )
     first = ggr(*arguments, "--out", "out", "--json")
     reasons = list(json.loads(first.out)["failed"].values())
     assert first.code == 1
     for reason, expected in zip(
-        reasons, ["died", "ZeroDivisionError", "over 163,840 steps"], strict=True
+        reasons, ["died", "ZeroDivisionError", "over 1,250,000 steps"], strict=True
     ):
         assert expected in reason
     classical, refuser = sorted(
@@ -95,7 +95,7 @@ def test_a_failed_job_loses_no_other_and_a_second_run_resumes(ggr, own_agents, t
     second = ggr(*arguments[:7], "--seeds", 2, "--out", "out")
     skipped, ran = second.err.splitlines()
     assert "skipped 1 finished jobs" in skipped
-    assert ran.startswith("premise-selection-medium, classical, seed 1")
+    assert ran.startswith("premise-selection-medium, search, seed 1")
 
 
 def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_path):
@@ -160,7 +160,7 @@ def genuine():
         (lambda r: r["rollout"]["episodes"][3].append(0), "rollout episode 3 do not end"),
         (lambda r: r["rollout"]["episodes"][3].pop(), "rollout episode 3 do not end"),
         (lambda r: r.update(suite=1), "unknown task 'quotient-easy'"),
-        (lambda r: r.update(suite=4), "it is of suite 4, and the suites are 1 to 3"),
+        (lambda r: r.update(suite=5), "it is of suite 5, and the suites are 1 to 4"),
         (lambda r: r.update(search=r["rollout"], rollout=r["search"]), "search earns less"),
         (lambda r: r.update(simulated_steps=8001), "it simulated 8,001 steps, of at most 8,000"),
         (lambda r: r.update(code="javascript:alert(1)"), "code: String should match"),

@@ -1,16 +1,35 @@
+import numba
+import numpy as np
 import pytest
 
-from ggr_agents.cascades import find_cascade
+from ggr_agents.cascades import find_cascade, ranking
+from ggr_agents.cascades.beam import CascadeSearch
 from ggr_agents.cascades.finding import applied
 from ggr_gym import InputError
+from ggr_gym.envs.registry import make_dynamics
 
 
-def random_cascade(rng, letters, rules):
-    def gram(least):
-        return "".join(rng.choices(letters, k=rng.randint(least, 2)))
+def test_the_counts_of_a_state_are_those_worked_out_by_hand():
+    words = [["abc", "bb", "d", "d"], ["axc", "xx", "d", "dee"]]
+    state = np.array([[[ord(c) - 96 for c in w.ljust(4, "`")] for w in end] for end in words], "i2")
+    counts = np.zeros(ranking.COUNTS, np.int64)
+    numba.njit(lambda *given: ranking.count(*given))(state, 3, ranking.new_counter(4), counts)
+    assert counts[: ranking.KINDS].tolist() == [5, 3, 3, 3, 1, 0, 2]
+    assert counts[ranking.KINDS : ranking.SURPLUS].tolist() == [3, 3, 3, 1, 2, 7, 9, 1, 0]
+    assert counts[ranking.SURPLUS : ranking.SURPLUS + 2].tolist() == [3, 1]
 
-    words = ["".join(rng.choices(letters, k=rng.randint(1, 7))) for _ in range(30)]
-    return [(gram(1), gram(0)) for _ in range(rules)], words
+
+def test_the_learned_ranking_fits_more_than_the_prices_at_one_width():
+    batch = make_dynamics("GGRCascade-Open-v0", 150, split="validation", letters=6)
+    batch.start(np.arange(150), np.arange(150))
+
+    def fitted(merits):
+        for ends in zip(batch.observation["inputs"], batch.observation["outputs"], strict=True):
+            search = CascadeSearch(*ends, 14, 3, merits)
+            search.run(4)
+            yield not search.best.wrong
+
+    assert sum(fitted(ranking.merits)) > 1.2 * sum(fitted(None))
 
 
 def test_it_finds_a_rule_that_brings_no_word_nearer():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ggr_agents.discovery import discover, routes, settings
+from ggr_agents.discovery import discover, settings, strategies
 from ggr_agents.discovery.phrases.alignment import align
 from ggr_agents.discovery.phrases.lexicon import infer_lexicon
 from ggr_agents.discovery.phrases.solving import solved_phrases
@@ -98,7 +98,7 @@ def test_ctrl_c_saves_the_best_grammar_so_far(ggr, write, monkeypatch, tmp_path)
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(routes.contexts, "alignments", interrupt)
+    monkeypatch.setattr(strategies.contexts, "alignments", interrupt)
     monkeypatch.setattr(settings, "SOLVED", 0)
     said = ggr("discover", "scan-length", "--out", "found.ggr")
     assert (said.code, "it was interrupted" in said.out) == (130, True)

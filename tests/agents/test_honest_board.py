@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ggr_agents.benchmark import verify
+from ggr_agents.benchmark.replays import replay
 from ggr_agents.benchmark.results import carried_over, parse, records
 from ggr_agents.benchmark.suite import read_suite_file, suite
 
@@ -28,6 +29,21 @@ def taught(make_env, seed, steps):
     env.reset()
     env.unwrapped.expert_action()
     return honest(make_env, seed, steps)
+
+def delegating(make_env, seed, steps):
+    search = load_agent("GGRQuotient-Easy-v0", "search")
+    return lambda seen, mask: search(seen, mask)
+
+class Batched:
+    def __init__(self, make_env, seed, steps):
+        self.script = honest(make_env, seed, steps)
+
+    def __call__(self, seen, mask):
+        return 0
+
+    def plan_batch(self, simulator):
+        from ggr_agents.planning.search import search
+        return search(simulator, self.script, np.random.default_rng(0))
 
 def replaying(make_env, seed, steps):
     exam, answers = Exam(suite("suite.yaml"), "merges", seed), {}
@@ -117,8 +133,40 @@ def test_without_the_data_a_committed_result_keeps_its_row_and_a_new_one_is_not_
     write("board/all.jsonl", "".join(f"{each.model_dump_json()}\n" for each in [*old, new]))
     assert ggr("leaderboard", "board", "--suite", 2, "--out", "board").code == 0
     table = Path("board/leaderboard.md").read_text()
-    assert "| Task | classical |" in table
+    assert "Unranked: search (1 of 5 tasks)." in table
     assert "Not checked, for want of public data: newcomer on mizar." in table
+
+
+def test_suite_4_reuses_a_result_only_where_the_problems_are_the_same():
+    earlier = ROOT / "results/suite-3/baselines.jsonl.gz"
+    kept = carried_over(committed("pbebench-lite", "classical", earlier)[0], suite(4))
+    assert (kept.suite, kept.agent, kept.acts_once) == (4, "search", False)
+    assert carried_over(committed("quotient-open", "classical", earlier)[0], suite(4)) is None
+    replay(carried_over(committed("quotient-hard", "policy")[0], suite(4)), suite(4))
+
+
+def test_an_entry_that_only_calls_the_search_does_not_act_once(ggr, entries):
+    assert run(ggr, "benchmark", "entrants:honest", "one").acts_once
+    assert not run(ggr, "benchmark", "entrants:delegating", "two").acts_once
+
+
+def test_an_entry_is_rerun_with_the_batched_simulator(ggr, entries):
+    result = run(ggr, "rerun", "entrants:Batched", "again")
+    assert result.search.score > 0.9 > result.rollout.score
+    assert (result.acts_once, 0 < result.simulated_steps <= 30 * 20) == (True, True)
+
+
+def test_the_public_files_are_prepared_from_a_clone_only_if_they_are_the_boards(ggr, public_data):
+    tasks = public_data("pbebench/lite.jsonl").read_text()
+    upstream = Path("clone/data/pbebench/lite_tasks_full_og.jsonl")
+    upstream.parent.mkdir(parents=True)
+    lines = [json.dumps({"id": 7, **json.loads(line)}) for line in tasks.splitlines()]
+    upstream.write_text("".join(f"{line}\n{lines[0]}\n" for line in lines))
+    assert ggr("prepare", "clone").code == 0
+    assert Path("data/pbebench/lite.jsonl").read_text() == tasks
+    upstream.write_text("\n".join(lines))
+    assert "is not the file that the board" in ggr("prepare", "clone").refusal
+    assert "is no clone" in ggr("prepare", "data").refusal
 
 
 def test_suite_3_reuses_a_result_where_the_task_is_the_same():

@@ -8,14 +8,13 @@ from scipy.stats import trim_mean
 from selenium.webdriver.common.by import By
 
 from ggr_agents.acting.actors import load_actor
-from ggr_agents.benchmark import replays, verify
+from ggr_agents.benchmark import replays, verification, verify
 from ggr_agents.benchmark.jobs import Job, run_job
-from ggr_agents.benchmark.real_data import FOLDERS
 from ggr_agents.benchmark.results import Column, parse, records
 from ggr_agents.benchmark.suite import Exam, suite
-from ggr_agents.leaderboard import build_leaderboard
+from ggr_agents.leaderboard import build_leaderboard, page
 from ggr_agents.leaderboard.standings import Standings
-from ggr_agents.leaderboard.statistics import interquartile_mean
+from ggr_agents.leaderboard.statistics import interquartile_mean, mean
 
 RESULTS = Path(__file__).parents[2] / "results"
 SUITE = """
@@ -43,12 +42,25 @@ def as_lines(results):
     return "\n".join(result.model_dump_json() for result in results)
 
 
-def test_the_interquartile_mean_is_a_trimmed_mean_inside_its_interval():
+def test_the_aggregates_are_those_of_numpy_and_scipy_and_tasks_weigh_alike():
     sample = np.random.default_rng(0).random((4, 5))
-    estimate = interquartile_mean(sample.tolist())
-    assert estimate.low < estimate.value < estimate.high
-    assert estimate.value == pytest.approx(trim_mean(sample.ravel(), 0.25))
-    assert interquartile_mean([[0.0], [1.0] * 50]) == pytest.approx((0.5, 0.5, 0.5))
+    estimate = mean(sample.tolist())
+    assert estimate.low < estimate.value == pytest.approx(sample.mean())
+    assert estimate.value < estimate.high
+    assert interquartile_mean(sample.tolist()) == pytest.approx(trim_mean(sample.ravel(), 0.25))
+    assert mean([[0.0], [1.0] * 50]) == pytest.approx((0.5, 0.5, 0.5))
+
+
+def test_a_loss_on_one_task_counts_in_the_rank(play, small):
+    def scored(agent, merges, proofs):
+        for result in play("random", range(3)):
+            score = {"merges": merges, "proofs": proofs}[result.task][result.seed]
+            rollout = result.rollout.model_copy(update={"score": score})
+            yield result.model_copy(update={"agent": agent, "rollout": rollout})
+
+    results = [*scored("uneven", [0, 0.6, 0.6], [0.6] * 3), *scored("even", [0.55] * 3, [0.55] * 3)]
+    first, second = Standings(results, suite(small)).ranks["main"]["single pass"]
+    assert (first.agent, first.interquartile_mean < second.interquartile_mean) == ("even", True)
 
 
 def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
@@ -57,7 +69,7 @@ def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
     write("a-copy.jsonl", lines)
     write("a-rival.jsonl", as_lines(play("random", range(9), name="scripted")))
     alone, together = (
-        Standings(verify([path], small).accepted, suite(small)).ranks["main"]
+        Standings(verify([path], small).accepted, suite(small)).ranks["main"]["single pass"]
         for path in (own, tmp_path)
     )
     assert [rank.agent for rank in together] == ["scripted", "scripted (a-rival)"]
@@ -65,13 +77,13 @@ def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
 
 
 def test_too_few_or_picked_seeds_have_no_rank(play, small):
-    results = [*play("scripted", [0]), *play("tree-search", [0, 1, 7]), *play("random", range(3))]
-    standings = Standings([*results, *play("classical", range(3))[:3]], suite(small))
-    assert [rank.agent for rank in standings.ranks["main"]] == ["random"]
+    results = [*play("scripted", [0]), *play("planner", [0, 1, 7]), *play("random", range(3))]
+    standings = Standings([*results, *play("search", range(3))[:3]], suite(small))
+    assert [rank.agent for rank in standings.ranks["main"]["single pass"]] == ["random"]
     assert standings.unranked["main"] == {
-        "classical": "1 of 2 tasks",
+        "search": "1 of 2 tasks",
         "scripted": "too few seeds: 1 of 3",
-        "tree-search": "seeds are left out",
+        "planner": "seeds are left out",
     }
 
 
@@ -82,31 +94,36 @@ def test_results_may_come_through_a_pipe(ggr):
         pipe.write(run_job(Job("quotient-easy", "random", 0)).model_dump_json())
     with open(reading):
         assert ggr("leaderboard", f"/dev/fd/{reading}").code == 0
-    assert "| quotient-easy |" in Path("runs/leaderboard/leaderboard.md").read_text()
+    assert "On quotient-easy, 0.0" in Path("runs/leaderboard/leaderboard.md").read_text()
 
 
 def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch):
     first, second = play("random", [0])
     command = "leaderboard", write("mine.jsonl", as_lines([first, second])), "--suite", small
     assert ggr(*command).code == 0
-    replayed, replay = [], replays.replay
-    monkeypatch.setattr(replays, "replay", lambda *each: replayed.append(each[0]) or replay(*each))
+    replayed = []
+    monkeypatch.setattr(
+        verification, "replay", lambda *each: replayed.append(each[0]) or replays.replay(*each)
+    )
     edited = second.model_copy(update={"rollout": second.rollout.model_copy(update={"score": 1})})
     write("mine.jsonl", as_lines([first, edited]))
     assert "its rollout score is 1" in ggr(*command).err
     assert replayed == [edited]
 
 
-@pytest.mark.parametrize(("number", "folder"), [(1, RESULTS), (2, RESULTS / "suite-2")])
-def test_the_committed_results_give_the_committed_table(ggr, public_data, number, folder):
-    """Without the public data, the results of the generated tasks are still replayed."""
-    built = ggr("leaderboard", RESULTS, "--suite", number, "--out", "board")
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_the_committed_results_give_the_committed_table_with_no_replay(ggr, number, monkeypatch):
+    monkeypatch.delenv("GGR_DATA")
+    monkeypatch.setattr(verification, "replay", None)
+    monkeypatch.setattr(page, "_details", lambda *_: {"curves": None, "episodes": {}})
+    folder = Path("results", f"suite-{number}" * (number > 1))
+    Path("docs").mkdir()
+    Path("docs/submitting.md").touch()
+    built = ggr("leaderboard", RESULTS, "--suite", number, "--out", folder)
     assert (built.code, "left out" in built.err) == (0, False)
-    assert "premise-selection-hard" in Path("board/leaderboard.md").read_text() or number == 1
-    if number == 2:
-        for data in FOLDERS.values():
-            public_data(data)
-    assert Path("board/leaderboard.md").read_text() == (folder / "leaderboard.md").read_text()
+    table = (folder / "leaderboard.md").read_text()
+    assert table == (RESULTS.parent / folder / "leaderboard.md").read_text()
+    assert ("is retired" in table) == (number < 4)
 
 
 def test_a_result_from_the_other_side_of_a_tie_verifies_only_as_it_was_played(ggr, write):
@@ -141,31 +158,36 @@ def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path)
     small.write_text(SUITE.replace("tier: entry", "track: entry"))
     name = '<img src=x onerror="document.title=1">|*b*$'
     entry = {"name": name, "code": "https://example.org/code"}
-    results = [*play("tree-search", range(3)), *play("random", range(3), **entry)]
-    others = [results[3].model_copy(update={"agent": f"agent {n}"}) for n in range(7)]
-    page, table = build_leaderboard([*results, *others], tmp_path, small)
+    results = [*play("planner", range(3)), *play("random", range(3), **entry)]
+    others = [results[3].model_copy(update={"agent": f"agent {n}"}) for n in range(12)]
+    file, table = build_leaderboard([*results, *others], tmp_path, small)
     assert "<img" not in table.read_text()
-    browser.get(page.as_uri())
+    browser.get(file.as_uri())
     merges, proofs = browser.find_elements(By.TAG_NAME, "section")
+    unrestricted = merges.find_elements(By.CSS_SELECTOR, ".ranks")[1]
 
     def shown(cells):
-        found = merges.find_elements(By.CSS_SELECTOR, cells)
+        found = unrestricted.find_elements(By.CSS_SELECTOR, cells)
         return [cell.text for cell in found if cell.is_displayed()]
 
-    assert shown("td:first-child") == ["tree-search", name]
-    assert shown("[data-label=Kind]") == ["planner", "scripted"]
-    assert merges.find_element(By.LINK_TEXT, "code").get_attribute("href") == entry["code"]
+    assert shown("td:first-child") == ["planner", name]
+    assert shown(".best") == shown("[data-label=merges]")[:1]
+    assert unrestricted.find_element(By.LINK_TEXT, name).get_attribute("href") == entry["code"]
     for _ in range(2):
-        merges.find_element(By.XPATH, ".//button[text()='Rollout']").click()
-    assert shown("td:first-child") == [name, "tree-search"]
+        unrestricted.find_element(By.XPATH, ".//button[text()='Mean']").click()
+    assert shown("td:first-child") == [name, "planner"]
+    assert "Best found" not in proofs.get_attribute("innerHTML")
+    swatches = browser.find_elements(By.CSS_SELECTOR, ".swatch")
+    assert len({each.get_attribute("style") for each in swatches}) == 14
 
     phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    browser.execute_script("document.querySelectorAll('details').forEach(e => e.open = true)")
     edges = "[...document.querySelectorAll('td, img')].map(e => e.getBoundingClientRect().right)"
     assert max(browser.execute_script(f"return {edges}")) <= 390
 
-    browser.find_element(By.ID, "agent").send_keys("TREE")
+    browser.find_element(By.ID, "agent").send_keys("PLAN")
     browser.find_element(By.XPATH, "//option[text()='entry']").click()
-    assert (shown("td:first-child"), proofs.is_displayed()) == (["tree-search"], False)
+    assert (shown("td:first-child"), proofs.is_displayed()) == (["planner"], False)
     assert browser.title == "ggr-gym leaderboard, suite small"
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []

@@ -99,7 +99,7 @@ def test_a_network_never_waits_for_its_device(env_id):
     assert (logits.shape, values.shape) == (info["action_mask"].shape, (3, 1))
 
 
-def test_the_rule_network_holds_no_vocabulary_and_may_read_a_focus_once():
+def test_the_rule_network_holds_no_vocabulary_and_may_read_a_target_once():
     network = Policy.shipped("rule-search-medium").network
     envs = gym.make_vec("GGRRuleSearch-Medium-v0", 1)
     steps = [envs.reset(seed=0)[0], *(envs.step(envs.expert_action())[0] for _ in range(40))]

@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from ggr_agents.cascades.files import as_foma, as_rule_file
+from ggr_agents.discovery.refining import Ledger
+from ggr_agents.discovery.selection import Selection
+from ggr_agents.discovery.strategies import Trial, from_sound_laws
 from ggr_gym import Grammar
 from ggr_gym.cascades.laws import EDGE, Law, applied, classes_of
 from ggr_gym.text import join, split
@@ -154,3 +157,13 @@ def test_a_header_is_not_learned(ggr, write, header):
 def test_pairs_may_be_written_with_arrows(ggr, write, arrow):
     text = (CASES / "cascades/arrows.txt").read_text().replace("=>", arrow)
     assert laws_of(ggr, write("a.txt", text)) == ["p → f"]
+
+
+def test_discover_can_start_from_the_laws(ggr, write):
+    rng = random.Random(0)
+    words = {"".join(rng.choices("ptkaiu", k=rng.randint(3, 7))) for _ in range(90)}
+    pairs = {word: word.replace("ti", "si").replace("i", "e") for word in sorted(words)}
+    selection = Selection([(tuple(a), tuple(b)) for a, b in pairs.items()], 1, Grammar([]))
+    from_sound_laws(Trial(selection, Ledger(None, 999), rng))
+    found = Grammar(selection.best.rules, "characters", format=2)
+    assert "".join(found("tatipi")) == "tasepe"

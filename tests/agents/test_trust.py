@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
-from ggr_agents.discovery import RuleLearner, discover, routes
+from ggr_agents.discovery import RuleLearner, discover, strategies
 from ggr_agents.discovery.selection import Selection
 from ggr_gym import Grammar, InputError, Rule, Transduction
 from ggr_gym.rules.uses.scoring import score
@@ -50,7 +50,7 @@ def test_so_it_is_after_ctrl_c(ggr, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(routes.numerals, "propose", interrupt)
+    monkeypatch.setattr(strategies.numerals, "propose", interrupt)
     outcome = ggr("discover", COMMANDS, "--out", "found.ggr")
     assert (outcome.code, "stopped early" in outcome.err) == (130, True)
     assert Grammar.load("found.ggr").accuracy(Transduction.from_file(COMMANDS).pairs) == 1
@@ -156,10 +156,10 @@ def test_terms_get_their_brackets_back():
         return f"show {' '.join(text)} here", f"answer ( {term}{' )' * len(chosen)}"
 
     train, test = (Transduction.from_pairs([pair() for _ in range(n)]) for n in (120, 50))
-    search = routes.Search(
-        routes.Selection(train.pairs.items(), 1, Grammar([])), routes.Ledger(None, 999), rng
+    search = strategies.Trial(
+        strategies.Selection(train.pairs.items(), 1, Grammar([])), strategies.Ledger(None, 999), rng
     )
-    search.from_bare_outputs()
+    strategies.from_walks(search)
     assert Grammar(search.selection.best.rules, format=2).accuracy(test.pairs) == 1
 
 

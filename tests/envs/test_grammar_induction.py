@@ -15,15 +15,15 @@ ID = "GGRGrammarInduction-v0"
 
 
 def total_reward(choose_rule):
-    """Play MiniSCAN, writing for each focus the rule that `choose_rule` gives."""
+    """Play MiniSCAN, writing for each target the rule that `choose_rule` gives."""
     env = gym.make(ID, task="miniscan", split="test", cursor=False).unwrapped
     env.reset(seed=0)
     dynamics, total, done = env.dynamics, 0, False
     while not done:
-        text, output = dynamics.table.pairs[dynamics.pool.foci[dynamics.focus()]]
+        text, output = dynamics.table.pairs[dynamics.pool.targets[dynamics.target()]]
         rule = choose_rule(text, output)
         assignment = matcher(rule).first(text, lambda _: True)
-        for action in Planner(dynamics, dynamics.focus()).plan(rule, assignment):
+        for action in Planner(dynamics, dynamics.target()).plan(rule, assignment):
             _, reward, done, _, info = env.step(action)
             total += reward
     return total, info

@@ -203,7 +203,7 @@ def test_withheld_sub_phrases_are_not_shown():
     def spans_shown(withheld):
         seen, _ = gym.make_vec("GGRRuleSearch-Hard-v0", 50, withheld=withheld).reset(seed=0)
         texts = [[bytes(row.tolist()).strip(b"\0") for row in rows] for rows in seen["inputs"]]
-        return sum(other in focus for focus, *others in texts for other in others if other)
+        return sum(other in target for target, *others in texts for other in others if other)
 
     assert spans_shown(1) == 0 < spans_shown(0.6) < 0.6 * spans_shown(0)
 

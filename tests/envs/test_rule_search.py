@@ -45,9 +45,9 @@ def test_the_actions_can_build_a_rule_with_a_class_and_a_composite_call():
     classes = {"side": ["left", "right"]}
     rule = Rule.parse("T($x opposite $y:side) = T(turn $y) T($x $y)", classes)
     dynamics = RuleSearch(1, "scan-length", split=None, cursor=False, classes=classes)
-    focus = ("walk", "opposite", "left")
-    problem = [text for text, _ in dynamics.table.pairs].index(focus)
-    plan = Planner(dynamics, problem).plan(rule, matcher(rule).every(focus)[0])
+    target = ("walk", "opposite", "left")
+    problem = [text for text, _ in dynamics.table.pairs].index(target)
+    plan = Planner(dynamics, problem).plan(rule, matcher(rule).every(target)[0])
     dynamics.replay([problem], [plan])
     assert dynamics.rule() == rule
     assert dynamics.metrics["is_success"][0]

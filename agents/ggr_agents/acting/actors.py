@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from ggr_agents.networks.policy import Policy
 
 NETWORKS = ("policy", "self-imitation")
-SCRIPTS = ("scripted", "search", "posterior")
-AGENTS = (*NETWORKS, *SCRIPTS, "random")
+HEURISTICS = ("scripted", "search", "posterior")
+AGENTS = (*NETWORKS, *HEURISTICS, "random")
 
 
 def random_actor(rng: np.random.Generator) -> Actor:
@@ -53,7 +53,7 @@ def load_agent(
         agent: `policy`, `self-imitation`, `scripted`, `search`, `posterior`, `random`, or the
             path of a run.
         seed: Fixes a random agent's choices.
-        env_args: The arguments that the environment was made with. A script needs them.
+        env_args: The arguments that the environment was made with. A heuristic needs them.
 
     Returns:
         A function `act(observation, mask)`, which reads nothing else. It gives one action for one
@@ -87,19 +87,19 @@ def load_agent(
 def load(
     agent: PathLike, env_id: str, seed: int, arguments: Mapping[str, Any] | None = None
 ) -> Agent:
-    """Any agent by its name. A script may know the environment's `arguments`."""
+    """Any agent by its name. A heuristic may know the environment's `arguments`."""
     rng = np.random.default_rng(seed)
     given = environment(env_id).with_defaults(arguments)
     if agent == "random":
         return Agent(random_actor(rng))
     if agent == "expert":
         return Privileged("the expert", lambda batch, posed: batch.play(posed, expert_actor(batch)))
-    if agent in SCRIPTS:
+    if agent in HEURISTICS:
         if given["scaled"] and not given.get("hints", True):
-            script = _on_raw_problem(str(agent), env_id, arguments or {})
+            heuristic = _on_raw_problem(str(agent), env_id, arguments or {})
         else:
-            script = _script(str(agent), env_id, given)
-        return Agent(script if agent == "scripted" else witnessed(script))
+            heuristic = _heuristic(str(agent), env_id, given)
+        return Agent(heuristic if agent == "scripted" else witnessed(heuristic))
     policy = load_policy(agent, env_id)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
@@ -146,7 +146,7 @@ class Player(NamedTuple):
 def load_player(agent: PathLike, config: str, seed: int, sample: bool = False) -> Player:
     """For a command, whose `policy` is the one that this built-in config trained."""
     usual = load_config(config)
-    if agent in ("random", *SCRIPTS):
+    if agent in ("random", *HEURISTICS):
         actor = load_actor(agent, usual.env, seed, sample=sample, arguments=usual.env_args)
         return Player(actor, usual.arguments)
     family = environment(usual.env).family
@@ -177,14 +177,14 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
 
 
 def _on_raw_problem(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:
-    """A script that reads whole numbers, in an environment that scales them."""
+    """A heuristic that reads whole numbers, in an environment that scales them."""
     dynamics = make_dynamics(env_id, 1, **arguments)
     raw = environment(env_id).with_defaults({**arguments, "scaled": False})
-    script = _script(name, env_id, raw)
-    return lambda observation, mask: script(dynamics.unscaled(observation), mask)
+    heuristic = _heuristic(name, env_id, raw)
+    return lambda observation, mask: heuristic(dynamics.unscaled(observation), mask)
 
 
-def _script(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:
+def _heuristic(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:
     agents = agents_of(env_id)
     if agents.baselines:
         if not (make := getattr(importlib.import_module(agents.baselines), name, None)):

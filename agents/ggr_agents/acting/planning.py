@@ -24,6 +24,10 @@ class Simulator:
         steps_left: The steps that may still be simulated. One more fails the job.
         actions: The actions that led to the present state.
         total: Their summed reward.
+
+    Raises:
+        InputError: For a step after the episode's end or past the budget, and for another
+            simulator's snapshot.
     """
 
     def __init__(self, dynamics: Dynamics, problem: int, steps: int) -> None:

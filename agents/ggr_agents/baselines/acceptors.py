@@ -1,4 +1,4 @@
-"""Learning a DFA by script."""
+"""Learning a DFA by hand."""
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ggr_gym.envs.acceptors.moves import (
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 
 WIDTH = 1024
+_USUAL_STATES = 32
 _FORCED = 2**16
 
 
@@ -54,12 +55,16 @@ def scripted(arguments: Arguments) -> Actor:
 
 
 def search(arguments: Arguments, width: int = WIDTH) -> Actor:
-    """A beam search. It decides the heaviest frontier state, whose actions come first."""
+    """A beam search. It decides the heaviest frontier state, whose actions come first.
+
+    It is narrower for more states, so that it keeps to the board's seconds.
+    """
     require_whole_numbers(arguments)
-    most_states = 5 * int(np.max(arguments.get("states", 32))) // 4
+    states = int(np.max(arguments.get("states", _USUAL_STATES)))
+    widest = max(1, width * _USUAL_STATES // max(states, _USUAL_STATES))
 
     def solve(strings: Array, labels: Array) -> list[int]:
-        return AcceptorSearch(strings, labels).run(width, most_states).choices
+        return AcceptorSearch(strings, labels).run(widest, 5 * states // 4).choices
 
     def act(choices: list[int], seen: Observation, mask: Array) -> int:
         step = int(seen["status"][STEPS])

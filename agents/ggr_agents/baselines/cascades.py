@@ -1,4 +1,4 @@
-"""Building a cascade by script."""
+"""Building a cascade by hand."""
 
 from collections.abc import Callable
 

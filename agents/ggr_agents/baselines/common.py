@@ -1,4 +1,4 @@
-"""What the scripts share."""
+"""What the heuristics share."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -29,11 +29,11 @@ def best_legal(scores: Array, mask: Array) -> Array:
 
 
 def reads_raw_problem(arguments: Arguments, view: str) -> bool:
-    """Whether a script can read the problem itself, under this argument. If not, it needs hints."""
+    """Whether a heuristic can read the problem itself, in this view. If not, it needs hints."""
     if arguments.get(view) and not arguments.get("scaled"):
         return True
     if not arguments.get("hints", True):
-        raise InputError(f"a script needs the hints, or {view}=True with scaled=False")
+        raise InputError(f"a heuristic needs the hints, or {view}=True with scaled=False")
     return False
 
 
@@ -58,6 +58,6 @@ def following(
 
 def require_whole_numbers(arguments: Arguments, needs_hints: bool = False) -> None:
     if needs_hints and not arguments.get("hints", True):
-        raise InputError("this script reads the hints; leave out hints=False, or use search")
+        raise InputError("this heuristic reads the hints; leave out hints=False, or use search")
     if not needs_hints and arguments.get("scaled"):
         raise InputError("search reads the raw problem as whole numbers; leave out scaled=True")

@@ -1,4 +1,4 @@
-"""Filling in edges by script: the likeliest target by Bayes's rule, and the majority's output."""
+"""Filling in edges by hand: the likeliest target by Bayes's rule, and the majority's output."""
 
 from functools import partial
 

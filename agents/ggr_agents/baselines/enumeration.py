@@ -31,7 +31,7 @@ def shortest_rules(
     text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens], max_variables: int
 ) -> Iterator[tuple[Rule, Assignment]]:
     """Rules that give this output by calling `known` phrases, which are listed short to long."""
-    return _Focus(text, output, known).rules(max_variables)
+    return _Target(text, output, known).rules(max_variables)
 
 
 def _copying_cost(right: Sequence[Item]) -> float:
@@ -53,7 +53,7 @@ class _Places(dict[Tokens, list[int]]):
         return self[span]
 
 
-class _Focus:
+class _Target:
     def __init__(self, text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens]) -> None:
         self.text = text
         self.output = output
@@ -125,7 +125,7 @@ class _Focus:
         return self._finishes[key]
 
     def _right_sides(self, symbols: int, values: Mapping[Variable, Tokens]) -> list[_RightSide]:
-        """The cheapest ways to write the focus's output, after a pattern of this many symbols."""
+        """The cheapest ways to write the target's output, after a pattern of this many symbols."""
         items: list[tuple[Item, Tokens, float]] = [(v, value, 1) for v, value in values.items()]
         arguments: dict[tuple[Symbol, ...], Tokens] = {(v,): value for v, value in values.items()}
         longest_first = sorted(values.items(), key=lambda each: -len(each[1]))

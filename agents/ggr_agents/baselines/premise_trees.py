@@ -1,4 +1,4 @@
-"""Premise selection by script, where proofs are trees: Bayes's rule over the possible trees."""
+"""Premise selection by hand, where proofs are trees: Bayes's rule over the possible trees."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Premise selection by script: a shortest proof, and Bayes's rule where premises are unread."""
+"""Premise selection by hand: a shortest proof, and Bayes's rule where premises are unread."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ _ANY_STEP = sum(_CHANCES[key] * steps for key, steps in _STEPS.items())
 def scripted(arguments: Arguments, foresees: bool = False) -> Actor:
     if arguments.get("scaled"):
         if not (arguments.get("hints", True) and arguments.get("path_hints")):
-            raise InputError("a script needs the path hints, or scaled=False")
+            raise InputError("a heuristic needs the path hints, or scaled=False")
         return _by_hints
     shortest, longest = arguments.get("lengths", (1, 5))
     lengths = range(shortest, longest + 1)

@@ -1,4 +1,4 @@
-"""State merging by script: partition refinement for a machine, and Bayes's rule for traces."""
+"""State merging by hand: partition refinement for a machine, and Bayes's rule for traces."""
 
 from functools import partial
 

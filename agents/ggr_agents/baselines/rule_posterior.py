@@ -54,7 +54,7 @@ class Guess(NamedTuple):
     """By pattern."""
     inside: frozenset[tuple[str, str]]
     """Operators, and those that bind more tightly."""
-    focus: Tree | None = None
+    target: Tree | None = None
 
     def output(self, tree: Tree) -> str:
         side = self.sides[tree.pattern]
@@ -68,7 +68,7 @@ def likeliest(pairs: Pairs) -> list[Guess]:
     inputs = [text for text, _ in pairs]
     cuts = lru_cache(maxsize=None)(lambda text: list(_cuts(text, inputs)))
     for text, output in sorted(pairs, key=lambda pair: (len(pair[0]), len(pair[1]))):
-        explained = _Explainer(cuts, output).explain(text, guesses, is_focus=text == inputs[0])
+        explained = _Explainer(cuts, output).explain(text, guesses, is_target=text == inputs[0])
         if explained or text == inputs[0]:
             guesses = explained
     return guesses
@@ -109,7 +109,7 @@ class _Explainer:
         self._bound = math.inf
         self._effort_left = _EFFORT
 
-    def explain(self, text: str, guesses: list[Guess], is_focus: bool) -> list[Guess]:
+    def explain(self, text: str, guesses: list[Guess], is_target: bool) -> list[Guess]:
         found = []
         parses = [each for guess in guesses for each in self._parse(text, guess, None, False)]
         self._effort_left = _EFFORT
@@ -117,7 +117,7 @@ class _Explainer:
             for end, guess in self._write(tree, 0, parsed):
                 if end == len(self._output):
                     self._bound = min(self._bound, guess.cost + _MARGIN)
-                    found.append(guess._replace(focus=tree) if is_focus else guess)
+                    found.append(guess._replace(target=tree) if is_target else guess)
         found.sort(key=lambda guess: guess.cost)
         return [guess for guess in found[:_BEAM] if guess.cost <= self._bound]
 
@@ -144,7 +144,7 @@ class _Explainer:
                 if pattern != outer and (outer, pattern) not in inside:
                     cost += _ORDER
                     inside |= {(outer, pattern)}
-            begun = Guess(cost, patterns, guess.sides, inside, guess.focus)
+            begun = Guess(cost, patterns, guess.sides, inside, guess.target)
             yield from self._parse_parts(Tree(pattern, values, ()), begun)
 
     def _parse_parts(self, tree: Tree, guess: Guess) -> Iterator[tuple[Tree, Guess]]:

@@ -1,4 +1,4 @@
-"""The shortest rule for a focus, from the pairs that are shown beside it and nothing else.
+"""The shortest rule for a target, from the pairs that are shown beside it and nothing else.
 
 A rule costs its symbols. Where no pair says what a variable's call gives, the output is searched
 for that value, among the tokens that the variable's words keep company with, and the value costs
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
     items: tuple[Item, ...]
 
 
-class Focus:
+class Target:
     def __init__(self, pairs: tuple[tuple[Text, Text], ...], variables: int, guesses: bool) -> None:
         (self.text, self.output), *self.pairs = pairs
         self.known = dict(self.pairs)
@@ -42,7 +42,7 @@ class Focus:
         self.guesses = guesses
         self._guess_costs = dict[tuple[Text, Text], float]()
         self.firsts, self.lasts = ({text[end] for text, _ in pairs} for end in (0, -1))
-        # The words of the focus that never occur without an output token may be its source.
+        # The words of the target that never occur without an output token may be its source.
         self.sources = {
             token: {
                 w for w in self.text if all(token in output for text, output in pairs if w in text)
@@ -87,7 +87,7 @@ class Focus:
     def readings(self, spans: tuple[Span, ...], bound: float) -> list[Reading]:
         """The right sides for a pattern that cost under `bound`, and use every variable.
 
-        One guessed call alone would fit any focus, so that is no reading.
+        One guessed call alone would fit any target, so that is no reading.
         """
         values = [self.text[start:end] for start, end in spans]
         kept = len(self.text) - sum(map(len, values))
@@ -197,22 +197,22 @@ class Focus:
 def shortest(
     pairs: tuple[tuple[Text, Text], ...], variables: int, guesses: bool, consults: bool
 ) -> Reading:
-    """`pairs` starts with the focus. With `consults`, the other pairs judge the best few rules."""
-    focus = Focus(pairs, variables, guesses)
-    literals = tuple((WRITE, 0, token) for token in focus.output)
-    found = [Reading(focus.pattern_cost(()) + _LITERAL_COST * len(literals), (), literals)]
+    """`pairs` starts with the target. With `consults`, the other pairs judge the best few rules."""
+    target = Target(pairs, variables, guesses)
+    literals = tuple((WRITE, 0, token) for token in target.output)
+    found = [Reading(target.pattern_cost(()) + _LITERAL_COST * len(literals), (), literals)]
     bound = found[0].cost + _SLACK
 
     def unknown(spans: tuple[Span, ...]) -> tuple[int, int]:
-        missing = sum(focus.text[start:end] not in focus.known for start, end in spans)
+        missing = sum(target.text[start:end] not in target.known for start, end in spans)
         return missing, sum(start - end for start, end in spans)
 
-    for spans in sorted(filter(None, focus.patterns()), key=unknown):
-        readings = focus.readings(spans, bound)
+    for spans in sorted(filter(None, target.patterns()), key=unknown):
+        readings = target.readings(spans, bound)
         found += readings
         bound = min([bound, *(reading.cost + _SLACK * consults for reading in readings)])
     finalists = sorted(found)[: _FINALISTS if consults else 1]
-    return min(finalists, key=lambda reading: reading.cost + focus.verdict(reading))
+    return min(finalists, key=lambda reading: reading.cost + target.verdict(reading))
 
 
 def _spell(text: Text, values: list[Text]) -> tuple[set[int], int]:

@@ -30,7 +30,7 @@ def vote(pairs: Pairs, seen: Observation, mask: Array) -> int | None:
 
 
 def _plan(guess: Guess, pairs: Pairs, variables: int) -> Iterator[_Step]:
-    tree = guess.focus
+    tree = guess.target
     assert tree
     inputs = [text for text, _ in pairs[1:]]
     has_modifier = MODIFIER in tree.pattern

@@ -1,4 +1,4 @@
-"""Writing rules by script, for rule search and grammar induction alike."""
+"""Writing rules by hand, for rule search and grammar induction alike."""
 
 from functools import partial
 
@@ -31,7 +31,7 @@ def search(arguments: Arguments) -> Actor:
 
 
 def posterior(arguments: Arguments) -> Actor:
-    """Where no grammar of the generator explains the focus, it acts as `search` does."""
+    """Where no grammar of the generator explains the target, it acts as `search` does."""
     if not arguments.get("cursor") or arguments.get("scaled"):
         raise InputError("posterior reads the raw problem of a Medium or Hard level; use search")
 

@@ -1,4 +1,4 @@
-"""Revising a grammar by script."""
+"""Revising a grammar by hand."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Theorem premises by script: spend the budget on the candidates with the best sum of measures."""
+"""Theorem premises by hand: spend the budget on the candidates with the best sum of measures."""
 
 from collections.abc import Mapping
 from functools import partial

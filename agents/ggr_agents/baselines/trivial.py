@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.acceptors.moves import OFFERED
 from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.machines.edges.moves import INPUT
 from ggr_gym.envs.registry import environment
@@ -31,7 +32,7 @@ def trivial_plays(env_id: str) -> dict[str, Play]:
         "GGRTransducerEdges-v0": {"one state": _one_state},
         "GGRPremiseSelection-v0": {"refuse": _always(0)},
         "GGRGrammarInduction-Open-v0": {"wait": _always(0), "accept the first": _always(ACCEPT)},
-        "GGRQuotient-Open-v0": {"merge nothing": _always(0), "merge the first": _first_picks},
+        "GGRQuotient-Open-v0": {"merge nothing": _always(0), "merge the first": _first_merge},
         "GGRCascade-Open-v0": {"apply the first": _always(0)},
         "GGRTheoremPremises-v0": {"pick nothing": _always(0), "pick the first": _first_picks},
     }
@@ -45,6 +46,12 @@ def _always(action: int) -> Play:
 
 def _first_picks(dynamics: Dynamics) -> Actor:
     return lambda observation, mask: (1 + mask[:, 1:].argmax(1)) * mask[:, 1:].any(1)
+
+
+def _first_merge(dynamics: Dynamics) -> Actor:
+    """The heaviest frontier state goes into the first state that it fits, as in RPNI."""
+    choices = dynamics.mask.shape[1] // OFFERED
+    return lambda observation, mask: _first_picks(dynamics)(observation, mask[:, :choices])
 
 
 def _copy(dynamics: Dynamics) -> Actor:
@@ -78,7 +85,7 @@ def _one_word(dynamics: Any) -> Actor:
         return next(words, (-1, ())) if len(text) > 1 else (-1, ())
 
     def choose(row: int) -> int:
-        text, output = dynamics.focus_pair(row)
+        text, output = dynamics.target_pair(row)
         place, value = first_word(row, text)
         read, written, _ = dynamics.observation["cursor"][row]
         if read < len(text):

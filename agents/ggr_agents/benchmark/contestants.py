@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ggr_agents.acting.actors import NETWORKS, SCRIPTS, load, load_policy
+from ggr_agents.acting.actors import HEURISTICS, NETWORKS, load, load_policy
 from ggr_agents.acting.agent import Adapted, Agent
 from ggr_agents.acting.user_code import import_function
 from ggr_agents.benchmark.metering import MakeEnv
@@ -66,8 +66,8 @@ def can_enter(agent: str, task: Task, env_id: str) -> bool:
         return record.level == "Hard" and not task.env_args
     agents = agents_of(env_id)
     if not agents.baselines:  # a user's own environment
-        needs_script = agent in _SCRIPTED
-        return agent != "search" and (not needs_script or bool(agents.scripted))
+        needs_heuristic = agent in _SCRIPTED
+        return agent != "search" and (not needs_heuristic or bool(agents.scripted))
     is_readable = task.has_hints or record.level in ("Medium", "Hard")
     if agent in _SCRIPTED:
         return is_readable or record.family == "GGRPremiseSelection-v0"
@@ -87,7 +87,7 @@ def train_agent(
     env = make_env.env_id
     steps = make_env.rules.steps
     settings = settings or {}
-    if agent in ("random", *SCRIPTS):
+    if agent in ("random", *HEURISTICS):
         return load(agent, env, seed, make_env.arguments())
     if agent == "planner":
         planner = load("scripted", env, seed, make_env.arguments())

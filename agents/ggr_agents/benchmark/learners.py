@@ -99,7 +99,7 @@ def train_by_reward(
         overrides = ["algorithm=self-imitation", f"steps={steps}", *overrides]
     config = _config(name if is_built_in else None, env, overrides)
     if make_env.rules.env_args or make_env.rules.data or config.steps > steps:
-        own = {"start": None, "curriculum": [], "steps": min(steps, config.steps)}
+        own: dict[str, Any] = {"start": None, "curriculum": [], "steps": min(steps, config.steps)}
         config = config.model_copy(update={**own, "env_args": make_env.rules.env_args})
     model: Any
     model, network = new_model(config, training_batch(config, env, {}, make_env))

@@ -12,21 +12,23 @@ from ggr_gym.files import read_text, write_whole
 
 CHECKED = "checked.sha256"
 """Results on public data that have been replayed with it."""
+VERIFIED = "verified.sha256"
+"""Results that a board has replayed for its suite. Only that board's own list is believed."""
 RERUN = "rerun.sha256"
 """Results that `ggr rerun` gave."""
 
 
-def digest(result: Result) -> str:
+def digest(result: Result, context: str = "") -> str:
     """It stays the same when a board renames the agent."""
     stated = result.model_dump_json(exclude={"agent", "rerun", "suite", "expert"})
-    return hashlib.sha256(stated.encode()).hexdigest()
+    return hashlib.sha256((stated + context).encode()).hexdigest()
 
 
 def read(folder: Path, name: str) -> set[str]:
     return set(read_text(folder / name).split()) if (folder / name).is_file() else set()
 
 
-def add(folder: Path, name: str, results: Iterable[Result]) -> None:
-    if digests := set(map(digest, results)):
-        lines = sorted(digests | read(folder, name))
+def add(folder: Path, name: str, digests: Iterable[str]) -> None:
+    if new := set(digests):
+        lines = sorted(new | read(folder, name))
         write_whole(folder / name, "".join(f"{each}\n" for each in lines))

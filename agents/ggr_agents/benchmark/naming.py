@@ -18,14 +18,18 @@ _ALIKE = str.maketrans("I1|0_", "lllo-")
 _Runs = dict[tuple[str, int], Result]
 
 
+def is_baseline(line: Line) -> bool:
+    """Whether it stands in a committed file of baselines."""
+    file = line.submission
+    return file.suffix == ".gz" and file.is_file() and _is_committed(file, file.stat().st_mtime_ns)
+
+
 def by_submission(results: dict[Line, Result], rejected: dict[str, str]) -> list[Result]:
     """One result for each entry, task and seed. A submission that only copies another is none."""
-    owner_of = cache(_owner)
     entries: dict[tuple[object, str, Path, int], _Runs] = defaultdict(dict)
-    for line, result in sorted(
-        results.items(), key=lambda i: owner_of(i[0].submission) != _BASELINES
-    ):
-        runs = entries[result.suite, result.agent, owner_of(line.submission), result.draw]
+    for line, result in sorted(results.items(), key=lambda item: not is_baseline(item[0])):
+        owner = _BASELINES if is_baseline(line) else line.submission
+        runs = entries[result.suite, result.agent, owner, result.draw]
         if not _is_same(runs.setdefault((result.task, result.seed), result), result):
             rejected[line.place] = "another result has this task, agent and seed; keep one of them"
     named: dict[object, dict[str, _Runs]] = defaultdict(dict)
@@ -34,8 +38,8 @@ def by_submission(results: dict[Line, Result], rejected: dict[str, str]) -> list
         suite, agent, submission, draw = key
         runs, taken = entries[key], named[suite]
         name = f"{agent}, draw {draw}" if draw else agent
-        owner = taken.get(name, {})
-        if all(job in owner and _is_same(owner[job], run) for job, run in runs.items()):
+        held = taken.get(name, {})
+        if all(job in held and _is_same(held[job], run) for job, run in runs.items()):
             continue
         if any(_look_alike(name, other) for other in taken):
             origin = submission.name.partition(".")[0]
@@ -52,13 +56,11 @@ def by_submission(results: dict[Line, Result], rejected: dict[str, str]) -> list
     ]
 
 
-def _owner(submission: Path) -> Path:
-    """The committed baselines are known by their content, and are all one submission."""
-    if submission.is_file() and submission.suffix == ".gz":
-        committed: Any = read_suite_file("baselines.yaml")
-        if hashlib.sha256(submission.read_bytes()).hexdigest() in committed.values():
-            return _BASELINES
-    return submission
+@cache
+def _is_committed(file: Path, changed: int) -> bool:
+    """The baselines are known by their content, and are all one submission."""
+    committed: Any = read_suite_file("baselines.yaml")
+    return hashlib.sha256(file.read_bytes()).hexdigest() in committed.values()
 
 
 def _look_alike(name: str, other: str) -> bool:

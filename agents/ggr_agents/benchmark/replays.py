@@ -1,21 +1,12 @@
 """Replaying a result's actions. No submitted code runs, and no config is taken from the file."""
 
-import hashlib
-import json
-import os
-from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
-
 import numpy as np
 
-from ggr_agents.benchmark.real_data import MissingDataError, require_data
+from ggr_agents.benchmark.real_data import require_data
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, Suite
 from ggr_agents.benchmark.ties import rests_on_ties
-from ggr_gym.compilation.cache import source_digest
 from ggr_gym.errors import InputError, require_choice
-from ggr_gym.files import make_folder, write_whole
 
 _ROUNDING = 1e-7
 _DERIVED_FURTHER = 0.02
@@ -23,58 +14,23 @@ _DERIVED_FURTHER = 0.02
 grammar's stated accuracy may fall short of its replay by this much. It may never exceed it."""
 
 
-class Replay(NamedTuple):
-    """What the leaderboard shows of a result, besides its own figures."""
-
-    sample: str
-    """The middle test problem: each action in words, and then the end state."""
-    grouped_by: str | None
-    groups: dict[str, float]
-    """The rollout's success for each value of that metric, such as the length of the proof."""
-
-
-def replay(result: Result, of: Suite) -> Replay:
+def replay(result: Result, of: Suite) -> None:
     """Raises InputError, with the reason, unless the result keeps the rules and is as it states."""
-    _check_rules(result, of)
-    exam = Exam(result.as_played(of), result.task, result.seed, result.draw)
+    check_rules(result, of)
+    require_data(result.config.data)
+    exam = _exam_of(result, of)
     if result.search:
         _check_column(exam, "search", result.search)
     _check_column(exam, "rollout", result.rollout)
     if result.column("search").reward < result.rollout.reward - _ROUNDING:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
-    dynamics = exam.dynamics
-    groups = {}
-    if by := dynamics.grouped_by:
-        values, success = (dynamics.metrics[k][: len(exam.problems)] for k in (by, "is_success"))
-        groups = {str(each): float(success[values == each].mean()) for each in np.unique(values)}
-    return Replay(_sample_episode(exam, result), by, groups)
 
 
-def remembered_replay(result: Result, of: Suite) -> Replay:
-    """As `replay`, but once for each result and version of the code. The user's cache holds it."""
-    _check_rules(result, of)
-    stated = result.model_dump_json(exclude={"agent"})
-    key = of.identity(result.task), source_digest("ggr_gym"), source_digest("ggr_agents"), stated
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ggr-gym", "replays")
-    file = folder / hashlib.sha256(repr(key).encode()).hexdigest()
-    with suppress(OSError, TypeError, ValueError):
-        return Replay(*json.loads(file.read_bytes()))
-    found = replay(result, of)
-    with suppress(InputError):  # without a cache, it is only replayed again
-        make_folder(folder)
-        write_whole(file, json.dumps(found))
-    return found
+def _exam_of(result: Result, of: Suite) -> Exam:
+    return Exam(result.as_played(of), result.task, result.seed, result.draw)
 
 
-def shown_replay(result: Result, of: Suite) -> Replay:
-    """For a result that is on a board already."""
-    try:
-        return remembered_replay(result, of)
-    except MissingDataError:
-        return Replay("It was checked before. Showing it needs the public data.", None, {})
-
-
-def _check_rules(result: Result, of: Suite) -> None:
+def check_rules(result: Result, of: Suite) -> None:
     require_choice("task", result.task, of.tasks)
     rules = of.tasks[result.task].rules
     if result.config != rules:
@@ -85,7 +41,6 @@ def _check_rules(result: Result, of: Suite) -> None:
         raise InputError(f"it simulated {result.simulated_steps:,} steps, of at most {most:,}")
     if result.search and not rules.allows_search:
         raise InputError("it has a search, and the task allows none")
-    require_data(rules.data)
 
 
 def _check_column(exam: Exam, name: str, column: Column) -> None:
@@ -114,8 +69,10 @@ def _check_replay(exam: Exam, name: str, column: Column) -> None:
             raise InputError(f"its {name} {what} is {stated:.6g}, and replay gives {replayed:.6g}")
 
 
-def _sample_episode(exam: Exam, result: Result) -> str:
-    dynamics = exam.dynamics
+def sample_episode(result: Result, of: Suite) -> str:
+    """The middle test problem: each action in words, and then the end state."""
+    exam = _exam_of(result, of)
+    dynamics = exam.batch(1)
     middle = len(exam.problems) // 2
     lines = []
     reward = 0.0
@@ -129,3 +86,17 @@ def _sample_episode(exam: Exam, result: Result) -> str:
         dynamics.advance(np.full(dynamics.size, action))
         reward += dynamics.reward[0]
     return f"{'; '.join(lines)}\n\n{dynamics.show(0)}\n\nreward {reward:.3f}"
+
+
+def success_by_group(result: Result, of: Suite) -> tuple[str | None, dict[float, float]]:
+    """The metric that an environment groups its problems by, such as the length of the proof, and
+    the rollout's success for each of its values."""
+    exam = _exam_of(result, of)
+    dynamics = exam.dynamics
+    if not dynamics.grouped_by:
+        return None, {}
+    dynamics.replay(exam.problems, result.rollout.episodes)
+    played = {key: array[: len(exam.problems)] for key, array in dynamics.metrics.items()}
+    values, success = played[dynamics.grouped_by], played["is_success"]
+    shares = {float(each): float(success[values == each].mean()) for each in np.unique(values)}
+    return dynamics.grouped_by, shares

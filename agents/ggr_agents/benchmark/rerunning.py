@@ -55,7 +55,7 @@ def rerun(
     results = {job: each for job, each in outcomes.items() if not isinstance(each, str)}
     for job, result in results.items():
         write_whole(out / job.file_name, result.model_dump_json() + "\n")
-    ledgers.add(out, ledgers.RERUN, results.values())
+    ledgers.add(out, ledgers.RERUN, map(ledgers.digest, results.values()))
     return draw, outcomes
 
 

@@ -136,6 +136,8 @@ class Suite(Section):
     tasks: dict[Annotated[str, Field(pattern=r"^\w[\w-]{0,79}$")], Task] = Field(min_length=1)
     carries_over: int | None = None
     """The earliest suite whose results count here, where the task is the same."""
+    notes: dict[str, str] = Field(default_factory=dict)
+    """What the board says of each track."""
     folder: Path | None = None
     """Where a user's file is. The files that its tasks name are looked up there."""
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from ggr_agents.benchmark import ledgers
-from ggr_agents.benchmark.naming import by_submission
+from ggr_agents.benchmark.naming import by_submission, is_baseline
 from ggr_agents.benchmark.real_data import FOLDERS, MissingDataError
-from ggr_agents.benchmark.replays import remembered_replay, replay
+from ggr_agents.benchmark.replays import check_rules, replay
 from ggr_agents.benchmark.results import Line, Result, carried_over, parse, read_lines
-from ggr_agents.benchmark.suite import NUMBERS, Suite, SuiteName
+from ggr_agents.benchmark.suite import CURRENT, NUMBERS, Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
+from ggr_agents.records.migration import current_agent
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike
 
@@ -35,8 +37,8 @@ def verify(
 
     Args:
         paths: Result files, or folders of them.
-        suite: 1, 2, 3 or a suite file. Results of other suites are then passed over. By default,
-            each result is checked against the built-in suite that it names.
+        suite: A number from 1 to 4, or a suite file. Results of other suites are then passed over.
+            By default, each result is checked against the built-in suite that it names.
         on_progress: Is told how many results are done, and of how many.
 
     Returns:
@@ -60,7 +62,8 @@ class Submitted:
         self._paths = list(paths)
         self.unchecked: list[Result] = []
         """Those that `verify` passed over for want of public data."""
-        self.checked_on_data: list[Result] = []
+        self.replayed: dict[str, list[str]] = {ledgers.CHECKED: [], ledgers.VERIFIED: []}
+        """What each ledger of a board should now list too."""
         self._parsed: dict[Line, Result] = {}
         self._unreadable: dict[str, str] = {}
         for line in read_lines(self._paths, self._unreadable.__setitem__):
@@ -73,7 +76,7 @@ class Submitted:
         """The last built-in suite that there is a result of."""
         found = {result.suite for result in self._parsed.values()}
         numbers = [number for number in reversed(NUMBERS) if number in found]
-        if len(numbers) > 1:
+        if len(numbers) > 1 and numbers[0] != CURRENT:
             notify(f"this board is of suite {numbers[0]}; add --suite {numbers[1]} for that one")
         return numbers[0] if numbers else None
 
@@ -81,25 +84,20 @@ class Submitted:
         self,
         suite: SuiteName | None,
         on_progress: Callable[[int, int], None],
-        for_a_board: bool = False,
+        board: Path | None = None,
     ) -> Verified:
-        """With `for_a_board`, earlier checks count too.
+        """For the folder of a `board`, earlier checks count too.
 
-        Those are this user's with this version, and where the public data is missing, those of the
-        ledger beside a result.
+        Those are the committed baselines', the ones in its own ledger, and where the public data is
+        missing, those of the ledger beside a result.
         """
         wanted = None if suite is None else load_suite(suite)
         rejected = dict(self._unreadable)
-        results = {
-            line: counted
-            for line, result in self._parsed.items()
-            if (counted := carried_over(result, wanted) if wanted else result)
-        }
+        results = self._counted(wanted)
         if not results and not rejected:
             of_suite = f" of suite {wanted.version}" if wanted else ""
             places = ", ".join(map(str, self._paths))
             raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
-        check = remembered_replay if for_a_board else replay
         unchecked = dict[str, str]()
         ledger = cache(ledgers.read)
 
@@ -108,20 +106,18 @@ class Submitted:
             listed = ledger(folder, name)
             return bool(listed) and ledgers.digest(self._parsed[line]) in listed
 
+        known = ledgers.read(board, ledgers.VERIFIED) if board else None
         by_task = sorted(results.items(), key=lambda item: (str(item[1].suite), item[1].task))
         for done, (line, result) in enumerate(by_task, 1):
             try:
-                check(result, wanted or _built_in(result))
+                self._check(line, result, wanted or _built_in(result), known)
             except MissingDataError as error:
-                if not (for_a_board and is_listed(line, ledgers.CHECKED)):
+                if not (board and is_listed(line, ledgers.CHECKED)):
                     unchecked[line.place] = str(error)
                     self.unchecked.append(results.pop(line))
             except InputError as error:
                 rejected[line.place] = str(error)
                 del results[line]
-            else:
-                if (wanted or _built_in(result)).tasks[result.task].data in FOLDERS:
-                    self.checked_on_data.append(self._parsed[line])
             on_progress(done, len(by_task))
         if not results:
             rejected.update(unchecked)
@@ -134,9 +130,42 @@ class Submitted:
         }
         return Verified(by_submission(marked, rejected), rejected)
 
+    def _counted(self, wanted: Suite | None) -> dict[Line, Result]:
+        """A baseline's result replaces one that is carried over from an earlier suite."""
+        if wanted is None:
+            return dict(self._parsed)
+        results = {}
+        baselines = set()
+        for line, stated in sorted(
+            self._parsed.items(), key=lambda item: str(item[1].suite), reverse=True
+        ):
+            job = current_agent(stated.agent), stated.task, stated.seed
+            if (result := carried_over(stated, wanted)) is None:
+                continue
+            if is_baseline(line):
+                if job in baselines:
+                    continue
+                baselines.add(job)
+            results[line] = result
+        return {line: results[line] for line in self._parsed if line in results}
+
+    def _check(self, line: Line, result: Result, of: Suite, known: set[str] | None) -> None:
+        """`known` are a board's earlier checks."""
+        check_rules(result, of)
+        stated = self._parsed[line]
+        digest = ledgers.digest(stated, of.identity(result.task))
+        if known is not None and (is_baseline(line) or digest in known):
+            return
+        replay(result, of)
+        self.replayed[ledgers.VERIFIED].append(digest)
+        if result.config.data in FOLDERS:
+            self.replayed[ledgers.CHECKED].append(ledgers.digest(stated))
+
 
 def _built_in(result: Result) -> Suite:
     if result.suite not in NUMBERS:
         fix = "give its file with --suite" if isinstance(result.suite, str) else "upgrade ggr-gym"
-        raise InputError(f"it is of suite {result.suite!r}, and the suites are 1 to 3; {fix}")
+        raise InputError(
+            f"it is of suite {result.suite!r}, and the suites are 1 to {CURRENT}; {fix}"
+        )
     return load_suite(result.suite)

@@ -15,6 +15,7 @@ from itertools import product
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from ggr_agents.planning.widening import OutOfTime
 from ggr_gym.cascades.laws import EDGE, Law, Place, fits
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.rules.symbols import TokenClass
@@ -33,10 +34,6 @@ _Change = tuple[str, str]
 _Context = tuple[tuple[str, ...], tuple[str, ...]]
 _Coded = tuple[tuple[str, ...], str, tuple[str, ...], tuple[str, ...]]
 """A law whose places are regular expressions."""
-
-
-class OutOfTime(Exception):
-    pass
 
 
 class LawSearch:

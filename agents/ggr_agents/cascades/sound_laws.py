@@ -9,7 +9,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from ggr_agents.cascades.finding import find_cascade, require_limits
-from ggr_agents.cascades.law_search import LawSearch, OutOfTime
+from ggr_agents.cascades.law_search import LawSearch
+from ggr_agents.planning.widening import OutOfTime
 from ggr_gym.cascades.laws import Law, applied
 from ggr_gym.estimates import Estimate, estimate_of
 from ggr_gym.rules.symbols import TokenClass

@@ -32,6 +32,7 @@ _COMMANDS: list[Callable[..., None]] = [
     agents.evaluate,
     agents.play,
     agents.record,
+    benchmark.prepare,
     benchmark.benchmark,
     benchmark.verify,
     benchmark.rerun,

@@ -155,9 +155,23 @@ def leaderboard(
     submitted = Submitted(results)
     chosen = suite or submitted.latest_suite()
     with counting_bar("replaying") as advance:
-        accepted, rejected = submitted.verify(chosen, advance, for_a_board=True)
+        accepted, rejected = submitted.verify(chosen, advance, board=out)
     for place, reason in rejected.items():
         warn(f"left out: {place}: {reason}")
     for file in build_leaderboard(accepted, out, chosen, submitted.unchecked):
         say(str(file))
-    ledgers.add(out, ledgers.CHECKED, submitted.checked_on_data)
+    for ledger, digests in submitted.replayed.items():
+        ledgers.add(out, ledger, digests)
+
+
+def prepare(
+    clones: Annotated[list[Path], typer.Argument(help="Clones of ReaComp, MPTP2078 or both.")],
+    out: Annotated[Path, typer.Option(help="The folder for GGR_DATA.")] = Path("data"),
+) -> None:
+    """Copy the files of the public track out of their repositories, and check their hashes."""
+    from ggr_agents.benchmark.preparing import prepared
+
+    for clone in clones:
+        for file in prepared(clone, out):
+            say(str(file))
+    warn(f"now set GGR_DATA={out.resolve()}")

@@ -9,8 +9,8 @@ from ggr_agents.discovery.probes import new_inputs
 from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules
 from ggr_agents.discovery.proposers.edits import Edits
 from ggr_agents.discovery.refining import Ledger, polish, refine
-from ggr_agents.discovery.routes import AGENT_ROUTES, Search
 from ggr_agents.discovery.selection import CautiousDeriver, Fit, Pair, Rules, Selection, mistakes_of
+from ggr_agents.discovery.strategies import AGENT_STRATEGIES, Trial
 from ggr_gym import Rule
 
 _ATTEMPTS = 16
@@ -57,10 +57,10 @@ class Contest:
         short = list(filter(is_short, self._pairs))
         self._rng.shuffle(short)
         selection = self._like_ours(sample_of(short))
-        search = Search(selection, ledger, self._rng)
-        for route in AGENT_ROUTES:
-            if ledger.left and not search.is_solved:
-                route(search)
+        trial = Trial(selection, ledger, self._rng)
+        for strategy in AGENT_STRATEGIES:
+            if ledger.left and not trial.is_solved:
+                strategy(trial)
         fit = selection.best
         if len(fit.mistakes):  # the search mends what the agent cannot, and gets the credit for it
             fit = refine(fit, selection, Ledger(enumerate_rules, ledger.budget), fit.cost)

@@ -65,8 +65,8 @@ def _rivals(pairs: Mapping[Tokens, Tokens]) -> list[Rules]:
     if not are_strings(listed) or longest > settings.LONGEST_EDIT:
         return []
     examples = [("".join(text), "".join(output)) for text, output in listed]
-    drafts = [(rule,) for rule in rivals(examples[: 2 * settings.EDIT_PAIRS])]
-    return [rules for rules in drafts if not mistakes_of(rules, listed)]
+    candidates = [(rule,) for rule in rivals(examples[: 2 * settings.EDIT_PAIRS])]
+    return [rules for rules in candidates if not mistakes_of(rules, listed)]
 
 
 def _named_tokens(grammar: Grammar) -> set[str]:

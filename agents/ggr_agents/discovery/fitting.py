@@ -10,8 +10,8 @@ import numpy as np
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.refining import Ledger, without_exceptions
-from ggr_agents.discovery.routes import Route, Search
 from ggr_agents.discovery.selection import Pair, Rules, Selection, mistakes_of
+from ggr_agents.discovery.strategies import Strategy, Trial, from_string_edits
 from ggr_gym import Grammar
 from ggr_gym.compilation.kernels import Array
 
@@ -22,7 +22,7 @@ def is_short(pair: Pair) -> bool:
 
 @dataclass
 class Learner:
-    """Holds the best `rules` so far, the sample that they were fitted to, and the route to them."""
+    """Holds the best `rules` so far, the sample that they fit, and the strategy that won."""
 
     given: Grammar
     ledger: Ledger
@@ -31,55 +31,55 @@ class Learner:
     note: Callable[[Rules], None]
     rules: Rules
     sample: Sequence[Pair] = ()
-    route: Route | None = None
+    strategy: Strategy | None = None
     effort: Array = field(default_factory=lambda: np.zeros(1, np.int64))
 
-    def learn(self, pairs: list[Pair], routes: Sequence[Route]) -> None:
+    def learn(self, pairs: list[Pair], strategies: Sequence[Strategy]) -> None:
         short = list(filter(is_short, pairs))
         if len(short) < len(pairs):  # only an edit can be learned from the others
             self.sample = pairs[: settings.SAMPLE // 10]
-            self._search(len(pairs), [each for each in routes if each is Search.from_string_edits])
+            self._search(len(pairs), [each for each in strategies if each is from_string_edits])
             if not mistakes_of(self.rules, self.sample):
                 return
         if not short:
             return
         self.sample = sample_of(short)
-        self._search(len(pairs), routes)
+        self._search(len(pairs), strategies)
         self.refit(pairs)
 
     def refit(self, pairs: list[Pair]) -> None:
-        """Mistakes join the sample, and the route that won is taken again while that helps."""
+        """Mistakes join the sample, and the strategy that won is taken again while that helps."""
         before = math.inf
-        if self.route is not Search.from_string_edits:
+        if self.strategy is not from_string_edits:
             pairs = list(filter(is_short, pairs))
         for _ in range(settings.REFITS):
             mistakes = mistakes_of(self.rules, pairs)
             seen = set(self.sample)
             new = [pair for pair in mistakes if pair not in seen][: settings.SAMPLE // 2]
-            if not new or not self.route or len(mistakes) > settings.MOSTLY * before:
+            if not new or not self.strategy or len(mistakes) > settings.MOSTLY * before:
                 return
             if len(pairs) <= 2 * settings.SAMPLE:
                 new = [pair for pair in pairs if pair not in seen]
             self.sample = [*self.sample, *new]
             before = len(mistakes)
-            self._search(len(pairs), [self.route])
+            self._search(len(pairs), [self.strategy])
 
     def selection(self, population: int) -> Selection:
         weight = max(1, population / max(1, len(self.sample)))
         return Selection(self.sample, weight, self.given, self.deadline)
 
-    def _search(self, population: int, routes: Sequence[Route]) -> None:
+    def _search(self, population: int, strategies: Sequence[Strategy]) -> None:
         selection = self.selection(population)
         selection.effort = self.effort
-        search = Search(selection, self.ledger, self.rng)
+        trial = Trial(selection, self.ledger, self.rng)
         selection.fit(self.rules)
         try:
-            for route in routes:
+            for strategy in strategies:
                 before = selection.best
-                if self.ledger.left and not search.is_solved:
-                    route(search)
+                if self.ledger.left and not trial.is_solved:
+                    strategy(trial)
                 if selection.best is not before:
-                    self.route = route
+                    self.strategy = strategy
                     self.note(selection.best.rules)
         finally:
             self.rules = selection.best.rules

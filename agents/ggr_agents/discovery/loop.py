@@ -1,4 +1,4 @@
-"""Discovery from start to end: sample the pairs, try each route, and check on all the data."""
+"""Discovery from start to end: sample the pairs, try each strategy, and check on all the data."""
 
 import math
 import random
@@ -17,8 +17,9 @@ from ggr_agents.discovery.outcome import Discovery, Outcomes, Stop
 from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules, load_writer
 from ggr_agents.discovery.proposers.string_edits import are_strings
 from ggr_agents.discovery.refining import Ledger
-from ggr_agents.discovery.routes import ROUTES, Search
-from ggr_agents.discovery.selection import OutOfTime, Pair, Selection, mistakes_of
+from ggr_agents.discovery.selection import Pair, Selection, mistakes_of
+from ggr_agents.discovery.strategies import STRATEGIES, Trial
+from ggr_agents.planning.widening import OutOfTime
 from ggr_agents.planning.witness import witnessed
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import notify, require_count, require_positive
@@ -95,7 +96,7 @@ def discover(
             tokens = sum(len(text) + len(output) for text, output in pairs)
             learner.deadline = outcomes.started + time_limit - settings.FINISHING * tokens
         outcomes.note(learner.rules)
-        learner.learn(list(filter(is_usable, pairs[aside:])), ROUTES)
+        learner.learn(list(filter(is_usable, pairs[aside:])), STRATEGIES)
         if aside:
             outcomes.estimate([(learner.rules, pairs[:aside])])
         learner.refit(usable)
@@ -159,21 +160,21 @@ def _cross_validate(
     learner: Learner, pairs: list[Pair], is_usable: Callable[[Pair], bool], outcomes: Outcomes
 ) -> None:
     """Learn again without each part of the pairs in turn, by the strategy that won."""
-    routes = [learner.route] if learner.route else []
+    strategies = [learner.strategy] if learner.strategy else []
     trials = []
     for seen, unseen in folds(pairs):
         ledger = Ledger(enumerate_rules, learner.ledger.budget)
         other = Learner(learner.given, ledger, learner.rng, learner.deadline, lambda _: None, ())
-        other.learn(list(filter(is_usable, seen)), routes)
+        other.learn(list(filter(is_usable, seen)), strategies)
         trials.append((other.rules, unseen))
     outcomes.estimate(trials)
 
 
 def _compile(writer: Writer) -> None:
-    """Run each route on a few pairs, so that no compiling counts against a time limit."""
+    """Run each strategy on a few pairs, so that no compiling counts against a time limit."""
     pairs: list[Pair] = [(("a",), ("A",)), (("a", "b"), ("A", "A"))]
-    search = Search(Selection(pairs, 1, Grammar([])), Ledger(writer, 99), random.Random(0))
-    for route in ROUTES:
-        route(search)
+    trial = Trial(Selection(pairs, 1, Grammar([])), Ledger(writer, 99), random.Random(0))
+    for strategy in STRATEGIES:
+        strategy(trial)
     Annealing(np.zeros((1, 1), np.int16), np.zeros((1, 1), np.int16), 1).run(1)
-    mistakes_of(search.selection.best.rules, pairs)
+    mistakes_of(trial.selection.best.rules, pairs)

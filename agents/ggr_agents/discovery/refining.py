@@ -1,4 +1,4 @@
-"""Local search from a draft: add rules for its mistakes, and keep each edit that shortens it."""
+"""Local search from a grammar: add rules for its mistakes, and keep each edit that shortens it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -59,7 +59,7 @@ class Ledger:
 
 
 def refine(fit: Fit, selection: Selection, ledger: Ledger, rival: float) -> Fit:
-    """It gives up on a draft that stays far from the `rival` cost."""
+    """It gives up on a candidate that stays far from the `rival` cost."""
     tries: Counter[int] = Counter()
     while True:
         fit = _grow(fit, selection, ledger, rival, tries)
@@ -74,7 +74,7 @@ def refine(fit: Fit, selection: Selection, ledger: Ledger, rival: float) -> Fit:
 def polish(
     fit: Fit, selection: Selection, kinds: Sequence[Any] = _RULE_EDITS + _CLASS_EDITS
 ) -> Fit:
-    """Try every edit at every place, from the last to the first, until none shortens the draft."""
+    """Try every edit at every place, from last to first, until none shortens the grammar."""
     before = None
     while fit is not before:
         before = fit
@@ -111,18 +111,20 @@ def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: C
     idle = behind = 0
     while idle < settings.PATIENCE and behind < 2 * settings.PATIENCE and ledger.left:
         waiting = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n] // 2, n))
-        foci = waiting[: settings.FOCI]
+        targets = waiting[: settings.TARGETS]
         if ledger.writer is not enumerate_rules:  # a policy is as quick on long pairs as on short
-            foci += waiting[settings.FOCI :: max(1, len(waiting) // settings.FOCI)][: settings.FOCI]
-        if not foci or selection.is_spent:
+            targets += waiting[settings.TARGETS :: max(1, len(waiting) // settings.TARGETS)][
+                : settings.TARGETS
+            ]
+        if not targets or selection.is_spent:
             break
-        tries.update(foci)
-        candidates = _proposals([selection.pairs[n] for n in foci], fit, selection, ledger)
+        tries.update(targets)
+        candidates = _proposals([selection.pairs[n] for n in targets], fit, selection, ledger)
         before = fit
         while found := _best_addition(candidates, fit, selection):
             fit = found
         if len(fit.mistakes) == len(before.mistakes):
-            tries.update(foci)
+            tries.update(targets)
         is_notable = len(before.mistakes) - len(fit.mistakes) > len(fit.rules) - len(before.rules)
         idle = 0 if is_notable else idle + 1
         if not selection.is_within_reach(fit, rival):
@@ -130,31 +132,37 @@ def _grow(fit: Fit, selection: Selection, ledger: Ledger, rival: float, tries: C
     return fit
 
 
-def _proposals(foci: Sequence[Pair], fit: Fit, selection: Selection, ledger: Ledger) -> list[Rules]:
+def _proposals(
+    targets: Sequence[Pair], fit: Fit, selection: Selection, ledger: Ledger
+) -> list[Rules]:
     """Each is a rule for T, and the rules of any new function that it calls."""
-    solved = [pair for focus in foci for pair in islice(solved_phrases(focus, fit.rules), 1)]
-    foci = list(dict.fromkeys([*foci, *solved]))
-    known = _known(foci, fit, selection)
-    attempts = ledger.writer(foci, known)[: ledger.left]
+    solved = [pair for target in targets for pair in islice(solved_phrases(target, fit.rules), 1)]
+    targets = list(dict.fromkeys([*targets, *solved]))
+    known = _known(targets, fit, selection)
+    attempts = ledger.writer(targets, known)[: ledger.left]
     rules = [rule for rule in dict.fromkeys(attempts) if rule and not rule.may_grow]
     ledger.spend(len(attempts))
     ledger.written.update(map(standard, rules))
     checked = [(each,) for rule in rules if (each := guarded(rule)) != rule]
-    reshaped = [r for focus in foci for r in islice(reshapings(focus, known), settings.FOCI)]
+    reshaped = [
+        r for target in targets for r in islice(reshapings(target, known), settings.TARGETS)
+    ]
     further = list(dict.fromkeys(checked + reshaped))[: ledger.left]
     ledger.spend(len(further))
     if ledger.writer is not enumerate_rules:  # rule search never poses a single word to a policy
-        further += [(Rule(text, output),) for text, output in foci if len(text) == 1]
+        further += [(Rule(text, output),) for text, output in targets if len(text) == 1]
     return [*((rule,) for rule in rules), *further]
 
 
-def _known(foci: Sequence[Pair], fit: Fit, selection: Selection) -> Known:
-    """The pairs, and what the draft derives for the spans of the foci. The shortest come first."""
-    spans = [text[a:b] for text, _ in foci for a, b in combinations(range(len(text) + 1), 2)]
+def _known(targets: Sequence[Pair], fit: Fit, selection: Selection) -> Known:
+    """The pairs, and what the grammar derives for the spans of the targets, shortest first."""
+    spans = [text[a:b] for text, _ in targets for a, b in combinations(range(len(text) + 1), 2)]
     outputs = zip(spans, CautiousDeriver(fit.rules, format=2).outputs(spans), strict=True)
     derived = {span: output for span, output in outputs if isinstance(output, tuple)}
     return dict(
-        sorted({**derived, **dict(foci), **dict(selection.pairs)}.items(), key=lambda p: len(p[0]))
+        sorted(
+            {**derived, **dict(targets), **dict(selection.pairs)}.items(), key=lambda p: len(p[0])
+        )
     )
 
 
@@ -163,11 +171,8 @@ def _best_addition(candidates: list[Rules], fit: Fit, selection: Selection) -> F
     mistakes = fit.mistakes[: settings.SAMPLE // 8]
     hopes = {}
     for candidate in candidates:
-        drafts = list(_placings(candidate, fit.rules))
-        mended = max(
-            (selection.mended(d, mistakes) for d in {0: drafts[0], -1: drafts[-1]}.values()),
-            key=len,
-        )
+        placed = list(_placings(candidate, fit.rules))
+        mended = max((selection.mended(placed[end], mistakes) for end in (0, -1)), key=len)
         # One pair against a rule that derives it is an exception, and no reason for a new rule.
         is_founded = len(mended) > 1 or len(selection.pairs) < settings.FEW_PAIRS
         if len(mended) and (is_founded or fit.verdicts[mended[0]] == UNDERIVED):

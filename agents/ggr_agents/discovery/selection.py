@@ -1,4 +1,4 @@
-"""The one judge of drafts: their description length on some pairs, by true derivation."""
+"""The one judge of candidates: their description length on some pairs, by true derivation."""
 
 import math
 import time
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.discovery import settings
+from ggr_agents.planning.widening import OutOfTime
 from ggr_gym import Grammar, Rule
 from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.rules.cost import WRONG_ANSWER, classes_cost, mistake_cost, rule_cost
@@ -26,12 +27,8 @@ _MOST_RUNAWAYS = 20  # in a row, after which the rest of the pairs count as unde
 _MEMO_PHRASES, _MEMO_TOKENS = 1 << 15, 1 << 21
 
 
-class OutOfTime(Exception):
-    """The deadline has passed."""
-
-
 class CautiousDeriver(Deriver):
-    """For drafts, which may run away."""
+    """For candidates, which may run away."""
 
     max_work = settings.MAX_STEPS
 

@@ -16,7 +16,7 @@ SET_ASIDE = 0.1
 FEW_PAIRS = 50
 """With fewer, the estimate is by cross-validation, and none is taken for an exception."""
 LOST, FAR_SHORTER = 0.1, 2 / 3
-"""A draft that is wrong on this share more of the pairs wins only at that share of the cost."""
+"""A candidate that is wrong on this share more of the pairs wins only at that share of the cost."""
 
 # How long to search.
 SOLVED = 0.03
@@ -26,21 +26,27 @@ FEW_RULES = 3
 FINISHING = 3e-6
 """Seconds of a time limit that are kept back for each token of the data, to list what is left."""
 WITHIN_REACH = 2.5
-"""A draft is worked on only while it costs at most this many times the best."""
+"""A candidate is worked on only while it costs at most this many times the best."""
 PATIENCE = 5
 """Rounds of proposals that may fail in a row. Twice as many may be spent out of reach."""
-FOCI = 4
+TARGETS = 4
 """Mistakes for which rules are proposed in a round."""
-RULES_PER_FOCUS = 24
+RULES_PER_TARGET = 24
 """Rules proposed for one mistake."""
 EFFORT = 120_000_000
-"""Steps of derivation in all, after which no draft is polished or mended."""
+"""Steps of derivation in all, after which no candidate is polished or mended."""
 MAX_STEPS = 20_000
-"""Of derivation, for one input. Past that a draft has made a mistake."""
+"""Of derivation, for one input. Past that a candidate has made a mistake."""
 
 # Editing strings.
 EDIT_PAIRS = 6
 """Pairs that an edit is first learned from."""
+
+# Sound laws.
+ALIKE = 0.5
+"""The share of their letters that words must keep, on average, for a cascade to be sought."""
+LAWS, LONGEST_LAW = 20, 3
+"""The most of them, and the most letters on a side of one."""
 
 # Annealing a whole grammar.
 COMPRESSED = 0.15

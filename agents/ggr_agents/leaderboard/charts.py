@@ -3,14 +3,16 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
+from colorsys import hsv_to_rgb
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from ggr_agents.benchmark.replays import shown_replay
-from ggr_agents.leaderboard.standings import Standings
+from ggr_agents.benchmark import replays
+from ggr_agents.leaderboard.standings import Rank, Standings
 from ggr_agents.leaderboard.statistics import profile
 
 _Lines = Mapping[str, tuple[Any, Sequence[Any]]]
@@ -18,20 +20,18 @@ _Lines = Mapping[str, tuple[Any, Sequence[Any]]]
 
 
 def colours(standings: Standings) -> dict[str, str]:
-    palette = [matplotlib.colors.to_hex(f"C{index}") for index in range(10)]
-    return {agent: palette[index % 10] for index, agent in enumerate(standings.agents)}
-
-
-def performance_profile(standings: Standings, track: str) -> str | None:
-    thresholds = np.linspace(0, 0.999, 200)
-    lines = {
-        rank.agent: (
-            thresholds,
-            [profile(standings.sample(track, rank.agent, "rollout"), thresholds)],
-        )
-        for rank in standings.ranks[track]
+    """Hues are spread evenly, and neighbours differ in brightness too."""
+    count = len(standings.agents)
+    return {
+        agent: to_hex(hsv_to_rgb(index / count, 0.85, (0.9, 0.55)[index % 2]))
+        for index, agent in enumerate(standings.agents)
     }
-    return _chart(standings, lines, "score of one rollout", "share of runs above it")
+
+
+def performance_profile(standings: Standings, ranks: Sequence[Rank]) -> str | None:
+    thresholds = np.linspace(0, 0.999, 200)
+    lines = {rank.agent: (thresholds, [profile(rank.sample, thresholds)]) for rank in ranks}
+    return _chart(standings, lines, "score", "share of runs above it")
 
 
 def learning_curves(standings: Standings, task: str) -> str | None:
@@ -48,11 +48,10 @@ def success_by_group(standings: Standings, task: str) -> str | None:
     lines = {}
     metric = None
     for agent, entry in standings.of_task(task).items():
-        replays = [shown_replay(run, standings.suite) for run in entry.runs]
-        shared = [group for group in replays[0].groups if all(group in r.groups for r in replays)]
-        if metric := replays[0].grouped_by:
-            rows = [[replay.groups[group] for group in shared] for replay in replays]
-            lines[agent] = list(map(float, shared)), rows
+        found = [replays.success_by_group(run, standings.suite) for run in entry.runs]
+        if metric := found[0][0]:
+            shared = [group for group in found[0][1] if all(group in own for _, own in found)]
+            lines[agent] = shared, [[own[group] for group in shared] for _, own in found]
     return _chart(standings, lines, str(metric).replace("_", " "), "accuracy")
 
 

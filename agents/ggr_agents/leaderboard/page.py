@@ -2,20 +2,29 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ggr_agents.benchmark.contestants import NAMES
-from ggr_agents.benchmark.replays import shown_replay
+from ggr_agents.benchmark.contestants import BASELINES, RETIRED
+from ggr_agents.benchmark.real_data import FOLDERS
+from ggr_agents.benchmark.replays import sample_episode
 from ggr_agents.benchmark.results import Result, carried_over
 from ggr_agents.benchmark.suite import CURRENT, SuiteName, read_suite_file
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.leaderboard import charts
-from ggr_agents.leaderboard.standings import FEWEST_SEEDS, Standings, counted_tasks
+from ggr_agents.leaderboard.standings import FEWEST_SEEDS, Costs, Standings
+from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.templates import templates
+from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
 from ggr_gym.files import Kind, PathLike, check_output, make_folder, read_text, write_whole
 
+_OPEN_PAGES = {
+    "GGRGrammarInduction-Open-v0": "open-grammars.md",
+    "GGRQuotient-Open-v0": "open-dfas.md",
+    "GGRCascade-Open-v0": "open-cascades.md",
+}
 _BOARD = Kind(
     "a leaderboard", [".html", ".md"], lambda path: "eaderboard" in read_text(path)[:1000]
 )
@@ -32,7 +41,7 @@ def build_leaderboard(
     Args:
         results: Those that `verify` accepted.
         out: The folder to write in.
-        suite: 1, 2, 3 or a suite file. The default is the latest built-in one among the results.
+        suite: A number from 1 to 4, or a suite file. The default is the latest among the results.
         unchecked: Results that could not be verified. They are named, and not ranked.
 
     Returns:
@@ -53,23 +62,25 @@ def build_leaderboard(
     standings = Standings(results, of)
     context = {
         "standings": standings,
-        "version": of.version,
+        "suite": of,
+        "is_current": of.version == CURRENT,
         "published": read_suite_file("published.yaml") if of.version == 1 else [],
-        "counted": {track: len(counted_tasks(track, of)) for track in standings.ranks},
         "unchecked": sorted({(result.agent, result.task) for result in unchecked}),
-        "states_expert": of.version not in (1, 2),
         "fewest_seeds": FEWEST_SEEDS,
-        "baselines": NAMES,
-        "colours": charts.colours(standings),
-        "profiles": {
-            track: charts.performance_profile(standings, track) for track in standings.ranks
+        "baselines": {
+            a: text for a, text in (BASELINES | RETIRED).items() if a in standings.agents
         },
+        "manual": _manual(Path(out)),
+        "page_of": lambda task: page_of(task.env),
+        "costs_of": Costs.of,
+        "colours": charts.colours(standings),
+        "profile": partial(charts.performance_profile, standings),
         "details": {task: _details(standings, task) for task in standings.tasks},
     }
-    environment = templates()
-    environment.filters["text"] = _markdown_text
+    renderer = templates()
+    renderer.filters["text"] = _markdown_text
     pages = {
-        Path(out) / name: environment.get_template(template).render(context)
+        Path(out) / name: renderer.get_template(template).render(context)
         for name, template in [
             ("index.html", "leaderboard.html"),
             ("leaderboard.md", "leaderboard.md"),
@@ -83,15 +94,30 @@ def build_leaderboard(
     return list(pages)
 
 
+def page_of(env_id: str) -> str | None:
+    """The file of an id's page in the manual."""
+    family = environment(env_id).family
+    if family not in CATALOGUE:
+        return None
+    return _OPEN_PAGES.get(family, f"{CATALOGUE[family].config}.md")
+
+
+def _manual(out: Path) -> str | None:
+    """The way from a board to the manual, if it lies in a clone."""
+    for levels, folder in enumerate([out.resolve(), *out.resolve().parents]):
+        if (folder / "docs/submitting.md").exists():
+            return "../" * levels + "docs/"
+    return None
+
+
 def _details(standings: Standings, task: str) -> dict[str, Any]:
-    entries = standings.of_task(task).items()
-    return {
-        "curves": charts.learning_curves(standings, task),
-        "groups": charts.success_by_group(standings, task),
-        "episodes": {
-            agent: shown_replay(entry.runs[0], standings.suite).sample for agent, entry in entries
-        },
-    }
+    """Episodes of public data are not shown, so that a board is the same with it and without."""
+    details: dict[str, Any] = {"curves": charts.learning_curves(standings, task), "episodes": {}}
+    if standings.tasks[task].data not in FOLDERS:
+        details["groups"] = charts.success_by_group(standings, task)
+        for agent, entry in standings.of_task(task).items():
+            details["episodes"][agent] = sample_episode(entry.runs[0], standings.suite)
+    return details
 
 
 def _markdown_text(name: str) -> str:

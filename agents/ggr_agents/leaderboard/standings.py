@@ -1,15 +1,16 @@
-"""Results, arranged by track, task and agent."""
+"""Results, arranged by track, division, task and agent."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 from ggr_agents.benchmark.results import Result
 from ggr_agents.benchmark.suite import Suite, suite
-from ggr_agents.leaderboard.statistics import Estimate, Sample, interquartile_mean
+from ggr_agents.leaderboard.statistics import Estimate, Sample, interquartile_mean, mean
 
 FEWEST_SEEDS = 3
+SINGLE_PASS, UNRESTRICTED = DIVISIONS = "single pass", "unrestricted"
 
 
 class Spread(NamedTuple):
@@ -21,32 +22,62 @@ class Spread(NamedTuple):
         numbers = list(values)
         return cls(fmean(numbers), stdev(numbers) if len(numbers) > 1 else 0.0)
 
+    def is_best(self, rivals: Iterable["Spread"]) -> bool:
+        """As far as the printed digits show."""
+        return 0 < round(self.mean, 2) == max(round(each.mean, 2) for each in rivals)
+
     def __str__(self) -> str:
         return f"{self.mean:.2f} ± {self.deviation:.2f}"
 
 
-class Rank(NamedTuple):
-    agent: str
-    rollout: Estimate
-    search: Estimate
-    seeds: int
-    """The fewest on any task."""
-
-
 class Entry(NamedTuple):
-    """One agent on one task."""
+    """One agent on one task, with a run for each seed."""
 
     runs: list[Result]
-    rollout: Spread
-    search: Spread | None
-    reward: Spread
-    seconds: float
+
+    def scores(self, division: str) -> list[float]:
+        column = "rollout" if division == SINGLE_PASS else "search"
+        return [run.column(column).score for run in self.runs]
+
+    def score(self, division: str) -> Spread:
+        return Spread.of(self.scores(division))
 
     @property
-    def steps(self) -> int:
-        """The mean of those that it trained for and simulated."""
-        counts = (run.steps + run.pretrained_steps + run.simulated_steps for run in self.runs)
-        return round(fmean(counts))
+    def acts_once(self) -> bool:
+        return all(run.acts_once for run in self.runs)
+
+
+class Costs(NamedTuple):
+    """Of one seed, on average over some tasks."""
+
+    training_steps: int
+    simulated_steps: int
+    """For each test problem."""
+    seconds: float
+    expert: str
+    """Whether it trained with the expert, on any of them."""
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], division: str = UNRESTRICTED) -> "Costs":
+        runs = [run for entry in entries for run in entry.runs]
+        simulated = fmean(run.simulated_steps / len(run.rollout.episodes) for run in runs)
+        stated = {run.expert for run in runs}
+        expert = "not stated" if None in stated else "no"
+        return cls(
+            round(fmean(run.steps + run.pretrained_steps for run in runs)),
+            round(simulated) if division == UNRESTRICTED else 0,
+            fmean(run.seconds for run in runs),
+            "yes" if "yes" in stated else expert,
+        )
+
+
+class Rank(NamedTuple):
+    agent: str
+    mean: Estimate
+    interquartile_mean: float
+    tasks: dict[str, Spread]
+    costs: Costs
+    sample: Sample
 
 
 class Standings:
@@ -55,40 +86,22 @@ class Standings:
         runs = defaultdict(list)
         for result in sorted(results, key=lambda each: (each.agent, each.seed)):
             runs[result.task, result.agent].append(result)
-        self.entries = {key: _entry(each) for key, each in runs.items()}
+        self.entries = {key: Entry(each) for key, each in runs.items()}
         self.agents = sorted({agent for _, agent in runs})
         played = {name for name, _ in runs}
         self.tasks = {name: task for name, task in self.suite.tasks.items() if name in played}
         tracks = dict.fromkeys(task.track for task in self.tasks.values())
         self.unranked = {track: self._unranked(track) for track in tracks}
         """For each track, the agents that have results in it but no rank, with the reason."""
-        self.ranks = {track: self._ranks(track) for track in tracks}
+        self.ranks = {track: self._divisions(track) for track in tracks}
+        """By track and division."""
 
     def of_task(self, task: str) -> dict[str, Entry]:
         return {a: self.entries[task, a] for a in self.agents if (task, a) in self.entries}
 
-    def of_track(self, track: str, agent: str) -> list[Entry]:
-        keys = ((task, agent) for task in counted_tasks(track, self.suite))
-        return [self.entries[key] for key in keys if key in self.entries]
-
-    def sample(self, track: str, agent: str, column: str) -> Sample:
-        entries = self.of_track(track, agent)
-        return [[run.column(column).score for run in entry.runs] for entry in entries]
-
-    def kind(self, agent: str) -> str:
-        """By what it did: `trained` on training steps, a `planner` by simulating, or `scripted`."""
-        runs = self._runs(agent)
-        trains = any(run.steps or run.pretrained_steps for run in runs)
-        plans = any(run.simulated_steps for run in runs)
-        kinds = [name for name, is_so in (("trained", trains), ("planner", plans)) if is_so]
-        kind = " ".join(kinds) or "scripted"
-        return f"{kind}, rerun" if self.was_rerun(agent) else kind
-
-    @staticmethod
-    def expert(entries: Iterable[Entry]) -> str:
-        """Whether it trained with the expert, on any of these tasks."""
-        stated = {run.expert for entry in entries for run in entry.runs}
-        return "yes" if "yes" in stated else "not stated" if None in stated else "no"
+    def counted_tasks(self, track: str) -> list[str]:
+        tasks = self.suite.tasks.items()
+        return [name for name, task in tasks if task.track == track and not task.development]
 
     def was_rerun(self, agent: str) -> bool:
         return all(run.rerun for run in self._runs(agent))
@@ -100,11 +113,15 @@ class Standings:
         entries = (entry for (_, name), entry in self.entries.items() if name == agent)
         return [run for entry in entries for run in entry.runs]
 
+    def _of_track(self, track: str, agent: str) -> dict[str, Entry]:
+        tasks = self.counted_tasks(track)
+        return {task: self.entries[task, agent] for task in tasks if (task, agent) in self.entries}
+
     def _unranked(self, track: str) -> dict[str, str]:
         reasons = {}
-        tasks = len(counted_tasks(track, self.suite))
+        tasks = len(self.counted_tasks(track))
         for agent in self.agents:
-            entries = self.of_track(track, agent)
+            entries = self._of_track(track, agent).values()
             runs = [(place, run) for entry in entries for place, run in enumerate(entry.runs)]
             if not entries:
                 continue
@@ -116,28 +133,36 @@ class Standings:
                 reasons[agent] = "seeds are left out"
             elif any(run.steps + run.pretrained_steps > run.config.steps for _, run in runs):
                 reasons[agent] = "trained for more steps than allowed"
+            elif any(_is_overtime(run) for _, run in runs):
+                reasons[agent] = "took more seconds than allowed"
         return reasons
 
-    def _ranks(self, track: str) -> list[Rank]:
-        ranks = []
+    def _divisions(self, track: str) -> dict[str, list[Rank]]:
+        """The unrestricted one is left out where it would only repeat the other."""
+        ranks: dict[str, list[Rank]] = {division: [] for division in DIVISIONS}
+        differ = False
         for agent in self.agents:
-            if self.of_track(track, agent) and agent not in self.unranked[track]:
-                rollout, search = (self.sample(track, agent, c) for c in ("rollout", "search"))
-                estimates = interquartile_mean(rollout), interquartile_mean(search)
-                ranks.append(Rank(agent, *estimates, min(map(len, rollout))))
-        return sorted(ranks, key=lambda rank: (-rank.rollout.value, -rank.search.value))
+            entries = self._of_track(track, agent)
+            if not entries or agent in self.unranked[track]:
+                continue
+            ranks[UNRESTRICTED].append(_rank(agent, entries, UNRESTRICTED))
+            if all(entry.acts_once for entry in entries.values()):
+                ranks[SINGLE_PASS].append(_rank(agent, entries, SINGLE_PASS))
+            differ |= any(not e.acts_once or e.runs[0].search for e in entries.values())
+        return {
+            division: sorted(own, key=lambda rank: -rank.mean.value)
+            for division, own in ranks.items()
+            if own and (differ or division == SINGLE_PASS)
+        }
 
 
-def counted_tasks(track: str, of: Suite | None = None) -> list[str]:
-    tasks = (of or suite()).tasks
-    return [name for name, task in tasks.items() if task.track == track and not task.development]
+def _is_overtime(run: Result) -> bool:
+    limit = run.config.seconds
+    return bool(limit and run.test_seconds > limit * len(run.rollout.episodes))
 
 
-def _entry(runs: list[Result]) -> Entry:
-    return Entry(
-        runs,
-        Spread.of(run.rollout.score for run in runs),
-        Spread.of(run.column("search").score for run in runs) if runs[0].search else None,
-        Spread.of(run.rollout.reward for run in runs),
-        fmean(run.seconds for run in runs),
-    )
+def _rank(agent: str, entries: dict[str, Entry], division: str) -> Rank:
+    sample = [entry.scores(division) for entry in entries.values()]
+    tasks = {task: entry.score(division) for task, entry in entries.items()}
+    costs = Costs.of(list(entries.values()), division)
+    return Rank(agent, mean(sample), interquartile_mean(sample), tasks, costs, sample)

@@ -21,15 +21,21 @@ class Estimate(NamedTuple):
         return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
 
 
-def interquartile_mean(sample: Sample) -> Estimate:
-    """With a 95% interval from a bootstrap that redraws the seeds within each task."""
+def mean(sample: Sample) -> Estimate:
+    """Over tasks, with a 95% interval from a bootstrap that redraws the seeds within each task."""
     rng = np.random.default_rng(0)
     weights = _weights(sample)
     redrawn = np.hstack([rng.choice(scores, (_RESAMPLES, len(scores))) for scores in sample])
-    low, high = np.percentile(_middle_half(redrawn, weights), [2.5, 97.5])
-    return Estimate(
-        float(_middle_half(np.hstack(sample)[None], weights)[0]), float(low), float(high)
-    )
+    low, high = np.percentile(redrawn @ weights, [2.5, 97.5])
+    return Estimate(float(np.hstack(sample) @ weights), float(low), float(high))
+
+
+def interquartile_mean(sample: Sample) -> float:
+    """The mean of the middle half of all runs."""
+    scores = np.hstack(sample)
+    order = scores.argsort()
+    reached = _weights(sample)[order].cumsum().clip(0.25, 0.75)
+    return float(2 * scores[order] @ np.diff(reached, prepend=0.25))
 
 
 def profile(sample: Sample, thresholds: Array) -> Array:
@@ -40,10 +46,3 @@ def profile(sample: Sample, thresholds: Array) -> Array:
 def _weights(sample: Sample) -> Array:
     """Tasks count equally, so running more seeds of an easy one gains nothing."""
     return np.hstack([[1 / len(scores) / len(sample)] * len(scores) for scores in sample])
-
-
-def _middle_half(rows: Array, weights: Array) -> Array:
-    order = rows.argsort(axis=1)
-    reached = weights[order].cumsum(axis=1).clip(0.25, 0.75)
-    shares = 2 * np.diff(reached, axis=1, prepend=0.25)
-    return np.asarray((np.take_along_axis(rows, order, axis=1) * shares).sum(axis=1))

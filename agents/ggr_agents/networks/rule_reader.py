@@ -18,14 +18,14 @@ _PADDING_MESSAGE = -64.0  # lower than any real message, so that the largest is 
 
 
 class Reading(NamedTuple):
-    """What the network makes of a focus and its pairs, wherever the cursor is."""
+    """What the network makes of a target and its pairs, wherever the cursor is."""
 
-    inputs: Tensor  # a state for each token of the focus's input
+    inputs: Tensor  # a state for each token of the target's input
     outputs: Tensor
     pairs: Tensor
     in_pairs: Tensor  # for each input token and pair, how the two match
     out_pairs: Tensor
-    out_runs: Tensor  # for two places in the focus's output, the run of equal tokens from them
+    out_runs: Tensor  # for two places in the target's output, the run of equal tokens from them
     copy_runs: Tensor  # the same for a place in its input and one in its output
 
 
@@ -39,12 +39,12 @@ def runs(one: Tensor, other: Tensor) -> Tensor:
 
 def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """How each token of the first string matches each other string and its own, and its runs."""
-    focus, others = strings[:, :1], strings[:, 1:]
+    target, others = strings[:, :1], strings[:, 1:]
     lengths = (others > 0).sum(-1, True)
-    places = torch.arange(focus.shape[-1], device=focus.device)
-    ahead = runs(focus, strings)
+    places = torch.arange(target.shape[-1], device=target.device)
+    ahead = runs(target, strings)
     own, ahead = ahead[:, 0], ahead[:, 1:]
-    behind = runs(focus.flip(-1), others.flip(-1)).flip(-1, -2)
+    behind = runs(target.flip(-1), others.flip(-1)).flip(-1, -2)
     last = (lengths - 1).clamp(min=0)[..., None].expand(*behind.shape[:3], 1)
     from_start, to_end = (
         each / lengths.clamp(min=1) for each in (ahead[..., 0], behind.gather(-1, last).squeeze(-1))
@@ -54,7 +54,7 @@ def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     matches = stack(from_start == 1, to_end == 1, is_within, from_start, to_end, *longest)
 
     repeats = own * (places[:, None] != places)
-    is_token = focus[:, 0] > 0
+    is_token = target[:, 0] > 0
     left = (is_token.sum(1, True) - places).clamp(min=1)
     alone = stack(
         places == 0, 1 / left, repeats.amax(-1).float().log1p(), (repeats > 0).sum(-1).log1p()
@@ -108,7 +108,7 @@ class _Layer(nn.Module):
 
 
 class RuleReader(nn.Module):
-    """The focus's tokens and the pairs exchange messages for `depth` layers. Heads then score each
+    """The target's tokens and the pairs exchange messages for `depth` layers. Heads then score each
     action from the states at the cursor."""
 
     reads = ("inputs", "outputs", "roles", "sources", "spans", "classes", "cursor")
@@ -172,16 +172,16 @@ class RuleReader(nn.Module):
         return Reading(*states, in_pairs, out_pairs, out_runs, copy_runs)  # type: ignore[call-arg]
 
     def decide(
-        self, reading: Reading, observation: dict[str, Tensor], focus: Tensor | None = None
+        self, reading: Reading, observation: dict[str, Tensor], target: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """`focus` has the row of `reading` for each step, where the two differ."""
+        """`target` has the row of `reading` for each step, where the two differ."""
         roles = observation["roles"].long()
         sources = observation["sources"].long()
         read, written, variables = observation["cursor"].long().unbind(-1)
-        focus = torch.arange(len(roles), device=roles.device) if focus is None else focus
+        target = torch.arange(len(roles), device=roles.device) if target is None else target
 
         def at(table: Tensor, places: Tensor) -> Tensor:
-            rows = focus.view(-1, *[1] * (places.ndim - 1)) * table.shape[1]
+            rows = target.view(-1, *[1] * (places.ndim - 1)) * table.shape[1]
             flat = table.flatten(0, 1).index_select(
                 0, (rows + places.clamp(0, table.shape[1] - 1)).flatten()
             )
@@ -204,7 +204,7 @@ class RuleReader(nn.Module):
         ends = at(reading.in_pairs, first), at(reading.in_pairs, first + length - 1)
         evidence = join(*ends, coming[:, None], stack(length[..., None] == pair_lengths[:, None]))
         pairs = nn.functional.pad(self.span_pair(evidence), (0, 0, 0, 1)).max(2).values
-        inputs = reading.inputs.index_select(0, focus)
+        inputs = reading.inputs.index_select(0, target)
         tokens = (spans / length[..., None].clamp(min=1)) @ inputs
         called = calls.byte().argmax(-1)
         repeated = at(reading.out_runs, written).gather(1, called) * calls.any(-1)
@@ -220,10 +220,10 @@ class RuleReader(nn.Module):
         )
         call, copy = self.variable(join(tokens, pairs, history, summary[:, None])).unbind(-1)
 
-        shared = reading.in_pairs[..., -1].index_select(0, focus) > 0
+        shared = reading.in_pairs[..., -1].index_select(0, target) > 0
         regions = stack(roles == LITERAL, roles >= VARIABLE)
         covered = (shared.mT.float() @ regions) / regions.sum(1, True).clamp(min=1)
-        others = reading.pairs.index_select(0, focus), coming, covered, stack(pair_lengths.log1p())
+        others = reading.pairs.index_select(0, target), coming, covered, stack(pair_lengths.log1p())
         call_pair = self.pair(join(*others, summary[:, None])).squeeze(-1)
         words = word.expand(-1, observation["classes"].shape[1])
         return torch.cat([keep, start, grow, write, call, copy, call_pair, words], 1), value

@@ -67,7 +67,7 @@ class Beam:
     @property
     def problems(self) -> Array:
         """That of each state."""
-        return self.rows // self._simulator.width
+        return np.asarray(self.rows // self._simulator.width)
 
     def candidates(
         self, scores: Scores, mask: Array, noise: Array | float = 0.0, interval: int = 1

@@ -7,6 +7,10 @@ _GROWTH = 4
 _MARGIN = 0.9  # a run that is cut short is wasted
 
 
+class OutOfTime(Exception):
+    """A search has passed its deadline."""
+
+
 def widths(deadline: float, widest: int) -> Iterator[int]:
     """Ever larger ones. The time between two is taken for that of a run."""
     width = 1

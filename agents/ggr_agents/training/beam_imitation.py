@@ -27,12 +27,16 @@ class BeamImitation(SelfImitation):
     """A Stable-Baselines3 algorithm that trains a policy for `Search`, with no expert.
 
     It runs a beam of `tries` rows on each problem, and takes the finished episode that earned most.
-    At each depth, a softmax loss then lifts that episode above all other candidates. The logits are
+    At each depth, a softmax loss then lifts that episode above the beam's others. The logits are
     summed along an episode and never normalised, so a state whose every action is bad drops out of
-    the beam. The value is the state's outlook.
+    the beam. The value is added to each of a state's actions, and is not summed.
 
     Args:
         share: That of the problems which are learned from: those where the beam earned most.
+        interval: Above 1, the beam branches only at every so many steps, and its episodes are
+            compared by what they reach until the next branching. In long episodes that keeps the
+            policy from merely confirming its own choices.
+        noise: The scale of the Gumbel noise on the scores, with which it explores.
 
     The other arguments are those of `SelfImitation`, without `weighting`, `ent_coef` and
     `exploration`. The policy must be a `GGRPolicy`.

@@ -43,7 +43,8 @@ def imitate(model: BaseAlgorithm, policy: Policy, dynamics: Dynamics) -> Iterato
             optimizer.zero_grad()
             batch = {key: tensor[rows[0] : rows[-1] + 1] for key, tensor in tensors.items()}
             arrays = {key: steps[key][rows] for key in keys}
-            _loss(*_forward(policy.network, arrays, batch), batch).backward()
+            logits, values = _forward(policy.network, arrays, batch)
+            _loss(logits, values, batch).backward()
             nn.utils.clip_grad_norm_(policy.network.parameters(), 1.0, foreach=True)
             optimizer.step()
             model.num_timesteps += len(rows)

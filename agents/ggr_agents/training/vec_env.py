@@ -19,7 +19,11 @@ from ggr_gym.errors import InputError
 
 
 class SB3VecEnv(VecEnv):
-    """Takes what `gym.make_vec` gives, and steps all its episodes in one compiled call."""
+    """Takes what `gym.make_vec` gives, and steps all its episodes in one compiled call.
+
+    Raises:
+        InputError: If the batch is wrapped, or is not of ggr-gym.
+    """
 
     def __init__(self, envs: gymnasium.vector.VectorEnv[Any, Any, Any]) -> None:
         if not isinstance(envs, BatchEnv):

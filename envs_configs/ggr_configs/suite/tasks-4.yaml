@@ -3,6 +3,23 @@
 format: 2
 version: 4
 carries_over: 2
+notes:
+  default: The five ids without a suffix, with hints.
+  open: Nothing is hidden, and the problems are hard to compute.
+  challenge: >-
+    Larger problems of the Open ids, on which every known method leaves room. The policy is the one
+    that trained on the open track.
+  public: >-
+    Published problems. These results are carried over from suite 3, where the policy trained for at
+    most 262,144 steps with SelfImitation, and the search changed one action at a time.
+  easy: Small problems, with hints. These results are carried over from suites 2 and 3.
+  medium: >-
+    The raw problem, with no hints. Except for self-imitation, these results are carried over from
+    suites 2 and 3.
+  hard: >-
+    A part of each problem is hidden, so no search may try actions. These results are carried over
+    from suite 3, whose budgets allowed no curriculum. So self-imitation stands well below what the
+    manual reports for its whole config.
 tasks:
   rule-search:
     about: Build one rule of an unseen grammar, from hints.
@@ -59,6 +76,38 @@ tasks:
     episodes: 100
     simulations: 500
     seconds: 5
+
+  grammar-induction-challenge:
+    about: Find a grammar of up to 32 words from 64 pairs, each with at least four operators.
+    track: challenge
+    env: GGRGrammarInduction-Open-v0
+    env_args: {words: 16, pairs: 64, depth: 4}
+    trains_on: grammar-induction-open
+    steps: 10000000
+    episodes: 20
+    simulations: 4500
+    seconds: 10
+  quotient-challenge:
+    about: Learn a DFA of about 64 states from 1,521 labelled strings.
+    track: challenge
+    env: GGRQuotient-Open-v0
+    env_args: {states: 64, strings: 1521}
+    trains_on: quotient-open
+    steps: 10000000
+    episodes: 20
+    simulations: 4000
+    seconds: 10
+  cascade-challenge:
+    about: Find 20 ordered replacements over 6 letters from 100 pairs, for new words.
+    track: challenge
+    env: GGRCascade-Open-v0
+    env_args: {pairs: 100, rules: 20, letters: 6, width: 32}
+    metric: held_out_accuracy
+    trains_on: cascade-open
+    steps: 10000000
+    episodes: 20
+    simulations: 500
+    seconds: 10
 
   pbebench-lite:
     about: Fit 5 pairs of PBEBench with 5 replacements. Training is on generated ones.

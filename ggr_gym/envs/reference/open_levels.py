@@ -8,6 +8,7 @@ from ggr_gym.envs.reference.layout import Action, Columns, Family, Key, Layout
 from ggr_gym.envs.sketches import moves as sketches
 from ggr_gym.rules.sketches import table
 
+_RANGE = "With a range, such as `(4, 8)`, each problem draws its own, within fixed spaces."
 _LEGAL = "is_legal", "The mask. An illegal action's other hints are 0."
 
 
@@ -81,7 +82,8 @@ CASCADES = Family(
         "are the same in every split, and have no expert and no held-out words.",
         "width": "The most letters of a word, at any point; at most 64.",
         "pairs": "At most 200. An input has 2 to 6 letters.",
-        "rules": "Those of the hidden cascade, and those allowed; at most 50. More are harder.",
+        "rules": "Those of the hidden cascade, and those allowed; at most 50. More are harder. "
+        f"{_RANGE}",
         "letters": "The size of the alphabet, from 3 to 52. With fewer, rules interact more.",
     },
 )
@@ -152,10 +154,10 @@ ACCEPTORS = Family(
         "score": "The accuracy, scaled so that the commoner label, or anything worse, gets 0.",
     },
     arguments={
-        "states": "The size n, from 4 to 128.",
+        "states": f"The size n, from 4 to 128. {_RANGE} The strings are then those of the largest.",
         "strings": "Fewer are harder. The default follows the size: 607 for 32, and for 64 the "
         "1,521 of Abbadingo's sparsest sample.",
-        "early_stop": "End as soon as 5n/4 states are kept, as suite 3 does.",
+        "early_stop": "End as soon as 5n/4 states are kept.",
     },
 )
 
@@ -245,8 +247,8 @@ GRAMMARS = Family(
     },
     arguments={
         "split": "`train`, `validation`, `test` or `novel`.",
-        "words": "The most primitives, and the most operator words; from 3 to 12. There are at "
-        "least two thirds as many of each.",
+        "words": "The most primitives, and the most operator words; from 3 to 16. There are at "
+        f"least two thirds as many of each. {_RANGE}",
         "pairs": "At least four times `words`, and at most 256.",
         "depth": "An input has this many operators or one more; at most 4. More are harder.",
         "steps": "The most in an episode.",

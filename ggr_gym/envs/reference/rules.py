@@ -40,7 +40,7 @@ _CURSOR_VERBS = {
         "call pair",
         "Writes a call of several symbols, such as `T($x $y)`: the input of shown pair i, with "
         "the longest variable that fits at each place. It must hold a variable, be shorter than "
-        "the pattern, and be no span of the focus.",
+        "the pattern, and be no span of the target example.",
     ),
     items.WORD: ("word", "The input token becomes a variable of class i. Class 0 has every token."),
 }
@@ -53,7 +53,9 @@ _PROGRESS = Key(
     },
 )
 _SPAN_KEYS = {
-    "inputs": Key("Row 0 is the focus's input, and the others are those of other training pairs."),
+    "inputs": Key(
+        "Row 0 is the target example's input, and the others are those of other training pairs."
+    ),
     "outputs": _OUTPUTS,
     "rule": Key(
         "The pattern and then the right side, so far. Variable n is −3 − n. −1 opens a call, and "
@@ -83,13 +85,13 @@ _SPAN_KEYS = {
             hints.KNOWN: ("known", "Span or item: the data has its output."),
             hints.FITS: (
                 "fits",
-                "Span: its output occurs in the focus's. Item: its output comes next there. "
-                "For `end`: the focus's output is complete.",
+                "Span: its output occurs in the target example's. Item: its output comes next "
+                "there. For `end`: the target example's output is complete.",
             ),
             hints.SHARE: (
                 "share",
-                "Span: the share of the focus's output that it explains. Item: its share of the "
-                "rest of that output.",
+                "Span: the share of the target example's output that it explains. Item: its share "
+                "of the rest of that output.",
             ),
             hints.SIZE: ("size", "Span: its share of the input. Item: 1 − 1/√(tokens written)."),
             hints.MAXIMAL: (
@@ -107,8 +109,8 @@ _SPAN_KEYS = {
             ),
             hints.SWAPS: (
                 "swaps_or_brief",
-                "For `keep`: 1 − 1/n, where n known inputs are the focus with any token in this "
-                "place. Item: 1 over the symbols of its call.",
+                "For `keep`: 1 − 1/n, where n known inputs are the target example with any token "
+                "in this place. Item: 1 over the symbols of its call.",
             ),
             hints.NEXT_FITS: ("next_fits", "Span: one that starts right after it fits."),
         },
@@ -117,8 +119,9 @@ _SPAN_KEYS = {
 }
 _CURSOR_KEYS = {
     "inputs": Key(
-        "Row 0 is the focus's input. The other rows are pairs chosen by their inputs alone: spans "
-        "of the focus, then inputs that it holds with gaps, then inputs that share its tokens."
+        "Row 0 is the target example's input. The other rows are pairs chosen by their inputs "
+        "alone: spans of the target example, then inputs that it holds with gaps, then inputs "
+        "that share its tokens."
     ),
     "outputs": _OUTPUTS,
     "roles": Key("For each input token: 0 ahead of the cursor, 1 kept, 3 + k in variable k."),
@@ -159,14 +162,16 @@ def _layout(dynamics: RuleWriting) -> Layout:
     if "cursor" in dynamics.observation:
         verbs, keys = _CURSOR_VERBS, _CURSOR_KEYS
         about = (
-            "A cursor crosses the focus's input, and then its output. The rule is finished at the "
-            "output's end. An item that does not give the next output tokens fails the rule."
+            "A cursor crosses the target example's input, and then its output. The rule is "
+            "finished at the output's end. An item that does not give the next output tokens "
+            "fails the rule."
         )
     else:
         verbs, keys = _SPAN_VERBS, _SPAN_KEYS
         about = (
-            "The first three verbs read the focus's input from the left, and make the pattern. "
-            "The others write the right side. Variables come first among a verb's symbols."
+            "The first three verbs read the target example's input from the left, and make the "
+            "pattern. The others write the right side. Variables come first among a verb's "
+            "symbols."
         )
     counts = np.bincount(dynamics.actions[:, 0], minlength=len(verbs))
     return Layout(
@@ -181,20 +186,22 @@ _ARGUMENTS = {
     "tokens": "How a file's text is split: `words`, `characters`, or as in `characters:words`.",
     "classes": 'Classes of tokens for variables, such as `{"side": ["left", "right"]}`.',
     "noise": "The share of a random grammar's training outputs that get one wrong token.",
-    "max_input": "Tokens in a focus's input; at most 64. The default is 10 for an endless task, "
-    "and 12 for another. Longer pairs still count in the reward.",
-    "max_output": "Tokens in a focus's output; at most 512. The default is 20, or else 48.",
+    "max_input": "Tokens in a target example's input; at most 64. The default is 10 for an "
+    "endless task, and 12 for another. Longer pairs still count in the reward.",
+    "max_output": "Tokens in a target example's output; at most 512. The default is 20, or else "
+    "48.",
     "max_variables": "Variables in a rule; at most 8.",
     "max_symbols": "Symbols on a rule's right side; at most 256.",
     "max_words": "Input words on offer; at most 128.",
     "max_literals": "Output tokens on offer; at most 128.",
-    "pairs": "Pairs that are shown beside the focus; at most 16. `None` is 3 with the cursor's "
-    "hints, and otherwise 8.",
+    "pairs": "Pairs that are shown beside the target example; at most 16. `None` is 3 with the "
+    "cursor's hints, and otherwise 8.",
     "cursor": "`False` gives the span actions, and by default the task `random`. The arguments "
     "`withheld`, `hint_reward` and `progress_reward` need the cursor.",
-    "progress_reward": "Each call or copy also earns this times the share of the focus's output "
-    "that it explains. All of that is taken back if the rule comes to nothing. It needs no hints.",
-    "withheld": "The chance that each span of the focus is left out of the pairs shown.",
+    "progress_reward": "Each call or copy also earns this times the share of the target example's "
+    "output that it explains. All of that is taken back if the rule comes to nothing. It needs no "
+    "hints.",
+    "withheld": "The chance that each span of the target example is left out of the pairs shown.",
     "hint_reward": "Each action also earns this times its `share` hint. Without it, agents that "
     "ignore masks settle on variables of one word. With hints and the cursor, the default is 0.1 "
     "for rule search under the `generality` reward, and 0.5 for grammars. Otherwise it is 0.",
@@ -211,7 +218,7 @@ _TASK = (
 
 RULE_SEARCH = Family(
     "An episode builds one rule, such as `T($x twice) = T($x) T($x)`, for a task's training "
-    "pairs. It starts from one of them, the *focus*. The agent turns spans of the focus's input "
+    "pairs. It starts from one of them, the *target example*. The agent turns spans of its input "
     "into variables, and then writes the rule's right side.",
     _layout,
     rewards={
@@ -239,20 +246,21 @@ RULE_SEARCH = Family(
     end="""An episode ends when the rule is finished or fails. With `forgiving=False` a masked
         action ends it too, and earns 1 less than the worst rule can.""",
     metrics={
-        "is_success": "The rule gives the focus and, unless that is one token, another pair too.",
+        "is_success": "The rule gives the target example and, unless that is one token, another "
+        "pair too.",
         "err": "Err_β. A failed rule has none, and gets a bound that no rule reaches.",
         "relative_err": "ρ.",
         "confirmed": "The inputs that the rule gets right.",
-        "score": "The rule's quality over that of the true rule, at most 1. Quality "
-        "is the inputs confirmed besides the focus, times (1 − ρ)⁴. Where the true rule confirms "
-        "no other, any rule for the focus scores 1. On your own data, the expert's best of 400 "
-        "patterns stands in for the true rule.",
+        "score": "The rule's quality over that of the true rule, at most 1. Quality is the inputs "
+        "confirmed besides the target example, times (1 − ρ)⁴. Where the true rule confirms no "
+        "other, any rule for it scores 1. On your own data, the expert's best of 400 patterns "
+        "stands in for the true rule.",
     },
     arguments={
         **_ARGUMENTS,
         "task": f"{_TASK} A function is tabulated once, on its 5,000 shortest inputs.",
         "split": "`train`, `validation` or `test`. Random grammars differ by split. One task's "
-        "foci are divided 8 : 1 : 1, and its held-out pairs are never used.",
+        "target examples are divided 8 : 1 : 1, and its held-out pairs are never used.",
         "reward": "`generality`, `err` or `relative`.",
         "beta": "The β of Err_β. The higher it is, the less long instances weigh.",
         "equal_length": "A call may have as many symbols as the pattern, and not only fewer.",
@@ -262,10 +270,10 @@ RULE_SEARCH = Family(
 )
 GRAMMAR_INDUCTION = Family(
     "An episode builds a grammar for a task's training pairs, rule after rule. Each rule is about "
-    "one pair, the *focus*: of those that the grammar gets wrong, the least tried, and of those "
-    "the shortest. A finished rule goes to the place in the grammar where it leaves the least "
-    "error, or in front if it has no variable. It is dropped if it does not derive its focus, or "
-    "lowers no error.",
+    "one pair, the *target example*: of those that the grammar gets wrong, the least tried, and "
+    "of those the shortest. A finished rule goes to the place in the grammar where it leaves the "
+    "least error, or in front if it has no variable. It is dropped if it does not derive its "
+    "target example, or lowers no error.",
     _layout,
     rewards={
         "default": "Each rule earns 10 · (the fall in the error), and each action 0.5 times its "
@@ -307,7 +315,7 @@ GRAMMAR_INDUCTION = Family(
         "endless task, and 200 for another.",
         "sub_phrases": "Whether a random grammar's pairs include the phrases that they call.",
         "words_given": "An endless grammar starts with the rules for its words. They are then "
-        "never a focus, so an agent with a memory cannot fill in what `withheld` hides.",
+        "never a target example, so an agent with a memory cannot fill in what `withheld` hides.",
         "nested": "With `cursor=False`, adds actions that keep a variable to a class and nest "
         "calls. `examples/play_pcfg_set.py` writes PCFG SET's grammar with them.",
     },

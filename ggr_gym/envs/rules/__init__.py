@@ -1,1 +1,1 @@
-"""The two MDPs that write rules: one about a focus example, or a whole grammar of them."""
+"""The two MDPs that write rules: one about a target example, or a whole grammar of them."""

@@ -1,6 +1,6 @@
-"""Writing a rule with a cursor, which crosses the focus's input and then its output.
+"""Writing a rule with a cursor, which crosses the target's input and then its output.
 
-The rule always reproduces the focus as far as the cursor has come, and is finished when that
+The rule always reproduces the target as far as the cursor has come, and is finished when that
 reaches the output's end. An item that does not continue the output fails the rule.
 """
 
@@ -12,10 +12,10 @@ from gymnasium.spaces import Box
 from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
 from ggr_gym.envs.chance import digest
 from ggr_gym.envs.rules import items
-from ggr_gym.envs.rules.drafts import add_variable, append, copy_names, load_focus
 from ggr_gym.envs.rules.evidence import study_spans
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WORD, WRITE
 from ggr_gym.envs.rules.pairs import choose_pairs
+from ggr_gym.envs.rules.partial_rules import add_variable, append, copy_names, load_target
 from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.rules.engine.encoding import CLASS, LONGEST
 from ggr_gym.rules.engine.table import Examples
@@ -78,10 +78,10 @@ def boxes(sizes: Sizes, classes: int, hints: bool) -> dict[str, Box]:
 
 
 @kernel
-def begin(examples: Examples, tasks: Array, board: Board, row: int, task: int, focus: int) -> int:
-    """Start a rule about a focus. Returns a digest of the pairs as they are shown."""
+def begin(examples: Examples, tasks: Array, board: Board, row: int, task: int, target: int) -> int:
+    """Start a rule about a target. Returns a digest of the pairs as they are shown."""
     episode, inputs, outputs = board.episodes[row], board.inputs[row], board.outputs[row]
-    load_focus(examples, episode, task, focus)
+    load_target(examples, episode, task, target)
     episode.may_copy = board.may_copy[task]
     board.done[row] = False
     choose_pairs(examples, tasks[task], episode, len(inputs) - 1, board.withheld, 0)
@@ -92,7 +92,7 @@ def begin(examples: Examples, tasks: Array, board: Board, row: int, task: int, f
     fill(outputs, 0)
     content = 0
     for line in range(1 + episode.shown_count):
-        pair = examples.rows[episode.shown[line - 1] if line else focus]
+        pair = examples.rows[episode.shown[line - 1] if line else target]
         copy_names(examples.tokens, pair.start, pair.middle, board.names, inputs[line])
         copy_names(examples.tokens, pair.middle, pair.end, board.names, outputs[line])
         summary = 0
@@ -109,10 +109,10 @@ def begin(examples: Examples, tasks: Array, board: Board, row: int, task: int, f
 
 @kernel
 def begin_all(
-    examples: Examples, tasks: Array, board: Board, rows: Array, task_of: Array, foci: Array
+    examples: Examples, tasks: Array, board: Board, rows: Array, task_of: Array, targets: Array
 ) -> None:
     for index, row in enumerate(rows):
-        begin(examples, tasks, board, row, task_of[index], foci[index])
+        begin(examples, tasks, board, row, task_of[index], targets[index])
 
 
 @kernel
@@ -143,10 +143,10 @@ def step(examples: Examples, board: Board, chosen: Array) -> bool:
                     mark = FROM_PAIR
                 board.sources[row, before : episode.written].fill(mark)
                 if verb != WRITE:
-                    explained = (episode.written - before) / episode.target_length
+                    explained = (episode.written - before) / episode.wanted_length
                     episode.advanced += board.progress_reward * explained
                     board.reward[row] += board.progress_reward * explained
-        is_whole = episode.read == episode.length and episode.written == episode.target_length
+        is_whole = episode.read == episode.length and episode.written == episode.wanted_length
         if episode.forfeited or episode.failed or is_whole:
             board.done[row] = episode.unscored = any_ended = True
         _show_choices(examples, board, row)
@@ -215,7 +215,7 @@ def _share(examples: Examples, episode: Record, verb: int, index: int) -> float:
         return 0.0
     if episode.read == episode.length:
         covered = items.covers(examples, episode, verb, index, episode.written)
-        return float(covered / (episode.target_length - episode.written))
+        return float(covered / (episode.wanted_length - episode.written))
     start = episode.value_start[episode.variable_count - 1] if verb == GROW else episode.read
     share = 0.0
     for end in range(episode.read + 1, (episode.read + 1 if verb == WORD else episode.length) + 1):

@@ -25,22 +25,24 @@ from ggr_gym.rules.engine.table import MISSING, Examples, Table, new_nodes, new_
 from ggr_gym.tasks.task import Split, choices
 from ggr_gym.text import Tokens
 
-_FOCI_PER_LANGUAGE = 8  # in training for rule search, where making a language would take most time
-_FOCUS_DRAWS = 64
+_TARGETS_PER_LANGUAGE = (
+    8  # in training for rule search, where making a language would take most time
+)
+_TARGET_DRAWS = 64
 _HELD_OUT, _STRETCH = 20, 3  # held-out phrases, and how many times the sizes they may have
 _SPARE_PHRASES = 4 * _HELD_OUT
 _TRAINING_DEPTH, _HELD_OUT_DEPTH = 0.7, 0.9  # the chance that a part is more than a word
 _DRAWS_PER_PHRASE = 4
 _MOST_CHOICES = 16
-_IDIOM_WEIGHT = 3  # idioms are few, and a learner must meet foci that no variable explains
+_IDIOM_WEIGHT = 3  # idioms are few, and a learner must meet targets that no variable explains
 
 
 class Languages(NamedTuple):
     plan: Array  # one record, of arguments and scratch space
     rules: Array
-    slots: Array  # for each one: the `language` that it holds, its `rules`, and its `foci`
+    slots: Array  # for each one: the `language` that it holds, its `rules`, and its `targets`
     makers: Array  # for each example, the rule that made it
-    foci: Array  # for each slot, the examples that make good foci
+    targets: Array  # for each slot, the examples that make good targets
     phrases: Array
     branches: Array
 
@@ -69,7 +71,7 @@ class EndlessTable(Table):
         require_share("noise", noise, "the examples")
         require_share("modifiers", modifiers, "the grammars")
         require_share("idioms", idioms, "the primitives")
-        self.run_length = _FOCI_PER_LANGUAGE if split == "train" and not held_out else 1
+        self.run_length = _TARGETS_PER_LANGUAGE if split == "train" and not held_out else 1
         """This many consecutive problems share a language."""
         plan = _new_plan(
             choices("primitives", primitives, 3, random_rules.MAX_PRIMITIVES),
@@ -103,7 +105,7 @@ class EndlessTable(Table):
             np.zeros(size * tokens, np.int32), new_rows(size * rows), new_nodes(size * (2 + nodes))
         )
         self.pairs = _Pairs(self.examples)  # type: ignore[assignment]
-        slots = records(size, language=int, operators=int, rules=int, foci=int)
+        slots = records(size, language=int, operators=int, rules=int, targets=int)
         slots["language"] = MISSING
         self.languages = Languages(
             plan,
@@ -119,7 +121,7 @@ class EndlessTable(Table):
         self.pool = Pool(every // rows, every, np.zeros((0, 0), np.int64), alphabet_sizes)
 
     def deal(self, board: Board, rows: Array, slots: Array, problems: Array) -> None:
-        """Put each row's language in its slot, and begin a rule about its first focus."""
+        """Put each row's language in its slot, and begin a rule about its first target."""
         data = self.languages, self.examples, self.tasks, self.pool.alphabet_sizes
         if not _deal(*data, board, rows, slots, problems):
             raise chance.too_few_problems()
@@ -183,7 +185,7 @@ def _deal(
     slots: Array,
     problems: Array,
 ) -> bool:
-    """A problem is the first of a series of foci and languages that belongs to the split."""
+    """A problem is the first of a series of targets and languages that belongs to the split."""
     plan = languages.plan[0]
     for index, row in enumerate(rows):
         number, problem = slots[index], problems[index]
@@ -199,11 +201,11 @@ def _deal(
                 slot.language = language
                 alphabet_sizes[number] = _make_language(languages, examples, tasks, number)
             chance.seed(plan.stream, draws, problem)
-            for _ in range(min(1 if plan.held_out else _FOCUS_DRAWS, slot.foci)):
-                focus = languages.foci[number, below(plan.stream, slot.foci)]
+            for _ in range(min(1 if plan.held_out else _TARGET_DRAWS, slot.targets)):
+                target = languages.targets[number, below(plan.stream, slot.targets)]
                 if plan.held_out:
-                    focus = _first_mistake(languages, tasks[number], number)
-                content = cursor.begin(examples, tasks, board, row, number, focus)
+                    target = _first_mistake(languages, tasks[number], number)
+                content = cursor.begin(examples, tasks, board, row, number, target)
                 is_dealt = chance.split_of(content) == plan.split
                 if is_dealt:
                     break
@@ -222,7 +224,7 @@ def _first_mistake(languages: Languages, task: Record, place: int) -> int:
 
 @kernel
 def _make_language(languages: Languages, examples: Examples, tasks: Array, place: int) -> int:
-    """Returns the number of its input words. A language that came out too poor has no foci."""
+    """Returns the number of its input words. A language that came out too poor has no targets."""
     plan = languages.plan[0]
     slot = languages.slots[place]
     rules = languages.rules[place]
@@ -272,7 +274,7 @@ def _make_language(languages: Languages, examples: Examples, tasks: Array, place
     _store_training(languages, examples, tasks[place], place, training, place * room)
     build_trie(examples, tasks[place], first_node, languages.branches)
     if 2 * (held_out.last - held_out.first) < plan.held_out:
-        slot.foci = 0
+        slot.targets = 0
     return int(plan.words_used)
 
 
@@ -280,11 +282,11 @@ def _make_language(languages: Languages, examples: Examples, tasks: Array, place
 def _store_training(
     languages: Languages, examples: Examples, task: Record, place: int, count: int, offset: int
 ) -> None:
-    """Shorter inputs come first. A focus has one operator inside another, or is an idiom."""
+    """Shorter inputs come first. A target has one operator inside another, or is an idiom."""
     plan = languages.plan[0]
     slot = languages.slots[place]
     task.last = task.first
-    slot.foci = 0
+    slot.targets = 0
     for length in range(1, plan.max_input + 1):
         for number in range(count):
             phrase = languages.phrases[number]
@@ -299,8 +301,8 @@ def _store_training(
             if length > 1 and not phrase.operators:
                 weight = _IDIOM_WEIGHT
             for _ in range(weight):
-                languages.foci[place, slot.foci] = task.last
-                slot.foci = slot.foci + 1
+                languages.targets[place, slot.targets] = task.last
+                slot.targets = slot.targets + 1
             languages.makers[task.last] = phrase.rule
             task.last = task.last + 1
 

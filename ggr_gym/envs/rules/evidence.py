@@ -1,4 +1,4 @@
-"""What the training data says about a focus: which of its spans are known, and what they give."""
+"""What the training data says about a target: which of its spans are known, and what they give."""
 
 from ggr_gym.compilation.kernels import Array, Record, jitable
 from ggr_gym.rules.engine.table import MISSING, Examples, child, example_at, same
@@ -12,7 +12,7 @@ def study_spans(examples: Examples, episode: Record) -> None:
             node = child(examples.nodes, node, episode.text[end - 1])
             known = example_at(examples.nodes, node)
             share = -1.0
-            if known != MISSING and known != episode.focus:
+            if known != MISSING and known != episode.target:
                 share = output_share(episode, examples.tokens, examples.rows[known])
             episode.shares[start, end] = share
 
@@ -24,22 +24,22 @@ def output_share(episode: Record, tokens: Array, example: Record) -> float:
 
 @jitable
 def target_share(episode: Record, string: Array, start: int, length: int) -> float:
-    """The share of the focus's output that non-overlapping copies of a span cover."""
+    """The share of the target's output that non-overlapping copies of a span cover."""
     position = covered = 0
-    while length and position + length <= episode.target_length:
-        if same(episode.target, position, string, start, length):
+    while length and position + length <= episode.wanted_length:
+        if same(episode.wanted, position, string, start, length):
             position += length
             covered += length
         else:
             position += 1
-    return covered / episode.target_length if covered else 0.0
+    return covered / episode.wanted_length if covered else 0.0
 
 
 @jitable
 def continues(episode: Record, string: Array, start: int, length: int) -> bool:
-    """Whether a span is what comes next in the focus's output."""
-    fits = episode.written != MISSING and episode.written + length <= episode.target_length
-    return bool(fits and same(episode.target, episode.written, string, start, length))
+    """Whether a span is what comes next in the target's output."""
+    fits = episode.written != MISSING and episode.written + length <= episode.wanted_length
+    return bool(fits and same(episode.wanted, episode.written, string, start, length))
 
 
 @jitable

@@ -1,4 +1,4 @@
-"""The expert: of the rules that reproduce a focus, the one that does best on all the data.
+"""The expert: of the rules that reproduce a target, the one that does best on all the data.
 
 It tries each way to turn promising spans into variables, and gives each pattern its cheapest right
 side. It then plays that pattern.
@@ -10,10 +10,10 @@ import numpy as np
 
 from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules import cursor, items
-from ggr_gym.envs.rules.drafts import load_focus
 from ggr_gym.envs.rules.evidence import output_share, study_spans, target_share
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, GROW, KEEP, START, WRITE
 from ggr_gym.envs.rules.pairs import SCATTERED, SPAN, choose_pairs
+from ggr_gym.envs.rules.partial_rules import load_target
 from ggr_gym.envs.rules.reward import quality
 from ggr_gym.envs.rules.sizes import LARGEST
 from ggr_gym.envs.rules.state import code_of
@@ -37,10 +37,10 @@ class Search(NamedTuple):
     beta: float
     hidden_pairs: int  # if not 0, it may call so many pairs in place of those that are shown
     # Scratch space.
-    draft: Array  # one episode
+    candidate: Array  # one episode
     trial: Trial
     usable: Array  # the spans that may become variables
-    spans: Array  # the start and end of each variable of the draft
+    spans: Array  # the start and end of each variable of the candidate
     plan: Array  # for each output position: the cost of the rest, and its first verb and index
 
 
@@ -55,7 +55,7 @@ def scratch() -> tuple[Array, Array, Array]:
 @kernel
 def aim(search: Search, episode: Record) -> None:
     """Leave the best pattern in `episode.aim`, and its rule's quality in `episode.best`."""
-    draft = search.draft[0]
+    candidate = search.candidate[0]
     chosen = search.spans
     _prepare(search, episode)
     episode.aimed = True
@@ -68,12 +68,12 @@ def aim(search: Search, episode: Record) -> None:
         if is_new:
             patterns += 1
             for calls_pairs in range(2):
-                if _write_draft(search, episode, depth, calls_pairs):
+                if _write_candidate(search, episode, depth, calls_pairs):
                     task = search.tasks[episode.task]
-                    rule = code_of(draft, search.members)
+                    rule = code_of(candidate, search.members)
                     confirmed = run_trial(search.examples, task, rule, search.trial)
                     rho = relative_error(search.trial.tally, search.beta)
-                    merit = quality(rho, confirmed + 1) - _SYMBOL_PRICE * _size(draft)
+                    merit = quality(rho, confirmed + 1) - _SYMBOL_PRICE * _size(candidate)
                     if merit > best + _TIE:
                         best = merit
                         episode.best = quality(rho, confirmed)
@@ -85,10 +85,10 @@ def aim(search: Search, episode: Record) -> None:
 
 
 @jitable
-def _size(draft: Record) -> float:
+def _size(candidate: Record) -> float:
     """Of its literals and its variables."""
     size = 0
-    for code in draft.codes[: draft.rule_end]:
+    for code in candidate.codes[: candidate.rule_end]:
         if code >= 0:
             size += _LITERAL_SIZE
         elif code <= flip(0):
@@ -100,7 +100,7 @@ def _size(draft: Record) -> float:
 def _prepare(search: Search, episode: Record) -> None:
     """A span is usable if its output fits, it is copied, or it is a word of a pair that fits."""
     examples = search.examples
-    draft = search.draft[0]
+    candidate = search.candidate[0]
     if search.hidden_pairs:
         episode.may_copy = search.may_copy[episode.task]
         choose_pairs(
@@ -116,14 +116,14 @@ def _prepare(search: Search, episode: Record) -> None:
             search.usable[start, end] = is_copied or episode.shares[start, end] > 0
     for index in range(episode.shown_count):
         pair = examples.rows[episode.shown[index]]
-        draft.shown[index] = episode.shown[index]
-        draft.ranks[index] = episode.ranks[index]
+        candidate.shown[index] = episode.shown[index]
+        candidate.ranks[index] = episode.ranks[index]
         if SCATTERED < episode.ranks[index] < SPAN and output_share(episode, examples.tokens, pair):
             for start in range(episode.length):
                 search.usable[start, start + 1] |= (
                     pair.input_bits >> (episode.text[start] & 63)
                 ) & 1 > 0
-    draft.shown_count, draft.may_copy = episode.shown_count, episode.may_copy
+    candidate.shown_count, candidate.may_copy = episode.shown_count, episode.may_copy
 
 
 @jitable
@@ -149,42 +149,42 @@ def _remember(episode: Record, chosen: Array, calls_pairs: int) -> None:
 
 
 @jitable
-def _write_draft(search: Search, episode: Record, variables: int, calls_pairs: int) -> bool:
-    """Returns whether the draft is a new, whole rule that uses each of its variables."""
+def _write_candidate(search: Search, episode: Record, variables: int, calls_pairs: int) -> bool:
+    """Returns whether the candidate is a new, whole rule that uses each of its variables."""
     examples = search.examples
-    draft = search.draft[0]
+    candidate = search.candidate[0]
     if calls_pairs and not variables:
         return False
-    load_focus(examples, draft, episode.task, episode.focus)
+    load_target(examples, candidate, episode.task, episode.target)
     variable = 0
-    for position in range(draft.length):
+    for position in range(candidate.length):
         is_inside = variable < variables and search.spans[variable, 0] <= position
         verb = KEEP
         if is_inside:
             verb = START if search.spans[variable, 0] == position else GROW
-        cursor.read(examples, draft, verb, 0)
+        cursor.read(examples, candidate, verb, 0)
         if is_inside and search.spans[variable, 1] == position + 1:
             variable += 1
-    _plan(examples, draft, calls_pairs, search.plan)
+    _plan(examples, candidate, calls_pairs, search.plan)
     has_pair = False
-    while draft.written < draft.target_length and not draft.failed:
-        verb, index = search.plan[draft.written, 1], search.plan[draft.written, 2]
+    while candidate.written < candidate.wanted_length and not candidate.failed:
+        verb, index = search.plan[candidate.written, 1], search.plan[candidate.written, 2]
         has_pair |= verb == CALL_PAIR
-        if not items.is_well_formed(draft, verb, index):
+        if not items.is_well_formed(candidate, verb, index):
             return False
-        items.write(examples, draft, verb, index)
+        items.write(examples, candidate, verb, index)
     used = 0
-    for code in draft.codes[draft.pattern_end : draft.rule_end]:
+    for code in candidate.codes[candidate.pattern_end : candidate.rule_end]:
         if code <= flip(0):
             used |= 1 << flip(code)
-    return not draft.failed and used == (1 << variables) - 1 and has_pair == calls_pairs
+    return not candidate.failed and used == (1 << variables) - 1 and has_pair == calls_pairs
 
 
 @kernel
 def _plan(examples: Examples, episode: Record, calls_pairs: int, plan: Array) -> None:
     """The cheapest items for the rest of the output, from its end backwards."""
-    plan[episode.target_length, 0] = 0
-    for position in range(episode.target_length - 1, episode.written - 1, -1):
+    plan[episode.wanted_length, 0] = 0
+    for position in range(episode.wanted_length - 1, episode.written - 1, -1):
         best = plan[position]
         best[0] = _COSTS[WRITE] + plan[position + 1, 0]
         best[1] = WRITE
@@ -208,7 +208,7 @@ def next_move(search: Search, episode: Record) -> tuple[int, int]:
         aim(search, episode)
     if episode.read < episode.length:
         return episode.aim[episode.read], 0
-    if not 0 <= episode.written < episode.target_length:
+    if not 0 <= episode.written < episode.wanted_length:
         return MISSING, 0
     items.resolve(search.examples, episode)
     _plan(search.examples, episode, int(episode.calls_pairs), search.plan)

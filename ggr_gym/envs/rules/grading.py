@@ -1,4 +1,4 @@
-"""The score of a finished rule: its quality over that of a reference rule for the same focus."""
+"""The score of a finished rule: its quality over that of a reference rule for the same target."""
 
 from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.rules.endless import Languages
@@ -20,11 +20,11 @@ def against_the_truth(
     trial: Trial,
     episodes: Array,
 ) -> None:
-    """The reference is the rule that made the focus."""
+    """The reference is the rule that made the target."""
     for row in range(len(episodes)):
         episode = episodes[row]
         if episode.ungraded:
-            rule = code_of(languages.rules[episode.task, languages.makers[episode.focus]], members)
+            rule = code_of(languages.rules[episode.task, languages.makers[episode.target]], members)
             confirmed = run_trial(examples, tasks[episode.task], rule, trial)
             _grade(episode, quality(relative_error(trial.tally, beta), confirmed))
 
@@ -42,7 +42,7 @@ def against_the_expert(search: Search, episodes: Array) -> None:
 
 @jitable
 def _grade(episode: Record, reference: float) -> None:
-    """Where the reference confirms nothing else, as for a word, any rule for the focus will do."""
+    """Where the reference confirms nothing else, as for a word, any rule for the target will do."""
     own = quality(episode.rho, episode.confirmed)
     episode.score = min(1, own / reference) if reference else 1
     episode.ungraded = False

@@ -1,4 +1,4 @@
-"""Adding a finished rule to its grammar, what that earns, and which focus comes next."""
+"""Adding a finished rule to its grammar, what that earns, and which target comes next."""
 
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Grammars(NamedTuple):
     states: Array
     rules: Array  # as they were added
     order: Array  # as derivation tries them
-    tries: Array  # for each example, the times that it has been the focus
+    tries: Array  # for each example, the times that it has been the target
     is_right: Array
     attempts: int
 
@@ -147,30 +147,30 @@ def add_rules(
 
 
 @kernel
-def choose_foci(
-    judge: Judge, grammars: Grammars, place_of: Array, rows: Array, foci: Array, progress: Array
+def choose_targets(
+    judge: Judge, grammars: Grammars, place_of: Array, rows: Array, targets: Array, progress: Array
 ) -> int:
-    """The next focus is the least tried mistake, and of those the shortest.
+    """The next target is the least tried mistake, and of those the shortest.
 
-    Moves the rows that go on, and their foci, to the front. Returns their count.
+    Moves the rows that go on, and their targets, to the front. Returns their count.
     """
     count = 0
     for row in rows:
         state, tries, is_right = grammars.states[row], grammars.tries[row], grammars.is_right[row]
         task = judge.tasks[state.task]
-        focus = MISSING
+        target = MISSING
         for number in range(task.last - task.first):
             is_open = not is_right[number] and place_of[task.first + number] != MISSING
-            if state.attempts and is_open and (focus == MISSING or tries[number] < tries[focus]):
-                focus = number
+            if state.attempts and is_open and (target == MISSING or tries[number] < tries[target]):
+                target = number
         progress[row, ERROR] = state.edit_error
         progress[row, ATTEMPTS_LEFT] = state.attempts / grammars.attempts
-        if focus == MISSING:
+        if target == MISSING:
             _conclude(judge, grammars, row)
         else:
-            tries[focus] += 1
+            tries[target] += 1
             rows[count] = row
-            foci[count] = place_of[task.first + focus]
+            targets[count] = place_of[task.first + target]
             count = count + 1
     return count
 
@@ -210,14 +210,14 @@ def _insert(judge: Judge, grammars: Grammars, row: int, written: Record) -> floa
     place = 0
     best = MISSING
     bound = before * count - _TOLERANCE
-    derives_focus = not _error(judge, order, written.focus, written.focus + 1, 1.0)
+    derives_target = not _error(judge, order, written.target, written.target + 1, 1.0)
     # Rules without variables stay in front, where they are exceptions to all the others.
     first, last = (state.entries, len(order)) if written.variable_count else (0, 1)
-    if not derives_focus:
+    if not derives_target:
         last = first
-    for target in range(first, last):
-        _move(order, place, target)
-        place = target
+    for onward in range(first, last):
+        _move(order, place, onward)
+        place = onward
         error = _error(judge, order, task.first, task.last, bound)
         if error <= bound:
             best = place
@@ -249,13 +249,13 @@ def _error(judge: Judge, order: Array, first: int, last: int, bound: float) -> f
     forget(judge.memo, 0)
     for example in range(first, last):
         row = judge.examples.rows[example]
-        target = output_of(tokens, row)
+        wanted = output_of(tokens, row)
         start, size = _output(judge.program, judge.memo, input_of(tokens, row))
-        most = max(1, len(target))
+        most = max(1, len(wanted))
         distance = most
-        if size != FAILED and _EDIT_COST * abs(size - len(target)) < most:
+        if size != FAILED and _EDIT_COST * abs(size - len(wanted)) < most:
             output = judge.memo.arena[start : start + size]
-            edits = levenshtein(output, target, judge.positions, judge.carries)
+            edits = levenshtein(output, wanted, judge.positions, judge.carries)
             distance = min(most, _EDIT_COST * edits)
         judge.is_right[example - first] = distance == 0
         total += distance / most

@@ -8,15 +8,15 @@ from gymnasium.spaces import Box
 
 from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.rules import growing, induction_problems, problems
+from ggr_gym.envs.rules.action_sets import Bonuses
 from ggr_gym.envs.rules.endless import EndlessTable
 from ggr_gym.envs.rules.growing import Prices
-from ggr_gym.envs.rules.pens import Bonuses
 from ggr_gym.envs.rules.problems import Corpus, Task
 from ggr_gym.envs.rules.random_rules import MAX_PRIMITIVES
 from ggr_gym.envs.rules.sizes import Sizes, longest_target
 from ggr_gym.envs.rules.sources import EndlessLanguages, ListedLanguages, PairSource
 from ggr_gym.envs.rules.state import through_codes
-from ggr_gym.envs.rules.writing import RuleWriting, choose_pen
+from ggr_gym.envs.rules.writing import RuleWriting, choose_action_set
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.engine.table import MISSING
 from ggr_gym.rules.grammar import Grammar
@@ -75,7 +75,7 @@ class GrammarInduction(RuleWriting):
         require_count("attempts", attempts, 1, growing.MAX_ATTEMPTS)
         longest = longest_target(task, max_input, max_output)
         sizes = Sizes(*longest, max_variables, max_symbols, max_words, max_literals, pairs)
-        pen = choose_pen(
+        action_set = choose_action_set(
             sizes.checked(),
             classes,
             Bonuses(hint_reward, progress_reward),
@@ -114,18 +114,18 @@ class GrammarInduction(RuleWriting):
             corpus = induction_problems.load(data, split, grammars, examples, sub_phrases, noise)
             source = _listed(size, corpus, sizes)
 
-        super().__init__(size, source, pen, progress=Box(0, 1, (2,), np.float32))
+        super().__init__(size, source, action_set, progress=Box(0, 1, (2,), np.float32))
         self._place_of = np.full(len(self.table.pairs), MISSING)
-        self._place_of[self.pool.foci] = np.arange(len(self.pool.foci))
+        self._place_of[self.pool.targets] = np.arange(len(self.pool.targets))
         self._format = 2 if nested else 1
         self._words_given = words_given
         given = MAX_PRIMITIVES if words_given else 0
         self._grammars = growing.new_grammars(size, attempts, self.table.most_examples, given)
-        self._judge = growing.new_judge(self.table, pen.members, self._grammars)
+        self._judge = growing.new_judge(self.table, action_set.members, self._grammars)
         self._judge.memo.usage["may_grow"] = nested
-        self._rows, self._foci = np.zeros((2, size), dtype=np.int64)
+        self._rows, self._targets = np.zeros((2, size), dtype=np.int64)
         prices = _prices(cursor, attempts, sizes)
-        judged = self._judge, self._grammars, pen.episodes
+        judged = self._judge, self._grammars, action_set.episodes
         self._add_rules = Bound(growing.add_rules, *judged, prices, self.reward, self._rows)
 
         self._note_effects(task, hints, withheld)
@@ -144,14 +144,14 @@ class GrammarInduction(RuleWriting):
             hidden = table.languages
             growing.give_words(self._judge, self._grammars, hidden.rules, hidden.slots, rows)
         self._go_on(rows.copy())
-        self.pen.show_choices()
+        self.action_set.show_choices()
 
     def step(self, actions: Array) -> None:
-        self.pen.chosen[:] = actions
-        if self.pen.move():
+        self.action_set.chosen[:] = actions
+        if self.action_set.move():
             finished = self._add_rules()
             self._go_on(self._rows[:finished])
-        self.pen.show_choices()
+        self.action_set.show_choices()
 
     def stages(self) -> Array:
         return np.asarray(self._grammars.attempts - self._grammars.states["attempts"])
@@ -182,9 +182,9 @@ class GrammarInduction(RuleWriting):
         kept = rules[row, order[row, : states[row].rules]]
         return Grammar(map(self._decode, kept), format=self._format)
 
-    def focus(self, row: int = 0) -> int:
+    def target(self, row: int = 0) -> int:
         """The place in `pool` of the example that the present rule is about."""
-        return int(self._place_of[self.pen.episodes[row].focus])
+        return int(self._place_of[self.action_set.episodes[row].target])
 
     def show(self, row: int) -> str:
         return "\n".join([super().show(row), "", *self._summary(row, _SHOWN_RULES)])
@@ -202,10 +202,10 @@ class GrammarInduction(RuleWriting):
 
     def _go_on(self, rows: Array) -> None:
         progress = self.observation["progress"]
-        count = growing.choose_foci(
-            self._judge, self._grammars, self._place_of, rows, self._foci, progress
+        count = growing.choose_targets(
+            self._judge, self._grammars, self._place_of, rows, self._targets, progress
         )
-        self.pen.begin(rows[:count], self._foci[:count])
+        self.action_set.begin(rows[:count], self._targets[:count])
 
 
 def _listed(size: int, corpus: Corpus, sizes: Sizes) -> ListedLanguages:

@@ -2,13 +2,13 @@
 
 An item is a verb and an index: the next output token, a call or a copy of variable k, or a call
 that spells the input of shown pair j. That last is how a call gets several symbols. A
-pair that is a span of the focus is called by making it a variable.
+pair that is a span of the target is called by making it a variable.
 """
 
 from ggr_gym.compilation.kernels import Array, Record, jitable
-from ggr_gym.envs.rules.drafts import append
 from ggr_gym.envs.rules.evidence import spells
 from ggr_gym.envs.rules.pairs import SPAN
+from ggr_gym.envs.rules.partial_rules import append
 from ggr_gym.envs.rules.state import call_limit
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
 from ggr_gym.rules.engine.table import MISSING, Examples, example_at, same, walk
@@ -42,7 +42,7 @@ def resolve(examples: Examples, episode: Record) -> None:
         known = example_at(
             examples.nodes, walk(examples.nodes, episode.task, episode.text, start, end)
         )
-        episode.callees[variable] = MISSING if known == episode.focus else known
+        episode.callees[variable] = MISSING if known == episode.target else known
     for index in range(episode.shown_count):
         pair = examples.rows[episode.shown[index]]
         offset = 0
@@ -77,10 +77,10 @@ def covers(examples: Examples, episode: Record, verb: int, index: int, position:
         return 1
     if verb == COPY:
         start, length = episode.value_start[index], episode.value_length[index]
-        fits = position + length <= episode.target_length
+        fits = position + length <= episode.wanted_length
         return (
             int(length)
-            if fits and same(episode.target, position, episode.text, start, length)
+            if fits and same(episode.wanted, position, episode.text, start, length)
             else 0
         )
     known = episode.callees[index] if verb == CALL else episode.shown[index]
@@ -88,10 +88,10 @@ def covers(examples: Examples, episode: Record, verb: int, index: int, position:
         return 0
     start = examples.rows[known].middle
     length = examples.rows[known].end - examples.rows[known].middle
-    fits = position + length <= episode.target_length
+    fits = position + length <= episode.wanted_length
     return (
         int(length)
-        if fits and same(episode.target, position, examples.tokens, start, length)
+        if fits and same(episode.wanted, position, examples.tokens, start, length)
         else 0
     )
 
@@ -101,7 +101,7 @@ def write(examples: Examples, episode: Record, verb: int, index: int) -> None:
     """Add an item. The rule has failed if that is not what comes next, or no room is left."""
     length = covers(examples, episode, verb, index, episode.written)
     if verb == WRITE:
-        append(episode, episode.target[episode.written])
+        append(episode, episode.wanted[episode.written])
     elif verb == COPY:
         append(episode, flip(index))
     else:
@@ -118,5 +118,5 @@ def write(examples: Examples, episode: Record, verb: int, index: int) -> None:
         append(episode, CLOSE)
     episode.symbols += episode.spelled[index] if verb == CALL_PAIR else 1
     episode.written += length
-    is_full = episode.symbols == episode.max_symbols and episode.written < episode.target_length
+    is_full = episode.symbols == episode.max_symbols and episode.written < episode.wanted_length
     episode.failed = is_full or not length

@@ -1,10 +1,10 @@
-"""The pairs that are shown beside a focus under the cursor. They are chosen by input alone."""
+"""The pairs that are shown beside a target under the cursor. They are chosen by input alone."""
 
 from ggr_gym.compilation.kernels import Array, Record, jitable
 from ggr_gym.envs.chance import digest
 from ggr_gym.rules.engine.table import Examples, same
 
-# Pairs rank by their kind first. The input of the first two lies inside the focus's.
+# Pairs rank by their kind first. The input of the first two lies inside the target's.
 SPAN, SCATTERED, NEIGHBOUR = 3 << 20, 2 << 20, 1 << 20
 _CHANCES = 1 << 16
 
@@ -15,24 +15,24 @@ def choose_pairs(
 ) -> None:
     """Fill `episode.shown` with up to `count` pairs that rank at least `least`.
 
-    First come the focus's spans, then inputs that it holds with gaps, each longest first. Then
+    First come the target's spans, then inputs that it holds with gaps, each longest first. Then
     come short inputs that share many of its tokens, or for one word, long ones that hold it.
     A span is left out with the chance `withheld`.
     """
     episode.shown_count = 0
     if not count:
         return
-    focus_bits = examples.rows[episode.focus].input_bits
-    salt = episode.focus - task.first
+    target_bits = examples.rows[episode.target].input_bits
+    salt = episode.target - task.first
     for example in range(task.first, task.last):
         pair = examples.rows[example]
         length = pair.middle - pair.start
         if length > episode.max_input:
             break
-        if example == episode.focus or not length or pair.end - pair.middle > episode.max_output:
+        if example == episode.target or not length or pair.end - pair.middle > episode.max_output:
             continue
-        shared = _count(pair.input_bits & focus_bits)
-        foreign = _count(pair.input_bits & ~focus_bits)
+        shared = _count(pair.input_bits & target_bits)
+        foreign = _count(pair.input_bits & ~target_bits)
         rank = NEIGHBOUR + 4 * shared - 2 * foreign - length
         if episode.length == 1:
             rank = NEIGHBOUR + 64 * shared + length

@@ -1,4 +1,4 @@
-"""A rule in the making, drawn: the focus with its spans and cursor, and the pairs beside it."""
+"""A rule in the making, drawn: the target with its spans and cursor, and the pairs beside it."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def draw(
     rule: str,
     beside: Sequence[str],
 ) -> Array:
-    """`pairs` starts with the focus. `sources` is as the cursor shows it, or empty."""
+    """`pairs` starts with the target. `sources` is as the cursor shows it, or empty."""
     (text, output), *others = pairs
     fills = [drawing.PLAIN] * episode.read + ["none"] * (len(text) - episode.read)
     for variable in range(episode.variable_count):
@@ -43,12 +43,12 @@ def draw(
 
     axes = drawing.new_axes()
     drawing.add_cells(axes, 0.09, 0.96 - 3.8 * LINE_HEIGHT, key)
-    focus = [
+    target = [
         [Cell("input "), *reading],
         [Cell("output"), *writing],
         [Cell("rule  "), Cell(rule)],
     ]
-    for line, cells in enumerate(focus):
+    for line, cells in enumerate(target):
         drawing.add_cells(axes, 0.02, 0.96 - 1.3 * LINE_HEIGHT * line, cells)
     known = ["known pairs:", *(f"{' '.join(a)} ↦ {' '.join(b)}" for a, b in others)]
     for left, right, lines in (0.02, 0.54 if beside else 0.99, known), (0.56, 0.99, beside):

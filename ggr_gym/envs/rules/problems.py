@@ -1,4 +1,4 @@
-"""Problems for rule search: a task's training data, and a focus example in it."""
+"""Problems for rule search: a task's training data, and a target example in it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -23,16 +23,16 @@ Task = str | PathLike | Transduction | Transducer | Sequence[Transduction | Tran
 NAMES = ("random", "endless")
 
 # Short examples are few and teach the most, so no length may crowd out the others.
-_FOCI_PER_LENGTH = 16
-_FOCI_PER_LENGTH_OF_ONE_TASK = 256
+_TARGETS_PER_LENGTH = 16
+_TARGETS_PER_LENGTH_OF_ONE_TASK = 256
 _SPLIT_CYCLE = ["train", "validation", "test", *["train"] * 7]
 
 
 class Pool(NamedTuple):
-    """Problem i has the focus example `foci[i]` of task `task_of[i]`."""
+    """Problem i has the target example `targets[i]` of task `task_of[i]`."""
 
     task_of: Array
-    foci: Array
+    targets: Array
     words: Array  # each task's input tokens, those of shorter examples first; padded with −1
     alphabet_sizes: Array
 
@@ -47,7 +47,7 @@ class Corpus:
         self.alphabet_sizes = [max(1, len(each.alphabet)) for each in data]
 
     def pool(self, sizes: Sizes, split: Split | None) -> Pool:
-        """Several tasks were split already, and a single one is split by focus example.
+        """Several tasks were split already, and a single one is split by target example.
 
         With `split=None` every example that fits the sizes is a problem.
         """
@@ -59,24 +59,24 @@ class Corpus:
             seen = dict.fromkeys(t for e in examples for t in self.table.pairs[e][0])
             kept = [ids[token] for token in seen][: len(row)]
             row[: len(kept)] = kept
-            foci = [example for example in examples if fits(*self.table.pairs[example], sizes)]
+            targets = [example for example in examples if fits(*self.table.pairs[example], sizes)]
             if split and not self._is_divided:
-                foci = [e for i, e in enumerate(foci) if _SPLIT_CYCLE[i % 10] == split]
+                targets = [e for i, e in enumerate(targets) if _SPLIT_CYCLE[i % 10] == split]
             if split:
-                most = _FOCI_PER_LENGTH if self._is_divided else _FOCI_PER_LENGTH_OF_ONE_TASK
-                foci = list(self._thinned(foci, most))
-            problems += [(task, focus) for focus in foci]
+                most = _TARGETS_PER_LENGTH if self._is_divided else _TARGETS_PER_LENGTH_OF_ONE_TASK
+                targets = list(self._thinned(targets, most))
+            problems += [(task, target) for target in targets]
         if not problems:
             raise InputError(
                 f"the task has no {split or 'usable'} example with 1 to {sizes.max_input} input "
                 f"and up to {sizes.max_output} output tokens; add pairs, or raise max_input, "
                 "max_output, max_words and max_literals"
             )
-        task_of, all_foci = np.array(problems).T.copy()
-        return Pool(task_of, all_foci, words, np.array(self.alphabet_sizes))
+        task_of, all_targets = np.array(problems).T.copy()
+        return Pool(task_of, all_targets, words, np.array(self.alphabet_sizes))
 
-    def _thinned(self, foci: list[int], most: int) -> Iterator[int]:
-        for _, group in groupby(foci, lambda example: len(self.table.pairs[example][0])):
+    def _thinned(self, targets: list[int], most: int) -> Iterator[int]:
+        for _, group in groupby(targets, lambda example: len(self.table.pairs[example][0])):
             same_length = list(group)
             yield from same_length[:: -(-len(same_length) // most)]
 

@@ -49,7 +49,7 @@ def relative_reward(rho: float, confirmed: int, examples: int, size: int) -> flo
 
 @jitable
 def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
-    """g · (1 − ρ)⁴, where g is 0 for a rule that confirms its focus alone.
+    """g · (1 − ρ)⁴, where g is 0 for a rule that confirms its target alone.
 
     A failed rule earns 0 too. If memorising paid any more, a learner would stop trying variables.
     """
@@ -58,7 +58,7 @@ def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
 
 @jitable
 def quality(rho: float, confirmed: int) -> float:
-    """What a score compares: the inputs confirmed besides the focus, times (1 − ρ)⁴."""
+    """What a score compares: the inputs confirmed besides the target, times (1 − ρ)⁴."""
     return max(0, confirmed - 1) * math.pow(1 - rho, 4.0)
 
 
@@ -112,7 +112,7 @@ def score(
         rewards[row] += earned
         if confirmed < 2 or rho == 1:  # its `generality` reward is 0
             rewards[row] -= episode.advanced
-        reproduces = episode.written == episode.target_length
+        reproduces = episode.written == episode.wanted_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
         episode.rho, episode.confirmed = rho, confirmed
         episode.ungraded = reproduces and confirmed > 0

@@ -6,13 +6,13 @@ from functools import cached_property
 from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.dynamics import ignoring
 from ggr_gym.envs.rules import problems
+from ggr_gym.envs.rules.action_sets import Bonuses
 from ggr_gym.envs.rules.endless import EndlessTable
-from ggr_gym.envs.rules.pens import Bonuses
 from ggr_gym.envs.rules.problems import Task
 from ggr_gym.envs.rules.reward import choose_reward, score
 from ggr_gym.envs.rules.sizes import Sizes, longest_target
-from ggr_gym.envs.rules.sources import EndlessLanguages, ListedFoci, PairSource
-from ggr_gym.envs.rules.writing import RuleWriting, choose_pen
+from ggr_gym.envs.rules.sources import EndlessLanguages, ListedTargets, PairSource
+from ggr_gym.envs.rules.writing import RuleWriting, choose_action_set
 from ggr_gym.errors import require_positive
 from ggr_gym.tasks.task import Split
 from ggr_gym.text import Tokenization
@@ -63,7 +63,7 @@ class RuleSearch(RuleWriting):
             pairs = 3 if cursor and hints else 8
         longest = longest_target(task, max_input, max_output)
         sizes = Sizes(*longest, max_variables, max_symbols, max_words, max_literals, pairs)
-        pen = choose_pen(
+        action_set = choose_action_set(
             sizes.checked(),
             classes,
             Bonuses(hint_reward, progress_reward),
@@ -91,11 +91,11 @@ class RuleSearch(RuleWriting):
             source = EndlessLanguages(size, table)
         else:
             corpus = problems.load(problems.tokenized(task, tokens), split, grammars, noise)
-            source = ListedFoci(size, corpus.table, corpus.pool(sizes, split))
+            source = ListedTargets(size, corpus.table, corpus.pool(sizes, split))
         paid = choose_reward(reward, beta, sizes, source.table.longest)
-        super().__init__(size, source, pen, beta)
-        data = self.table.examples, self.table.tasks, self.pool.alphabet_sizes, pen.members
-        self._pay = Bound(score, *data, paid, pen.episodes, self.trial, self.reward)
+        super().__init__(size, source, action_set, beta)
+        data = self.table.examples, self.table.tasks, self.pool.alphabet_sizes, action_set.members
+        self._pay = Bound(score, *data, paid, action_set.episodes, self.trial, self.reward)
 
         self._note_effects(task, hints, withheld)
         if task != "endless":
@@ -105,19 +105,19 @@ class RuleSearch(RuleWriting):
     @property
     def metrics(self) -> dict[str, Array]:
         names = "is_success", "confirmed", "err"
-        return self._metrics_in(self.pen.episodes, *names, relative_err="rho")
+        return self._metrics_in(self.action_set.episodes, *names, relative_err="rho")
 
     def start(self, rows: Array, problems: Array) -> None:
         self.source.deal(rows, problems)
-        self.pen.show_choices()
+        self.action_set.show_choices()
 
     def step(self, actions: Array) -> None:
-        self.pen.chosen[:] = actions
-        if self.pen.move():
+        self.action_set.chosen[:] = actions
+        if self.action_set.move():
             may_score = self._pay()
             if may_score and self.conventions.scored:
                 self._grade()
-        self.pen.show_choices()
+        self.action_set.show_choices()
 
     @cached_property
     def _grade(self) -> Callable[[], object]:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ggr_gym.compilation.kernels import Array, Bound
 from ggr_gym.envs.rules import grading
+from ggr_gym.envs.rules.action_sets import ActionSet
 from ggr_gym.envs.rules.endless import EndlessTable
-from ggr_gym.envs.rules.pens import Pen
 from ggr_gym.envs.rules.problems import Pool
 from ggr_gym.envs.sources import EndlessSource, Pooled, Source
 from ggr_gym.errors import InputError
@@ -19,8 +19,8 @@ from ggr_gym.rules.engine.table import MISSING, Table
 class PairSource(Source):
     table: Table
     pool: Pool
-    pen: Pen
-    """The batch's. A source that deals a focus begins the rule about it."""
+    action_set: ActionSet
+    """The batch's. A source that deals a target begins the rule about it."""
 
     @abstractmethod
     def grader(self, dynamics: Any) -> Callable[[], object]:
@@ -45,25 +45,25 @@ class ListedLanguages(Pooled, PairSource):
         return self.table.pairs, self.table.tasks, *self.pool
 
     def grader(self, dynamics: Any) -> Bound:
-        return Bound(grading.against_the_expert, dynamics.search, self.pen.episodes)
+        return Bound(grading.against_the_expert, dynamics.search, self.action_set.episodes)
 
 
-class ListedFoci(ListedLanguages):
-    """A problem is a focus of the pool."""
+class ListedTargets(ListedLanguages):
+    """A problem is a target of the pool."""
 
     def __init__(self, size: int, table: Table, pool: Pool) -> None:
-        super().__init__(size, len(pool.foci), table, pool)
+        super().__init__(size, len(pool.targets), table, pool)
 
     def deal(self, rows: Array, problems: Array) -> Array:
-        self.pen.begin(rows, problems)
+        self.action_set.begin(rows, problems)
         return super().deal(rows, problems)
 
 
 class EndlessLanguages(EndlessSource, PairSource):
-    """A problem is a random grammar's pairs, and a first focus among them. It needs the cursor."""
+    """A problem is a random grammar's pairs, and a first target among them. It needs the cursor."""
 
     table: EndlessTable
-    pen: Any
+    action_set: Any
 
     def __init__(self, size: int, table: EndlessTable) -> None:
         super().__init__(size)
@@ -72,12 +72,14 @@ class EndlessLanguages(EndlessSource, PairSource):
         self.run_length = table.run_length
 
     def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        self.table.deal(self.pen.board, rows, slots, problems)
+        self.table.deal(self.action_set.board, rows, slots, problems)
 
     def grader(self, dynamics: Any) -> Bound:
-        table, pen = self.table, self.pen
-        data = table.languages, table.examples, table.tasks, pen.members
-        return Bound(grading.against_the_truth, *data, dynamics.beta, dynamics.trial, pen.episodes)
+        table, action_set = self.table, self.action_set
+        data = table.languages, table.examples, table.tasks, action_set.members
+        return Bound(
+            grading.against_the_truth, *data, dynamics.beta, dynamics.trial, action_set.episodes
+        )
 
     def hidden_rules(self, row: int) -> Array:
         languages = self.table.languages
@@ -85,10 +87,10 @@ class EndlessLanguages(EndlessSource, PairSource):
         return np.asarray(languages.rules[slot, : languages.slots[slot].rules])
 
     def point_at_slot(self, row: int) -> None:
-        episode, slot = self.pen.episodes[row], self.slots[row]
+        episode, slot = self.action_set.episodes[row], self.slots[row]
         if episode.task != slot:
             shift = self.table.tasks[slot].first - self.table.tasks[episode.task].first
             episode.task = slot
-            episode.focus += shift
+            episode.target += shift
             episode.shown += shift
             episode.callees[episode.callees != MISSING] += shift

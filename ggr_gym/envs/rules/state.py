@@ -26,15 +26,15 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         max_output=int,
         # The problem.
         task=int,  # also the root of its trie
-        focus=int,
-        length=int,  # of the focus's input
-        target_length=int,  # of its output
+        target=int,
+        length=int,  # of the target's input
+        wanted_length=int,  # of its output
         # Progress.
         read=int,  # tokens of the input that the pattern covers
         symbols=int,  # on the right side
         call_symbols=int,  # in the open call
         call_nests=bool,  # that call holds another
-        call_tokens=int,  # in that call's input, for the focus
+        call_tokens=int,  # in that call's input, for the target
         call_node=int,  # where that input leads in the trie
         written=int,  # tokens of the output reproduced so far, or MISSING after a mismatch
         piece_count=int,
@@ -59,17 +59,17 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         best=float,  # its quality
         aim=("i1", LARGEST.max_input),  # its verb for each input token
         shown_count=int,
-        shown=("i4", LARGEST.pairs),  # the examples shown beside the focus
+        shown=("i4", LARGEST.pairs),  # the examples shown beside the target
         ranks=("i4", LARGEST.pairs),
         spelled=("i4", LARGEST.pairs),  # the symbols of a call of each, or 0 if that is no call
         callees=("i4", LARGEST.max_variables),  # the example that each variable's value is
         # The rule. Its `codes` are the first of the long fields.
         **rule_fields(),
-        # The focus, the hints, and the actions that take whole spans.
-        pieces=("i4", MAX_PIECES),  # short examples whose output occurs in the focus's output
+        # The target, the hints, and the actions that take whole spans.
+        pieces=("i4", MAX_PIECES),  # short examples whose output occurs in the target's output
         candidates=("i4", MAX_PIECES),  # the pieces that the open call could still become
         text=("i4", LARGEST.max_input + slots),  # the input, then each slot's token
-        target=("i4", LARGEST.max_output),
+        wanted=("i4", LARGEST.max_output),
         call_slots=("i2", LARGEST.max_input),  # the symbols of the open call
         slots=("i4", slots),  # the code of each slot's symbol
         value_start=(int, slots),  # where the tokens that it stands for lie in `text`
@@ -90,7 +90,7 @@ def used_by_cursor(episodes: Array, sizes: Sizes) -> list[Array]:
     """The parts of the records that the cursor reads. They are a tenth of the whole."""
     lengths = {
         "text": sizes.max_input,
-        "target": sizes.max_output,
+        "wanted": sizes.max_output,
         "value_start": sizes.max_variables,
         "value_length": sizes.max_variables,
     }

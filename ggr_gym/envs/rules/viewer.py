@@ -12,13 +12,13 @@ from ggr_gym.text import Tokens
 
 
 def show(episode: Record, table: Table, rule: Rule) -> str:
-    text, output = table.pairs[episode.focus]
+    text, output = table.pairs[episode.target]
     written = rule_so_far(episode, table, rule)
     return f"input   {spell(text)}\noutput  {spell(output)}\nrule    {written}"
 
 
 def rule_so_far(episode: Record, table: Table, rule: Rule) -> str:
-    if unread := table.pairs[episode.focus][0][episode.read :]:
+    if unread := table.pairs[episode.target][0][episode.read :]:
         return f"{str(rule).removesuffix(') =')} ▸ {spell(unread)})"
     if episode.call_symbols:
         return f"{str(rule)[:-1]} …"
@@ -38,7 +38,7 @@ def describe(
         return f"call pair {index}, {spell(table.pairs[episode.shown[index]][0])}"
     if verb in (items.CALL, items.COPY):
         return f"write {'T({})' if verb == items.CALL else '{}'}".format(f"${variable_name(index)}")
-    text, output = table.pairs[episode.focus]
+    text, output = table.pairs[episode.target]
     if verb == items.WRITE:
         return f"write {write_token(output[episode.written])}"
     if verb == items.GROW:

@@ -13,6 +13,7 @@ from ggr_gym.envs.sketches.generator import (
     FEWEST_WORDS,
     LONGEST_HELD_OUT,
     LONGEST_OUTPUT,
+    MOST_WORDS,
     PAIRS_PER_WORD,
     RandomGrammars,
 )
@@ -90,7 +91,7 @@ class SketchRevising(Threaded):
 
     @staticmethod
     def implied_sizes(arguments: Mapping[str, Any]) -> dict[str, Any]:
-        _, words = size_range("words", arguments["words"], FEWEST_WORDS, 12)
+        _, words = size_range("words", arguments["words"], FEWEST_WORDS, MOST_WORDS)
         pairs = arguments["pairs"]
         require_count("pairs", pairs, FEWEST_WORDS * PAIRS_PER_WORD)
         return {

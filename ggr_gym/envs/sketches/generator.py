@@ -31,7 +31,7 @@ HELD_OUT = 32
 LONGEST_HELD_OUT = 200
 _TEST = SPLITS.index("test")
 _NOVEL = SPLITS.index("novel")
-FEWEST_WORDS = 3
+FEWEST_WORDS, MOST_WORDS = 3, 16
 PAIRS_PER_WORD = 4
 _EXTRA_SYMBOLS = 4  # which only operators write
 _FIRST_USES = (*[table.POSTFIX, table.PREFIX, table.INFIX] * 3, table.PREFIX_PAIR)
@@ -72,7 +72,7 @@ class RandomGrammars(ThreadedSource):
     def __init__(self, size: int, split: str, words: Size, pairs: int, depth: int) -> None:
         super().__init__(size)
         require_choice("split", split, SPLITS)
-        sizes = chance.size_range("words", words, FEWEST_WORDS, 12)
+        sizes = chance.size_range("words", words, FEWEST_WORDS, MOST_WORDS)
         most = sizes[1]
         require_count("pairs", pairs, PAIRS_PER_WORD * most, 256)
         require_count("depth", depth, 1, 4)

@@ -1,4 +1,4 @@
-"""The output that an unseen phrase must have, for a draft to get a whole pair right."""
+"""The output that an unseen phrase must have, for a candidate to get a whole pair right."""
 
 from collections.abc import Iterator
 from itertools import combinations

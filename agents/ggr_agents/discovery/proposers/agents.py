@@ -6,7 +6,7 @@ from typing import Any
 
 from ggr_agents.baselines.enumeration import shortest_rules
 from ggr_agents.discovery.selection import Pair
-from ggr_agents.discovery.settings import FOCI, RULES_PER_FOCUS
+from ggr_agents.discovery.settings import RULES_PER_TARGET, TARGETS
 from ggr_gym import Rule, Transduction
 from ggr_gym.envs.rules.search import RuleSearch
 from ggr_gym.envs.rules.sizes import LARGEST
@@ -15,7 +15,7 @@ from ggr_gym.text import Tokens
 
 Known = Mapping[Tokens, Tokens]
 Writer = Callable[[Sequence[Pair], Known], list[Rule | None]]
-"""Writes rules for the foci, calling on the known phrases. None is an attempt that failed."""
+"""Writes rules for the targets, calling on the known phrases. None is an attempt that failed."""
 _VARIABLES = 5
 _TRIES = 12  # of a player, for each target
 
@@ -24,8 +24,10 @@ def load_writer(agent: PathLike, seed: int) -> Writer:
     return enumerate_rules if agent == "search" else _player(agent, seed)
 
 
-def enumerate_rules(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
-    found = (islice(shortest_rules(*focus, known, _VARIABLES), RULES_PER_FOCUS) for focus in foci)
+def enumerate_rules(targets: Sequence[Pair], known: Known) -> list[Rule | None]:
+    found = (
+        islice(shortest_rules(*target, known, _VARIABLES), RULES_PER_TARGET) for target in targets
+    )
     return [rule for rules in found for rule, _ in rules]
 
 
@@ -37,10 +39,10 @@ def _player(agent: PathLike, seed: int) -> Writer:
     if view["cursor"]:  # it must see the data as it did in training
         view |= player.view("pairs", "max_variables")
 
-    def play(foci: Sequence[Pair], known: Known) -> list[Rule | None]:
+    def play(targets: Sequence[Pair], known: Known) -> list[Rule | None]:
         dynamics = _environment(Transduction.from_pairs(known), view)
-        pairs = (dynamics.table.pairs[example] for example in dynamics.pool.foci.tolist())
-        problems = [number for number, pair in enumerate(pairs) if pair in foci] * _TRIES
+        pairs = (dynamics.table.pairs[example] for example in dynamics.pool.targets.tolist())
+        problems = [number for number, pair in enumerate(pairs) if pair in targets] * _TRIES
         if problems:
             dynamics.play(problems, player.act)
         confirmed = dynamics.metrics["confirmed"]
@@ -63,4 +65,4 @@ def _environment(data: Transduction, view: dict[str, Any]) -> RuleSearch:
     }
     sizes = {name: max(1, min(size, getattr(LARGEST, name))) for name, size in needed.items()}
     arguments = {"max_variables": _VARIABLES, "pairs": 0, **sizes, **view}
-    return RuleSearch(4 * FOCI * _TRIES, data, split=None, **arguments)
+    return RuleSearch(4 * TARGETS * _TRIES, data, split=None, **arguments)

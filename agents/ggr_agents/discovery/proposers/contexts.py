@@ -48,10 +48,10 @@ def alignments(pairs: Sequence[Pair], check_time: Callable[[], None]) -> Iterato
     yield align_backwards(pairs, check_time)
 
 
-def draft(
+def candidate(
     aligned: Sequence[Aligned], selection: Selection, rng: random.Random, reach: float
 ) -> Rules:
-    """Empty if it becomes clear that the draft would cost more than `reach`."""
+    """Empty if it becomes clear that the candidate would cost more than `reach`."""
     if len(aligned) < settings.MOSTLY * len(selection.pairs):
         return ()
     marks = Marks.beside({token for pair in selection.pairs for side in pair for token in side})

@@ -1,4 +1,4 @@
-"""Small changes to a draft. Each takes the place of a rule or a class, and yields drafts to try."""
+"""Small changes to a grammar. Each takes the place of a rule or a class, and yields candidates."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ import numpy as np
 from ggr_agents.discovery.naming import class_of
 from ggr_agents.discovery.phrases.solving import solved_phrases
 from ggr_agents.discovery.selection import RIGHT, CautiousDeriver, Fit, Rules, Selection
-from ggr_agents.discovery.settings import FOCI, RELIABLE, SIGHTINGS
+from ggr_agents.discovery.settings import RELIABLE, SIGHTINGS, TARGETS
 from ggr_gym import Rule
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.symbols import MAIN, WORD, Call, Item, Symbol, TokenClass, Variable, rewrite
@@ -65,7 +65,7 @@ class Edits:
     def extend(self, place: int) -> Iterator[Rules]:
         """A class gains a token of one of the shortest mistakes."""
         old = self._classes[place]
-        mistakes = self._fit.mistakes[:FOCI]
+        mistakes = self._fit.mistakes[:TARGETS]
         tokens = dict.fromkeys(t for number in mistakes for t in self._selection.pairs[number][0])
         for members in ((*(old.members or ()), token) for token in tokens if token not in old):
             new = class_of(members) if old.name.startswith("{") else TokenClass(old.name, members)

@@ -1,4 +1,4 @@
-"""Drafts for outputs in positional notation, as the digits of a number's name.
+"""Candidates for outputs in positional notation, as the digits of a number's name.
 
 An input is a string of morphemes. Each writes some digits, or nothing, or is a multiplier that adds
 zeros to what stands before it. What the parts write is laid one over the other, aligned at the end:
@@ -25,7 +25,7 @@ _OVERLAY, _TIMES, _DIGIT = map(function, ["Overlay", "Times", "Digit"])
 _X, _Y = Variable("x", WORD, "*"), Variable("y", WORD, "*")
 _A, _B = Variable("a", WORD, ""), Variable("b", WORD, "")
 _LARGEST_BASE, _LONGEST_NUMBER = 16, 15
-_FOCI, _SHORTLIST = 6, 8
+_TARGETS, _SHORTLIST = 6, 8
 
 _Meaning = Tokens | int
 """Digits, or the zeros of a multiplier."""
@@ -62,10 +62,10 @@ class _Learner:
         idle = 0
         fewest = len(pairs)
         while len(fit.mistakes) and idle < settings.PATIENCE:
-            foci = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n], len(pairs[n][1]), n))[
-                :_FOCI
+            targets = sorted(fit.mistakes.tolist(), key=lambda n: (tries[n], len(pairs[n][1]), n))[
+                :_TARGETS
             ]
-            options = [each for focus in foci for each in self._options(lexicon, focus)]
+            options = [each for target in targets for each in self._options(lexicon, target)]
             before = fit
             chosen = lexicon, self._one
             for more, self._one in options:
@@ -75,7 +75,7 @@ class _Learner:
             lexicon, self._one = chosen
             mended = len(before.mistakes) - len(fit.mistakes)
             if mended <= 0:
-                tries.update(foci)
+                tries.update(targets)
             # The first morphemes, the digits and the tens, may each mend only one pair.
             needed = 1 if len(lexicon) < 2 * _LARGEST_BASE else 2
             idle = 0 if mended >= needed and len(fit.mistakes) < fewest else idle + 1
@@ -94,8 +94,8 @@ class _Learner:
                 lexicon = fewer
                 fit = better
 
-    def _options(self, lexicon: _Lexicon, focus: int) -> list[tuple[_Lexicon, Tokens]]:
-        pair = self._selection.pairs[focus]
+    def _options(self, lexicon: _Lexicon, target: int) -> list[tuple[_Lexicon, Tokens]]:
+        pair = self._selection.pairs[target]
         known_one = self._one
         found: list[tuple[_Lexicon, Tokens]] = []
         for morpheme in _gaps(pair[0], lexicon):
@@ -103,7 +103,7 @@ class _Learner:
                 is_bare = isinstance(meaning, int) and pair[0][: len(morpheme)] == morpheme
                 self._one = known_one or (pair[1][:1] if is_bare else ())
                 more = lexicon | {morpheme: meaning}
-                if len(self._selection.mended(self._rules(more), np.array([focus]))):
+                if len(self._selection.mended(self._rules(more), np.array([target]))):
                     found.append((more, self._one))
             if len(found) >= _SHORTLIST:
                 break

@@ -17,9 +17,9 @@ _Shape = tuple[int, int, tuple[int, ...]]
 """Tokens peeled from the front and from the back, and what is written."""
 
 
-def reshapings(focus: Pair, known: Mapping[Tokens, Tokens]) -> Iterator[Rules]:
+def reshapings(target: Pair, known: Mapping[Tokens, Tokens]) -> Iterator[Rules]:
     """Each function that turns the output of the input's longest known span into this one."""
-    text, output = focus
+    text, output = target
     spans = (s for s in combinations(range(len(text) + 1), 2) if 1 < s[1] - s[0] < len(text))
     inner = [(start, end) for start, end in spans if text[start:end] in known]
     if not inner:

@@ -1,4 +1,4 @@
-"""Drafts by annealing a sketch, for a few pairs over a few words."""
+"""Candidates by annealing a sketch, for a few pairs over a few words."""
 
 import random
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from ggr_gym.rules.sketches.table import rules_of
 from ggr_gym.text import Tokens
 
 
-def drafts(selection: Selection, rng: random.Random) -> Iterator[Rules]:
+def candidates(selection: Selection, rng: random.Random) -> Iterator[Rules]:
     """One after each cycle of cooling that found a better sketch."""
     pairs = [pair for pair in selection.pairs if 0 < len(pair[1]) <= LONGEST_OUTPUT]
     words = sorted({token for text, _ in pairs for token in text})

@@ -1,4 +1,4 @@
-"""Drafts of one or two rules that edit a string of characters."""
+"""Candidates of one or two rules that edit a string of characters."""
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.selection import Fit, Pair, Selection
@@ -31,11 +31,11 @@ def _best(examples: Examples, selection: Selection) -> Fit | None:
     if found := one_rule(examples):
         fits.append(selection.fit((*given, found[1])))
     rival = fits[0] if fits else selection.best
-    for rules in repetition.drafts(examples):
+    for rules in repetition.candidates(examples):
         if better := selection.better(given + rules, rival):
             fits.append(rival := better)
     if not found and all(len(fit.mistakes) for fit in fits):
         # Cases can be shorter than a clean-up, but they know only the shapes that were shown.
-        drafts = cleanups.drafts(examples) or [by_cases(examples, selection.check_time)]
-        fits += [selection.fit(given + rules) for rules in drafts if rules]
+        candidates = cleanups.candidates(examples) or [by_cases(examples, selection.check_time)]
+        fits += [selection.fit(given + rules) for rules in candidates if rules]
     return min(fits, key=lambda fit: fit.cost, default=None)

@@ -16,7 +16,7 @@ _WHOLE = Template((0,), (0,))
 _ROOT = 0
 
 
-def drafts(trees: Sequence[Tree], selection: Selection) -> Iterator[Fit]:
+def candidates(trees: Sequence[Tree], selection: Selection) -> Iterator[Fit]:
     """First with one function for all slots. Then with one for each, merged while that pays."""
     slots = _Slots(trees)
     given = selection.given.rules

@@ -35,7 +35,7 @@ _WIDTHS = 2
 _WHOLE = Variable("x", WORD, "*")
 
 
-def drafts(pairs: Examples) -> list[Rules]:
+def candidates(pairs: Examples) -> list[Rules]:
     """Each fits the pairs. Clean-ups that need no edit after them leave no others a place."""
     outputs = tuple(output for _, output in pairs)
     by_result: dict[tuple[str, ...], Rules] = {}

@@ -15,7 +15,7 @@ _SOME, _MORE, _ONE = Variable("x"), Variable("z"), Variable("y", WORD, "")
 _CHANGES, _LONGEST_CHUNK, _PARTS, _COMPARED, _WIDEST = 3, 6, 6, 200, 40
 
 
-def drafts(pairs: Examples) -> Iterator[Rules]:
+def candidates(pairs: Examples) -> Iterator[Rules]:
     """Guesses, most of which fit nothing."""
     for case in (None, *CASES):
         yield from _replacing(pairs, case)

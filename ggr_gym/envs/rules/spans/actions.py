@@ -5,7 +5,7 @@ import numpy as np
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.rules.sizes import Sizes
 
-# These read the focus's input from left to right, and make the pattern.
+# These read the target's input from left to right, and make the pattern.
 KEEP, WORD, PHRASE = 0, 1, 2
 # These write the right side.
 CALL, EXTEND, WRITE, END = 3, 4, 5, 6

@@ -35,7 +35,7 @@ def _as_span_action(examples: Examples, episode: Record, verb: int, index: int) 
         return spans.CALL if is_last else spans.EXTEND, _slot(episode, code, 0, 1)
     if verb == WRITE:
         return spans.WRITE, _slot(
-            episode, episode.target[episode.written], episode.slot_count - 1, -1
+            episode, episode.wanted[episode.written], episode.slot_count - 1, -1
         )
     if verb == MISSING:
         return spans.END, 0

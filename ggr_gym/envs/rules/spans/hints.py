@@ -18,12 +18,12 @@ HINTS = 9
 
 @kernel
 def study(examples: Examples, tasks: Array, episodes: Array, rows: Array) -> None:
-    """Find each focus's pieces: short examples whose output occurs in the focus's output."""
+    """Find each target's pieces: short examples whose output occurs in the target's output."""
     for row in rows:
         episode = episodes[row]
         study_spans(examples, episode)
-        absent = ~examples.rows[episode.focus].output_bits
-        for example in range(tasks[episode.task].first, episode.focus):
+        absent = ~examples.rows[episode.target].output_bits
+        for example in range(tasks[episode.task].first, episode.target):
             piece = examples.rows[example]
             length = piece.middle - piece.start
             if length >= episode.length + episode.equal_length or episode.piece_count == MAX_PIECES:
@@ -59,7 +59,7 @@ def show_hints(
                     hint[SWAPS] = 1 - 1 / _swaps(examples.nodes, episode)
             elif verb == END:
                 hint[KNOWN] = episode.written != MISSING
-                hint[FITS] = episode.written == episode.target_length
+                hint[FITS] = episode.written == episode.wanted_length
             elif verb < END:
                 _hint_symbol(examples, episode, verb, index, hint)
 
@@ -92,7 +92,7 @@ def _hint_span(tokens: Array, rows: Array, episode: Record, end: int, hint: Arra
 
 @jitable
 def _swaps(nodes: Array, episode: Record) -> int:
-    """How many known inputs are the focus with any token in place of the next one."""
+    """How many known inputs are the target with any token in place of the next one."""
     before = nodes[walk(nodes, episode.task, episode.text, 0, episode.read)]
     count = 0
     for node in range(before.children, before.children_end):
@@ -131,7 +131,7 @@ def _hint_symbol(examples: Examples, episode: Record, verb: int, slot: int, hint
     elif verb == CALL:
         node = walk(examples.nodes, episode.call_node, episode.text, start, start + length)
         known = example_at(examples.nodes, node)
-        if known == MISSING or known == episode.focus:
+        if known == MISSING or known == episode.target:
             return
         callee = examples.rows[known]
         length = callee.end - callee.middle
@@ -142,7 +142,7 @@ def _hint_symbol(examples: Examples, episode: Record, verb: int, slot: int, hint
         fits = continues(episode, episode.text, start, length)
     if fits and length:
         hint[FITS] = 1
-        hint[SHARE] = length / (episode.target_length - episode.written)
+        hint[SHARE] = length / (episode.wanted_length - episode.written)
         hint[SIZE] = 1 - 1 / math.sqrt(length)
 
 

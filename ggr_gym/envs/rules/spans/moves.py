@@ -1,8 +1,8 @@
 """Starting a rule, and what each action does to it."""
 
 from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
-from ggr_gym.envs.rules.drafts import add_variable, append, load_focus
 from ggr_gym.envs.rules.evidence import continues
+from ggr_gym.envs.rules.partial_rules import add_variable, append, load_target
 from ggr_gym.envs.rules.problems import Pool
 from ggr_gym.envs.rules.spans.actions import END, EXTEND, KEEP, NARROW, NEST, PHRASE, WRITE
 from ggr_gym.envs.rules.state import EMPTY
@@ -16,20 +16,20 @@ def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems
     for index in range(len(rows)):
         episode = episodes[rows[index]]
         problem = problems[index]
-        load_focus(examples, episode, pool.task_of[problem], pool.foci[problem])
+        load_target(examples, episode, pool.task_of[problem], pool.targets[problem])
         for slot in range(episode.slot_count):
             episode.slots[slot] = EMPTY
             episode.in_pattern[slot] = episode.in_output[slot] = False
 
-        # The words are the focus's input tokens, then the task's others.
+        # The words are the target's input tokens, then the task's others.
         words = episode.max_variables
         literals = words + pool.words.shape[1]
         for position in range(episode.length):
             _offer(episode, words, literals, episode.text[position])
         for word in range(pool.words.shape[1]):
             _offer(episode, words, literals, pool.words[episode.task, word])
-        for position in range(episode.target_length):
-            _offer(episode, literals, episode.slot_count, episode.target[position])
+        for position in range(episode.wanted_length):
+            _offer(episode, literals, episode.slot_count, episode.wanted[position])
 
 
 @jitable
@@ -148,7 +148,7 @@ def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
             return
         _close_call(episode)
         known = example_at(examples.nodes, node)
-        fits = known != MISSING and known != episode.focus
+        fits = known != MISSING and known != episode.target
         if fits:
             callee = examples.rows[known]
             length = callee.end - callee.middle

@@ -1,7 +1,7 @@
 """What an agent sees of the raw problem, and which of its actions are well-formed."""
 
 from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
-from ggr_gym.envs.rules.drafts import copy_names, name_of
+from ggr_gym.envs.rules.partial_rules import copy_names, name_of
 from ggr_gym.envs.rules.spans.actions import (
     CALL,
     END,
@@ -43,7 +43,7 @@ def show_problem(
         for token in range(len(names)):
             names[token] = 0
         for line in range(inputs.shape[1]):
-            offset = (episode.focus - task.first + line * STRIDE) % (task.last - task.first)
+            offset = (episode.target - task.first + line * STRIDE) % (task.last - task.first)
             pair = examples.rows[task.first + offset]
             start, middle, end = pair.start, pair.middle, pair.end
             if middle - start > inputs.shape[2] or end - middle > outputs.shape[2]:

@@ -24,7 +24,7 @@ from ggr_gym.rules.symbols import Assignment, Call, Item, TokenClass, Variable
 
 
 class Planner:
-    """Plans for one focus of the pool."""
+    """Plans for one target of the pool."""
 
     def __init__(self, dynamics: RuleWriting, problem: int) -> None:
         sizes, table = dynamics.sizes, dynamics.table
@@ -40,7 +40,7 @@ class Planner:
         self._sizes = sizes
 
     def plan(self, rule: Rule, assignment: Assignment) -> list[int] | None:
-        """`assignment` turns the pattern into the focus. None if the rule exceeds the spaces."""
+        """`assignment` turns the pattern into the target. None if the rule exceeds the spaces."""
         if len(rule.variables) > self._sizes.max_variables:
             return None
         if rule.size - len(rule.pattern) > self._sizes.max_symbols:

@@ -6,11 +6,11 @@ from ggr_gym.rules.engine.table import Examples
 
 
 @jitable
-def load_focus(examples: Examples, episode: Record, task: int, focus: int) -> None:
+def load_target(examples: Examples, episode: Record, task: int, target: int) -> None:
     """Begin an empty rule about an example."""
     episode.task = task
     episode.call_node = task
-    episode.focus = focus
+    episode.target = target
     episode.read = episode.pattern_end = episode.rule_end = episode.variable_count = 0
     episode.symbols = episode.call_symbols = episode.call_tokens = 0
     episode.written = episode.piece_count = 0
@@ -18,12 +18,12 @@ def load_focus(examples: Examples, episode: Record, task: int, focus: int) -> No
     episode.call_nests = False
     episode.advanced = 0
     episode.changed = True
-    pair = examples.rows[focus]
-    episode.length, episode.target_length = pair.middle - pair.start, pair.end - pair.middle
+    pair = examples.rows[target]
+    episode.length, episode.wanted_length = pair.middle - pair.start, pair.end - pair.middle
     for position in range(episode.length):
         episode.text[position] = examples.tokens[pair.start + position]
-    for position in range(episode.target_length):
-        episode.target[position] = examples.tokens[pair.middle + position]
+    for position in range(episode.wanted_length):
+        episode.wanted[position] = examples.tokens[pair.middle + position]
 
 
 @jitable
@@ -34,7 +34,7 @@ def append(episode: Record, code: int) -> None:
 
 @jitable
 def add_variable(episode: Record, length: int, longest: int, token_class: int) -> None:
-    """Make a variable of the focus's next `length` tokens. It may match up to `longest`."""
+    """Make a variable of the target's next `length` tokens. It may match up to `longest`."""
     slot = episode.variable_count
     episode.slots[slot] = flip(slot)
     episode.value_start[slot] = episode.read

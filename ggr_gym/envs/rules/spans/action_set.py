@@ -1,4 +1,4 @@
-"""The span actions, as a pen."""
+"""The span actions, as an action set."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 
 from ggr_gym.compilation.kernels import Array, Bound, Record
 from ggr_gym.envs.dynamics import Dynamics
-from ggr_gym.envs.rules.pens import Pen
+from ggr_gym.envs.rules.action_sets import ActionSet
 from ggr_gym.envs.rules.problems import Pool
 from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.envs.rules.spans import expert, moves
@@ -33,7 +33,7 @@ from ggr_gym.rules.symbols import TokenClass, variable_name
 from ggr_gym.rules.syntax import write_token
 
 
-class SpanPen(Pen):
+class SpanActionSet(ActionSet):
     """With `nested`, a call may hold another."""
 
     hidden_pairs = 8
@@ -67,11 +67,11 @@ class SpanPen(Pen):
             hinted = self.actions, episodes, mask, seen["hints"]
             self._shows.append(Bound(show_hints, examples, *hinted))
 
-    def begin(self, rows: Array, foci: Array) -> None:
+    def begin(self, rows: Array, targets: Array) -> None:
         examples = self.table.examples
         tasks = self.table.tasks
         seen = self._seen
-        moves.start(examples, self.pool, self.episodes, rows, foci)
+        moves.start(examples, self.pool, self.episodes, rows, targets)
         self._done[rows] = False
         seen["rule"][rows] = 0
         shown = seen["inputs"], seen["outputs"], seen["actions"]
@@ -96,7 +96,7 @@ class SpanPen(Pen):
     def shown_examples(self, row: int) -> list[int]:
         episode = self.episodes[row]
         task = self.table.tasks[episode.task]
-        offsets = episode.focus - task.first + STRIDE * np.arange(1, 1 + self.sizes.pairs)
+        offsets = episode.target - task.first + STRIDE * np.arange(1, 1 + self.sizes.pairs)
         return list((task.first + offsets % (task.last - task.first)).tolist())
 
 
@@ -127,7 +127,7 @@ def _describe(
     if verb in (NEST, SHUT):
         return f"write T(${variable_name(index)}) in a call" if verb == NEST else "close the call"
     if verb <= PHRASE:
-        unread = table.pairs[episode.focus][0][episode.read :]
+        unread = table.pairs[episode.target][0][episode.read :]
         span = spell(unread[: index if verb == PHRASE else 1])
         of_class = f":{classes[index].name}" if verb == WORD else ""
         variable = f"${variable_name(episode.variable_count)}{of_class}"

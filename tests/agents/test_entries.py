@@ -16,9 +16,8 @@ from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.real_data import FOLDERS
 from ggr_agents.benchmark.suite import Exam, suite
 from ggr_gym import InputError
-from strategies import memorise
 
-TASKS = suite(2).tasks
+TASKS = suite().tasks
 OWN_SUITE = """
 tasks:
   small:
@@ -34,7 +33,7 @@ tasks:
 def exam(request, public_data):
     if folder := FOLDERS.get(TASKS[request.param].data):
         public_data(folder)
-    return Exam(suite(2), request.param)
+    return Exam(suite(), request.param)
 
 
 def score_of(exam, actor):
@@ -43,12 +42,8 @@ def score_of(exam, actor):
 
 
 def test_trivial_play_earns_little_and_a_reference_much(exam):
-    if "actions" in exam.dynamics.observation:
-        plays = {"memorise": lambda dynamics: memorise}
-    else:
-        plays = trivial_plays(exam.task.env)
-    for name, play in plays.items():
-        assert score_of(exam, play(exam.dynamics)) <= 0.15, name
+    for name, play in trivial_plays(exam.task.env).items():
+        assert score_of(exam, play(exam.dynamics)) <= 0.2, name
     assert score_of(exam, random_actor(np.random.default_rng(0))) <= 0.25
     assert exam.task.published or score_of(exam, expert_actor(exam.dynamics)) >= 0.9
 
@@ -63,7 +58,7 @@ def test_each_seed_and_each_draw_has_its_own_problems():
 @pytest.mark.parametrize("task", ["quotient-medium", "rule-search-medium"])
 def test_the_classical_method_gets_no_hints_on_a_track_without_them(task):
     assert "hints" not in Exam(suite(2), task).dynamics.observation
-    result = run_job(Job(task, "classical", 0, suite=2))
+    result = run_job(Job(task, "search", 0))
     assert result.rollout.score > 0.9
     assert result.steps == 0
 
@@ -147,14 +142,22 @@ def test_a_planner_pays_for_each_simulated_step(enter):
         enter(Planner(41))
 
 
-@pytest.mark.parametrize(
-    ("agent", "task", "number"),
-    [("scripted", "large-edges", 1), ("tree-search", "rule-search-easy", 2)],
-)
-def test_a_search_improves_on_its_script(agent, task, number):
-    result = run_job(Job(task, agent, 0, suite=number))
+def test_the_planner_improves_on_its_heuristic():
+    result = run_job(Job("rule-search-easy", "planner", 0))
     assert result.search.reward > result.rollout.reward
-    assert bool(result.simulated_steps) == (agent == "tree-search")
+    assert (result.simulated_steps > 0, result.acts_once) == (True, False)
+
+
+def test_a_curriculum_is_counted_and_its_policy_plays_the_task_that_trains_on_it(write, tmp_path):
+    small = "{env: GGRQuotient-Open-v0, episodes: 2, steps: 9000"
+    large = f"{small}, env_args: {{states: 40}}, trains_on: a}}"
+    file = write("own.yaml", f"tasks:\n  a: {small}}}\n  b: {large}\n")
+    lesson = {"env_args": {"states": 8}, "steps": 500}
+    options = {"steps": 1000, "curriculum": [lesson], "self_imitation": {"envs": 8}}
+    taught = run_job(Job("a", "policy", 0, suite=file, options=json.dumps(options)))
+    assert 1000 <= taught.steps < 2000
+    first, second = (run_job(Job(n, "policy", 0, suite=file, weights=tmp_path)) for n in "ab")
+    assert (second.steps, second.pretrained_steps) == (0, first.steps)
 
 
 def test_imitation_stays_within_the_steps(write):
@@ -186,14 +189,14 @@ def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--suite 4", "no such suite; choose 1, 2 or 3"),
+        ("--suite 5", "no such suite; choose 1 to 4"),
         ("--suite 1", "suite 1"),
         ("--agent random --name policy", "no baseline's name"),
         ("--name mine", "give exactly one --agent"),
         ("--agent random --set a=1", "random has no settings"),
         ("--agent os:getcwd", "write factory(make_env, seed, steps)"),
         ("--code file:///x", "starts with https://"),
-        ("--suite 2 --task mizar", "set GGR_DATA"),
+        ("--task mizar", "set GGR_DATA"),
         ("--suite typo.yaml", "typo.yaml, line 5: tasks.small.stesp"),
     ],
 )

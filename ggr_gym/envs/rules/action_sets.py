@@ -28,7 +28,7 @@ class Bonuses(NamedTuple):
     """Times the share of the target's output that it explains by a variable."""
 
 
-class Pen(ABC):
+class ActionSet(ABC):
     """It writes a rule in each row of a batch. A row is `done` when its rule is finished."""
 
     actions: Array
@@ -53,8 +53,8 @@ class Pen(ABC):
         self._names = np.zeros(len(table.vocabulary) + 1, dtype=np.int16)
 
     @abstractmethod
-    def begin(self, rows: Array, foci: Array) -> None:
-        """Start a rule in each row. `foci` are places in the pool."""
+    def begin(self, rows: Array, targets: Array) -> None:
+        """Start a rule in each row. `targets` are places in the pool."""
 
     @abstractmethod
     def move(self) -> bool:
@@ -72,21 +72,21 @@ class Pen(ABC):
 
     @abstractmethod
     def shown_examples(self, row: int) -> list[int]:
-        """Those that the observation shows beside the focus."""
+        """Those that the observation shows beside the target."""
 
     def listing(self, row: int) -> list[str]:
         """Lines about what the actions refer to."""
         return []
 
     def sources(self, row: int) -> list[int]:
-        """What wrote each token of the focus's output, where that is kept."""
+        """What wrote each token of the target's output, where that is kept."""
         return []
 
     def episode_arrays(self) -> list[Array]:
         return [self.episodes]
 
 
-class CursorPen(Pen):
+class CursorActionSet(ActionSet):
     """Few actions, which move over one token or item at a time."""
 
     def __init__(
@@ -98,7 +98,7 @@ class CursorPen(Pen):
         withheld: float,
         bonuses: Bonuses,
     ) -> None:
-        require_share("withheld", withheld, "the focus's sub-phrases")
+        require_share("withheld", withheld, "the target's sub-phrases")
         require_share("hint_reward", bonuses.hint, "the best reward")
         require_amount("progress_reward", bonuses.progress)
         super().__init__(sizes, classes, equal_length)
@@ -127,8 +127,8 @@ class CursorPen(Pen):
         )
         self._step = Bound(cursor.step, table.examples, self.board, self.chosen)
 
-    def begin(self, rows: Array, foci: Array) -> None:
-        tasks, examples = self.pool.task_of[foci], self.pool.foci[foci]
+    def begin(self, rows: Array, targets: Array) -> None:
+        tasks, examples = self.pool.task_of[targets], self.pool.targets[targets]
         cursor.begin_all(self.table.examples, self.table.tasks, self.board, rows, tasks, examples)
 
     def move(self) -> bool:

@@ -1,0 +1,206 @@
+"""The ways to a grammar. Each offers candidates to the selection, which keeps the shortest.
+
+A strategy is a function of a `Trial`. None leaves anything for another, but a better grammar.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz.distance import Levenshtein
+
+from ggr_agents.cascades.files import as_grammar
+from ggr_agents.cascades.law_search import LawSearch
+from ggr_agents.discovery import settings
+from ggr_agents.discovery.naming import class_of, function
+from ggr_agents.discovery.phrases.harmony import Harmony, harmony_of
+from ggr_agents.discovery.phrases.lexicon import copied_tokens
+from ggr_agents.discovery.phrases.linking import Tree
+from ggr_agents.discovery.phrases.terms import Notation, notation_of
+from ggr_agents.discovery.phrases.trees import parse, phrases_of
+from ggr_agents.discovery.proposers import contexts, numerals, sketching, string_edits, templates
+from ggr_agents.discovery.refining import Ledger, polish, refine
+from ggr_agents.discovery.selection import Fit, Rules, Selection
+from ggr_gym import Grammar, Rule
+from ggr_gym.cascades.laws import classes_of
+from ggr_gym.rules.symbols import MAIN, WORD, Call, Variable
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One sample of the pairs, what may be spent on it, and what is inferred from it."""
+
+    selection: Selection
+    ledger: Ledger
+    rng: random.Random
+
+    @property
+    def is_solved(self) -> bool:
+        best = self.selection.best
+        share = 1 / 2 if len(best.rules) <= settings.FEW_RULES else settings.SOLVED
+        return not len(best.mistakes) and best.cost < share * self.selection.listing
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether the best is so short, despite mistakes, that no walk is likely to beat it."""
+        return self.selection.best.cost < settings.SOLVED * self.selection.listing
+
+    @cached_property
+    def trees(self) -> list[Tree]:
+        return parse(self.selection.pairs, self.selection.check_time)
+
+    @cached_property
+    def templates(self) -> Sequence[Fit]:
+        """The candidates that are read off the trees, up to the first that solves the sample."""
+        found = []
+        for fit in templates.candidates(self.trees, self.selection) if self.trees else ():
+            self.ledger.spend(len(fit.rules))
+            is_promising = 2 * fit.cost < self.selection.listing
+            found.append(polish(fit, self.selection) if is_promising else fit)
+            if self.is_solved:
+                break
+        return found
+
+    @cached_property
+    def first_rules(self) -> Rules:
+        """The user's rules, and the guess that a run of copied tokens is its own output."""
+        run = Variable("x", class_of(copied_tokens(self.selection.pairs)))
+        if not run.token_class.members:
+            return self.selection.given.rules
+        return (*self.selection.given.rules, Rule((run,), (run,)))
+
+    def offer(self, rules: Rules) -> None:
+        """After the user's own."""
+        self.ledger.spend(len(rules))
+        self.selection.fit(self.selection.given.rules + rules)
+
+    def refine(self, fit: Fit) -> None:
+        refine(fit, self.selection, self.ledger, self.selection.best.cost)
+
+
+def extend_given(trial: Trial) -> None:
+    """Refine the user's rules."""
+    if rules := trial.selection.given.rules:
+        trial.refine(trial.selection.fit(rules))
+
+
+def from_string_edits(trial: Trial) -> None:
+    """Try the commonest output for every input, and then cut and paste characters."""
+    selection = trial.selection
+    ((usual, _),) = Counter(output for _, output in selection.pairs).most_common(1)
+    selection.better((*selection.given.rules, Rule((Variable("x"),), usual)), selection.best)
+    if string_edits.are_strings(selection.pairs):
+        string_edits.propose(selection)
+
+
+def from_numerals(trial: Trial) -> None:
+    """Read the outputs as numbers in positional notation."""
+    numerals.propose(trial.selection)
+
+
+def from_templates(trial: Trial) -> None:
+    """Read rules off the inferred phrase trees."""
+    selection = trial.selection
+    # The functions may only stand in for a missing rule, so try the candidates without them too.
+    for fit in trial.templates[:-1]:
+        if trial.is_solved and len(fit.rules) < settings.MOSTLY * len(selection.best.rules):
+            refine(fit, selection, trial.ledger, fit.cost)
+
+
+def from_walks(trial: Trial) -> None:
+    """Align the pairs, and learn what each token writes in which context."""
+    selection = trial.selection
+    if trial.is_brief or _walk_to_bare_outputs(trial):
+        return
+    for aligned in contexts.alignments(selection.pairs, selection.check_time):
+        reach = min(selection.best.cost, selection.listing / selection.weight / 2)
+        if rules := contexts.candidate(aligned, selection, trial.rng, reach):
+            trial.offer(rules)
+
+
+def from_sound_laws(trial: Trial) -> None:
+    """Where words mostly stay as they are, start from the cascade that `ggr cascade` finds."""
+    pairs = trial.selection.pairs
+    likeness = sum(Levenshtein.normalized_similarity(*pair) for pair in pairs) / len(pairs)
+    are_words = string_edits.are_strings(pairs) and len(pairs) >= settings.FEW_PAIRS
+    if trial.is_brief or not are_words or likeness < settings.ALIKE:
+        return
+    classes = classes_of(sorted({token for text, output in pairs for token in text + output}), {})
+    words = {text: [output] for text, output in pairs}
+    laws = LawSearch(words, classes, settings.LONGEST_LAW, trial.selection.deadline)
+    laws.run(settings.LAWS)
+    trial.offer(tuple(as_grammar(laws.laws, "characters")))
+
+
+def from_pairs(trial: Trial) -> None:
+    """Grow a grammar from the shortest pairs on."""
+    trial.refine(trial.selection.fit(trial.first_rules))
+
+
+def from_sketches(trial: Trial) -> None:
+    """Anneal a whole grammar at once. This is slow, and is for data that is still far off."""
+    selection = trial.selection
+    if selection.best.cost >= settings.COMPRESSED * selection.listing:
+        for rules in sketching.candidates(selection, trial.rng):
+            trial.offer(rules)
+
+
+def from_mended_templates(trial: Trial) -> None:
+    """Add rules for what the templates get wrong. This is slow, so it waits for its rivals."""
+    selection = trial.selection
+    for fit in sorted(trial.templates, key=lambda each: each.cost):
+        if selection.is_within_reach(fit, selection.best.cost) and not trial.is_solved:
+            trial.refine(polish(fit, selection))
+
+
+def from_phrases(trial: Trial) -> None:
+    """Grow a grammar from the inferred phrases, which then leave again."""
+    ours = trial.selection
+    pairs = {**phrases_of(trial.trees), **dict(ours.pairs)}
+    if len(pairs) > len(ours.pairs) and not ours.is_spent:
+        wider = Selection(pairs.items(), ours.weight, ours.given, ours.deadline)
+        wider.effort = ours.effort
+        rival = ours.best.cost * wider.listing / ours.listing
+        found = refine(wider.fit(trial.first_rules), wider, trial.ledger, rival)
+        trial.refine(ours.fit(found.rules))
+
+
+def _walk_to_bare_outputs(trial: Trial) -> bool:
+    """Leave out what a second step can put back. Returns whether that gave a better grammar."""
+    ours = trial.selection
+    before = ours.best
+    codes: list[Notation | Harmony | None] = [notation_of(ours.pairs), harmony_of(ours.pairs)]
+    for code in filter(None, codes):
+        pairs = [(pair[0], code.bare(pair)) for pair in ours.pairs]
+        bare = Selection(pairs, ours.weight, Grammar([]), ours.deadline)
+        for aligned in contexts.alignments(bare.pairs, bare.check_time):
+            if rules := contexts.candidate(aligned, bare, trial.rng, ours.best.cost):
+                trial.offer(_in_two_steps(rules, code.restoring()))
+    return ours.best is not before
+
+
+def _in_two_steps(first: Rules, second: Rules) -> Rules:
+    """The first rules never call T, and the second are all of one function."""
+    text = Variable("x", WORD, "*")
+    bare = function("Bare")
+    renamed = (Rule(r.pattern, r.output, bare) if r.function == MAIN else r for r in first)
+    return Rule((text,), (Call((Call((text,), bare),), second[0].function),)), *renamed, *second
+
+
+Strategy = Callable[[Trial], None]
+STRATEGIES: tuple[Strategy, ...] = (
+    from_string_edits,
+    extend_given,
+    from_numerals,
+    from_templates,
+    from_walks,
+    from_sound_laws,
+    from_pairs,
+    from_sketches,
+    from_mended_templates,
+    from_phrases,
+)
+AGENT_STRATEGIES: tuple[Strategy, ...] = (extend_given, from_phrases, from_pairs, from_walks)
+"""With a policy, the rules for phrases are left to it."""
