@@ -70,7 +70,7 @@ def sizes(problems: int = 40) -> None:
     header("Id", "Size", "policy", "scripted")
     for env_id, larger in SIZES.items():
         for size in larger:
-            run = partial(evaluate, env=env_id, episodes=problems, env_args=size)
+            run = partial(evaluate, env=env_id, episodes=problems, env_args={**size, "threads": 1})
             found = (run(agent, search=STEPS[env_id][1]) for agent in ("policy", "scripted"))
             shown = ", ".join(f"{name}={value}" for name, value in size.items())
             row(env_id, f"`{shown}`", *(f"{each['score']:.2f}" for each in found))

@@ -58,3 +58,11 @@ def test_a_result_of_each_task_of_each_board_replays(folder):
     assert len(chosen) >= 3
     for result in chosen.values():
         replay(result, suite(result.suite))
+
+
+@pytest.mark.parametrize("env_id", ["GGRQuotient-Open-v0", "GGRCascade-Open-v0"])
+def test_a_config_that_starts_from_an_open_policy_still_trains(ggr, write, env_id):
+    settings = "algorithm: self-imitation\nself_imitation: {envs: 16}\nvalidation: {episodes: 4}"
+    file = write("c.yaml", f"format: 1\nenv: {env_id}\nstart: policy\nsteps: 100\n{settings}")
+    first, last = ggr("train", file, "--json").json["validation"]
+    assert last["reward"] > first["reward"] / 2 > 0

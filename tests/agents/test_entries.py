@@ -33,7 +33,11 @@ tasks:
 def exam(request, public_data):
     if folder := FOLDERS.get(TASKS[request.param].data):
         public_data(folder)
-    return Exam(suite(), request.param)
+    of = suite().model_copy(deep=True)
+    task = of.tasks[request.param]
+    if task.seconds:  # their episodes are long
+        of.tasks[request.param] = task.model_copy(update={"episodes": 12})
+    return Exam(of, request.param)
 
 
 def score_of(exam, actor):

@@ -1,5 +1,6 @@
 """Scoring an agent on the problems of a split."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -19,6 +20,7 @@ from ggr_gym.errors import InputError, require_count
 from ggr_gym.files import PathLike
 
 BATCH = 256
+_MOST_THREADS = 8
 Player = Callable[[Array], Array]
 """Plays these problems in the first rows of a batch, and returns their total rewards."""
 
@@ -76,7 +78,8 @@ def evaluate(
 
     def play_plans(problems: Array) -> Array:
         player.play(dynamics, problems)
-        batch_of = partial(make_dynamics, env, **arguments)
+        threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        batch_of = partial(make_dynamics, env, **{"threads": threads, **arguments})
         plans, steps = in_batches(player.plan_batch, batch_of, problems, search, dynamics.played)
         simulated.append(steps)
         return dynamics.replay(problems, plans)

@@ -98,7 +98,7 @@ def _forward(network: Any, arrays: Observation, batch: dict[str, Tensor]) -> Any
 
 def _loss(logits: Tensor, values: Tensor, batch: dict[str, Tensor]) -> Tensor:
     mistakes = nn.functional.cross_entropy(
-        logits.masked_fill(batch["mask"] == 0, _MASKED), batch["action"]
+        logits.clamp(min=_MASKED).masked_fill(batch["mask"] == 0, _MASKED), batch["action"]
     )
     return mistakes + _VALUE_WEIGHT * nn.functional.smooth_l1_loss(
         values[:, 0], batch["return"].float()

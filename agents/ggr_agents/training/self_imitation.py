@@ -296,7 +296,7 @@ class SelfImitation(BaseAlgorithm):
         observation, legal, targets, visits, _ = batch
         logits = self._thinker()(observation, problems)
         mask = torch.as_tensor(legal, device=self.device)
-        logs = logits.masked_fill(~mask, _MASKED).log_softmax(1)
+        logs = logits.clamp(min=_MASKED).masked_fill(~mask, _MASKED).log_softmax(1)
         shares = logs.new_tensor(visits / visits.sum())
         entropy = -(logs.exp() * logs).sum(1) @ shares
         surprise = -(logs * logs.new_tensor(targets / visits.sum())).sum()

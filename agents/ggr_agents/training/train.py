@@ -68,6 +68,8 @@ def train(
         notify(f"{out} has finished its {config.steps:,} steps; raise --steps to train it further")
     if not resume:
         folder.check_free(overwrite)
+    if config.start and not checkpoint:
+        config = _with_network_of_start(config, config.start)
     with nullcontext() if resume else refusing_idle_arguments():
         batch = training_batch(config, config.env, config.env_args)
     model, network = new_model(config, batch)
@@ -98,6 +100,14 @@ def train(
     finally:
         logger.close()
     return recorder.results
+
+
+def _with_network_of_start(config: Config, start: str) -> Config:
+    """Unless the config names one itself."""
+    theirs = load_policy(start, config.env).config.network
+    if "name" not in theirs:
+        return config
+    return config.model_copy(update={"network": {"name": theirs["name"], **config.network}})
 
 
 def _start_from(network: nn.Module, start: str, env_id: str) -> None:

@@ -88,10 +88,10 @@ tasks:
     simulations: 4500
     seconds: 10
   quotient-challenge:
-    about: Learn a DFA of about 64 states from 1,521 labelled strings.
+    about: Learn a DFA of about 80 states from 1,521 labelled strings.
     track: challenge
     env: GGRQuotient-Open-v0
-    env_args: {states: 64, strings: 1521}
+    env_args: {states: 80, strings: 1521}
     trains_on: quotient-open
     steps: 10000000
     episodes: 20
