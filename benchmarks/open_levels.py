@@ -153,7 +153,7 @@ def budgets(out: Path = Path("runs/budgets.json"), problems: int = 60) -> None:
 @app.command()
 def plot(out: Path = Path("runs/budgets.json"), image: Path = Path("docs/images/open.png")) -> None:
     figure = Figure(figsize=(5, 7.5), layout="constrained")
-    grid = figure.subplots(len(OPEN_IDS), 2, sharey=True)
+    grid = figure.subplots(len(OPEN_IDS), 2, sharex="col", sharey=True)
     for pair, (env_id, points) in zip(grid, json.loads(out.read_text()).items(), strict=True):
         for axes, column, unit in zip(pair, (1, 2), ("states", "seconds"), strict=True):
             for name in dict.fromkeys(each[0] for each in points):
