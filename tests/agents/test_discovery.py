@@ -28,7 +28,7 @@ def test_the_shipped_policy_solves_a_language_with_every_token_renamed(name):
     assert (found.train_accuracy, found.grammar.accuracy(test.pairs)) == (1, 1)
 
 
-@pytest.mark.parametrize("agent", ["policy", "search"])
+@pytest.mark.parametrize("agent", [pytest.param("policy", marks=pytest.mark.slow), "search"])
 def test_random_grammars_are_recovered(agent):
     languages = [random_language(index, "validation") for index in range(10)]
     found = [discover(each.train, agent) for each in languages]

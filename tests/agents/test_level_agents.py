@@ -11,10 +11,11 @@ from sb3_contrib import MaskablePPO
 
 from ggr_agents import load_agent
 from ggr_agents.acting.evaluation import evaluate
+from ggr_agents.benchmark.suite import suite
 from ggr_agents.networks import build_network
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import agents_of
-from ggr_agents.records.config import built_in_configs, load_config
+from ggr_agents.records.config import Config, built_in_configs, load_config
 from ggr_agents.training import GGRPolicy, SB3VecEnv, imitation
 from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
 from ggr_gym import InputError
@@ -35,10 +36,10 @@ HARD_FLOORS = {
 
 def documented(env_id):
     """The mean score of each agent on a level, from the manual's tables."""
-    family, level, _ = env_id.removeprefix("GGR").split("-")
+    (task,) = (name for name, each in suite().tasks.items() if each.env == env_id)
     page = (Path(__file__).parents[2] / "docs/results/levels.md").read_text()
-    table = page[page.index(f"| {level} | random") :].splitlines()
-    row = next(line for line in table if line.startswith(f"| {family} |"))
+    table = next(each for each in page.split("\n\n") if f"`{task}`" in each).splitlines()
+    row = next(line for line in table if f"`{task}`" in line)
     cells = zip(table[0].split("|")[2:-1], row.split("|")[2:-1], strict=True)
     return {agent.strip(): float(cell.split()[0]) for agent, cell in cells}
 
@@ -51,7 +52,7 @@ def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
     played = evaluate("policy", env_id, episodes=256)["score"]
     assert played >= max(floors[0], stated["policy"] - 0.06)
     searched = evaluate("search", env_id, episodes=48)["score"]
-    assert searched >= max(floors[1], stated["classical"] - 0.13)
+    assert searched >= max(floors[1], stated["search"] - 0.13)
 
 
 @pytest.mark.parametrize("env_id", [each for each in LEVEL_IDS if "Medium" in each])
@@ -87,7 +88,7 @@ def test_ggr_policy_trains_saves_and_loads_in_a_users_script(env_id, tmp_path):
     seen, masks = envs.reset(), envs.action_masks()
     actions = [m.predict(seen, action_masks=masks, deterministic=True)[0] for m in (model, loaded)]
     assert actions[0].tolist() == actions[1].tolist()
-    expected = build_network(load_config(agents_of(env_id).config))
+    expected = build_network(Config(env=env_id))
     assert type(loaded.policy.mlp_extractor.network) is type(expected)
 
 

@@ -14,6 +14,7 @@ Scores = Array | tuple[Array, Array]
 each action or as a column: it counts at this step, and is not carried further."""
 Scorer = Callable[[Seen, Array], Scores]
 _CHOICES_ASKED = 3
+_REWARD_WEIGHT = 2.0  # the order of choices says nothing of how well an episode is going
 
 
 @dataclass(eq=False)
@@ -28,6 +29,7 @@ class Scoring:
             the end of an episode.
         interval: The beam branches at every so many steps. In between, each of its episodes takes
             its own best action, so that they stay apart.
+        reward_weight: How much an episode's reward so far counts beside its scores.
     """
 
     scores: Scorer
@@ -35,6 +37,7 @@ class Scoring:
     keys: list[str] | None = None
     noise: float = 0.0
     interval: int = 1
+    reward_weight: float = 0.0
 
     def __call__(self, observation: Seen, mask: Array) -> Array:
         if self.act:
@@ -47,7 +50,7 @@ def scoring(actor: Actor) -> Scoring:
     """Any actor's scores. Those of a plain function come from the order of its choices."""
     if isinstance(actor, Scoring):
         return actor
-    return Scoring(partial(_by_choices, actor), actor)
+    return Scoring(partial(_by_choices, actor), actor, reward_weight=_REWARD_WEIGHT)
 
 
 def with_outlook(scores: Scores) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from ggr_agents.planning.beam import Beam, Path
-from ggr_agents.planning.scoring import scoring
+from ggr_agents.planning.scoring import scoring, with_outlook
 from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics
@@ -151,7 +151,9 @@ def _pass(
     while len(beam.rows):
         seen, mask = simulator.observe(beam.rows, guide.keys)
         cooled = noise * np.maximum(0, 1 - len(beam.levels) / (_COLD * lengths[beam.problems]))
-        candidates = beam.candidates(guide.scores(seen, mask), mask, cooled, guide.interval)
+        scores, outlook = with_outlook(guide.scores(seen, mask))
+        outlook = outlook + guide.reward_weight * beam.totals[beam.rows, None]
+        candidates = beam.candidates((scores, outlook), mask, cooled, guide.interval)
         widths = _widths(simulator.steps_left, lengths, len(beam.levels))
         beam.advance(candidates, np.minimum(widths, simulator.width))
     return beam
