@@ -24,18 +24,18 @@ from ggr_agents.cascades.beam import CascadeSearch
 from ggr_agents.cascades.finding import applied, find_cascade
 from ggr_agents.cascades.ranking import merits
 from ggr_agents.discovery import discover
-from ggr_agents.merging.smaller import smaller_acceptor
+from ggr_agents.merging.labels import smaller_acceptor
 from ggr_agents.planning.search import in_batches
 from ggr_agents.records.catalogue import agents_of
 from ggr_gym import Transduction
 from ggr_gym.envs.registry import env_ids, make_dynamics
-from ggr_gym.transducers.acceptors import learn_acceptor
+from ggr_gym.transducers.learning.acceptors import learn_acceptor
 from reporting import header, percent, row
 
 OPEN_IDS = GRAMMARS, DFAS, CASCADES = env_ids("Open")
 SEARCHES = {
     GRAMMARS: ("Annealing", [10_000, 50_000, 200_000, 600_000]),
-    DFAS: ("AcceptorSearch", [1, 8, 64, 512]),
+    DFAS: ("MergeSearch", [1, 8, 64, 512]),
     CASCADES: ("CascadeSearch", [1, 8, 64, 512]),
 }
 """The class behind each `search`, and some values of its argument."""

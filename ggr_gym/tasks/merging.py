@@ -11,9 +11,9 @@ from ggr_gym.formats.machines import is_machine_file, read_machine
 from ggr_gym.formats.pairs import read_pairs
 from ggr_gym.tasks.random_machines import disturb, random_machine, random_traces, unfold
 from ggr_gym.tasks.task import Split, choices, require_path
+from ggr_gym.transducers.learning.ostia import onward_tree
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.minimisation import minimise, normalise
-from ggr_gym.transducers.ostia import onward_tree
 from ggr_gym.transducers.weighted import Trace, Weighted, prefix_tree, weigh, weigh_tree
 from ggr_gym.transduction import Transduction
 

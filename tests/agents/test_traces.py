@@ -9,9 +9,9 @@ from ggr_agents.merging.labels import of_labels
 from ggr_agents.merging.reduction import of_traces
 from ggr_gym import WorkLimitError
 from ggr_gym.tasks.random_machines import random_machine, random_traces
-from ggr_gym.transducers import Transducer, acceptors
-from ggr_gym.transducers.acceptors import learn_acceptor, mislabelled
-from ggr_gym.transducers.walks import learn_walks
+from ggr_gym.transducers import Transducer
+from ggr_gym.transducers.learning import greedy
+from ggr_gym.transducers.learning.acceptors import learn_acceptor, learn_walks, mislabelled
 
 CASES = Path(__file__).parents[1] / "cases/machines"
 
@@ -105,7 +105,7 @@ def test_uniform_strings_keep_the_evidence_of_labels():
 
 
 def test_random_labels_are_refused_at_a_limit_of_work(monkeypatch):
-    monkeypatch.setattr(acceptors, "_MOST_WORK", 10**5)
+    monkeypatch.setattr(greedy, "_MOST_WORK", 10**5)
     rng = random.Random(0)
     labels = {tuple(rng.choices("ab", k=16)): rng.random() < 0.5 for _ in range(2000)}
     with pytest.raises(WorkLimitError, match="check the labels"):

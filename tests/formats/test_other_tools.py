@@ -10,7 +10,7 @@ from aalpy import utils as aalpy
 
 from ggr_gym import InputError
 from ggr_gym.formats.machines import read_machine
-from ggr_gym.transducers.acceptors import learn_acceptor
+from ggr_gym.transducers.learning.acceptors import learn_acceptor
 
 
 def needs(program):

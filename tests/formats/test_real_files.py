@@ -10,7 +10,7 @@ from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.formats.machines import read_machine
 from ggr_gym.formats.pairs import read_pairs
 from ggr_gym.transducers import counterexample
-from ggr_gym.transducers.acceptors import learn_acceptor, mislabelled
+from ggr_gym.transducers.learning.acceptors import learn_acceptor, mislabelled
 from ggr_gym.transducers.operations import without_empty_arcs
 
 TABLES, MACHINES = (Path(__file__).parents[1] / "cases" / name for name in ("tables", "machines"))

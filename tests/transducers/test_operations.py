@@ -18,7 +18,7 @@ from ggr_gym.transducers import (
     quotient,
     relative_err,
 )
-from ggr_gym.transducers.ostia import onward_tree, ostia
+from ggr_gym.transducers.learning.ostia import onward_tree, ostia
 from strategies import machines, outputs, strings
 
 INPUTS = strings(7)

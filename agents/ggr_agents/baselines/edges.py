@@ -37,10 +37,8 @@ def _fill(seen: Observation, mask: Array, noise: float, width: int) -> int:
     unused, _, state, column = seen["status"].astype(int)
     states = int(kept.sum() + unused)
     labels = len(mask) // len(kept)
-    choice = machine_search.posterior(
-        seen["targets"], seen["votes"], kept, noise, float(states), states, width
-    ).argmax()
-    target = kept.argmin() if choice == len(kept) else choice
+    choice = machine_search.posterior(seen, noise, float(states), states, width).argmax()
+    target = choice - 1 if choice else kept.argmin()
     return int(target * labels + seen["votes"][state].reshape(-1, labels)[column].argmax())
 
 

@@ -41,14 +41,11 @@ def _merge(seen: Observation, mask: Array, states: float, width: int) -> int:
     if mask.sum() == 1:
         return int(mask.argmax())
     if is_sample:
-        chances = machine_search.posterior(
-            seen["targets"], seen["votes"], seen["kept"], noise, states, room, width
-        )
-        scores = np.roll(chances, 1)
+        scores = machine_search.posterior(seen, noise, states, room, width)
     else:
         classes = _equivalence_classes(seen["targets"], seen["votes"])
         scores = np.array([0.5, *(classes[:room] == classes[room])])
-    return int(np.where(mask, scores, -1).argmax())
+    return int(np.where(mask, scores, -np.inf).argmax())
 
 
 def _equivalence_classes(targets: Array, votes: Array) -> Array:

@@ -1,21 +1,24 @@
 """From labelled traces to a DFA, by the kind of evidence that suits them."""
 
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ggr_agents.merging.reduction import DIFFERENCES, Difference, Reduction, require_budget
-from ggr_agents.merging.smaller import smaller_acceptor
+from ggr_agents.planning.widening import widths
+from ggr_agents.planning.witness import witnessed
 from ggr_gym import InputError
 from ggr_gym.errors import notify
 from ggr_gym.estimates import Learn, estimate_of, is_clearly_better
 from ggr_gym.text import Tokens
-from ggr_gym.transducers.acceptors import learn_acceptor, mislabelled
+from ggr_gym.transducers.learning import acceptors
+from ggr_gym.transducers.learning.acceptors import Labels, learn_acceptor, learn_walks, mislabelled
+from ggr_gym.transducers.learning.beam import MergeSearch
 from ggr_gym.transducers.machine import Transducer
-from ggr_gym.transducers.walks import learn_walks
 
-Labels = Mapping[Tokens, bool]
 Progress = Callable[[int, int], None]
 _Labelled = tuple[Tokens, bool]
+_BYTES_OF_A_BEAM = 2**29
 
 
 def of_labels(
@@ -56,6 +59,32 @@ def of_labels(
     prefixes = len({text[:end] for text in labels for end in range(len(text) + 1)})
     err = len(wrong) / max(1, _minority(labels))
     return Reduction(machine, prefixes, [], err, differences, 0, estimate, why_not)
+
+
+@witnessed
+def smaller_acceptor(
+    labels: Labels,
+    known: Transducer,
+    seconds: float,
+    on_progress: Progress = lambda done, total: None,
+) -> Transducer:
+    """The smallest DFA that ever wider beams find in this time, or else `known`.
+
+    `on_progress` is told the seconds that have passed, and of how many.
+    """
+    search = MergeSearch(acceptors.of_a_random_dfa(acceptors.tree_of(labels)))
+    search.run(1, acceptors.random_dfa_prior(2))  # so that no compiling counts
+    started = time.perf_counter()
+    deadline = started + seconds
+    for width in widths(deadline, max(1, _BYTES_OF_A_BEAM // search.bytes_each)):
+        prior = acceptors.random_dfa_prior(len(known.states))
+        found = search.run(width, prior, deadline=deadline)
+        if found.is_complete and len(found.kept) < len(known.states):
+            known = acceptors.as_dfa(found.table, found.kept, labels)
+        elif not search.was_full:  # it has seen every DFA that is smaller
+            break
+        on_progress(int(time.perf_counter() - started), int(seconds))
+    return known
 
 
 def _minority(labels: Labels) -> int:

@@ -25,9 +25,9 @@ from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
 from ggr_gym.transducers.forms import merged_states, restored
+from ggr_gym.transducers.learning.ostia import onward_tree, ostia
 from ggr_gym.transducers.machine import State, Transducer, is_special, read_by
 from ggr_gym.transducers.minimisation import equivalent_states, joined, normalise
-from ggr_gym.transducers.ostia import onward_tree, ostia
 from ggr_gym.transducers.weighted import NOWHERE, Trace, prefix_tree
 
 MAX_KEPT = 1_000

@@ -11,8 +11,8 @@ from ggr_gym.envs.chance import Size
 from ggr_gym.envs.drawing import Arrow, draw_graph
 from ggr_gym.envs.threads import Threaded
 from ggr_gym.tasks.task import Split
-from ggr_gym.transducers import hypotheses
-from ggr_gym.transducers.hypotheses import ACCEPTED, NONE, REJECTED
+from ggr_gym.transducers.learning import hypotheses
+from ggr_gym.transducers.learning.hypotheses import ACCEPTED, NONE, REJECTED
 
 _LETTERS = "ab"
 _LABELS = {ACCEPTED: "+", REJECTED: "−", NONE: ""}
@@ -69,7 +69,7 @@ class AcceptorLearning(Threaded):
         return self._metrics_in(self.state.episodes, "is_success", "accuracy", "states")
 
     def new_scratch(self) -> moves.Scratch:
-        trial = hypotheses.new_trial(self.state.tables.shape[1], LETTERS)
+        trial = hypotheses.new_trial(self.state.tables.shape[1])
         return moves.Scratch(trial, np.zeros(self.source.longest, np.int8), np.zeros(1, np.uint64))
 
     def start_some(self, scratch: moves.Scratch, rows: Array, slots: Array) -> None:

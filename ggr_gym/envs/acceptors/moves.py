@@ -8,8 +8,16 @@ from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, re
 from ggr_gym.envs import chance
 from ggr_gym.envs.acceptors import generator
 from ggr_gym.envs.acceptors.generator import HELD_OUT, LETTERS, Problems
-from ggr_gym.transducers import hypotheses
-from ggr_gym.transducers.hypotheses import ACCEPTED, ARCS, LABEL, NONE, RANK, REJECTED, Trial
+from ggr_gym.transducers.learning import hypotheses
+from ggr_gym.transducers.learning.hypotheses import (
+    ACCEPTED,
+    ARCS,
+    LABEL,
+    NONE,
+    RANK,
+    REJECTED,
+    Trial,
+)
 
 OFFERED = 8
 """The heaviest frontier states, among which an action chooses."""
@@ -51,7 +59,10 @@ def new_episodes(size: int) -> Array:
 def start(made: Problems, state: State, trial: Trial, rows: Array, slots: Array) -> None:
     for index, row in enumerate(rows):
         labels = made.labels[slots[index]]
-        hypotheses.plant(state.tables[row], made.strings[slots[index]], labels)
+        size = hypotheses.plant(state.tables[row])
+        for number, label in enumerate(labels):
+            string = made.strings[slots[index], number]
+            size = hypotheses.add_trace(state.tables[row], size, string, label, 1)
         episode = state.episodes[row]
         episode.states = 1
         episode.decided = 0
@@ -108,7 +119,7 @@ def _decide(state: State, trial: Trial, row: int, action: int) -> int:
         hypotheses.keep(table, kept, episode.states, source, letter)
         episode.states += 1
         return 0
-    hypotheses.merge(table, trial, source, letter, kept[choice - 1], True)
+    hypotheses.merge(table, trial, source, letter, kept[choice - 1])
     return int(trial.found[0].agreed[ACCEPTED] + trial.found[0].agreed[REJECTED])
 
 

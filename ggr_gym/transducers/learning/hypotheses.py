@@ -1,14 +1,14 @@
-"""A DFA in the making: some kept states, and behind them what is left of a tree of labelled traces.
+"""A machine in the making: some kept states, and behind them what is left of a tree of traces.
 
 It is one table with a row for each node, so that it is quick to copy. A *frontier* node is one
-that is not kept, and that an arc of a kept state leads to.
+that is not kept, and that an arc of a kept state leads to. Every learner folds with `merge`.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, jitable, records
 
 NONE = -1
 REJECTED, ACCEPTED = 0, 1
@@ -20,6 +20,8 @@ class Trial(NamedTuple):
     """Scratch space, and what the last merge found."""
 
     pending: Array
+    joined: Array
+    """Each node that stays, and the one folded into it. There are `found.overlap` of them."""
     undo: Array
     found: Array  # one record
 
@@ -29,35 +31,35 @@ def new_tables(count: int, nodes: int, letters: int) -> Array:
     return np.zeros((count, nodes, ARCS + letters), dtype)
 
 
-def new_trial(nodes: int, letters: int) -> Trial:
-    return Trial(
-        np.zeros((nodes, 2), np.int64),
-        np.zeros((nodes * (letters + 1) + 1, 3), np.int64),
-        records(1, changes=int, overlap=int, agreed=(int, 2)),
-    )
+def new_trial(nodes: int) -> Trial:
+    """A merge changes an arc or a label at most once for each node."""
+    pending, joined = np.zeros((2, nodes, 2), np.int64)
+    found = records(1, changes=int, overlap=int, agreed=(int, 2))
+    return Trial(pending, joined, np.zeros((2 * nodes, 3), np.int64), found)
 
 
-@kernel
-def plant(table: Array, traces: Array, labels: Array) -> int:
-    """The tree of some traces, with its root kept. Returns the number of nodes.
-
-    A trace is a row of letters from 1, and then zeros.
-    """
+@jitable
+def plant(table: Array) -> int:
+    """Begin a tree, whose root is kept. Returns its number of nodes."""
     _clear(table, 0)
     table[0, RANK] = 0
-    size = 1
-    for index in range(len(traces)):
-        node = 0
-        for letter in traces[index]:
-            if not letter:
-                break
-            if table[node, ARCS + letter - 1] == NONE:
-                _clear(table, size)
-                table[node, ARCS + letter - 1] = size
-                size += 1
-            node = table[node, ARCS + letter - 1]
-            table[node, WEIGHT] += 1
-        table[node, LABEL] = labels[index]
+    return 1
+
+
+@jitable
+def add_trace(table: Array, size: int, trace: Array, label: int, weight: int) -> int:
+    """Its letters count from 1, and zeros may follow. Returns the new number of nodes."""
+    node = 0
+    for letter in trace:
+        if not letter:
+            break
+        if table[node, ARCS + letter - 1] == NONE:
+            _clear(table, size)
+            table[node, ARCS + letter - 1] = size
+            size += 1
+        node = table[node, ARCS + letter - 1]
+        table[node, WEIGHT] += weight
+    table[node, LABEL] = label
     return size
 
 
@@ -69,16 +71,22 @@ def _clear(table: Array, node: int) -> None:
 
 
 @jitable
+def is_frontier(table: Array, node: int) -> bool:
+    """For the target of a kept state's arc."""
+    return bool(node != NONE and table[node, RANK] == NONE and table[node, WEIGHT] > 0)
+
+
+@jitable
 def heaviest(table: Array, kept: Array, frontier: Array) -> int:
     """Fill `frontier` with the state and letter that lead to the heaviest frontier nodes.
 
-    Returns how many there are.
+    Returns how many there are. A node with no weight needs no decision.
     """
     count = 0
     for state in range(len(kept)):
         for letter in range(table.shape[1] - ARCS):
             node = table[kept[state], ARCS + letter]
-            if node == NONE or table[node, RANK] != NONE:
+            if not is_frontier(table, node):
                 continue
             place = count
             while place and _weight(table, kept, frontier[place - 1]) < table[node, WEIGHT]:
@@ -107,8 +115,8 @@ def keep(table: Array, kept: Array, count: int, source: int, letter: int) -> Non
 
 @jitable
 def fits(table: Array, trial: Trial, source: int, letter: int, target: int) -> bool:
-    """Whether a merge contradicts no label. It is taken back, and `trial.found` describes it."""
-    is_consistent = merge(table, trial, source, letter, target, False)
+    """Whether a merge contradicts no label. It is taken back, and `trial` describes it."""
+    is_consistent = _fold(table, trial, source, letter, target)
     undo = trial.undo
     for change in range(trial.found[0].changes - 1, -1, -1):
         table[undo[change, 0], undo[change, 1]] = undo[change, 2]
@@ -116,7 +124,17 @@ def fits(table: Array, trial: Trial, source: int, letter: int, target: int) -> b
 
 
 @jitable
-def merge(table: Array, trial: Trial, source: int, letter: int, target: int, lasts: bool) -> bool:
+def merge(table: Array, trial: Trial, source: int, letter: int, target: int) -> None:
+    """Make a merge that fits."""
+    _fold(table, trial, source, letter, target)
+    for index in range(trial.found[0].overlap):
+        ours, theirs = trial.joined[index, 0], trial.joined[index, 1]
+        if table[ours, RANK] == NONE:
+            table[ours, WEIGHT] += table[theirs, WEIGHT]
+
+
+@jitable
+def _fold(table: Array, trial: Trial, source: int, letter: int, target: int) -> bool:
     """Turn an arc to a kept node, and fold in what lay behind it. False at a contradiction."""
     found = trial.found[0]
     found.changes = found.overlap = found.agreed[REJECTED] = found.agreed[ACCEPTED] = 0
@@ -127,8 +145,8 @@ def merge(table: Array, trial: Trial, source: int, letter: int, target: int, las
     waiting = 1
     while waiting:
         waiting -= 1
-        ours = pending[waiting, 0]
-        theirs = pending[waiting, 1]
+        ours = trial.joined[found.overlap, 0] = pending[waiting, 0]
+        theirs = trial.joined[found.overlap, 1] = pending[waiting, 1]
         found.overlap += 1
         label = table[theirs, LABEL]
         if label != NONE:
@@ -138,8 +156,6 @@ def merge(table: Array, trial: Trial, source: int, letter: int, target: int, las
                 _change(table, trial, ours, LABEL, label)
             else:
                 return False
-        if lasts and table[ours, RANK] == NONE:
-            table[ours, WEIGHT] += table[theirs, WEIGHT]
         for column in range(ARCS, table.shape[1]):
             child = table[theirs, column]
             if child == NONE:

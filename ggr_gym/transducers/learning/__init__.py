@@ -1,0 +1,1 @@
+"""Learning a machine from traces, by merging the states of their tree."""

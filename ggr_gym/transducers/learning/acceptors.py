@@ -1,0 +1,157 @@
+"""From labelled traces to a DFA: by their labels, or as walks of the machine."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+
+from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.errors import WorkLimitError
+from ggr_gym.text import Tokens
+from ggr_gym.transducers.equivalence import shared_prefix
+from ggr_gym.transducers.forms import completed
+from ggr_gym.transducers.learning import hypotheses
+from ggr_gym.transducers.learning.beam import MergeSearch, Prior
+from ggr_gym.transducers.learning.evidence import Sample, by_labels, by_votes, by_walks
+from ggr_gym.transducers.learning.greedy import merge_greedily
+from ggr_gym.transducers.learning.hypotheses import ACCEPTED, ARCS, LABEL, NONE, REJECTED, WEIGHT
+from ggr_gym.transducers.machine import Arc, Form, Transducer
+
+Labels = Mapping[Tokens, bool]
+MAX_STATES = 1_000
+MAX_CELLS = 500_000_000
+"""The nodes of the traces' tree, times the symbols."""
+TRUST = 0.7  # of the evidence, since different states agree more often than luck would have it
+_NOISES = (0.2, 0.1, 0.05, 0.02, 0.005, 0.001)  # chances of a wrong label, each tried in turn
+# For walks, in nats.
+_PRICE_OF_A_STATE = 3.0
+_PRICE_OF_AN_ARC = 2.0
+_HOPELESS = 12.0  # behind the best of the beam
+_WIDEST = 64
+_BYTES_OF_A_BEAM = 2**24
+
+
+def learn_acceptor(
+    labels: Labels,
+    max_wrong: int = 0,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Transducer:
+    """A small complete DFA, by greedy merging. It gives all but `max_wrong` traces their labels.
+
+    `on_progress` is told how many of the tree's nodes have been decided, and of how many.
+    """
+    tree = tree_of(labels)
+
+    def exact(most_states: int) -> Transducer:
+        sample = by_labels(tree, np.ones(2))
+        kept = merge_greedily(sample, most_states, on_progress)
+        return as_dfa(tree, kept, labels)
+
+    def tolerant(noise: float, most_states: int) -> Transducer:
+        votes = tree[:, LABEL, None, None] == [REJECTED, ACCEPTED]
+        sample = by_votes(tree.copy(), votes, _shares(tree), noise)
+        sample.table[:, LABEL] = NONE  # so that no label forbids a merge
+        kept = merge_greedily(sample, most_states, on_progress)
+        sample.table[:, LABEL] = sample.tallies[:, 0].argmax(1)
+        return as_dfa(sample.table, kept, labels)
+
+    fitting: list[Transducer] = []
+    for noise in _NOISES if max_wrong else ():
+        most = min((len(each.states) - 1 for each in fitting), default=MAX_STATES)
+        with suppress(WorkLimitError):
+            machine = tolerant(noise, most)
+            if len(mislabelled(machine, labels)) <= max_wrong:
+                fitting.append(machine)
+    if not fitting:
+        return exact(MAX_STATES)
+    with suppress(WorkLimitError):  # one with no error is better, unless it is larger
+        fitting.append(exact(len(fitting[-1].states)))
+    return fitting[-1]
+
+
+def learn_walks(labels: Labels, widest: int = _WIDEST) -> Transducer:
+    """It accepts a string that takes only arcs that an accepted trace took, and ends as one did.
+
+    The beam is narrower for more traces, which need it less.
+    """
+    tree = tree_of(labels, weighs_rejected=False)
+    children = tree[:, ARCS:]
+    onward = np.where(children == NONE, 0, tree[children, WEIGHT])
+    search = MergeSearch(by_walks(tree, np.column_stack([onward, tree[:, LABEL] == ACCEPTED])))
+    merging = np.append(np.full(MAX_STATES + 1, -_PRICE_OF_AN_ARC), -np.inf)
+    width = min(widest, max(1, _BYTES_OF_A_BEAM // search.bytes_each))
+    found = search.run(width, Prior(merging - _PRICE_OF_A_STATE, merging), _HOPELESS)
+    if not found.is_complete:
+        raise WorkLimitError(f"the DFA passes {MAX_STATES:,} states; check the labels")
+    found.table[:, ARCS:][found.tallies[:, 0, :-1] == 0] = NONE
+    return as_dfa(found.table, found.kept, labels, sink=len(tree))
+
+
+def of_a_random_dfa(tree: Array) -> Sample:
+    """Each label that a merge finds in agreement would be a matter of luck if it were wrong."""
+    return by_labels(tree, -TRUST * np.log(_shares(tree)))
+
+
+def random_dfa_prior(states: int) -> Prior:
+    """An arc leads to each of so many states alike. The search finds only DFAs of fewer."""
+    keeping = np.append(np.log(1 - np.arange(states - 1) / states), [-np.inf] * 2)
+    return Prior(keeping, np.full(states + 1, -math.log(states)))
+
+
+def mislabelled(machine: Transducer, labels: Labels) -> list[Tokens]:
+    return [text for text, label in labels.items() if (machine(text) is not None) != label]
+
+
+def tree_of(labels: Labels, weighs_rejected: bool = True) -> Array:
+    """The table of the traces' tree. Its letters are the tokens in their alphabetical order."""
+    numbers = {token: number for number, token in enumerate(_alphabet(labels), 1)}
+    branches = pairwise([(), *sorted(labels)])
+    nodes = 1 + sum(len(text) - shared_prefix(text, before) for before, text in branches)
+    if nodes * len(numbers) > MAX_CELLS:
+        raise WorkLimitError(
+            f"{nodes:,} prefixes × {len(numbers):,} symbols is over {MAX_CELLS:,}; use fewer traces"
+        )
+    texts = sorted(labels, key=lambda text: (len(text), text))
+    letters = np.array([numbers[token] for text in texts for token in text], np.int64)
+    bounds = np.cumsum([0, *map(len, texts)])
+    verdicts = np.array([labels[text] for text in texts], np.int64)
+    (table,) = hypotheses.new_tables(1, nodes, len(numbers))
+    _plant(table, letters, bounds, verdicts, np.maximum(verdicts, weighs_rejected))
+    return np.asarray(table)
+
+
+def as_dfa(table: Array, kept: Array, labels: Labels, sink: int | None = None) -> Transducer:
+    """An arc that no trace takes leads to the sink, or is a loop if there is none."""
+    states = kept.tolist()
+    alphabet = _alphabet(labels)
+    arcs = [
+        Arc(state, token, (), state if target == NONE else target)
+        for state in states
+        for token, target in zip(alphabet, table[state, ARCS:].tolist(), strict=True)
+        if target != NONE or sink is None
+    ]
+    machine = Transducer(arcs, 0, [state for state in states if table[state, LABEL] == ACCEPTED])
+    if sink is not None:
+        machine = completed(machine, alphabet, sink)
+    machine.form = Form("dfa")
+    return machine
+
+
+def _alphabet(labels: Labels) -> Tokens:
+    return tuple(sorted({token for text in labels for token in text}))
+
+
+def _shares(tree: Array) -> Array:
+    """Of the rejected traces and of the accepted ones."""
+    counts = 1 + np.array([(tree[:, LABEL] == label).sum() for label in (REJECTED, ACCEPTED)])
+    return np.asarray(counts / counts.sum())
+
+
+@kernel
+def _plant(table: Array, letters: Array, bounds: Array, labels: Array, weights: Array) -> None:
+    size = hypotheses.plant(table)
+    for index in range(len(labels)):
+        trace = letters[bounds[index] : bounds[index + 1]]
+        size = hypotheses.add_trace(table, size, trace, labels[index], weights[index])
