@@ -13,10 +13,14 @@ from aalpy.learning_algs import run_RPNI
 from matplotlib.figure import Figure
 
 from ggr_agents.acting.actors import load_player
-from ggr_agents.baselines.merging import evidence_driven, first_fit, play_classical
+from ggr_agents.baselines.common import best_legal
+from ggr_agents.baselines.merging import evidence_driven, play_classical
 from ggr_agents.merging import reduce
-from ggr_gym.envs.dynamics import Actor
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.dynamics import Actor, Seen
+from ggr_gym.envs.machines.folding import IS_CLEAN
 from ggr_gym.envs.machines.merging.dynamics import Quotient
+from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.formats.machines import read_machine
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import random_traces, unfold
@@ -70,6 +74,13 @@ def aalpy_rpni(samples: Sequence[Sequence[Trace]]) -> list[Model]:
         return Transducer(arcs, learned.initial_state)
 
     return list(map(learn, samples))
+
+
+def first_fit(observation: Seen, mask: Array) -> Array:
+    """Merge into the first kept state with no conflict, as RPNI does (Oncina and García 1992)."""
+    scores = 2 * observation["hints"][..., IS_CLEAN]
+    scores[:, KEEP] = 1
+    return best_legal(scores, mask)
 
 
 def merged_by(

@@ -18,7 +18,6 @@ from matplotlib.figure import Figure
 
 from ggr_agents.acting.actors import load
 from ggr_agents.acting.evaluation import evaluate
-from ggr_agents.baselines.trivial import trivial_plays
 from ggr_agents.benchmark.real_data import pbebench
 from ggr_agents.cascades.beam import CascadeSearch
 from ggr_agents.cascades.finding import applied, find_cascade
@@ -47,20 +46,6 @@ SIZES: dict[str, list[dict[str, int]]] = {
     CASCADES: [{"rules": 14}, {"rules": 20, "pairs": 18}, {"rules": 28, "pairs": 24}],
 }
 app = typer.Typer(add_completion=False)
-
-
-@app.command()
-def bounds(problems: int = 300) -> None:
-    """One episode on each test problem."""
-    header("Id", "Trivial", "Expert")
-    for env_id in OPEN_IDS:
-        batch = make_dynamics(env_id, problems, split="test")
-        trivial = []
-        for play in trivial_plays(env_id).values():
-            batch.play(np.arange(problems), play(batch))
-            trivial.append(batch.metrics["score"].mean())
-        expert = evaluate("expert", env_id, episodes=problems)["score"]
-        row(env_id, f"{max(trivial):.2f}", f"{expert:.2f}")
 
 
 @app.command()

@@ -18,7 +18,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.utils import LinearSchedule
 
 from ggr_agents.training import GGRPolicy, SB3VecEnv, SelfImitation
-from ggr_agents.training.stock import stock_actor
+from ggr_agents.training.model import model_actor
 from ggr_gym.envs.registry import make_dynamics
 from reporting import PROBLEMS, header, row, score, spread
 
@@ -67,7 +67,7 @@ def run(out: Path = Path("runs/stock"), only: str = "") -> None:
         file = out / f"{env_id}.{name}.{seed}.json"
         if only in file.name and not file.exists():
             started = time.process_time()
-            actor = stock_actor(train())
+            actor = model_actor(train())
             record = {"minutes": (time.process_time() - started) / 60}
             record["score"] = score(make_dynamics(env_id, PROBLEMS, split="test"), actor, seed)
             file.write_text(json.dumps(record))

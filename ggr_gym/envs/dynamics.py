@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -185,6 +186,15 @@ class Dynamics(ABC):
         if self.conventions.forgiving:
             _forgive(self.mask, actions)
         self.step(actions)
+
+    @contextmanager
+    def holding(self, rows: Array) -> Iterator[None]:
+        """These running rows stand still for a while, by passing for ended."""
+        masks = self.mask[rows]
+        self.done[rows] = True
+        yield
+        self.done[rows] = False
+        self.mask[rows] = masks
 
     def save_row(self, row: int) -> tuple[bytes, ...]:
         return tuple([array[row].tobytes() for array in self._bytes()])

@@ -179,14 +179,12 @@ class Episodes:
     def copy_rows(self, sources: Any, targets: Any) -> tuple[Array, Array]:
         """Returns the rows as two int64 arrays of one length."""
         self.require_started()
-        sources = self._checked_rows("sources", sources)
-        targets = self._checked_rows("targets", targets)
+        sources = checked_rows(sources, self.dynamics.size, "sources")
+        targets = distinct(checked_rows(targets, self.dynamics.size, "targets"))
         if len(sources) == 1:
             sources = sources.repeat(len(targets))
         if len(sources) != len(targets):
             raise InputError(f"give one source, or one for each of the {len(targets)} targets")
-        if np.bincount(targets).max(initial=0) > 1:
-            raise InputError("a row is a target twice; give each target one source")
         self.dynamics.copy_rows(sources, targets)
         counters = self.problems, self._next, self._streams, self._run_left, self._steps
         for array in (*counters, self.truncated):
@@ -211,13 +209,6 @@ class Episodes:
             raise InputError(f"an action is a whole number, not {reprlib.repr(actions)}")
         return given.astype(np.int64)
 
-    def _checked_rows(self, name: str, rows: Any) -> Array:
-        given = np.ravel(rows)
-        size = self.dynamics.size
-        if len(given) and not (given.dtype.kind in "iu" and 0 <= given.min() <= given.max() < size):
-            raise InputError(f"{name} must be rows from 0 to {size - 1}, not {reprlib.repr(rows)}")
-        return given.astype(np.int64)
-
     def _checked_problems(self, problems: Any, least: int) -> Array:
         chosen = np.ravel(problems).tolist()
         size = self.dynamics.size
@@ -239,6 +230,19 @@ class Episodes:
         else:
             self._streams[rows] = _streams(seed, size)[rows]
             self._run_left[rows] = 0
+
+
+def checked_rows(rows: Any, size: int, name: str = "these") -> Array:
+    given = np.ravel(rows)
+    if len(given) and not (given.dtype.kind in "iu" and 0 <= given.min() <= given.max() < size):
+        raise InputError(f"{name} must be rows from 0 to {size - 1}, not {reprlib.repr(rows)}")
+    return given.astype(np.int64)
+
+
+def distinct(rows: Array) -> Array:
+    if np.bincount(rows).max(initial=0) > 1:
+        raise InputError("a row is a target twice; name each once")
+    return rows
 
 
 def _streams(seed: int | None, count: int) -> Array:

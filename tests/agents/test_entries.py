@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from ggr_agents.acting.actors import expert_actor, random_actor
-from ggr_agents.baselines.trivial import trivial_plays
 from ggr_agents.benchmark import verify
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.real_data import FOLDERS
 from ggr_agents.benchmark.suite import Exam, suite
 from ggr_gym import InputError
+from trivial import trivial_plays
 
 TASKS = suite().tasks
 OWN_SUITE = """
@@ -162,6 +162,19 @@ def test_a_curriculum_is_counted_and_its_policy_plays_the_task_that_trains_on_it
     assert 1000 <= taught.steps < 2000
     first, second = (run_job(Job(n, "policy", 0, suite=file, weights=tmp_path)) for n in "ab")
     assert (second.steps, second.pretrained_steps) == (0, first.steps)
+
+
+@pytest.mark.parametrize("name", ["maskable-ppo", "ppo", "dqn"])
+def test_a_stock_agent_trains_for_whole_rollouts(write, name):
+    file = write("own.yaml", OWN_SUITE.replace("1024", "2100"))
+    result = run_job(Job("small", name, 0, suite=file))
+    assert result.steps == (2080 if name == "dqn" else 2048)
+
+
+def test_no_beam_searches_a_task_whose_reward_gives_the_answer(write):
+    file = write("own.yaml", OWN_SUITE.replace("Easy", "Hard").replace("queries: 3", "queries: 1"))
+    result = run_job(Job("small", "planner", 0, suite=file))
+    assert (result.simulated_steps, result.search) == (0, result.rollout)
 
 
 def test_imitation_stays_within_the_steps(write):

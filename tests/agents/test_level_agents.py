@@ -17,9 +17,8 @@ from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Config, built_in_configs, load_config
 from ggr_agents.training import GGRPolicy, SB3VecEnv, imitation
-from ggr_agents.training.stock import STOCK_AGENTS, stock_actor, train_stock
 from ggr_gym import InputError
-from ggr_gym.envs.registry import env_ids, make_dynamics
+from ggr_gym.envs.registry import env_ids
 from strategies import LEVEL_IDS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -129,15 +128,6 @@ def test_a_run_imitates_and_goes_on_with_ppo(ggr):
     assert start["score"] < 0.15 < 0.6 < imitated["score"]
     assert 8000 <= imitated["steps"] < 10_000 <= end["steps"]
     assert ggr("evaluate", run["run"], "--episodes", 64, "--json").json["score"] > 0.6
-
-
-@pytest.mark.parametrize("name", STOCK_AGENTS)
-def test_a_stock_config_trains_and_acts(name):
-    model = train_stock(name, "GGRQuotient-Easy-v0", steps=64)
-    dynamics = make_dynamics("GGRQuotient-Easy-v0", 4)
-    dynamics.play(range(4), stock_actor(model))
-    assert model.num_timesteps >= 64
-    assert all(dynamics.played)
 
 
 def test_a_policy_without_hints_recovers_scan(ggr, tmp_path):

@@ -8,7 +8,7 @@ from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.planning import BatchSimulator, Search
 from ggr_agents.planning.beam import Beam
 from ggr_agents.training import BeamImitation, GGRPolicy, SB3VecEnv
-from ggr_agents.training.stock import stock_actor
+from ggr_agents.training.model import model_actor
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids, make_dynamics
 
@@ -134,14 +134,19 @@ def test_a_shipped_policy_gains_much_from_the_beam(env_id, steps):
     assert searched["score"] > alone["score"] + 0.15
 
 
+def test_the_seed_of_an_evaluation_draws_the_noise_of_its_beams():
+    settings = {"env": "GGRGrammarInduction-Open-v0", "env_args": {"steps": 24}, "episodes": 4}
+    first, again, other = (evaluate("policy", seed=n, search=200, **settings) for n in (0, 0, 1))
+    assert first == again != other
+
+
 def test_beam_imitation_learns_from_reward_and_is_saved_and_loaded(tmp_path):
     def reward(model):
         batch = make_dynamics("GGRCascade-Open-v0", 64, split="test", rules=5)
-        return batch.play(range(64), stock_actor(model)).mean()
+        return batch.play(range(64), model_actor(model)).mean()
 
     envs = SB3VecEnv(gym.make_vec("GGRCascade-Open-v0", 32, rules=5))
-    network = {"network": {"name": "replacement-ranker"}}
-    model = BeamImitation(GGRPolicy, envs, tries=8, batch_size=1, policy_kwargs=network, seed=0)
+    model = BeamImitation(GGRPolicy, envs, tries=8, batch_size=1, seed=0)
     before = reward(model)
     model.learn(12_000).save(tmp_path / "model")
     assert reward(BeamImitation.load(tmp_path / "model")) == reward(model) > max(0.85, before)

@@ -12,7 +12,7 @@ from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import load_config
 from ggr_agents.training import GGRPolicy, SB3VecEnv, SelfImitation, train
 from ggr_agents.training.examples import try_weights
-from ggr_agents.training.stock import stock_actor
+from ggr_agents.training.model import model_actor
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids, make_dynamics
 from ggr_gym.envs.rules import expert
@@ -26,7 +26,7 @@ def view(env_id, rows=32, **arguments):
 
 def score(model, env_id):
     test = make_dynamics(env_id, 200, split="test")
-    test.play(np.arange(200), stock_actor(model))
+    test.play(np.arange(200), model_actor(model))
     return test.metrics["score"].mean()
 
 

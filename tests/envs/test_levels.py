@@ -10,7 +10,6 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from ggr_agents.acting.actors import expert_actor, random_actor
-from ggr_agents.baselines.trivial import trivial_plays
 from ggr_gym import InputError, Transduction
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 from ggr_gym.envs.rules import items
@@ -21,6 +20,7 @@ from ggr_gym.tasks.random_proofs import random_questions
 from ggr_gym.transducers.machine import Arc, Transducer
 from ggr_gym.transducers.minimisation import minimise
 from strategies import LEVEL_IDS
+from trivial import trivial_plays
 
 every_level = pytest.mark.parametrize("env_id", LEVEL_IDS)
 

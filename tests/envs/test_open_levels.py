@@ -10,12 +10,12 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from rapidfuzz.distance import Indel, Levenshtein
 
 from ggr_agents.acting.actors import expert_actor, load, random_actor
-from ggr_agents.baselines.trivial import trivial_plays
 from ggr_agents.cascades.finding import applied
 from ggr_gym import InputError
 from ggr_gym.envs.cascades import moves as cascade_moves
 from ggr_gym.envs.registry import env_ids, make_dynamics
 from ggr_gym.rules.sketches import table
+from trivial import trivial_plays
 
 GRAMMARS, DFAS, CASCADES = env_ids("Open")
 every_level = pytest.mark.parametrize("env_id", env_ids("Open"))

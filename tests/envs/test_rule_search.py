@@ -4,11 +4,19 @@ import pytest
 
 from ggr_agents.acting.actors import random_actor
 from ggr_gym import Rule, Transduction, err_beta
-from ggr_gym.envs.rules.reward import rule_reward
+from ggr_gym.envs.rules.reward import relative_reward
 from ggr_gym.envs.rules.search import RuleSearch
 from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.matching import matcher
+from ggr_gym.rules.error.sums import try_rule
+from ggr_gym.rules.error.tally import relative_error
 from ggr_gym.tasks import language, random_language
+
+
+def rule_reward(data, rule, beta=1.0):
+    """The `relative` reward of any rule, even one that the actions cannot build."""
+    trial, confirmed = try_rule(data.table, rule)
+    return relative_reward(relative_error(trial.tally, beta), confirmed, len(data.pairs), rule.size)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,8 @@ class Agent:
     """In training that came before it was loaded."""
     settings: Mapping[str, Any] = MappingProxyType({})
     pretrained_steps = 0
+    seed = 0
+    """Of the noise in the built-in beam."""
 
     def __init__(self, act: Actor, explore: Actor | None = None) -> None:
         self.act = act
@@ -52,7 +54,7 @@ class Agent:
 
     def plan_batch(self, simulator: BatchSimulator) -> Sequence[Sequence[int] | None]:
         """The same for each problem. By default the agent guides the built-in beam."""
-        return search(simulator, self.act, np.random.default_rng(0))
+        return search(simulator, self.act, np.random.default_rng(self.seed))
 
     def searches(self) -> int:
         """How often its process has called one of the project's searches."""

@@ -74,6 +74,7 @@ def evaluate(
     require_searchable(env, dynamics)
     if isinstance(player, Privileged):
         raise InputError("the expert needs no search; leave it out")
+    player.seed = seed
     simulated = []
 
     def play_plans(problems: Array) -> Array:

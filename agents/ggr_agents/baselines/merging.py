@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ggr_agents.baselines.common import best_legal
 from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.machines.folding import AGREEMENTS, IS_CLEAN, Machines, find, fold, try_fold
@@ -16,21 +17,12 @@ from ggr_gym.transducers.minimisation import equivalent_states
 MAX_GREEDY_STATES = 400
 
 
-def first_fit(observation: Seen, mask: Array) -> Array:
-    """Merge into the first kept state with no conflict. With `order="breadth"` this is RPNI's
-    order (Oncina and García, 1992), which OSTIA shares."""
-    return _best_clean(observation, mask, 1 / np.arange(1, 1 + mask.shape[1]))
-
-
 def evidence_driven(observation: Seen, mask: Array) -> Array:
     """Merge, with no conflict, where most arcs agree (Lang, Pearlmutter and Price, 1998)."""
-    return _best_clean(observation, mask, observation["hints"][..., AGREEMENTS])
-
-
-def _best_clean(observation: Seen, mask: Array, merit: Array) -> Array:
-    scores = np.where(observation["hints"][..., IS_CLEAN], 2 + merit, 0)
+    hints = observation["hints"]
+    scores = np.where(hints[..., IS_CLEAN], 2 + hints[..., AGREEMENTS], 0)
     scores[:, KEEP] = 1
-    return np.asarray(np.where(mask, scores, -1).argmax(axis=1))
+    return best_legal(scores, mask)
 
 
 def play_classical(dynamics: Quotient, problems: Array, queries: int = 1) -> Array:
@@ -60,7 +52,7 @@ def _following(dynamics: Quotient, aims: Array) -> Actor:
         classes = np.take_along_axis(aims[~dynamics.done], states, axis=1)
         scores = 2 * (classes == classes[:, :1])
         scores[:, KEEP] = 1
-        return np.asarray(np.where(mask, scores, -1).argmax(axis=1))
+        return best_legal(scores, mask)
 
     return act
 

@@ -15,8 +15,7 @@ from ggr_agents.records.config import Device
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
-STOCK = ("maskable-ppo", "ppo", "dqn")
-LEARNERS = (*NETWORKS, *STOCK)
+LEARNERS = (*NETWORKS, "maskable-ppo", "ppo", "dqn")
 BASELINES = {
     "random": "takes uniform legal actions.",
     "scripted": "is a hand-written heuristic that does not look ahead.",
@@ -84,23 +83,21 @@ def train_agent(
     settings: Mapping[str, Any] | None = None,
 ) -> Agent:
     """Any agent, trained within the task's steps if it learns. It is given only observations."""
-    env = make_env.env_id
-    steps = make_env.rules.steps
     settings = settings or {}
-    if agent in ("random", *HEURISTICS):
-        return load(agent, env, seed, make_env.arguments())
-    if agent == "planner":
-        planner = load("scripted", env, seed, make_env.arguments())
-        planner.plans_batches = True
-        return planner
-    if agent in LEARNERS or is_run(agent):
+    if agent in ("random", "planner", *HEURISTICS):
+        name = "scripted" if agent == "planner" else agent
+        trained = load(name, make_env.env_id, seed, make_env.arguments())
+        trained.plans_batches = agent == "planner"
+    elif agent in LEARNERS or is_run(agent):
         from ggr_agents.benchmark import learners
 
-        if agent == "self-imitation" or (agent == "policy" and agents_of(env).by_reward):
-            return learners.train_by_reward(make_env, seed, steps, device, settings)
-        if agent == "policy":
-            return learners.train_policy(make_env, seed, steps, device, settings)
         if agent in LEARNERS:
-            return learners.train_stock(agent, make_env, seed, steps, device, settings)
-        return learners.load_run(agent, seed)
-    return Adapted(import_function(agent)(make_env, seed, steps, **settings), agent)
+            train = learners.train_network if agent in NETWORKS else learners.train_stock
+            trained = train(agent, make_env, seed, device, settings)
+        else:
+            trained = learners.load_run(agent, seed)
+    else:
+        factory = import_function(agent)
+        trained = Adapted(factory(make_env, seed, make_env.rules.steps, **settings), agent)
+    trained.seed = seed
+    return trained

@@ -99,7 +99,7 @@ class _Remote(Agent):
     def _simulate(self, method: str, value: Any) -> Any:
         if isinstance(self._simulator, BatchSimulator):
             require_choice("method of the simulator", method, _OF_BATCHES)
-            return getattr(self._simulator, method)(*value)
+            return getattr(self._simulator, method)(*value[0], **value[1])
         if method == "step":
             return self._simulator.step(value)
         if method == "get_state":
@@ -135,7 +135,7 @@ class _RemoteBatchSimulator(_Messenger):
     def __getattr__(self, method: str) -> Any:
         if method not in _OF_BATCHES:
             raise AttributeError(f"the simulator has no attribute {method!r}")
-        return lambda *arguments, **named: self._ask(method, (*arguments, *named.values()))
+        return lambda *arguments, **named: self._ask(method, (arguments, named))
 
 
 class _RemoteSimulator(_Messenger):

@@ -7,6 +7,7 @@ from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.benchmark.suite import Exam
 from ggr_agents.planning.search import in_batches
+from ggr_agents.planning.simulator import is_searchable
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.errors import InputError
@@ -33,8 +34,12 @@ class Played(NamedTuple):
 
 
 def play_exam(agent: Agent, exam: Exam) -> Played:
-    """A search is `queries` episodes, or for a planner the rollout and one plan."""
-    plans = (agent.plans or agent.plans_batches) and exam.task.simulations
+    """A search is `queries` episodes, or for a planner the rollout and one plan.
+
+    An agent that would branch rows does not plan where that reveals the answer.
+    """
+    may_branch = agent.plans_batches and is_searchable(exam.task.env, exam.dynamics)
+    plans = (agent.plans or may_branch) and exam.task.simulations
     queries = 1 if plans else exam.task.queries
     searches = agent.searches()
     rounds: list[Round]
@@ -85,7 +90,7 @@ def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[At
 def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Episodes, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
     budget = exam.task.simulations
-    if agent.plans_batches:
+    if agent.plans_batches and is_searchable(exam.task.env, exam.dynamics):
         return in_batches(agent.plan_batch, exam.batch, exam.problems, budget, rollouts)
     planned = []
     simulated = 0

@@ -14,7 +14,8 @@ from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
 
 Path = tuple[int, ...]
-_TIE = 1e-9
+TIE = 1e-9
+"""Rewards that are so near are equal. Sums in another order differ in their last bits."""
 
 
 class Level(NamedTuple):
@@ -134,7 +135,7 @@ class Beam:
 
     def _note_end(self, row: int, place: int) -> None:
         problem = int(row) // self._simulator.width
-        if self.totals[row] > self.rewards[problem] + _TIE:
+        if self.totals[row] > self.rewards[problem] + TIE:
             self.rewards[problem] = self.totals[row]
             self._ends[problem] = len(self.levels), place
 

@@ -5,8 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
-from ggr_agents.planning.beam import Beam, Path
-from ggr_agents.planning.scoring import scoring, with_outlook
+from ggr_agents.planning.beam import TIE, Beam, Path
+from ggr_agents.planning.scoring import Scoring, scoring, with_outlook
 from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics
@@ -112,15 +112,16 @@ def in_batches(
 def search(simulator: BatchSimulator, actor: Actor, rng: np.random.Generator) -> list[Path]:
     """For each problem, the best episode that was finished. It is empty if none was."""
     count = len(simulator.steps_left)
-    beam = _alone(simulator, actor, rng)
+    guide = scoring(actor)
+    beam = _alone(simulator, guide, rng)
     plans = [beam.path(problem) for problem in range(count)]
     rewards = beam.rewards
     lengths = np.array([len(plan) for plan in plans])
     is_open = lengths > 0
-    noise = scoring(actor).noise
+    noise = guide.noise
     while (is_open := is_open & (simulator.steps_left >= _NARROWEST * lengths)).any():
-        beam = _pass(simulator, actor, np.flatnonzero(is_open), lengths, noise, rng)
-        for problem in np.flatnonzero(beam.rewards > rewards + 1e-9).tolist():
+        beam = _pass(simulator, guide, np.flatnonzero(is_open), lengths, noise, rng)
+        for problem in np.flatnonzero(beam.rewards > rewards + TIE).tolist():
             plans[problem] = beam.path(problem)
         rewards = np.maximum(rewards, beam.rewards)
         is_open &= beam.was_full
@@ -128,11 +129,11 @@ def search(simulator: BatchSimulator, actor: Actor, rng: np.random.Generator) ->
     return plans
 
 
-def _alone(simulator: BatchSimulator, actor: Actor, rng: np.random.Generator) -> Beam:
+def _alone(simulator: BatchSimulator, guide: Scoring, rng: np.random.Generator) -> Beam:
     beam = Beam(simulator, np.arange(len(simulator.steps_left)), rng)
     while len(beam.rows):
-        seen, mask = simulator.observe(beam.rows, scoring(actor).keys)
-        is_chosen = np.arange(mask.shape[1]) == np.asarray(actor(seen, mask))[:, None]
+        seen, mask = simulator.observe(beam.rows, guide.keys)
+        is_chosen = np.arange(mask.shape[1]) == np.asarray(guide(seen, mask))[:, None]
         widths = np.minimum(1, simulator.steps_left)
         beam.advance(beam.candidates(np.zeros(mask.shape), is_chosen), widths)
     return beam
@@ -140,13 +141,12 @@ def _alone(simulator: BatchSimulator, actor: Actor, rng: np.random.Generator) ->
 
 def _pass(
     simulator: BatchSimulator,
-    actor: Actor,
+    guide: Scoring,
     problems: Array,
     lengths: Array,
     noise: float,
     rng: np.random.Generator,
 ) -> Beam:
-    guide = scoring(actor)
     beam = Beam(simulator, problems, rng)
     while len(beam.rows):
         seen, mask = simulator.observe(beam.rows, guide.keys)

@@ -5,8 +5,13 @@ import numpy as np
 from ggr_agents.planning.witness import witnessed
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
+from ggr_gym.envs.episodes import checked_rows, distinct
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
+
+
+def is_searchable(env_id: str, dynamics: Dynamics) -> bool:
+    return environment(env_id).searchable and not dynamics.reveals
 
 
 def require_searchable(env_id: str, dynamics: Dynamics) -> None:
@@ -15,10 +20,9 @@ def require_searchable(env_id: str, dynamics: Dynamics) -> None:
     Raises:
         InputError: If a step or a reward tells something that the observation hides.
     """
-    if dynamics.reveals:
-        raise InputError(f"{env_id} may not be searched, since {dynamics.reveals}; drop the search")
-    if not environment(env_id).searchable:
-        raise InputError(f"{env_id} may not be searched, by its record; drop the search")
+    if not is_searchable(env_id, dynamics):
+        reason = f"since {dynamics.reveals}" if dynamics.reveals else "by its record"
+        raise InputError(f"{env_id} may not be searched, {reason}; drop the search")
 
 
 class BatchSimulator:
@@ -42,7 +46,7 @@ class BatchSimulator:
 
     def start(self, rows: Array) -> None:
         """Put each of these rows at the start of its problem. It costs no step."""
-        rows = self._distinct(self._existing(rows))
+        rows = distinct(checked_rows(rows, len(self._is_ready)))
         self._dynamics.start(rows, self._problems[rows // self.width])
         self._is_ready[rows] = True
 
@@ -59,7 +63,8 @@ class BatchSimulator:
 
     def copy_rows(self, sources: Array, targets: Array) -> None:
         """Make each target what its source is now, within one problem. It costs no step."""
-        sources, targets = self._ready(sources), self._distinct(self._existing(targets))
+        sources = self._ready(sources)
+        targets = distinct(checked_rows(targets, len(self._is_ready)))
         if not np.array_equal(sources // self.width, targets // self.width):
             raise InputError("give each target one source, among the rows of its own problem")
         self._dynamics.copy_rows(sources, targets)
@@ -72,7 +77,7 @@ class BatchSimulator:
         Raises:
             InputError: If a row has ended already, or its problem has no step left.
         """
-        rows = self._distinct(self._ready(rows))
+        rows = distinct(self._ready(rows))
         dynamics = self._dynamics
         if dynamics.done[rows].any():
             raise InputError("a simulated episode has ended; start its row again, or copy onto it")
@@ -82,32 +87,12 @@ class BatchSimulator:
         self.steps_left = left
         chosen = np.zeros(dynamics.size, np.int64)
         chosen[rows] = actions
-        is_waiting = ~dynamics.done
-        is_waiting[rows] = False
-        masks = dynamics.mask[is_waiting]
-        dynamics.done[is_waiting] = True  # so that they stand still
-        dynamics.advance(chosen)
-        dynamics.done[is_waiting] = False
-        dynamics.mask[is_waiting] = masks
+        with dynamics.holding(np.setdiff1d(np.flatnonzero(~dynamics.done), rows, True)):
+            dynamics.advance(chosen)
         return dynamics.reward[rows], dynamics.done[rows]
 
-    def _existing(self, rows: Array) -> Array:
-        given = np.ravel(rows)
-        count = len(self._is_ready)
-        if len(given) and not (
-            given.dtype.kind in "iu" and 0 <= given.min() <= given.max() < count
-        ):
-            raise InputError(f"rows are whole numbers from 0 to {count - 1}")
-        return given.astype(np.int64)
-
     def _ready(self, rows: Array) -> Array:
-        rows = self._existing(rows)
+        rows = checked_rows(rows, len(self._is_ready))
         if not self._is_ready[rows].all():
             raise InputError("a row holds no episode yet; start it, or copy onto it")
-        return rows
-
-    @staticmethod
-    def _distinct(rows: Array) -> Array:
-        if np.bincount(rows).max(initial=0) > 1:
-            raise InputError("a row is named twice; name each once")
         return rows

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks import beam_scores
+from ggr_agents.planning.beam import TIE
 from ggr_agents.training.beams import Beams, Tree
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
@@ -75,7 +76,7 @@ class BeamImitation(SelfImitation):
         """One update for each `batch_size` of the problems that are learned from."""
         self._rewards.extend(tree.reward for tree in played)
         least = np.quantile(self._rewards or [0], 1 - self.share, method="lower")
-        trees = [tree for tree in played if tree.reward >= least - 1e-9]
+        trees = [tree for tree in played if tree.reward >= least - TIE]
         self._update_learning_rate(self.policy.optimizer)
         self.policy.set_training_mode(True)
         updates = -(-len(trees) // self.batch_size)

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.planning.beam import Beam, Level
+from ggr_agents.planning.beam import TIE, Beam, Level
 from ggr_agents.planning.scoring import Scores
 from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.episodes import Episodes
 
-_TIE = 1e-9
 _HASTE = 1e-7  # of two ways to one reward, the shorter is the better
 
 
@@ -115,5 +114,5 @@ def _best_steps(levels: Sequence[Level], horizon: int) -> list[Array]:
         most = np.full(levels[0].problems.max() + 1, -np.inf)
         np.maximum.at(most, ahead[0].problems, prospects[-1])
         for level, own in zip(ahead, reversed(prospects), strict=True):
-            found.append(own >= most[level.problems] - _TIE)
+            found.append(own >= most[level.problems] - TIE)
     return found

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ggr_agents.planning.beam import TIE
 from ggr_agents.training.tries import Round
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 
 Weighting = Literal["best", "advantage"]
-_TIE = 1e-9
 _REMEMBERED = 128
 
 
@@ -34,12 +34,12 @@ def try_weights(rewards: Array, weighting: Weighting) -> Array:
     """
     best = rewards.max(1, keepdims=True)
     gain = best - rewards.min(1, keepdims=True)
-    differ = gain > _TIE
+    differ = gain > TIE
     if weighting == "best":
-        is_best = rewards >= best - _TIE
+        is_best = rewards >= best - TIE
         return np.asarray(differ * gain * is_best / is_best.sum(1, keepdims=True))
     advantages = rewards - rewards.mean(1, keepdims=True)
-    return np.asarray(differ * advantages / (rewards.std(1, keepdims=True) + _TIE))
+    return np.asarray(differ * advantages / (rewards.std(1, keepdims=True) + TIE))
 
 
 def examples_of(played: Round, weighting: Weighting) -> list[Example]:

@@ -12,6 +12,7 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
 from torch import nn
 
+from ggr_agents.acting.actors import load_policy
 from ggr_agents.networks import build_network, keys_read
 from ggr_agents.networks.policy import choose_device
 from ggr_agents.records import storage
@@ -20,7 +21,10 @@ from ggr_agents.training.beam_imitation import BeamImitation
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.views import BatchEnv
+from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike
 
 
@@ -43,6 +47,30 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module
     network = build_network(config)
     make = _ppo if config.algorithm == "ppo" else _self_imitation
     return make(config, view_for(network, batch), network, device), network
+
+
+def start_from(network: nn.Module, config: Config) -> int:
+    """Load the weights that the config starts from, if any. Returns the steps that they took."""
+    if not config.start:
+        return 0
+    policy = load_policy(config.start, config.env)
+    try:
+        network.load_state_dict(policy.network.state_dict())
+    except RuntimeError:
+        raise InputError(
+            f"start: {config.start} has another network; it was trained on {policy.config.env}, "
+            f"with network: {policy.config.network}. Use those, or leave out --start"
+        ) from None
+    return policy.stored_steps
+
+
+def model_actor(model: BaseAlgorithm, deterministic: bool = True) -> Actor:
+    def act(observation: Seen, mask: Array) -> Array:
+        takes_masks = isinstance(model, MaskablePPO | SelfImitation)
+        masks: Any = {"action_masks": mask.astype(bool)} if takes_masks else {}
+        return np.asarray(model.predict(dict(observation), deterministic=deterministic, **masks)[0])
+
+    return act
 
 
 def view_for(network: nn.Module, batch: BatchEnv) -> SB3VecEnv:

@@ -23,6 +23,8 @@ UNUSED_ARGUMENTS = (
     "features_extractor_class",
     "features_extractor_kwargs",
 )
+LEAST_LOGIT = -1e4
+"""Finite, so that an action with no chance adds 0 to the entropy and not NaN."""
 _CHECKED_BATCHES = 100  # a wrapper that changes observations shows itself within so many
 
 
@@ -117,7 +119,8 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         return self.mlp_extractor(self.extract_features(obs))[1]
 
     def _get_action_dist_from_latent(self, latent_pi: Tensor) -> Any:
-        return MaskableCategoricalDistribution(latent_pi.shape[1]).proba_distribution(latent_pi)
+        logits = latent_pi.clamp(min=LEAST_LOGIT)
+        return MaskableCategoricalDistribution(logits.shape[1]).proba_distribution(logits)
 
     def _require_raw(self, features: dict[str, Tensor]) -> None:
         """The project's networks index with whole numbers, and take logarithms of counts."""

@@ -18,7 +18,7 @@ from torch import Tensor
 
 from ggr_agents.training.examples import Example, Memory, Weighting, examples_of, joined
 from ggr_agents.training.loading import load_at_any_size
-from ggr_agents.training.sb3_policy import GGRPolicy
+from ggr_agents.training.sb3_policy import LEAST_LOGIT, GGRPolicy
 from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.tries import Logits, Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
@@ -36,7 +36,6 @@ from ggr_gym.errors import (
 
 _FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
 _EXPLORATION = 0.15
-_MASKED = -1e4  # finite, so that a masked action adds 0 to the entropy and not NaN
 
 
 class SelfImitation(BaseAlgorithm):
@@ -296,7 +295,7 @@ class SelfImitation(BaseAlgorithm):
         observation, legal, targets, visits, _ = batch
         logits = self._thinker()(observation, problems)
         mask = torch.as_tensor(legal, device=self.device)
-        logs = logits.clamp(min=_MASKED).masked_fill(~mask, _MASKED).log_softmax(1)
+        logs = logits.clamp(min=LEAST_LOGIT).masked_fill(~mask, LEAST_LOGIT).log_softmax(1)
         shares = logs.new_tensor(visits / visits.sum())
         entropy = -(logs.exp() * logs).sum(1) @ shares
         surprise = -(logs * logs.new_tensor(targets / visits.sum())).sum()

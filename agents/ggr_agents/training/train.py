@@ -8,12 +8,12 @@ from typing import Any
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
-from torch import nn
 
 from ggr_agents.acting.actors import load_policy
 from ggr_agents.acting.evaluation import BATCH, measure
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.config import Config
+from ggr_agents.records.migration import retired_network
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import (
@@ -21,6 +21,7 @@ from ggr_agents.training.model import (
     reinitialise,
     restore_checkpoint,
     save_checkpoint,
+    start_from,
     training_batch,
 )
 from ggr_agents.training.run_folder import RunFolder
@@ -73,8 +74,8 @@ def train(
     with nullcontext() if resume else refusing_idle_arguments():
         batch = training_batch(config, config.env, config.env_args)
     model, network = new_model(config, batch)
-    if config.start and not checkpoint:
-        _start_from(network, config.start, config.env)
+    if not checkpoint:
+        start_from(network, config)
     lessons = lesson_views(config, network)
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)
     recorder.validate()  # the first full use of the config: a bad one fails before any write
@@ -103,22 +104,12 @@ def train(
 
 
 def _with_network_of_start(config: Config, start: str) -> Config:
-    """Unless the config names one itself."""
-    theirs = load_policy(start, config.env).config.network
-    if "name" not in theirs:
-        return config
-    return config.model_copy(update={"network": {"name": theirs["name"], **config.network}})
-
-
-def _start_from(network: nn.Module, start: str, env_id: str) -> None:
-    policy = load_policy(start, env_id)
-    try:
-        network.load_state_dict(policy.network.state_dict())
-    except RuntimeError:
-        raise InputError(
-            f"start: {start} has another network; it was trained on {policy.config.env}, with "
-            f"network: {policy.config.network}. Use those, or leave out --start"
-        ) from None
+    """Unless the config names one itself. The name that a migration gave it does not count."""
+    theirs = load_policy(start, config.env).config.network.get("name")
+    sizes = dict(config.network)
+    if retired_network(str(sizes.get("name"))):
+        del sizes["name"]
+    return config.model_copy(update={"network": {"name": theirs, **sizes} if theirs else sizes})
 
 
 class _Recorder(BaseCallback):

@@ -5,6 +5,7 @@ once, and a problem that it can read apart from the state is read once.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,7 @@ class Tries:
         stage = dynamics.stages()
         before = self.totals.copy()
         history = self._rows // self.tries  # equal for the tries that are in the same state
-        waiting: list[tuple[Array, Array]] = []
+        waiting = ExitStack()
         seen = []
         steps = []
         states = 0
@@ -110,13 +111,9 @@ class Tries:
             self._step(live, chosen)
             yield live
             if stage is not None:
-                # A finished row waits for its group. It passes for ended, so that it stands still.
                 finished = np.flatnonzero(~dynamics.done & (dynamics.stages() != stage))
-                waiting.append((finished, dynamics.mask[finished]))
-                dynamics.done[finished] = True
-        for rows, mask in waiting:
-            dynamics.done[rows] = False
-            dynamics.mask[rows] = mask
+                waiting.enter_context(dynamics.holding(finished))  # until its group has finished
+        waiting.close()
         observations, masks, groups = zip(*seen, strict=True)
         self.round = Round(
             (self.totals - before).reshape(self.groups, self.tries),

@@ -1,8 +1,6 @@
 # Stable-Baselines3's DQN("MultiInputPolicy", envs), which ignores masks. For every Easy level.
-algorithm: stable_baselines3:DQN
-steps: 300000
 envs: 32
-settings:
+settings: &usual
   buffer_size: 100000
   learning_starts: 5000
   batch_size: 128
@@ -14,4 +12,5 @@ settings:
   exploration_final_eps: 0.05
 by_id:
   # Its episodes are long, and a rule should answer for its own reward.
-  GGRGrammarInduction-Easy-v0: {gamma: 0.8, learning_rate: 0.0005}
+  GGRGrammarInduction-Easy-v0:
+    settings: {<<: *usual, gamma: 0.8, learning_rate: 0.0005}

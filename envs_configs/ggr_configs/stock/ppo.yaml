@@ -1,6 +1,4 @@
-# Stable-Baselines3's PPO("MultiInputPolicy", envs), which ignores masks. For the ids with hints.
-algorithm: stable_baselines3:PPO
-steps: 300000
+# Stable-Baselines3's PPO("MultiInputPolicy", envs), and MaskablePPO. For the ids with hints.
 envs: 32
 settings:
   n_steps: 64
@@ -9,3 +7,6 @@ settings:
   learning_rate: 0.001
   gamma: 0.95
   ent_coef: 0.01
+by_id:
+  # Every setting at its default, as in the README.
+  GGRRuleSearch-v0: {envs: 1, settings: {}}

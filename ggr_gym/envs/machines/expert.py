@@ -1,31 +1,35 @@
 """What the experts of the two machine environments share: which kept state the frontier one is."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array, jitable
-from ggr_gym.envs.machines.folding import CONFLICT_SURPRISE, NONE, TIE, Machines, try_fold
+from ggr_gym.envs.machines.folding import CONFLICT_SURPRISE, NONE, TIE, Machines, Shape, try_fold
+from ggr_gym.envs.sources import Pooled
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.weighted import Weighted
 
 
-class TrueStates:
-    """For a pool of prefix trees: the source machine's state at each node, found when asked for."""
+class ListedMachines(Pooled):
+    """A pool of tables, each with the machine that gave its traces, where that is known."""
 
-    def __init__(self, size: int, nodes: int) -> None:
-        self._state_at = np.full((size, nodes), NONE, np.int32)
-        self._problems = np.full(size, NONE)
+    def __init__(
+        self, size: int, shape: Shape, known: Sequence[tuple[Weighted, Transducer | None]]
+    ) -> None:
+        super().__init__(size, len(known))
+        self.shape = shape
+        self._known = known
+        self._state_at = np.full((size, shape.states), NONE, np.int32)
+        self._traced = np.full(size, NONE)
 
-    def of(
-        self, problems: Array, source: Callable[[int], tuple[Weighted, Transducer | None]]
-    ) -> Array:
-        """A row for each problem, which is all NONE where the source is unknown."""
-        for row in np.flatnonzero(problems != self._problems):
-            tree, machine = source(int(problems[row]))
+    def true_states(self) -> Array:
+        """For each row, the true machine's state at each node, or NONE where that is unknown."""
+        for row in np.flatnonzero(self.slots != self._traced):
+            tree, machine = self._known[self.slots[row]]
             self._state_at[row] = NONE
-            self._problems[row] = problems[row]
+            self._traced[row] = self.slots[row]
             if machine:
                 numbers = {s: n for n, s in enumerate(machine.states)}
                 at = {0: machine.start}

@@ -67,10 +67,6 @@ class Machines(NamedTuple):
     outcome: Array  # one record, about the last fold
 
 
-def row_arrays(machines: Machines) -> list[Array]:
-    return [machines.nodes, machines.arcs, machines.votes, machines.surprise]
-
-
 def new_machines(size: int, shape: Shape) -> Machines:
     states, columns, labels = shape
     if math.prod(shape) > MAX_VOTES:

@@ -9,9 +9,7 @@ from ggr_gym.envs.rules.state import code_of
 from ggr_gym.errors import require_choice
 from ggr_gym.rules.engine.table import Examples
 from ggr_gym.rules.error.tally import paper_error, relative_error
-from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial, try_rule
-from ggr_gym.rules.rule import Rule
-from ggr_gym.transduction import Transduction
+from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial
 
 SYMBOL_PRICE = 0.002
 _KINDS = ("relative", "err", "generality")
@@ -60,13 +58,6 @@ def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
 def quality(rho: float, confirmed: int) -> float:
     """What a score compares: the inputs confirmed besides the target, times (1 − ρ)⁴."""
     return max(0, confirmed - 1) * math.pow(1 - rho, 4.0)
-
-
-def rule_reward(data: Transduction, rule: Rule, beta: float = 1.0) -> float:
-    """The default reward of any rule, even one that the actions cannot build."""
-    trial, confirmed = try_rule(data.table, rule)
-    rho = relative_error(trial.tally, beta)
-    return float(relative_reward(rho, confirmed, len(data.pairs), rule.size))
 
 
 @kernel

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
-from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.dynamics import Part, boxes_of, ignoring
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines import viewer as machine_viewer
+from ggr_gym.envs.machines.building import MachineBuilding
 from ggr_gym.envs.machines.edges import judging, moves, problems, viewer
 from ggr_gym.envs.machines.edges.problems import Sample
-from ggr_gym.envs.machines.edges.sources import EndlessSamples, ListedSamples, SampleSource
+from ggr_gym.envs.machines.edges.sources import EndlessSamples, ListedSamples
 from ggr_gym.envs.machines.endless import shape_of
 from ggr_gym.envs.machines.folded_view import FoldedView
 from ggr_gym.envs.machines.folding import NONE
@@ -25,10 +26,10 @@ from ggr_gym.transducers.machine import Arc, Transducer
 from ggr_gym.transducers.weighted import Weighted
 
 
-class TransducerEdges(Dynamics):
+class TransducerEdges(MachineBuilding):
     """Fills in the edges of a machine with a given number of states, to fit traces."""
 
-    source: SampleSource
+    source: ListedSamples | EndlessSamples
 
     def __init__(
         self,
@@ -56,7 +57,7 @@ class TransducerEdges(Dynamics):
         draw = Generator(split, **drawn)
         room = max(draw.states)
 
-        source: SampleSource
+        source: ListedSamples | EndlessSamples
         view: Part
         if task == "endless":
             if not folded:
@@ -88,13 +89,10 @@ class TransducerEdges(Dynamics):
         self.kept = np.zeros((size, room), np.int64)
         shown = self.observation["edges"], self.observation["status"], self.mask
         self.state = moves.State(self.episodes, self.kept, *shown, self.reward, self.done)
-        self._actions = np.zeros(size, np.int64)
-        moved = self.machines, self.state, self._actions
-        self._step = Bound(moves.step, source.tables, self.pay, *moved)
-        self._examine = source.examiner(self)
-        self._shows = [part.attach(self) for part in parts]
+        self._bind(parts, moves.step, source.tables, self.pay)
 
-        if task == "endless":
+        if isinstance(source, EndlessSamples):
+            self._score_against(source, judging.examine, self.pay)
             self.reveals = AGAINST_THE_MACHINE if reward == "score" else None
             self.ignored = ignoring("machines", task)
         elif task != "random":
@@ -106,31 +104,13 @@ class TransducerEdges(Dynamics):
     def metrics(self) -> dict[str, Array]:
         return self._metrics_in(self.episodes, "is_success", "err", relative_err="error_ratio")
 
-    def start(self, rows: Array, problems: Array) -> None:
-        slots = self.source.deal(rows, problems)
+    def begin(self, rows: Array, slots: Array) -> None:
         moves.start(self.source.tables, self.source.sizes, self.machines, self.state, rows, slots)
-        for show in self._shows:
-            show()
-
-    def step(self, actions: Array) -> None:
-        self._actions[:] = actions
-        any_finished = self._step()
-        if any_finished and self._examine:
-            self._examine()
-        for show in self._shows:
-            show()
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, dtype=np.int64)
         judging.advise(self.machines, self.state, self.source.true_states(), actions)
         return actions
-
-    def episode_arrays(self) -> list[Array]:
-        return [self.episodes, self.kept, *folding.row_arrays(self.machines)]
-
-    def restore_row(self, row: int, saved: tuple[bytes, ...]) -> None:
-        super().restore_row(row, saved)
-        self.episodes["problem"][row] = self.source.slots[row]
 
     def open_edge(self, row: int = 0) -> tuple[int, int]:
         """The state and the column of the edge to decide."""
@@ -170,7 +150,7 @@ class TransducerEdges(Dynamics):
         episode = self.episodes[row]
         token = self._sample(row).tree.columns[episode.column]
         task = "" if self.done[row] else f"; what does state {episode.state} do on {token}?"
-        problem = self.source.title(episode.problem)
+        problem = f"problem {episode.problem}, " if self.samples else ""
         return f"{problem}{episode.states} states, error {episode.charged:.3f}{task}"
 
     def _marked(self, row: int) -> list[int]:

@@ -7,20 +7,16 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
-from ggr_gym.envs.dynamics import Dynamics, Part, boxes_of, ignoring
-from ggr_gym.envs.machines import folding, viewer
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.dynamics import Part, boxes_of, ignoring
+from ggr_gym.envs.machines import viewer
+from ggr_gym.envs.machines.building import MachineBuilding
 from ggr_gym.envs.machines.endless import shape_of
 from ggr_gym.envs.machines.folded_view import FoldedView
 from ggr_gym.envs.machines.folding import NONE, new_machines
 from ggr_gym.envs.machines.merging import judging, moves, problems
 from ggr_gym.envs.machines.merging.observing import STATUS, MergeHints
-from ggr_gym.envs.machines.merging.sources import (
-    EndlessTraces,
-    EndlessUnfoldings,
-    ListedMergings,
-    MergingSource,
-)
+from ggr_gym.envs.machines.merging.sources import EndlessMergings, ListedMergings
 from ggr_gym.envs.machines.merging.state import KEEP, Settings, State, new_episodes
 from ggr_gym.envs.machines.original_views import ClassesView
 from ggr_gym.envs.machines.pay import AGAINST_THE_MACHINE, choose_pay
@@ -45,10 +41,10 @@ _IGNORED = {
 }
 
 
-class Quotient(Dynamics):
+class Quotient(MachineBuilding):
     """Merges the states of a machine, or of a tree of traces."""
 
-    source: MergingSource
+    source: ListedMergings | EndlessMergings
 
     def __init__(
         self,
@@ -90,11 +86,9 @@ class Quotient(Dynamics):
             max_kept = max(draw.states) + _SPARE_STATES if is_endless else _USUAL_ROOM
         require_count("max_kept", max_kept)
 
-        source: MergingSource
-        if name == "endless-traces":
-            source = EndlessTraces(size, split, draw)
-        elif name == "endless-unfolded":
-            source = EndlessUnfoldings(size, split, draw, copies)
+        source: ListedMergings | EndlessMergings
+        if is_endless:
+            source = EndlessMergings(size, split, draw, 0 if name == "endless-traces" else copies)
         else:
             listed, shape = problems.load(
                 task, split, beta, max_error, machines=machines, copies=copies, **drawn
@@ -118,13 +112,11 @@ class Quotient(Dynamics):
         shown = self.observation["status"], self.mask, self.reward, self.done
         self.state = State(self.episodes, self.kept, usual, *shown)
         self._operands = source.pool, settings, self.machines, self.state
-        self._actions = np.zeros(size, np.int64)
-        self._step = Bound(moves.step, *self._operands, self._actions)
-        self._examine = source.examiner(self)
-        self._shows = [part.attach(self) for part in parts]
+        self._bind(parts, moves.step, source.pool, settings)
 
-        if name == "endless-traces" and reward == "score":
-            self.reveals = AGAINST_THE_MACHINE
+        if isinstance(source, EndlessMergings) and name == "endless-traces":
+            self._score_against(source, judging.examine, pay)
+            self.reveals = AGAINST_THE_MACHINE if reward == "score" else None
         elif any(problem.held_out for problem in source.problems):
             self.reveals = "its reward is measured on held-out traces"
         if name in _IGNORED:
@@ -138,18 +130,8 @@ class Quotient(Dynamics):
     def metrics(self) -> dict[str, Array]:
         return self._metrics_in(self.episodes, *_METRICS, relative_err="error_ratio", err="cost")
 
-    def start(self, rows: Array, problems: Array) -> None:
-        moves.start(*self._operands, rows, self.source.deal(rows, problems))
-        for show in self._shows:
-            show()
-
-    def step(self, actions: Array) -> None:
-        self._actions[:] = actions
-        any_ended = self._step()
-        if any_ended and self._examine:
-            self._examine()
-        for show in self._shows:
-            show()
+    def begin(self, rows: Array, slots: Array) -> None:
+        moves.start(*self._operands, rows, slots)
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, dtype=np.int64)
@@ -157,11 +139,7 @@ class Quotient(Dynamics):
         return actions
 
     def episode_arrays(self) -> list[Array]:
-        return [self.episodes, self.kept, self.state.usual, *folding.row_arrays(self.machines)]
-
-    def restore_row(self, row: int, saved: tuple[bytes, ...]) -> None:
-        super().restore_row(row, saved)
-        self.episodes["problem"][row] = self.source.slots[row]
+        return [*super().episode_arrays(), self.state.usual]
 
     def problem(self, row: int = 0) -> Merging:
         return self.source.problem(int(self.source.slots[row]))

@@ -8,12 +8,11 @@ from ggr_gym.envs.machines.expert import likeliest
 from ggr_gym.envs.machines.folding import NONE, Machines, find, try_fold
 from ggr_gym.envs.machines.merging.problems import Pool
 from ggr_gym.envs.machines.merging.state import KEEP, Settings, State
+from ggr_gym.envs.machines.pay import Pay
 
 
 @kernel
-def examine(
-    hidden: Hidden, exam: Exam, settings: Settings, machines: Machines, state: State
-) -> None:
+def examine(hidden: Hidden, exam: Exam, pay: Pay, machines: Machines, state: State) -> None:
     """Score each machine that was just finished against the one that gave its traces."""
     for row in range(len(state.episodes)):
         episode, nodes = state.episodes[row], machines.nodes[row]
@@ -30,10 +29,10 @@ def examine(
                     label = arc.label
                 exam.targets[place, column] = target
                 exam.labels[place, column] = label
-        state.reward[row] -= settings.pay.score * episode.score  # which was on the traces
+        state.reward[row] -= pay.score * episode.score  # which was on the traces
         episode.score = agreement(hidden, episode.problem, exam, episode.kept)
         episode.is_success = episode.score == 1
-        state.reward[row] += settings.pay.score * episode.score
+        state.reward[row] += pay.score * episode.score
 
 
 @kernel

@@ -51,7 +51,8 @@ def _first_picks(dynamics: Dynamics) -> Actor:
 def _first_merge(dynamics: Dynamics) -> Actor:
     """The heaviest frontier state goes into the first state that it fits, as in RPNI."""
     choices = dynamics.mask.shape[1] // OFFERED
-    return lambda observation, mask: _first_picks(dynamics)(observation, mask[:, :choices])
+    first_legal = _first_picks(dynamics)
+    return lambda observation, mask: first_legal(observation, mask[:, :choices])
 
 
 def _copy(dynamics: Dynamics) -> Actor:

@@ -1,4 +1,6 @@
-"""The networks of the Open ids, whose hints are counts and whose actions are mostly illegal."""
+"""The network that version 0.1 had for the Open ids. Frozen: stored weights rest on it."""
+
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -51,3 +53,10 @@ def _scored(is_legal: Tensor) -> tuple[Tensor, ...]:
         return is_legal.nonzero(as_tuple=True)
     places = torch.arange(is_legal.numel(), device=is_legal.device)
     return places // is_legal.shape[1], places % is_legal.shape[1]
+
+
+NETWORKS = {
+    "grammar-ranker": partial(Ranker, 9, 5),
+    "cascade-ranker": partial(Ranker, 9, 6),
+    "dfa-ranker": partial(Ranker, 9, 4),
+}
