@@ -1,5 +1,6 @@
 PYTHON ?= python3
 SEED ?= 0
+SLOW ?= slow or slowest
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
@@ -16,10 +17,10 @@ run: $(INSTALLED)
 	@echo "  ggr envs                       choose an environment for your own agent"
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow and not slowest"
 
 slow: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 -m slow
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal -m "$(SLOW)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -23,7 +23,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         exec(compile(example, page.name, "exec"), {"__name__": "example"})
 
 
-@pytest.mark.slow
+@pytest.mark.slowest
 def test_stock_ppo_learns_as_the_readme_shows():
     (example,) = re.findall(r"```py\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     exec(example, names := {})

@@ -28,6 +28,7 @@ def test_the_actions_of_grammar_induction_can_write_pcfg_set():
     assert grammar.accuracy(language("pcfg-set").test.pairs) == 1
 
 
+@pytest.mark.slow
 def test_new_pairs_of_format_2_agree_with_the_interpreter():
     new = augment(PCFG_SET, language("pcfg-set").train, 100)
     assert len(new) == 100

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 KERNELS = """
 from ggr_gym.compilation.kernels import kernel
 from sample import helper, shapes
@@ -29,6 +31,7 @@ CONSTANTS = "import numpy\nFACTORS = numpy.array([{}])\n"
 SHAPES = "from collections import namedtuple\nPair = namedtuple('Pair', '{}')\n"
 
 
+@pytest.mark.slow
 def test_only_the_kernels_that_an_edit_reaches_are_compiled_again(tmp_path, write):
     def run(**variables):
         """The two results, and whether each kernel was compiled."""

@@ -28,6 +28,7 @@ def test_it_is_a_gymnasium_environment_with_a_page():
         ggr_gym.register("GGRQuotient-v0", type(env.dynamics))
 
 
+@pytest.mark.slow
 def test_it_is_trained_and_its_run_imports_nothing(ggr, tmp_path):
     options = "--set", f"env={ID}", "--steps", 100_000, "--out", "run", "--json"
     first, *_, last = ggr("train", "rule-search-medium-reward", *options).json["validation"]
@@ -49,6 +50,7 @@ def test_it_is_searched_and_recorded(ggr, tmp_path, monkeypatch):
     assert [set(each.rewards) for each in episodes] == [{1}] * 3
 
 
+@pytest.mark.slow
 def test_it_is_benchmarked(ggr, write):
     suite = write("s.yaml", f"tasks: {{sorting: {{env: '{ID}', steps: 2048, episodes: 10}}}}")
     agents = [word for name in ("random", "scripted", "policy") for word in ("--agent", name)]

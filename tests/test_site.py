@@ -30,6 +30,7 @@ def site(browser, tmp_path):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_it_is_dark_on_request_finds_options_and_ids_and_fits_a_phone(browser, site):
     dark = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
     browser.execute_cdp_cmd("Emulation.setEmulatedMedia", dark)

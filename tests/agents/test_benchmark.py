@@ -63,6 +63,7 @@ def own_agents(write, monkeypatch, request):
     return lambda *names: [word for name in names for word in ("--agent", f"{module}:{name}")]
 
 
+@pytest.mark.slow
 def test_a_failed_job_loses_no_other_and_a_second_run_resumes(ggr, own_agents, tmp_path):
     agents = own_agents("dies", "refuser", "raises", "greedy")
     arguments = (
@@ -98,6 +99,7 @@ def test_a_failed_job_loses_no_other_and_a_second_run_resumes(ggr, own_agents, t
     assert ran.startswith("premise-selection-medium, search, seed 1")
 
 
+@pytest.mark.slow
 def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_path):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv(

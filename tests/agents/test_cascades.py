@@ -19,6 +19,7 @@ def test_the_counts_of_a_state_are_those_worked_out_by_hand():
     assert counts[ranking.SURPLUS : ranking.SURPLUS + 2].tolist() == [3, 1]
 
 
+@pytest.mark.slow
 def test_the_learned_ranking_fits_more_than_the_prices_at_one_width():
     batch = make_dynamics("GGRCascade-Open-v0", 150, split="validation", letters=6)
     batch.start(np.arange(150), np.arange(150))

@@ -39,6 +39,7 @@ def test_the_classical_method_comes_near_the_script(ggr, env_id):
     assert gains[0] > 0.8 * gains[1] > 0
 
 
+@pytest.mark.slow
 def test_compiling_leaves_nothing_to_compile(ggr):
     assert ggr("compile", "--workers", 1).out.startswith("compiled in")
     script = (

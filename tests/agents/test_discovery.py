@@ -21,6 +21,7 @@ def renamed(*transductions):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["scan-length", "scan-jump", "scan-turn-left", "miniscan"])
 def test_the_shipped_policy_solves_a_language_with_every_token_renamed(name):
     train, test = renamed(language(name).train, language(name).test)
@@ -28,7 +29,8 @@ def test_the_shipped_policy_solves_a_language_with_every_token_renamed(name):
     assert (found.train_accuracy, found.grammar.accuracy(test.pairs)) == (1, 1)
 
 
-@pytest.mark.parametrize("agent", [pytest.param("policy", marks=pytest.mark.slow), "search"])
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", [pytest.param("policy", marks=pytest.mark.slowest), "search"])
 def test_random_grammars_are_recovered(agent):
     languages = [random_language(index, "validation") for index in range(10)]
     found = [discover(each.train, agent) for each in languages]
@@ -92,12 +94,14 @@ def test_apply_names_a_malformed_rule(ggr, write):
     assert "rules.ggr, line 2, column 6: expected )" in ggr("apply", rules, inputs).refusal
 
 
+@pytest.mark.slow
 def test_a_run_of_grammar_induction_can_propose_rules():
     weights = resources.files("ggr_agents") / "weights/grammar-induction-medium-reward.safetensors"
     miniscan = language("miniscan")
     assert discover(miniscan.train, str(weights)).grammar.accuracy(miniscan.test.pairs) == 1
 
 
+@pytest.mark.slow
 def test_a_useless_agent_leaves_as_good_a_grammar():
     miniscan = language("miniscan")
     found = discover(miniscan.train, "random").grammar

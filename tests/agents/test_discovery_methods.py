@@ -20,6 +20,7 @@ def table(pairs):
     return "".join(f"{text}\t{output}\n" for text, output in pairs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NEW["TASKS"])
 def test_a_task_of_another_shape(name):
     pairs, tokens = NEW["drawn"](name), NEW["TASKS"][name][1]
@@ -36,10 +37,14 @@ def test_a_task_of_another_shape(name):
         ("everyday/date-to-words_train.tsv", "everyday/date-to-words_test.tsv", "characters", 1),
         ("everyday/active-to-passive_train.tsv", "everyday/active-to-passive_test.tsv", "words", 1),
         pytest.param(
-            "g2p/ice_train.tsv", "g2p/ice_dev.tsv", "characters:words", 0.65, marks=pytest.mark.slow
+            "g2p/ice_train.tsv",
+            "g2p/ice_dev.tsv",
+            "characters:words",
+            0.65,
+            marks=pytest.mark.slowest,
         ),
         ("scan/tasks_train_mcd2.txt", "scan/tasks_test_mcd2.txt", "words", 1),
-        pytest.param("cogs/train.tsv", "cogs/gen.tsv", "words", 0.9, marks=pytest.mark.slow),
+        pytest.param("cogs/train.tsv", "cogs/gen.tsv", "words", 0.9, marks=pytest.mark.slowest),
     ],
 )
 def test_published_data(ggr, public_data, train, test, tokens, floor):

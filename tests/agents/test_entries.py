@@ -45,6 +45,7 @@ def score_of(exam, actor):
     return exam.score()
 
 
+@pytest.mark.slow
 def test_trivial_play_earns_little_and_a_reference_much(exam):
     for name, play in trivial_plays(exam.task.env).items():
         assert score_of(exam, play(exam.dynamics)) <= 0.2, name
@@ -185,6 +186,7 @@ def test_imitation_stays_within_the_steps(write):
     assert result.settings["ppo"]["envs"] == 8
 
 
+@pytest.mark.slow
 def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
     write("own.yaml", OWN_SUITE)
     assert ggr("train", "quotient-easy", "--steps", 2048, "--out", "trained").code == 0

@@ -111,6 +111,7 @@ def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch)
     assert replayed == [edited]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_the_committed_results_give_the_committed_table_with_no_replay(ggr, number, monkeypatch):
     monkeypatch.delenv("GGR_DATA")
@@ -154,6 +155,7 @@ def test_results_whose_data_is_missing_are_neither_accepted_nor_rejected(ggr, wr
     assert "3 results are not checked; set GGR_DATA" in verdict.err
 
 
+@pytest.mark.slow
 def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path):
     small.write_text(SUITE.replace("tier: entry", "track: entry"))
     name = '<img src=x onerror="document.title=1">|*b*$'

@@ -43,6 +43,7 @@ def documented(env_id):
     return {agent.strip(): float(cell.split()[0]) for agent, cell in cells}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", LEVEL_IDS)
 def test_the_shipped_policy_and_the_search_keep_their_scores(env_id):
     """Within about two standard errors of these samples."""
@@ -130,6 +131,7 @@ def test_a_run_imitates_and_goes_on_with_ppo(ggr):
     assert ggr("evaluate", run["run"], "--episodes", 64, "--json").json["score"] > 0.6
 
 
+@pytest.mark.slow
 def test_a_policy_without_hints_recovers_scan(ggr, tmp_path):
     Policy.shipped("rule-search-medium").save(tmp_path / "medium.safetensors", 0)
     found = ggr("discover", "scan-length", "--agent", "medium.safetensors", "--json").json

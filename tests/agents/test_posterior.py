@@ -5,11 +5,12 @@ from ggr_agents.acting.evaluation import evaluate
 from ggr_gym import InputError
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "episodes", "least"),
     [("RuleSearch", 60, 0.95), ("GrammarInduction", 20, 0.88), ("PremiseSelection", 150, 0.72)],
 )
-def test_it_scores_on_the_hard_rungs(family, episodes, least):
+def test_it_scores_on_the_hard_levels(family, episodes, least):
     assert evaluate("posterior", f"GGR{family}-Hard-v0", episodes=episodes)["score"] >= least
 
 

@@ -111,12 +111,13 @@ def is_expression(text):
     return shape == "x"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "tokens", "is_well_formed"),
     [
         ("date-to-words", "characters", is_date),
         ("english-to-digits", "words", is_number_name),
-        pytest.param("infix-to-postfix", "words", is_expression, marks=pytest.mark.slow),
+        pytest.param("infix-to-postfix", "words", is_expression, marks=pytest.mark.slowest),
     ],
 )
 def test_new_inputs_are_well_formed(public_data, name, tokens, is_well_formed):

@@ -30,6 +30,7 @@ def score(model, env_id):
     return test.metrics["score"].mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weighting", ["best", "advantage"])
 def test_it_learns_from_reward_with_its_defaults(weighting):
     model = SelfImitation(GGRPolicy, view(EDGES, 256), weighting=weighting, seed=0)

@@ -28,6 +28,7 @@ def test_scan_is_recovered_from_long_commands_alone(agent):
     assert 0 < found.rules_by_agent <= len(found.grammar) < 25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["search", "policy"])
 def test_a_rule_prefers_a_variable_to_the_only_word_seen_there(agent):
     pairs = commands(3000, 3)
@@ -35,6 +36,7 @@ def test_a_rule_prefers_a_variable_to_the_only_word_seen_there(agent):
     assert discover(Transduction.from_pairs(seen), agent).grammar.accuracy(pairs) == 1
 
 
+@pytest.mark.slow
 def test_wrong_labels_are_listed_as_exceptions_with_their_right_outputs():
     clean = {**commands(2000, 4), **{t: o for t, o in scan.commands().items() if len(t) < 3}}
     noisy = dict(clean)
@@ -47,11 +49,13 @@ def test_wrong_labels_are_listed_as_exceptions_with_their_right_outputs():
     assert len(found.exceptions) >= 0.95 * len(wrong)  # now and then a slip gets a rule
 
 
+@pytest.mark.slow
 def test_random_grammars_need_no_sub_phrases():
     languages = [random_language(i, "validation", sub_phrases=False) for i in range(5)]
     assert all(discover(e.train).grammar.accuracy(e.test.pairs) > 0.9 for e in languages)
 
 
+@pytest.mark.slow
 def test_pcfg_set_is_solved_with_functions_of_its_own():
     each = language("pcfg-set")
     found = discover(each.train)

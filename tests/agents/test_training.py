@@ -52,6 +52,7 @@ def test_a_seed_fixes_the_weights(ggr, write, tmp_path):
     assert not weights[0].equal(weights[2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes_with_its_steps_and_optimiser(ggr, write, tmp_path, stop):
     run, config = tmp_path / "run", write("tiny.yaml", TINY_YAML)

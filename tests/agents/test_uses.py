@@ -103,6 +103,7 @@ def test_instances_carry_the_weights_of_the_error():
     assert total == pytest.approx(err_beta(data, rule).value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["scan-jump", "scan-simple", "scan-around-right"])
 def test_new_pairs_are_commands_of_scan_like_the_training_ones(name):
     train = language(name).train

@@ -48,7 +48,7 @@ def test_stock_maskable_ppo_runs_with_no_wrapper(env_id):
     assert model.learn(128).num_timesteps == 128
 
 
-@pytest.mark.slow
+@pytest.mark.slowest
 def test_stock_maskable_ppo_runs_in_subprocesses(env_id):
     envs = SubprocVecEnv([lambda: gym.make(f"ggr_gym:{env_id}")] * 2)
     model = MaskablePPO("MultiInputPolicy", envs, n_steps=32, n_epochs=1)
@@ -109,6 +109,7 @@ def test_nothing_returned_is_shared(env_id):
     assert data_equivalence(first, kept)
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_trajectory_across_processes_and_torch_stays_out(env_id):
     if environment(env_id).family != env_id:
         pytest.skip("a level runs its family's code")

@@ -52,6 +52,7 @@ def test_the_gymnasium_checker_passes_and_observations_stay_in_their_space(env_i
         assert 0 <= info["score"] <= 1
 
 
+@pytest.mark.slow
 @every_level
 def test_the_expert_scores_and_thoughtless_play_does_not(env_id):
     dynamics = make_dynamics(env_id, 300, split="test")

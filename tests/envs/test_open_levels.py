@@ -51,6 +51,7 @@ def test_observations_are_small_and_inside_their_space(env_id, hints):
     assert env.render().shape == (480, 800, 3)
 
 
+@pytest.mark.slow
 @every_level
 def test_the_expert_scores_and_one_look_ahead_does_not(env_id):
     batch = make_dynamics(env_id, 60, split="test")
@@ -62,6 +63,7 @@ def test_the_expert_scores_and_one_look_ahead_does_not(env_id):
     assert mean_score(batch, load("policy", env_id, 0).act) >= chance + 0.05
 
 
+@pytest.mark.slow
 @every_level
 def test_the_search_reads_only_the_observation_and_beats_the_script(env_id):
     batch = make_dynamics(env_id, 5, split="validation")

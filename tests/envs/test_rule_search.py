@@ -8,8 +8,8 @@ from ggr_gym.envs.rules.reward import relative_reward
 from ggr_gym.envs.rules.search import RuleSearch
 from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.matching import matcher
-from ggr_gym.rules.error.sums import try_rule
 from ggr_gym.rules.error.tally import relative_error
+from ggr_gym.rules.error.trial import try_rule
 from ggr_gym.tasks import language, random_language
 
 

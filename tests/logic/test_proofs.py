@@ -88,6 +88,7 @@ def test_every_published_syllogism_gets_its_gold_premises(public_data, name):
         assert (proof and set(map(unordered, proof.premises))) == gold[written]
 
 
+@pytest.mark.slow
 def test_published_implications_agree_with_networkx(public_data, ggr, write):
     path = public_data("implications/implications.json")
     graph = nx.DiGraph((e["lhs"], e["rhs"]) for e in json.loads(path.read_text())["implications"])

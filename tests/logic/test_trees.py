@@ -59,6 +59,7 @@ def test_minimality_of_a_chain_means_that_no_premise_can_be_spared(premises, hyp
     assert is_minimal_proof(base, premises, hypothesis) == (is_enough(premises) and not spared)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["x{0} -> x{1}", "x0 & x{0} -> x{1}"])
 def test_a_very_long_proof_is_checked(form):
     base = KnowledgeBase(form.format(n, n + 1) for n in range(50_000))

@@ -37,6 +37,7 @@ def test_the_error_of_a_transduction_rule_extends_that_of_a_grammar_rule():
     assert error == pytest.approx(1 / math.expm1(2) ** 2, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_scan_is_equivariant_under_swapping_verbs_but_not_conjunctions():
     data = language("scan-length").train
     verbs = permutation_grammar({"run": "walk", "walk": "run"}, classes=["run walk look jump"])
