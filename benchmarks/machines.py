@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.common import best_legal
-from ggr_agents.baselines.merging import evidence_driven, play_classical
+from ggr_agents.baselines.merging import evidence_driven, play_search
 from ggr_agents.merging import reduce
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
@@ -49,7 +49,7 @@ def unfolded(data: Path, seeds: int) -> None:
         problems = np.arange(len(copies))
         for agent, shares in scores.items():
             if agent == "search":
-                play_classical(dynamics, problems)
+                play_search(dynamics, problems)
             else:
                 dynamics.play(problems, load_player(agent, "quotient-command", seed).act)
             results = [(dynamics.machine(n), model) for n, model in enumerate(models(data))]

@@ -118,5 +118,5 @@ def _bit_count(bits: int) -> int:
     count = 0
     while bits:
         bits = bits & (bits - 1)
-        count = count + 1
+        count += 1
     return count

@@ -29,7 +29,7 @@ def test_play_stops_when_the_input_ends(ggr, env_id):
 
 
 @pytest.mark.parametrize("env_id", env_ids("default"))
-def test_the_classical_method_comes_near_the_script(ggr, env_id):
+def test_search_comes_near_scripted(ggr, env_id):
     search, scripted, random = (
         ggr("evaluate", "--env", env_id, "--agent", agent, "--episodes", 16, "--json").json
         for agent in ("search", "scripted", "random")

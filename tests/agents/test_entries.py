@@ -61,7 +61,7 @@ def test_each_seed_and_each_draw_has_its_own_problems():
 
 
 @pytest.mark.parametrize("task", ["quotient-medium", "rule-search-medium"])
-def test_the_classical_method_gets_no_hints_on_a_track_without_them(task):
+def test_search_gets_no_hints_on_a_track_without_them(task):
     assert "hints" not in Exam(suite(2), task).dynamics.observation
     result = run_job(Job(task, "search", 0))
     assert result.rollout.score > 0.9

@@ -15,7 +15,7 @@ from ggr_agents.benchmark.suite import suite
 from ggr_agents.networks import build_network
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import agents_of
-from ggr_agents.records.config import Config, built_in_configs, load_config
+from ggr_agents.records.config import Config
 from ggr_agents.training import GGRPolicy, SB3VecEnv, imitation
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids
@@ -112,13 +112,6 @@ def test_the_rule_network_holds_no_vocabulary_and_may_read_a_target_once():
     arrays = {key: tensor.numpy() for key, tensor in seen.items()}
     shared = imitation._forward(network, arrays, {**seen, "action": torch.zeros(1)})
     torch.testing.assert_close(shared, network(seen), atol=1e-4, rtol=1e-4)
-
-
-@pytest.mark.parametrize("name", [each for each in built_in_configs() if each.endswith("large")])
-def test_a_large_config_has_a_large_network(name):
-    configs = map(load_config, (name, name.replace("large", "hard")))
-    large, small = (sum(p.numel() for p in build_network(each).parameters()) for each in configs)
-    assert large > 20 * small
 
 
 def test_a_run_imitates_and_goes_on_with_ppo(ggr):

@@ -65,7 +65,7 @@ def test_the_expert_scores_and_one_look_ahead_does_not(env_id):
 
 @pytest.mark.slow
 @every_level
-def test_the_search_reads_only_the_observation_and_beats_the_script(env_id):
+def test_the_search_reads_only_the_observation_and_beats_scripted(env_id):
     batch = make_dynamics(env_id, 5, split="validation")
     scripted = mean_score(batch, load("scripted", env_id, 0).act)
     raw = make_dynamics(env_id, 5, split="validation", hints=False)

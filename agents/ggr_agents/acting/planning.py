@@ -57,7 +57,7 @@ class Simulator:
             raise InputError("the planner has used its steps; stop when steps_left is 0")
         self._dynamics.advance(np.array([action], np.int64))
         reward = float(self._dynamics.reward[0])
-        self.steps_left = self.steps_left - 1
+        self.steps_left -= 1
         self.actions = (*self.actions, int(action))
         self.total += reward
         return reward

@@ -25,7 +25,7 @@ def evidence_driven(observation: Seen, mask: Array) -> Array:
     return best_legal(scores, mask)
 
 
-def play_classical(dynamics: Quotient, problems: Array, queries: int = 1) -> Array:
+def play_search(dynamics: Quotient, problems: Array) -> Array:
     """Evidence-driven merging for traces. For a machine, partition refinement and then, within
     its budget, greedy merging."""
     dynamics.start(np.arange(len(problems)), np.asarray(problems, dtype=np.int64))

@@ -224,5 +224,5 @@ def _spell(text: Text, values: list[Text]) -> tuple[set[int], int]:
         longest = sorted(fitting, key=lambda k: -len(values[k]))[:1]
         used.update(longest)
         text = text[len(values[longest[0]]) if longest else 1 :]
-        symbols = symbols + 1
+        symbols += 1
     return used, symbols

@@ -95,5 +95,5 @@ def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int
         first = {WRITE: WRITE, CALL: CALL, COPY: CALL + variables, CALL_PAIR: CALL + 2 * variables}
         for verb, index, output in rule.items:
             action = first[verb] + index if at == written else action
-            at = at + len(output)
+            at += len(output)
     return int(action if mask[action] else mask.argmax())

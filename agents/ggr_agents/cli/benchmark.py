@@ -15,14 +15,21 @@ if TYPE_CHECKING:
     from ggr_agents.benchmark.workers import Outcome
 
 Results = Annotated[list[Path], typer.Argument(help="Result files, or folders of them.")]
+Tasks = Annotated[
+    list[str] | None, typer.Option(help="A task or a track. Repeatable. [default: all]")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A setting of the agent. Repeatable."),
+]
+Name = Annotated[str | None, typer.Option(help="What the board calls the agent.")]
+Code = Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")]
 _SUITE = "A number from 1 to 4, or a suite file of your own."
 
 
 def benchmark(
     out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/benchmark"),
-    task: Annotated[
-        list[str] | None, typer.Option(help="A task or a track. Repeatable. [default: all]")
-    ] = None,
+    task: Tasks = None,
     agent: Annotated[
         list[str] | None,
         typer.Option(
@@ -39,12 +46,9 @@ def benchmark(
     device: Annotated[Device, typer.Option(help="Where built-in agents train.")] = "auto",
     as_json: AsJson = False,
     suite: Annotated[str, typer.Option(help=_SUITE)] = "4",
-    name: Annotated[str | None, typer.Option(help="What the board calls the agent.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting of the agent. Repeatable."),
-    ] = None,
-    code: Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")] = None,
+    name: Name = None,
+    settings: Settings = None,
+    code: Code = None,
     draw: Annotated[int, typer.Option(min=0, help="Any but 0 gives fresh test problems.")] = 0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Redo finished jobs.")] = False,
 ) -> None:
@@ -85,16 +89,11 @@ def rerun(
     agent: Annotated[str, typer.Argument(help="module:factory, or a baseline.")],
     out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/rerun"),
     suite: Annotated[str, typer.Option(help=_SUITE)] = "4",
-    task: Annotated[
-        list[str] | None, typer.Option(help="A task or a track. Repeatable. [default: all]")
-    ] = None,
+    task: Tasks = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 3,
-    name: Annotated[str | None, typer.Option(help="What the board calls the agent.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting of the agent. Repeatable."),
-    ] = None,
-    code: Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")] = None,
+    name: Name = None,
+    settings: Settings = None,
+    code: Code = None,
 ) -> None:
     """Run an entry in a child process, on a random draw. This does not contain hostile code."""
     from ggr_agents.benchmark import rerunning

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.acting.actors import load_player
-from ggr_agents.baselines.merging import play_classical
+from ggr_agents.baselines.merging import play_search
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.compilation.kernels import Array
@@ -200,7 +200,7 @@ def _play(
     dynamics = Quotient(1, [problem], folded=folded, max_kept=min(size, MAX_KEPT))
     vetoes = 0
     if player is None:
-        play_classical(dynamics, np.array([0]))
+        play_search(dynamics, np.array([0]))
     else:
 
         def guarded(observation: Seen, mask: Array) -> Array:
@@ -208,7 +208,7 @@ def _play(
             (action,) = player.act(observation, mask)
             if action != KEEP and not observation["hints"][0, action, AFFORDABLE]:
                 action = KEEP
-                vetoes = vetoes + 1
+                vetoes += 1
             if not mask[0, KEEP] and dynamics.episodes[0].classes > MAX_KEPT:
                 raise _too_many()
             return np.array([action])

@@ -95,7 +95,6 @@ class EndlessMachines(EndlessSource):
             np.zeros((size, states, inputs), np.int64),
             np.zeros((size, nodes), np.int32),
         )
-        self._deal = _deal_unfolded if copies else _deal_traces
         self._scratch = _Scratch(
             np.zeros((nodes, inputs), np.int32),
             np.zeros((nodes, inputs, outputs)),
@@ -105,7 +104,7 @@ class EndlessMachines(EndlessSource):
         )
 
     def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        if not self._deal(self._plan, self.tables, self.hidden, self._scratch, slots, problems):
+        if not _deal(self._plan, self.tables, self.hidden, self._scratch, slots, problems):
             raise chance.too_few_problems()
 
     def true_states(self) -> Array:
@@ -146,7 +145,7 @@ def _choose(plan: Record, choices: Array) -> float:
 
 
 @kernel
-def _deal_unfolded(
+def _deal(
     plans: Array, tables: Tables, hidden: Hidden, scratch: _Scratch, slots: Array, problems: Array
 ) -> bool:
     plan = plans[0]
@@ -154,27 +153,13 @@ def _deal_unfolded(
         facts, slot = hidden.facts[number], tables.problems[number]
         _begin_problem(plan, facts, problems[index])
         while _draw_minimal(plan, hidden, number, scratch):
-            slot.states = _unfold(plan, hidden, number, scratch)
+            if plan.copies:
+                slot.states = _unfold(plan, hidden, number, scratch)
+            else:
+                slot.states = _walk(plan, hidden, number, scratch)
             content = _write_votes(facts, scratch, tables.votes, slot)
-            has_copies = slot.states > facts.states or plan.copies == 1
-            if has_copies and chance.split_of(content) == plan.split:
-                break
-        else:
-            return False
-    return True
-
-
-@kernel
-def _deal_traces(
-    plans: Array, tables: Tables, hidden: Hidden, scratch: _Scratch, slots: Array, problems: Array
-) -> bool:
-    plan = plans[0]
-    for index, number in enumerate(slots):
-        facts, slot = hidden.facts[number], tables.problems[number]
-        _begin_problem(plan, facts, problems[index])
-        while _draw_minimal(plan, hidden, number, scratch):
-            slot.states = _walk(plan, hidden, number, scratch)
-            if chance.split_of(_write_votes(facts, scratch, tables.votes, slot)) == plan.split:
+            lacks_copies = plan.copies > 1 and slot.states <= facts.states
+            if not lacks_copies and chance.split_of(content) == plan.split:
                 break
         else:
             return False
@@ -237,7 +222,7 @@ def _is_minimal(facts: Record, targets: Array, labels: Array, alike: Array) -> b
                     if labels[one, column] != labels[other, column] or not leads_alike:
                         alike[one] &= ~(1 << other)
                         alike[other] &= ~(1 << one)
-                        left = left - 1
+                        left -= 1
                         changed = True
                         break
     return bool(left == 0)
@@ -269,7 +254,7 @@ def _unfold(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int
             if scratch.copies[target, copy] == NONE:
                 _add_node(scratch, state_at, nodes, target, digest(scratch.paths[node], column))
                 scratch.copies[target, copy] = nodes
-                nodes = nodes + 1
+                nodes += 1
             scratch.children[node, column] = scratch.copies[target, copy]
             scratch.counts[node, column, hidden.labels[number, state_at[node], column]] = 1
         node += 1
@@ -296,7 +281,7 @@ def _walk(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int:
                 path = digest(scratch.paths[node], column)
                 _add_node(scratch, state_at, nodes, hidden.targets[number, state, column], path)
                 scratch.children[node, column] = nodes
-                nodes = nodes + 1
+                nodes += 1
             weight *= plan.decay
             scratch.counts[node, column, label] += weight
             node = scratch.children[node, column]
@@ -322,12 +307,12 @@ def _write_votes(facts: Record, scratch: _Scratch, votes: Array, slot: Record) -
                     vote.column = column
                     vote.target = target
                     vote.label, vote.weight = label, weight
-                    slot.last = slot.last + 1
-                    total = total + weight
+                    slot.last += 1
+                    total += weight
                     content += digest(
                         scratch.paths[node] * 7 + scratch.paths[target], column << 6 | label
                     )
-            slot.baseline = slot.baseline + total
+            slot.baseline += total
             most = max(most, total)
         slot.baseline -= most
     if slot.baseline < 1e-9:

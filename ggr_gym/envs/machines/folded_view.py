@@ -83,7 +83,7 @@ def _show(
                 if view.row_of[target] == NONE:
                     view.row_of[target] = used
                     view.node_at[used] = target
-                    used = used + 1
+                    used += 1
                 targets[place, column] = view.row_of[target]
         place += 1
     for node in view.node_at[:used]:

@@ -174,7 +174,7 @@ def _plant_proof(plan: Record, length: int, premises: Array, hypothesis: Array) 
         if _FORWARDS <= part <= _BACKWARDS:
             kind = _ALL
             is_turned = part == _BACKWARDS
-            chains = chains - 1
+            chains -= 1
             count = between(stream, 0, spare) if chains else spare
             spare -= count
         for _ in range(count):

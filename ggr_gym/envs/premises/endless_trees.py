@@ -62,7 +62,7 @@ def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs:
                 must_branch = is_last_chance and slot == 0
                 if is_in_proof and fresh < GIVEN + size and (must_branch or below(stream, 2)):
                     term = names[fresh]
-                    fresh = fresh + 1
+                    fresh += 1
                 while term == head or term + 1 == conditions[place, 0]:
                     term = names[below(stream, GIVEN if is_in_proof else len(names))]
                 conditions[place, slot] = term + 1

@@ -43,7 +43,7 @@ def cheapest_tree(premises: Array, conditions: Array, goal: int, costs: Array, f
         changed = False
         for constant in range(len(found)):
             if found[constant, IS_NEEDED] and found[constant, REASON] != NONE:
-                count = count + 1
+                count += 1
                 changed = _need(conditions[found[constant, REASON]], found) | changed
     return count
 

@@ -263,7 +263,7 @@ def _make_language(languages: Languages, examples: Examples, tasks: Array, place
         is_new = add_phrase(
             plan, rules, rule, phrases, tokens, 1 if is_training else _STRETCH, depth
         )
-        draw = draw + 1
+        draw += 1
         phrase = phrases[plan.phrase_count - 1]
         if is_training:
             training = plan.phrase_count
@@ -302,9 +302,9 @@ def _store_training(
                 weight = _IDIOM_WEIGHT
             for _ in range(weight):
                 languages.targets[place, slot.targets] = task.last
-                slot.targets = slot.targets + 1
+                slot.targets += 1
             languages.makers[task.last] = phrase.rule
-            task.last = task.last + 1
+            task.last += 1
 
 
 @jitable

@@ -132,7 +132,7 @@ def add_rules(
         if written.unscored:
             written.unscored = False
             rows[count] = row
-            count = count + 1
+            count += 1
             if written.forfeited:
                 rewards[row] = prices.forfeit
                 state.attempts = 0
@@ -171,7 +171,7 @@ def choose_targets(
             tries[target] += 1
             rows[count] = row
             targets[count] = place_of[task.first + target]
-            count = count + 1
+            count += 1
     return count
 
 

@@ -50,8 +50,8 @@ def resolve(examples: Examples, episode: Record) -> None:
         has_variable = False
         while pair.start + offset < pair.middle:
             code, length = next_symbol(examples.tokens, pair, episode, offset)
-            offset = offset + length
-            symbols = symbols + 1
+            offset += length
+            symbols += 1
             has_variable = has_variable or code < 0
         is_call = has_variable and symbols > 1 and episode.ranks[index] < SPAN
         episode.spelled[index] = symbols if is_call else 0
@@ -77,23 +77,19 @@ def covers(examples: Examples, episode: Record, verb: int, index: int, position:
         return 1
     if verb == COPY:
         start, length = episode.value_start[index], episode.value_length[index]
-        fits = position + length <= episode.wanted_length
-        return (
-            int(length)
-            if fits and same(episode.wanted, position, episode.text, start, length)
-            else 0
-        )
+        return _if_next(episode, position, episode.text, start, length)
     known = episode.callees[index] if verb == CALL else episode.shown[index]
     if known == MISSING:
         return 0
-    start = examples.rows[known].middle
-    length = examples.rows[known].end - examples.rows[known].middle
+    pair = examples.rows[known]
+    return _if_next(episode, position, examples.tokens, pair.middle, pair.end - pair.middle)
+
+
+@jitable
+def _if_next(episode: Record, position: int, string: Array, start: int, length: int) -> int:
+    """The length of a span, if the target's output has it at this position, or else 0."""
     fits = position + length <= episode.wanted_length
-    return (
-        int(length)
-        if fits and same(episode.wanted, position, examples.tokens, start, length)
-        else 0
-    )
+    return length if fits and same(episode.wanted, position, string, start, length) else 0
 
 
 @jitable

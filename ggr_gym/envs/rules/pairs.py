@@ -52,10 +52,8 @@ def _insert(episode: Record, example: int, rank: int, count: int) -> None:
     episode.shown_count = min(place + 1, count)
     place = min(place, count - 1)
     while place and episode.ranks[place - 1] < rank:
-        episode.shown[place], episode.ranks[place] = (
-            episode.shown[place - 1],
-            episode.ranks[place - 1],
-        )
+        episode.shown[place] = episode.shown[place - 1]
+        episode.ranks[place] = episode.ranks[place - 1]
         place -= 1
     episode.shown[place] = example
     episode.ranks[place] = rank
@@ -85,6 +83,6 @@ def _is_span(tokens: Array, pair: Record, episode: Record) -> bool:
 def _count(bits: int) -> int:
     count = 0
     while bits:
-        bits = bits & (bits - 1)
-        count = count + 1
+        bits &= bits - 1
+        count += 1
     return count

@@ -114,7 +114,7 @@ def _register(plan: Record, rule: int, phrases: Array, tokens: Array) -> bool:
     phrase.output_bits = 0
     for token in tokens[phrase.start : phrase.middle]:
         phrase.key = digest(phrase.key, token)
-        phrase.input_bits = phrase.input_bits | 1 << token
+        phrase.input_bits |= 1 << token
     for other in range(plan.phrase_count):
         if phrases[other].key == phrase.key:
             return False
@@ -152,7 +152,7 @@ def build_trie(examples: Examples, task: Record, first_node: int, branches: Arra
                 branches[at].children[token] = count
                 branches[count].present = 0
                 branches[count].example = MISSING
-                count = count + 1
+                count += 1
             at = branches[at].children[token]
         branches[at].example = example
     branches[0].waiting = 0
@@ -167,6 +167,6 @@ def build_trie(examples: Examples, task: Record, first_node: int, branches: Arra
             if branch.present >> token & 1:
                 examples.nodes[first_node + placed].token = token
                 branches[placed].waiting = branch.children[token]
-                placed = placed + 1
+                placed += 1
             token += 1
         node.children_end = first_node + placed

@@ -161,8 +161,8 @@ def _add(rule: Record, code: int) -> None:
 @jitable
 def _add_word(plan: Record, rule: Record) -> None:
     _add(rule, plan.tokens[plan.words_used])
-    plan.words_used = plan.words_used + 1
-    rule.pattern_end = rule.pattern_end + 1
+    plan.words_used += 1
+    rule.pattern_end += 1
 
 
 @jitable

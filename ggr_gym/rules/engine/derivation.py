@@ -171,23 +171,23 @@ def _make_calls(
 ) -> int:
     """Make the calls that have become ready. After a whole match, write the output too."""
     phrase = memo.phrases[number]
-    pen = memo.pen[0]
+    writer = memo.writer[0]
     is_matched = phrase.depth == len(code.pattern)  # then the output follows the calls
     for index in range(rule.calls, rule.calls_end + 1 if is_matched else rule.calls_end):
         is_output = index == rule.calls_end
         if is_output:
-            begin(pen, 0, rule.guards - rule.output)
+            begin(writer, 0, rule.guards - rule.output)
             _begin_trace(memo, phrase, len(code.pattern))
         elif program.calls[index].ready == phrase.depth:
-            begin(pen, program.calls[index].start, program.calls[index].end)
+            begin(writer, program.calls[index].start, program.calls[index].end)
         else:
             continue
         outcome = _write(program, memo, number, code, text, is_output)
         if outcome != _SUCCEEDED:
             return outcome
         if is_output:
-            phrase.output = store(memo, memo.paper[: pen.size])
-            phrase.written = pen.size
+            phrase.output = store(memo, memo.buffer[: writer.size])
+            phrase.written = writer.size
     return _SUCCEEDED
 
 
@@ -197,15 +197,15 @@ def _write(
 ) -> int:
     usage = memo.usage[0]
     phrase = memo.phrases[number]
-    pen = memo.pen[0]
+    writer = memo.writer[0]
     while not usage.trouble:
-        function = write_to_call(pen, memo.paper, code, text, memo.stack[phrase.cuts :])
+        function = write_to_call(writer, memo.buffer, code, text, memo.stack[phrase.cuts :])
         if function == DONE:
             return _SUCCEEDED
         if function == OVERFLOW:
             usage.trouble = TOO_LONG
             break
-        argument = memo.paper[pen.argument : pen.size]
+        argument = memo.buffer[writer.argument : writer.size]
         if function < len(program.cases) and program.cases[function] != MISSING:
             for place, token in enumerate(argument):
                 argument[place] = program.recased[program.cases[function], token]
@@ -223,8 +223,8 @@ def _write(
         phrase.is_tainted |= callee.written == IN_PROGRESS or callee.owner >= 0
         if callee.written < 0:
             break
-        if is_output or pen.depth:
-            answer(pen, memo.paper, memo.arena, callee.output, callee.output + callee.written)
+        if is_output or writer.depth:
+            answer(writer, memo.buffer, memo.arena, callee.output, callee.output + callee.written)
             usage.work += callee.written
         if is_output and usage.keeps_traces:
             _add_to_trace(memo, phrase, len(code.pattern), found)

@@ -160,7 +160,7 @@ class Deriver:
             arrays = tokens, bounds[done:], sizes[done:], self._gathered
             count = derive_all(self.store.program, self._memo, *arrays)
             run = sizes[done : done + count]
-            done = done + count
+            done += count
             yield run, self._gathered[: run[run > 0].sum()]
             if self._usage.trouble:
                 text = self.store.tokens.decode(tokens[bounds[done] : bounds[done + 1]])

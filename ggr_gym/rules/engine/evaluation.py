@@ -11,7 +11,7 @@ from ggr_gym.rules.symbols import MAX_NESTING
 DONE, OVERFLOW = -1, -2
 
 
-def new_pen() -> Array:
+def new_writer() -> Array:
     return records(
         1,
         at=int,  # the next code
@@ -24,48 +24,48 @@ def new_pen() -> Array:
 
 
 @jitable
-def begin(pen: Record, first: int, end: int) -> None:
+def begin(writer: Record, first: int, end: int) -> None:
     """Start to write `output[first:end]`."""
-    pen.at = first
-    pen.end = end
-    pen.size = 0
-    pen.depth = 0
+    writer.at = first
+    writer.end = end
+    writer.size = 0
+    writer.depth = 0
 
 
 @jitable
-def write_to_call(pen: Record, paper: Array, rule: RuleCode, text: Array, cuts: Array) -> int:
-    """Returns the function to be called on `paper[pen.argument:pen.size]`, DONE or OVERFLOW."""
-    while pen.at < pen.end and pen.size <= len(paper):
-        code = rule.output[pen.at]
-        pen.at += 1
+def write_to_call(writer: Record, buffer: Array, rule: RuleCode, text: Array, cuts: Array) -> int:
+    """Returns the function to call on `buffer[writer.argument:writer.size]`, DONE or OVERFLOW."""
+    while writer.at < writer.end and writer.size <= len(buffer):
+        code = rule.output[writer.at]
+        writer.at += 1
         if code >= 0:
-            _append(pen, paper, rule.output, pen.at - 1, pen.at)
+            _append(writer, buffer, rule.output, writer.at - 1, writer.at)
         elif code == OPEN:
-            pen.opened[pen.depth] = pen.size
-            pen.depth += 1
+            writer.opened[writer.depth] = writer.size
+            writer.depth += 1
         elif is_variable(code):
             position = rule.variables[flip(code), POSITION]
-            _append(pen, paper, text, cuts[position], cuts[position + 1])
+            _append(writer, buffer, text, cuts[position], cuts[position + 1])
         else:
-            pen.depth -= 1
-            pen.argument = pen.opened[pen.depth]
+            writer.depth -= 1
+            writer.argument = writer.opened[writer.depth]
             return function_of(code)
-    return DONE if pen.size <= len(paper) else OVERFLOW
+    return DONE if writer.size <= len(buffer) else OVERFLOW
 
 
 @jitable
-def answer(pen: Record, paper: Array, source: Array, start: int, end: int) -> None:
+def answer(writer: Record, buffer: Array, source: Array, start: int, end: int) -> None:
     """Put a call's output in place of its argument."""
-    pen.size = pen.argument
-    _append(pen, paper, source, start, end)
+    writer.size = writer.argument
+    _append(writer, buffer, source, start, end)
 
 
 @jitable
-def _append(pen: Record, paper: Array, source: Array, start: int, end: int) -> None:
-    size = pen.size
-    pen.size = size + end - start
-    if pen.size <= len(paper):
-        copy(source, start, end, paper, size)
+def _append(writer: Record, buffer: Array, source: Array, start: int, end: int) -> None:
+    size = writer.size
+    writer.size = size + end - start
+    if writer.size <= len(buffer):
+        copy(source, start, end, buffer, size)
 
 
 @jitable

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
-from ggr_gym.rules.engine.evaluation import copy, new_pen
+from ggr_gym.rules.engine.evaluation import copy, new_writer
 from ggr_gym.rules.engine.program import mix, slot
 from ggr_gym.rules.engine.table import MISSING, same
 
@@ -27,8 +27,8 @@ class Memo(NamedTuple):
     arena: Array  # inputs, outputs and traces
     stack: Array  # the cursors and cuts of the phrases in progress
     dead_ends: Array  # hashes of partial matches that have been tried; it may forget any
-    pen: Array
-    paper: Array
+    writer: Array
+    buffer: Array
 
 
 def new_memo(phrases: int, tokens: int, longest_output: int, max_work: int) -> Memo:
@@ -72,7 +72,7 @@ def new_memo(phrases: int, tokens: int, longest_output: int, max_work: int) -> M
         np.zeros(tokens, np.int32),
         np.zeros(tokens, np.int32),
         np.zeros(_DEAD_ENDS, np.int64),
-        new_pen(),
+        new_writer(),
         np.zeros(longest_output, np.int32),
     )
 

@@ -175,7 +175,7 @@ def arrange(program: Program, order: Array) -> None:
         program.order[place].rule = order[place]
         program.order[place].next = bucket.first
         bucket.first = place
-        bucket.filed = bucket.filed + 1
+        bucket.filed += 1
 
 
 @jitable

@@ -7,7 +7,7 @@ import numpy as np
 from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, POSITION, RuleCode, encode
-from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, new_pen, write_to_call
+from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, new_writer, write_to_call
 from ggr_gym.rules.engine.levenshtein import levenshtein
 from ggr_gym.rules.engine.matching import next_match, span_length
 from ggr_gym.rules.engine.table import (
@@ -38,7 +38,7 @@ class Trial(NamedTuple):
     tally: Array
     verdicts: Array
     cuts: Array
-    pen: Array
+    writer: Array
     built: Array
     positions: Array
     carries: Array
@@ -50,7 +50,7 @@ def new_trial(table: Table, pattern_length: int, output_length: int) -> Trial:
         new_tally(table.longest),
         np.zeros(table.most_examples, dtype=np.int8),
         np.zeros(pattern_length + 2, dtype=np.int32),
-        new_pen(),
+        new_writer(),
         np.zeros(output_length * max(1, table.longest), dtype=np.int32),
         np.zeros(len(table.vocabulary) + 1, dtype=np.uint64),
         np.zeros(table.longest, dtype=np.int8),
@@ -130,29 +130,29 @@ def _count_instance(
     """Add the assignment in `trial.cuts` to the tally, and return its verdict."""
     tokens = examples.tokens
     row = examples.rows[example]
-    pen = trial.pen[0]
+    writer = trial.writer[0]
     text = input_of(tokens, row)
     length = 0
     derivable = True
     for number in range(len(rule.variables)):
         length += span_length(trial.cuts, rule.variables[number, POSITION])
-    begin(pen, 0, len(rule.output))
+    begin(writer, 0, len(rule.output))
     while True:
-        asked = write_to_call(pen, trial.built, rule, text, trial.cuts)
+        asked = write_to_call(writer, trial.built, rule, text, trial.cuts)
         known = MISSING
         if asked == DONE:
             break
         if asked != OVERFLOW:
-            node = walk(examples.nodes, task.root, trial.built, pen.argument, pen.size)
+            node = walk(examples.nodes, task.root, trial.built, writer.argument, writer.size)
             known = example_at(examples.nodes, node)
         if known == MISSING:
             trial.tally[length, UNKNOWN] += 1
             return SILENT
         callee = examples.rows[known]
         derivable &= known != example and callee.middle - callee.start <= len(text)
-        answer(pen, trial.built, tokens, callee.middle, callee.end)
+        answer(writer, trial.built, tokens, callee.middle, callee.end)
     target = output_of(tokens, row)
-    distance = levenshtein(trial.built[: pen.size], target, trial.positions, trial.carries)
+    distance = levenshtein(trial.built[: writer.size], target, trial.positions, trial.carries)
     trial.tally[length, INSTANCES] += 1
     trial.tally[length, DISTANCE] += distance
     trial.tally[length, TARGET_LENGTH] += len(target)

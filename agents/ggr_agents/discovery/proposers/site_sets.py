@@ -42,5 +42,5 @@ def _count_shared(rows: Array, sets: Array, counts: Array) -> None:
                 found = 0
                 while bits:  # compiled to one instruction
                     bits = bits & (bits - np.uint64(1))
-                    found = found + 1
+                    found += 1
                 counts[number, row] += found

@@ -195,7 +195,7 @@ def _held_out(nodes: Array, arcs: Array, usual: Array, steps: Array) -> tuple[fl
             if arc.label != NONE:
                 label, state = arc.label, arc.target
         if label != each.label or label == NONE:
-            error = error + each.weight
+            error += each.weight
             is_exact = False
         index += 1
         if not each.left or nodes[state].slot == NONE:
