@@ -5,8 +5,6 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import clipped, mlp, squashed
-
 _READINGS = 4  # of each hint
 
 
@@ -21,10 +19,10 @@ class Ranker(nn.Module):
 
     def __init__(self, hints: int, status: int, width: int = 32) -> None:
         super().__init__()
-        self.embed = mlp(_READINGS * hints + status, width, width)
+        self.embed = _mlp(_READINGS * hints + status, width, width)
         self.summarise = nn.Linear(width, width)
-        self.score = mlp(width, width, 1)
-        self.value = mlp(width, width, 1)
+        self.score = _mlp(width, width, 1)
+        self.value = _mlp(width, width, 1)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         hints = observation["hints"]
@@ -33,11 +31,11 @@ class Ranker(nn.Module):
         # Zeros stand for the illegal actions, which makes these bounds no less telling.
         highest, lowest = hints.amax(1)[rows], hints.amin(1)[rows]
         readings = [
-            clipped(own),
-            squashed(own),
-            squashed(highest - own),
-            squashed(own - lowest),
-            squashed(observation["status"])[rows] / 2,
+            (own / 8).clamp(-6, 6),
+            _squashed(own),
+            _squashed(highest - own),
+            _squashed(own - lowest),
+            _squashed(observation["status"])[rows] / 2,
         ]
         states = self.embed(torch.cat(readings, 1)).relu() * own[:, :1]
         summary = states.new_zeros(len(hints), states.shape[1])
@@ -45,6 +43,14 @@ class Ranker(nn.Module):
         scores = self.score(states + self.summarise(summary)[rows]).squeeze(1)
         logits = scores.new_zeros(hints.shape[:2]).index_put((rows, actions), scores)
         return logits, self.value(summary)
+
+
+def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+def _squashed(counts: Tensor) -> Tensor:
+    return counts.sign() * counts.abs().log1p()
 
 
 def _scored(is_legal: Tensor) -> tuple[Tensor, ...]:
