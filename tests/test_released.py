@@ -3,15 +3,12 @@
 import shutil
 from pathlib import Path
 
-import gymnasium as gym
 import pytest
-from sb3_contrib import MaskablePPO
 
 from ggr_agents.benchmark.replays import replay
 from ggr_agents.benchmark.results import parse, records
 from ggr_agents.benchmark.suite import suite
 from ggr_agents.records.config import load_config
-from ggr_agents.training import GGRPolicy, SB3VecEnv
 from ggr_gym import Grammar
 from ggr_gym.tasks import language
 
@@ -87,12 +84,3 @@ def test_stored_weights_of_an_open_id_play_and_train_on(ggr):
     briefly = "--steps", 100, "--set", "curriculum=[]", "--set", "validation.episodes=32"
     results = ggr("train", "cascade-open", "--start", weights, *briefly, "--json").json
     assert results["validation"][0]["reward"] > 0.7
-
-
-def test_a_saved_model_of_an_open_id_keeps_the_network_that_it_did_not_name(tmp_path):
-    envs = SB3VecEnv(gym.make_vec("GGRQuotient-Open-v0", 2))
-    model = MaskablePPO(GGRPolicy, envs, policy_kwargs={"network": {"name": "dfa-ranker"}})
-    model.policy_kwargs = {}
-    model.save(tmp_path / "model")
-    loaded = MaskablePPO.load(tmp_path / "model")
-    assert (loaded.policy.parameters_to_vector() == model.policy.parameters_to_vector()).all()

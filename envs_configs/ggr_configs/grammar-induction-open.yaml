@@ -1,6 +1,6 @@
 # BeamImitation on the Open id's hints, from reward alone.
 env: GGRGrammarInduction-Open-v0
-network: {width: 32}
+network: {name: revision-ranker, width: 32}
 steps: 800000
 algorithm: beam-imitation
 # Episodes that branch at every step would only teach the policy what it prefers already.

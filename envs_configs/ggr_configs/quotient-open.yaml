@@ -1,6 +1,6 @@
 # BeamImitation on the Open id's hints, from reward alone.
 env: GGRQuotient-Open-v0
-network: {width: 32}
+network: {name: frontier-ranker, width: 32}
 steps: 1500000
 algorithm: beam-imitation
 self_imitation: {envs: 128, tries: 8, batch_size: 2, learning_rate: 0.005, share: 0.4}

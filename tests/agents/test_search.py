@@ -146,7 +146,8 @@ def test_beam_imitation_learns_from_reward_and_is_saved_and_loaded(tmp_path):
         return batch.play(range(64), model_actor(model)).mean()
 
     envs = SB3VecEnv(gym.make_vec("GGRCascade-Open-v0", 32, rules=5))
-    model = BeamImitation(GGRPolicy, envs, tries=8, batch_size=1, seed=0)
+    network = {"network": {"name": "replacement-ranker"}}
+    model = BeamImitation(GGRPolicy, envs, tries=8, batch_size=1, policy_kwargs=network, seed=0)
     before = reward(model)
     model.learn(12_000).save(tmp_path / "model")
     assert reward(BeamImitation.load(tmp_path / "model")) == reward(model) > max(0.85, before)

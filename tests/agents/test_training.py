@@ -148,3 +148,22 @@ def test_a_damaged_run_resumes_and_a_last_minibatch_may_be_one(ggr, tmp_path, da
     (tmp_path / "run" / "weights.safetensors").write_bytes(b"cut short")
     assert "is damaged" in ggr("evaluate", "run").refusal
     assert ggr("train", "run", "--resume", "--steps", 18, "--json").json["steps"] == 18
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "dropped"),
+    [
+        ("rule-search-spans", "".join(f"a{n} b\tA{n} B\n" for n in range(20)), "grammars"),
+        ("prove-command", "".join(f"a{n} -> a{n + 1}\n" for n in range(8)), "lengths"),
+    ],
+)
+def test_a_built_in_config_trains_on_another_task(ggr, write, name, text, dropped):
+    small = "--set", "ppo={envs: 4, rollout_steps: 4}", "--set", "validation.episodes=4"
+    command = "train", name, "--task", write("own.txt", text), "--steps", 16, *small, "--json"
+    run = ggr(*command).json["run"]
+    assert (
+        dropped
+        in load_config(name).env_args.keys() - load_config(f"{run}/config.yaml").env_args.keys()
+    )
+    idle = "--set", f"env_args.{dropped}={load_config(name).env_args[dropped]}"
+    assert "has no effect" in ggr(*command, *idle, "--overwrite").refusal

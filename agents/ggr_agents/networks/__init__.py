@@ -19,13 +19,16 @@ from ggr_agents.networks.messages import Messages
 from ggr_agents.networks.pointer import Pointer
 from ggr_agents.networks.premise_reader import PremiseReader
 from ggr_agents.networks.proposal_ranker import ProposalRanker
+from ggr_agents.networks.ranker import Ranker
 from ggr_agents.networks.rule_reader import RuleReader
 from ggr_agents.networks.theorem_ranker import TheoremRanker
 from ggr_agents.networks.tree_reader import TreeReader
 from ggr_agents.records.catalogue import CATALOGUE, agents_of
 from ggr_agents.records.config import Config
-from ggr_agents.records.migration import retired_network
+from ggr_gym.envs.acceptors import moves as acceptors
+from ggr_gym.envs.cascades import moves as cascades
 from ggr_gym.envs.registry import make_dynamics
+from ggr_gym.envs.sketches import moves as sketches
 from ggr_gym.errors import InputError, require_choice, require_count
 
 _LARGEST_SIZE = 8192
@@ -47,6 +50,9 @@ NETWORKS: dict[str, Callable[..., nn.Module]] = {
     "messages": Messages,
     "theorem-ranker": partial(TheoremRanker, True),
     "raw-theorem-ranker": partial(TheoremRanker, False),
+    "grammar-ranker": partial(Ranker, sketches.HINTS, sketches.STATUS),
+    "cascade-ranker": partial(Ranker, cascades.HINTS, cascades.STATUS),
+    "dfa-ranker": partial(Ranker, acceptors.HINTS, acceptors.STATUS),
     "frontier-ranker": FrontierRanker,
     "replacement-ranker": partial(ProposalRanker, proposal_ranker.CASCADES),
     "revision-ranker": partial(ProposalRanker, proposal_ranker.GRAMMARS),
@@ -113,10 +119,8 @@ def keys_read(network: nn.Module, available: Collection[str]) -> list[str]:
 def _named(settings: Settings, has_looks: bool) -> nn.Module:
     sizes = dict(settings)
     name = str(sizes.pop("name"))
-    make = retired_network(name)
-    if make is None:
-        require_choice("network.name", name, NETWORKS)
-    network: Any = _sized(make or NETWORKS[name], sizes)
+    require_choice("network.name", name, NETWORKS)
+    network: Any = _sized(NETWORKS[name], sizes)
     if has_looks:
         network.reads = *network.reads, "status"
     return network  # type: ignore[no-any-return]

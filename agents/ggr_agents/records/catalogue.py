@@ -110,7 +110,7 @@ def _agents(config: str, views: tuple[View, ...], baselines: str) -> Agents:
 
 
 def _open(config: str, key: str, network: str, baselines: str) -> Agents:
-    view = View(_ALWAYS, _all_of(key), network, scaled=None if key == "words" else network)
+    view = View(_ALWAYS, _all_of(key), network, scaled=network)
     return Agents(config, (view,), f"{_BASELINES}.{baselines}", by_reward=True)
 
 
@@ -122,10 +122,10 @@ CATALOGUE = {
     "GGRPremiseSelection-v0": _agents("premise-selection", _PREMISE_VIEWS, "premises"),
     "GGRTheoremPremises-v0": _agents("theorem-premises", (_THEOREM_VIEW,), "theorems"),
     "GGRGrammarInduction-Open-v0": _open(
-        "grammar-induction-open", "grammar", "revision-ranker", "sketches"
+        "grammar-induction-open", "grammar", "grammar-ranker", "sketches"
     ),
-    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "frontier-ranker", "acceptors"),
-    "GGRCascade-Open-v0": _open("cascade-open", "words", "replacement-ranker", "cascades"),
+    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "dfa-ranker", "acceptors"),
+    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "cascade-ranker", "cascades"),
 }
 """By family."""
 _LEGACY_CONFIGS = {

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from importlib import resources
 from pathlib import Path
@@ -24,8 +25,8 @@ from pydantic import (
 )
 
 from ggr_agents.records.migration import current_config
-from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment
-from ggr_gym.errors import InputError, require_choice, suggest
+from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment, make_dynamics
+from ggr_gym.errors import InputError, require_choice, suggest, without_notes
 from ggr_gym.files import PathLike, read_text
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -214,7 +215,22 @@ def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
     settings = parse_yaml(text, str(source))
     if not isinstance(settings, dict):
         raise InputError(f"{source}: a config is 'key: value' lines, such as 'steps: 100000'")
-    return with_overrides(settings, overrides, str(source), text)
+    overrides = list(overrides)
+    config = with_overrides(settings, overrides, str(source), text)
+    given = parse_settings(overrides).get("env_args") or {}
+    if source in built_in_configs() and "task" in given:
+        return _without_idle(config, config.env_args.keys() - given.keys())
+    return config
+
+
+def _without_idle(config: Config, names: set[str]) -> Config:
+    """Those of these arguments are dropped that have no effect on the config's task."""
+    if not names:
+        return config
+    with warnings.catch_warnings(action="ignore"), without_notes():
+        idle = names & make_dynamics(config.env, 1, **config.env_args).ignored.keys()
+    used = {name: value for name, value in config.env_args.items() if name not in idle}
+    return config.model_copy(update={"env_args": used})
 
 
 def with_overrides(

@@ -4,7 +4,7 @@ Configs, runs, weights, suites and results all name an environment and its argum
 them pass through `environment_of_format_1`.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 FORMAT = 2
@@ -14,11 +14,6 @@ _RENAMED_WEIGHTS = {
     "rule-search": "rule-search-spans",
     "quotient": "quotient-command",
     "premise-selection": "prove-command",
-}
-_RETIRED_NETWORKS = {
-    "GGRGrammarInduction-Open-v0": "grammar-ranker",
-    "GGRQuotient-Open-v0": "dfa-ranker",
-    "GGRCascade-Open-v0": "cascade-ranker",
 }
 
 
@@ -53,27 +48,7 @@ def current_config(settings: dict[str, Any]) -> dict[str, Any]:
         current["curriculum"] = [_with_current_id(lesson) for lesson in lessons]
     if isinstance(start := settings.get("start"), str):
         current["start"] = _RENAMED_WEIGHTS.get(start, start)
-    sizes = settings.get("network") or {}
-    retired = _RETIRED_NETWORKS.get(str(settings.get("env")))
-    if retired and isinstance(sizes, dict):
-        current["network"] = {"name": retired, **sizes}
     return current
-
-
-def retired_network(name: str) -> Callable[..., Any] | None:
-    if name not in _RETIRED_NETWORKS.values():
-        return None
-    from ggr_agents.records import legacy
-
-    return legacy.NETWORKS[name]
-
-
-def network_of_model(keys: Collection[str], parameters: Collection[str]) -> str | None:
-    """The retired network of a model that Stable-Baselines3 saved, if it has one."""
-    if "mlp_extractor.network.embed.2.weight" not in parameters or "hints" not in keys:
-        return None
-    names = {"grammar": "grammar-ranker", "strings": "dfa-ranker", "words": "cascade-ranker"}
-    return next((names[key] for key in names if key in keys), None)
 
 
 def _with_current_id(section: Any) -> Any:

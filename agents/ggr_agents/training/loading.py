@@ -7,7 +7,6 @@ import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from ggr_agents.records.migration import network_of_model
 from ggr_agents.training.sb3_policy import UNUSED_ARGUMENTS, GGRPolicy
 
 _is_loading = ContextVar("is_loading", default=False)
@@ -26,9 +25,10 @@ def load_at_any_size(
     """Stable-Baselines3's `load`. A GGRPolicy takes the spaces of `env`, in place of its own."""
     before = _is_loading.set(True)
     try:
-        stored, parameters, _ = load_from_zip_file(path, True, custom_objects, device="cpu")
-        if stored and issubclass(stored.get("policy_class", object), GGRPolicy):
-            changes = {"policy_kwargs": _current_settings(stored, parameters["policy"])}
+        stored = load_from_zip_file(path, custom_objects=custom_objects, device="cpu")[0] or {}
+        if issubclass(stored.get("policy_class", object), GGRPolicy):
+            given = stored["policy_kwargs"].items()
+            changes = {"policy_kwargs": {k: v for k, v in given if k not in UNUSED_ARGUMENTS}}
             if env is not None:
                 changes["observation_space"] = env.observation_space
                 changes["action_space"] = env.action_space
@@ -36,15 +36,6 @@ def load_at_any_size(
         return _stock_load(cls, path, env, device, custom_objects, *args, **kwargs)
     finally:
         _is_loading.reset(before)
-
-
-def _current_settings(stored: dict[str, Any], parameters: Any) -> dict[str, Any]:
-    settings = {k: v for k, v in stored["policy_kwargs"].items() if k not in UNUSED_ARGUMENTS}
-    sizes = settings.get("network") or {}
-    retired = network_of_model(stored["observation_space"].spaces, parameters)
-    if retired and isinstance(sizes, dict):
-        settings["network"] = {"name": retired, **sizes}
-    return settings
 
 
 def _on_the_cpu(storage: Any, location: str) -> Any:

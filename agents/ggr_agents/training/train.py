@@ -13,7 +13,6 @@ from ggr_agents.acting.actors import load_policy
 from ggr_agents.acting.evaluation import BATCH, measure
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.config import Config
-from ggr_agents.records.migration import retired_network
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import (
@@ -104,11 +103,11 @@ def train(
 
 
 def _with_network_of_start(config: Config, start: str) -> Config:
-    """Unless the config names one itself. The name that a migration gave it does not count."""
+    """Where an id has two networks, the weights decide which is trained."""
     theirs = load_policy(start, config.env).config.network.get("name")
     sizes = dict(config.network)
-    if retired_network(str(sizes.get("name"))):
-        del sizes["name"]
+    if (ours := sizes.pop("name", theirs)) != theirs:
+        notify(f"{start} has another network than {ours}, and keeps its own")
     return config.model_copy(update={"network": {"name": theirs, **sizes} if theirs else sizes})
 
 

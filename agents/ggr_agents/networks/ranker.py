@@ -1,9 +1,9 @@
-"""The network that version 0.1 had for the Open ids. Frozen: stored weights rest on it."""
-
-from functools import partial
+"""The networks of the Open ids, whose hints are counts and whose actions are mostly illegal."""
 
 import torch
 from torch import Tensor, nn
+
+from ggr_agents.networks.layers import clipped, mlp, squashed
 
 _READINGS = 4  # of each hint
 
@@ -19,10 +19,10 @@ class Ranker(nn.Module):
 
     def __init__(self, hints: int, status: int, width: int = 32) -> None:
         super().__init__()
-        self.embed = _mlp(_READINGS * hints + status, width, width)
+        self.embed = mlp(_READINGS * hints + status, width, width)
         self.summarise = nn.Linear(width, width)
-        self.score = _mlp(width, width, 1)
-        self.value = _mlp(width, width, 1)
+        self.score = mlp(width, width, 1)
+        self.value = mlp(width, width, 1)
 
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         hints = observation["hints"]
@@ -31,11 +31,11 @@ class Ranker(nn.Module):
         # Zeros stand for the illegal actions, which makes these bounds no less telling.
         highest, lowest = hints.amax(1)[rows], hints.amin(1)[rows]
         readings = [
-            (own / 8).clamp(-6, 6),
-            _squashed(own),
-            _squashed(highest - own),
-            _squashed(own - lowest),
-            _squashed(observation["status"])[rows] / 2,
+            clipped(own),
+            squashed(own),
+            squashed(highest - own),
+            squashed(own - lowest),
+            squashed(observation["status"])[rows] / 2,
         ]
         states = self.embed(torch.cat(readings, 1)).relu() * own[:, :1]
         summary = states.new_zeros(len(hints), states.shape[1])
@@ -45,24 +45,9 @@ class Ranker(nn.Module):
         return logits, self.value(summary)
 
 
-def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
-
-
-def _squashed(counts: Tensor) -> Tensor:
-    return counts.sign() * counts.abs().log1p()
-
-
 def _scored(is_legal: Tensor) -> tuple[Tensor, ...]:
     """The rows and actions to score. On a GPU, scoring all is quicker than waiting for a list."""
     if is_legal.is_cpu:
         return is_legal.nonzero(as_tuple=True)
     places = torch.arange(is_legal.numel(), device=is_legal.device)
     return places // is_legal.shape[1], places % is_legal.shape[1]
-
-
-NETWORKS = {
-    "grammar-ranker": partial(Ranker, 9, 5),
-    "cascade-ranker": partial(Ranker, 9, 6),
-    "dfa-ranker": partial(Ranker, 9, 4),
-}
