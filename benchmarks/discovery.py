@@ -234,7 +234,7 @@ def ablation(data: Path, seconds: float = 30) -> None:
         "no contexts": without(strategies.from_walks),
         "no agent": patch.object(loop, "load_writer", lambda *_: lambda *_: []),
         "no reshaping": patch.object(refining, "reshapings", lambda *_: ()),
-        "no edits": patch.multiple(refining, _RULE_EDITS=(), _CLASS_EDITS=()),
+        "no edits": patch.object(refining.polish, "__defaults__", ((),)),
     }
     header("Task", *cuts)
     for name, task in (each for each in tasks(data) if any(fnmatch(each[0], p) for p in ABLATED)):
