@@ -46,9 +46,8 @@ def trained(file: Path, proofs: Path, held_out: str, seed: int) -> dict[str, Pat
     kept = {name: run.with_name(f"{run.name}-{name}.safetensors") for name in stages}
     for number, (name, steps) in enumerate(stages.items()):
         if not kept[name].exists():
-            train(
-                config.model_copy(update={"steps": steps}), run, resume=bool(number), overwrite=True
-            )
+            stage = config.model_copy(update={"steps": steps})
+            train(stage, run, resume=number > 0, overwrite=number == 0)
             kept[name].write_bytes((run / "weights.safetensors").read_bytes())
     return {f"The policy, after {name}": weights for name, weights in kept.items()}
 
