@@ -23,6 +23,7 @@ import typer
 import new_tasks
 from ggr_agents.discovery import discover, loop, refining, strategies
 from ggr_agents.discovery.doubts import Doubts
+from ggr_agents.discovery.proposers import agents
 from ggr_agents.discovery.strategies import STRATEGIES
 from ggr_gym import Grammar, Transduction
 from ggr_gym.formats.pairs import read_pairs
@@ -217,8 +218,8 @@ def _coverage(problems: list[tuple[Transduction, Pairs]]) -> list[str]:
 
 
 @app.command()
-def ablation(data: Path, seconds: float = 30) -> None:
-    """Take out one proposer at a time."""
+def ablation(data: Path, only: str = "*", cut: str = "*", seconds: float = 20) -> None:
+    """Take out one proposer at a time. `--only` picks the tasks, and `--cut` the columns."""
 
     def without(*left_out: object) -> AbstractContextManager[Any]:
         return patch.object(
@@ -232,16 +233,19 @@ def ablation(data: Path, seconds: float = 30) -> None:
         "no sketching": without(strategies.from_sketches),
         "no templates": without(strategies.from_templates, strategies.from_mended_templates),
         "no contexts": without(strategies.from_walks),
-        "no agent": patch.object(loop, "load_writer", lambda *_: lambda *_: []),
+        "no enumeration": patch.object(agents, "shortest_rules", lambda *_: ()),
         "no reshaping": patch.object(refining, "reshapings", lambda *_: ()),
         "no edits": patch.object(refining.polish, "__defaults__", ((),)),
     }
+    cuts = {name: cuts[name] for name in cuts if fnmatch(name, cut)}
     header("Task", *cuts)
-    for name, task in (each for each in tasks(data) if any(fnmatch(each[0], p) for p in ABLATED)):
+    for name, task in tasks(data):
+        if not (fnmatch(name, only) and any(fnmatch(name, each) for each in ABLATED)):
+            continue
         train, test, *_ = task()
         cells = []
-        for cut in cuts.values():
-            with cut:
+        for patched in cuts.values():
+            with patched:
                 grammar = discover(Transduction.from_pairs(train), time_limit=seconds).grammar
             cells.append(f"{100 * grammar.accuracy(test):.0f} ({len(grammar)})")
         row(name, *cells)
