@@ -10,7 +10,7 @@ env_args:
   extra_premises: 8
   invalid: 0.4
   hints: false
-  path_hints: false
+network: {name: messages}
 steps: 250000
 ppo:
   envs: 256

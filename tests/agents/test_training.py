@@ -9,11 +9,13 @@ import pytest
 import torch
 
 from ggr_agents.acting.evaluation import evaluate
+from ggr_agents.networks import build_network, keys_read
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records import storage
 from ggr_agents.records.catalogue import CATALOGUE
-from ggr_agents.records.config import load_config
+from ggr_agents.records.config import built_in_configs, load_config
 from ggr_agents.training import train
+from ggr_gym.envs.registry import make_dynamics, refusing_idle_arguments
 from strategies import DEFAULT_IDS
 
 SHIPPED = {env_id: agents.config for env_id, agents in CATALOGUE.items()}
@@ -167,3 +169,12 @@ def test_a_built_in_config_trains_on_another_task(ggr, write, name, text, droppe
     )
     idle = "--set", f"env_args.{dropped}={load_config(name).env_args[dropped]}"
     assert "has no effect" in ggr(*command, *idle, "--overwrite").refusal
+
+
+@pytest.mark.parametrize("name", built_in_configs())
+def test_a_built_in_config_has_no_argument_that_training_would_refuse(name):
+    config = load_config(name)
+    pools = config.env_args.keys() & {"grammars", "libraries", "machines", "questions"}
+    with refusing_idle_arguments():
+        dynamics = make_dynamics(config.env, 1, **config.env_args | dict.fromkeys(pools, 3))
+    assert keys_read(build_network(config), dynamics.observation)
