@@ -30,7 +30,6 @@ _ABOUT_SCORES = (
     "standard deviation over three seeds. [The benchmark](benchmark.md#baselines) describes each "
     "agent."
 )
-_AGENTS = [agent for agent in BASELINES if agent != "dqn"]
 
 
 def rewritten(text: str) -> str:
@@ -80,7 +79,7 @@ def track(name: str) -> str:
 def _score_table(tasks: list[str]) -> str:
     entries = _standings().entries
     are_searched = any(suite().tasks[task].seconds for task in tasks)
-    shown = (agent for agent in _AGENTS if are_searched or agent != "planner")
+    shown = (agent for agent in BASELINES if are_searched or agent != "planner")
     agents = [agent for agent in shown if any((task, agent) in entries for task in tasks)]
 
     def cell(task: str, agent: str) -> str:

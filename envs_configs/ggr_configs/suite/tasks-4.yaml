@@ -12,14 +12,14 @@ notes:
   public: >-
     Published problems. These results are carried over from suite 3, where the policy trained for at
     most 262,144 steps with SelfImitation, and the search changed one action at a time.
-  easy: Small problems, with hints. These results are carried over from suites 2 and 3.
+  easy: Small problems, with hints. Except for dqn, these results are carried over from suites 2 and 3.
   medium: >-
-    The raw problem, with no hints. Except for self-imitation, these results are carried over from
-    suites 2 and 3.
+    The raw problem, with no hints. Except for self-imitation and the heuristics on edges, these
+    results are carried over from suites 2 and 3.
   hard: >-
-    A part of each problem is hidden, so no search may try actions. These results are carried over
-    from suite 3, whose budgets allowed no curriculum. So self-imitation stands well below what the
-    manual reports for its whole config.
+    A part of each problem is hidden, so no search may try actions. Except for the heuristics on
+    machines, these results are carried over from suite 3, whose budgets allowed no curriculum. So
+    self-imitation stands well below what the manual reports for its whole config.
 tasks:
   rule-search:
     about: Build one rule of an unseen grammar, from hints.
