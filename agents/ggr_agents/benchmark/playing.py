@@ -34,12 +34,8 @@ class Played(NamedTuple):
 
 
 def play_exam(agent: Agent, exam: Exam) -> Played:
-    """A search is `queries` episodes, or for a planner the rollout and one plan.
-
-    An agent that would branch rows does not plan where that reveals the answer.
-    """
-    may_branch = agent.plans_batches and is_searchable(exam.task.env, exam.dynamics)
-    plans = (agent.plans or may_branch) and exam.task.simulations
+    """A search is `queries` episodes, or for a planner the rollout and one plan."""
+    plans = (agent.plans or _may_branch(agent, exam)) and exam.task.simulations
     queries = 1 if plans else exam.task.queries
     searches = agent.searches()
     rounds: list[Round]
@@ -87,10 +83,15 @@ def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[At
     return tried
 
 
+def _may_branch(agent: Agent, exam: Exam) -> bool:
+    """An agent that would branch rows does not plan where that reveals the answer."""
+    return agent.plans_batches and is_searchable(exam.task.env, exam.dynamics)
+
+
 def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Episodes, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
     budget = exam.task.simulations
-    if agent.plans_batches and is_searchable(exam.task.env, exam.dynamics):
+    if _may_branch(agent, exam):
         return in_batches(agent.plan_batch, exam.batch, exam.problems, budget, rollouts)
     planned = []
     simulated = 0
