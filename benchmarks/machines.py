@@ -20,12 +20,12 @@ from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.machines.folding import IS_CLEAN
 from ggr_gym.envs.machines.merging.dynamics import Quotient
-from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.formats.machines import read_machine
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import random_traces, unfold
 from ggr_gym.text import Tokens
 from ggr_gym.transducers import Transducer, counterexample
+from ggr_gym.transducers.learning.hypotheses import KEEP
 from ggr_gym.transducers.weighted import Trace
 from reporting import header, percent, row, run_ggr, run_python, spread
 

@@ -181,7 +181,8 @@ def dfas(problems: int = 50, seconds: float = 8) -> None:
 
     def ours(labels: Any, limit: float) -> Any:
         machine = learn_acceptor(labels)
-        machine = smaller_acceptor(labels, machine, limit) if limit else machine
+        if limit:
+            machine = smaller_acceptor(labels, len(machine.states), limit)[0] or machine
         return lambda text: machine(text) is not None
 
     def aalpy(labels: Any, run: Any) -> Any:

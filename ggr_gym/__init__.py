@@ -3,6 +3,7 @@
 Importing this package registers the environments.
 """
 
+from ggr_gym.envs.checking import check_environment
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import register, register_environments
 from ggr_gym.errors import GGRError, InputError, WorkLimitError
@@ -26,6 +27,7 @@ __all__ = [
     "WorkLimitError",
     "augment",
     "check",
+    "check_environment",
     "err_beta",
     "instances",
     "register",

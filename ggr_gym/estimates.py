@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -65,20 +65,63 @@ def folds(items: Sequence[_Item], count: int = FOLDS) -> Iterator[tuple[list[_It
         yield [each for n, each in enumerate(items) if n % count != fold], list(items[fold::count])
 
 
-def is_clearly_better(rival: Learn[_Item], usual: Learn[_Item], items: Sequence[_Item]) -> bool:
-    """The usual way is left only for one that is right on more items than luck explains."""
+def best_learner(
+    usual: Learn[_Item], rivals: Sequence[Learn[_Item]], items: Sequence[_Item]
+) -> int | None:
+    """The place of the best rival, if it is right on more items than `usual` and luck explain."""
     parts = list(folds(_shuffled(items)[:_ENOUGH_TO_CHOOSE]))
-    verdicts = zip(_verdicts(rival, parts), _verdicts(usual, parts), strict=True)
-    leads = [theirs - ours for theirs, ours in verdicts if theirs != ours]
-    return sum(leads) > _CLEARLY * math.sqrt(len(leads))
+    verdicts = [_verdicts(rival, parts) for rival in rivals]
+    best = max(verdicts, key=sum)
+    pairs = zip(best, _verdicts(usual, parts), strict=True)
+    leads = [theirs - ours for theirs, ours in pairs if theirs != ours]
+    return verdicts.index(best) if sum(leads) > _CLEARLY * math.sqrt(len(leads)) else None
 
 
-def estimate_of(learn: Learn[_Item], items: Sequence[_Item]) -> Estimate | None:
-    """By cross-validation. Of many items, only one fifth is set aside."""
+def is_clearly_better(rival: Learn[_Item], usual: Learn[_Item], items: Sequence[_Item]) -> bool:
+    return best_learner(usual, [rival], items) is not None
+
+
+def estimate_of(
+    learn: Learn[_Item], items: Sequence[_Item], distinct: int | None = None
+) -> Estimate | None:
+    """By cross-validation. Of many `distinct` items, only one fifth is set aside."""
     if len(items) < 2:
         return None
-    parts = islice(folds(_shuffled(items)), 1 if len(items) >= _MANY else FOLDS)
+    parts = islice(folds(_shuffled(items)), 1 if (distinct or len(items)) >= _MANY else FOLDS)
     return Estimate.of(_verdicts(learn, parts))
+
+
+class Estimates(NamedTuple):
+    """For data in which an input may come again, as the sessions of a log do."""
+
+    with_repeats: Estimate | None
+    """On new cases as they come."""
+    unseen: Estimate | None
+    """On the distinct inputs that the learner had not met. None if no input comes twice."""
+
+
+def estimates_of(
+    learn: Learn[_Item], items: Sequence[_Item], input_of: Callable[[_Item], Hashable]
+) -> Estimates:
+    """As `estimate_of`. Both figures come from the same folds."""
+    unseen: dict[Hashable, bool] = {}
+
+    def learn_and_note(seen: Sequence[_Item]) -> Callable[[_Item], bool]:
+        is_right = learn(seen)
+        met = set(map(input_of, seen))
+
+        def noted(item: _Item) -> bool:
+            verdict = is_right(item)
+            if input_of(item) not in met:
+                unseen[input_of(item)] = verdict
+            return verdict
+
+        return noted
+
+    distinct = len(set(map(input_of, items)))
+    with_repeats = estimate_of(learn_and_note, items, distinct)
+    has_repeats = distinct < len(items)
+    return Estimates(with_repeats, Estimate.of(unseen.values()) if has_repeats and unseen else None)
 
 
 def _shuffled(items: Sequence[_Item]) -> list[_Item]:

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import tempfile
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
@@ -66,7 +67,7 @@ def write_whole(path: PathLike, content: str | bytes) -> None:
     data = content.encode() if isinstance(content, str) else content
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
-        _refuse_read_only(path)
+        refuse_unwritable(path)
         if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
             target.write_bytes(data)
             return
@@ -97,16 +98,14 @@ class Kind(NamedTuple):
 def check_output(path: PathLike, kind: Kind, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any long work, an output path that cannot or must not be written."""
     folder = os.path.dirname(os.path.realpath(path))
-    if os.path.isdir(path):
-        raise InputError(f"{path} is a folder; name a file to write")
     if os.path.isfile(path) or not os.path.exists(path):
         if not os.path.isdir(folder):
             raise InputError(
                 f"{path}: the folder {Path(path).parent} does not exist; create it first"
             )
-        if not os.access(folder, os.W_OK | os.X_OK):
+        if not _can_write_in(folder):
             raise InputError(f"{path}: cannot write in its folder; pick another path")
-    _refuse_read_only(path)
+    refuse_unwritable(path)
     if os.path.isfile(path):
         for source in filter(None, inputs):
             if os.path.exists(source) and os.path.samefile(path, source):
@@ -132,16 +131,30 @@ def unused_beside(path: Path, word: str) -> Path:
     return next(each for each in paths if not each.exists())
 
 
-def _refuse_read_only(path: PathLike) -> None:
-    """By its mode too, which an administrator's rights would override."""
+def refuse_unwritable(path: PathLike) -> None:
+    """A file's mode counts too, which an administrator's rights would override."""
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder; name a file to write")
     if os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
         raise InputError(f"{path} is read-only; make it writable, or pick another path")
 
 
 def make_folder(path: PathLike) -> None:
+    """Make it if need be, and see that files can be written in it."""
     try:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
             f"{path}: cannot make this folder ({error.strerror}); pick another"
         ) from None
+    if not _can_write_in(path):
+        raise InputError(f"{path}: cannot write in this folder; pick another")
+
+
+def _can_write_in(folder: PathLike) -> bool:
+    """It tries, since `os.access` tells an administrator that anything can be written."""
+    try:
+        with tempfile.TemporaryFile(dir=folder):
+            return bool(os.stat(folder).st_mode & 0o222)
+    except OSError:
+        return False

@@ -38,6 +38,10 @@ def test_it_is_trained_and_its_run_imports_nothing(ggr, tmp_path):
     refused = subprocess.run(command, env=os.environ | folders, capture_output=True, text=True)
     assert f"add --env {ID}" in refused.stderr
     subprocess.run([*command, "--env", ID], env=os.environ | folders, check=True)
+    command = [sys.executable, "-m", "ggr_agents", "train", tmp_path / "run", "--resume"]
+    refused = subprocess.run(command, env=os.environ | folders, capture_output=True, text=True)
+    assert f"--set env={ID}" in refused.stderr
+    subprocess.run([*command, "--set", f"env={ID}"], env=os.environ | folders, check=True)
 
 
 def test_it_is_searched_and_recorded(ggr, tmp_path, monkeypatch):
@@ -59,3 +63,39 @@ def test_it_is_benchmarked(ggr, write):
     scores = {each["agent"]: each["rollout"] for each in results}
     assert scores["random"] < scores["scripted"] == 1
     assert ggr("verify", "out", "--suite", suite, "--json").json["verified"] == 3
+
+
+def forgets_an_array(sorting):
+    sorting.episode_arrays = lambda self: []
+
+
+def draws_at_random(sorting):
+    start = sorting.start
+    sorting.start = lambda self, rows, problems: start(self, rows, problems + rows)
+
+
+def goes_on_earning(sorting):
+    step = sorting.step
+
+    def step_and_earn(self, actions):
+        step(self, actions)
+        self.reward += 1
+
+    sorting.step = step_and_earn
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (forgets_an_array, "`episode_arrays` must list every array"),
+        (draws_at_random, "from the problem alone"),
+        (goes_on_earning, "must stay done and earn 0"),
+    ],
+)
+def test_the_check_passes_it_and_names_each_fault_of_a_spoilt_one(spoil, message):
+    ggr_gym.check_environment(ID)
+    spoilt = type("Spoilt", (sys.modules["own_environment"].Sorting,), {})
+    spoil(spoilt)
+    ggr_gym.register(f"{spoil.__name__}-v0", spoilt, searchable=True)
+    with pytest.raises(ggr_gym.InputError, match=message):
+        ggr_gym.check_environment(f"{spoil.__name__}-v0")

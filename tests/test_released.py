@@ -35,14 +35,52 @@ def test_a_stored_run_is_scored_and_resumed(ggr, tmp_path, name):
     ("text", "is_legacy"),
     [
         ("format: 1\n", True),
-        ("env: GGRRuleSearch-v0\nenv_args: {task: random, grammars: 500}\n", True),
-        ("env: GGRPremiseSelection-v0\nenv_args: {hints: false}\n", True),
+        ("env: GGRRuleSearch-v0\nenv_args: {task: random, grammars: 500}\n", False),
+        ("env: GGRPremiseSelection-v0\nenv_args: {hints: false}\n", False),
         ("env: GGRRuleSearch-v0\n", False),
         ("format: 2\nenv_args: {task: random}\n", False),
     ],
 )
-def test_a_written_config_keeps_its_meaning(write, text, is_legacy):
+def test_only_a_config_that_says_so_is_of_format_1(write, text, is_legacy):
     assert ("Legacy" in load_config(write("c.yaml", text)).env) == is_legacy
+
+
+def test_a_config_with_no_format_trains_the_id_that_it_names(ggr, write):
+    config = write("c.yaml", "env: GGRRuleSearch-v0\nenv_args: {hints: false}\nsteps: 1000\n")
+    assert "scaled=False" in ggr("train", config, "--out", "run").err
+    assert load_config("run/config.yaml").env == "GGRRuleSearch-v0"
+
+
+def test_an_old_config_that_does_not_fit_todays_id_is_told_the_upgrade_step(ggr, write):
+    old = "env: GGRPremiseSelection-v0\nnetwork: {rounds: 2}\nsteps: 1\nvalidation: {episodes: 4}\n"
+    assert "add the line 'format: 1'" in ggr("train", write("c.yaml", old)).refusal
+    assert ggr("train", write("c.yaml", f"format: 1\n{old}")).code == 0
+    assert "format" not in ggr("train", write("d.yaml", "env_args: {pears: 3}\n")).refusal
+
+
+def test_a_result_of_version_0_2_on_a_suite_with_no_format_verifies(ggr, write):
+    """That release played such a task on the old id."""
+    task = "tasks: {rules: {env: GGRRuleSearch-v0, env_args: {hints: false}, episodes: 20}}\n"
+    options = "--suite", write("s.yaml", f"format: 1\n{task}"), "--seeds", 1, "--workers", 1
+    ggr("benchmark", "--agent", "random", *options, "--out", "out")
+    (file,) = Path("out").glob("*.json")
+    write("s.yaml", task)
+    assert ggr("verify", "out", "--suite", "s.yaml").code == 2
+    file.write_text(file.read_text().replace('"format":3', '"format":2'))
+    assert ggr("verify", "out", "--suite", "s.yaml").code == 0
+
+
+@pytest.mark.parametrize("has_checkpoint", [True, False])
+@pytest.mark.parametrize("source", ["run", "run/config.yaml"])
+def test_a_strangers_run_imports_nothing(ggr, write, tmp_path, source, has_checkpoint):
+    run = shutil.copytree(RELEASED / "run", tmp_path / "run")
+    write("planted.py", "open('imported', 'w').close()\n")
+    text = (run / "config.yaml").read_text()
+    write("run/config.yaml", text.replace("env: GGR", "env: planted:GGR"))
+    if not has_checkpoint:
+        (run / "checkpoint.safetensors").unlink()
+    ggr("train", source, "--resume", "--out", "run")
+    assert not Path("imported").exists()
 
 
 def test_a_result_of_a_users_suite_on_an_old_id_verifies(ggr):

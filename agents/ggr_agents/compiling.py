@@ -1,16 +1,16 @@
 """Filling the cache of compiled code, by using each part of the product once."""
 
-import logging
-import multiprocessing
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from functools import partial
 
 import numpy as np
 
 from ggr_agents.acting.actors import load
+from ggr_agents.processes import Workers
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 from ggr_gym.envs.views import BatchEnv, SingleEnv
+from ggr_gym.errors import without_notes
 
 
 def fill_cache(workers: int | None, on_progress: Callable[[int, int], None]) -> None:
@@ -20,15 +20,20 @@ def fill_cache(workers: int | None, on_progress: Callable[[int, int], None]) -> 
         for family in env_ids("default", "Open")
     ]
     jobs.append(_run_commands)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _keep_quiet) as pool:
+    pool = Workers(workers)
+    try:
         on_progress(0, len(jobs))
-        for done, finished in enumerate(as_completed(map(pool.submit, jobs)), 1):
+        running = [pool.submit(_quietly, job) for job in jobs]
+        for done, finished in enumerate(as_completed(running), 1):
             finished.result()
             on_progress(done, len(jobs))
+    finally:
+        pool.stop()
 
 
-def _keep_quiet() -> None:
-    logging.getLogger("ggr_gym").disabled = True
+def _quietly(job: Callable[[], None]) -> None:
+    with without_notes():
+        job()
 
 
 def _play(ids: Sequence[str]) -> None:
@@ -61,8 +66,8 @@ def _run_commands() -> None:
     from ggr_gym import check
     from ggr_gym.tasks import language
 
-    of_labels({("a",): True, ("a", "a"): False}, 0, lambda done, total: None, time_limit=0.01)
-    of_labels({("a",): True, ("a", "a"): True}, 0, lambda done, total: None)
+    of_labels([(("a",), True), (("a", "a"), False)], 0, lambda done, total: None, time_limit=0.01)
+    of_labels([(("a",), True), (("a", "a"), True)], 0, lambda done, total: None)
     find_cascade([("a", "b")])
     pairs = language("miniscan").train
     check(discover(pairs, time_limit=60).grammar, pairs)

@@ -90,4 +90,5 @@ def _name(place: Place) -> str:
     if place == EDGE:
         return "#"
     could_mislead = place in ("V", "C", "#", "_", "/", "∅") or not place.strip()
+    could_mislead |= not place.isprintable()  # a line break would end a comment in a rule file
     return repr(place) if could_mislead else place

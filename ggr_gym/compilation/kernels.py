@@ -101,6 +101,15 @@ def copy(source: Array, target: Array) -> None:
         theirs[index] = ours[index]
 
 
+@jitable
+def bit_count(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
 def records(count: int, **fields: Any) -> Array:
     """Zeroed structs, whose fields are attributes. A field is a dtype or (dtype, shape).
 

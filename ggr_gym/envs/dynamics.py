@@ -12,7 +12,7 @@ from gymnasium import spaces
 from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.drawing import draw_text
 from ggr_gym.envs.sources import Source
-from ggr_gym.errors import GGRError
+from ggr_gym.errors import GGRError, require_count
 
 Observation = dict[str, Array]
 Seen = Mapping[str, Array]
@@ -130,6 +130,13 @@ class Dynamics(ABC):
         first, count = self.conventions.first_problem, self.conventions.num_problems
         return range(first, first + count if count else self.problem_count)
 
+    def checked_problems(self, problems: Any, least: int = 0) -> Array:
+        """As int64. Compiled code would take a fraction or a negative number for some other one."""
+        listed = np.ravel(problems).tolist()
+        for problem in listed:
+            require_count("problem", problem, least, self.problem_count - 1)
+        return np.array(listed, np.int64)
+
     def stages(self) -> Array | None:
         """Where an episode falls into stages that each earn their own reward: those ended, by row.
 
@@ -238,8 +245,9 @@ class Dynamics(ABC):
     def play(self, problems: Sequence[int] | Array, actor: "Actor") -> Array:
         """Play a problem in each of the first rows to its end. Returns each one's total reward."""
         count = len(problems)
+        require_count("the number of problems", count, 0, self.size)
         self.done[:] = True
-        self.start(np.arange(count), np.asarray(problems, dtype=np.int64))
+        self.start(np.arange(count), self.checked_problems(problems))
         total = np.zeros(self.size)
         self.played = [[] for _ in range(count)]
         while not self.done.all():

@@ -197,25 +197,13 @@ class Episodes:
             raise NotStartedError("no episode has begun; call reset() first")
 
     def checked_actions(self, actions: Any) -> Array:
-        """A new int64 array. A fraction or a text would otherwise be cast to some other action."""
-        given = np.asarray(actions).ravel()
-        size = self.dynamics.size
-        if len(given) != size:
-            raise InputError(f"give {size} actions, one for each row, not {len(given)}")
-        kind = given.dtype.kind
-        if kind not in "iub" and not (
-            kind == "f" and np.isfinite(given).all() and not any(given % 1)
-        ):
-            raise InputError(f"an action is a whole number, not {reprlib.repr(actions)}")
-        return given.astype(np.int64)
+        return whole_actions(actions, self.dynamics.size)
 
     def _checked_problems(self, problems: Any, least: int) -> Array:
-        chosen = np.ravel(problems).tolist()
+        chosen = self.dynamics.checked_problems(problems, least)
         size = self.dynamics.size
         if len(chosen) not in (1, size):
             raise InputError(f"give one problem, or {size} of them, not {len(chosen)}")
-        for problem in chosen:
-            require_count("problem", problem, least, self.dynamics.problem_count - 1)
         return np.broadcast_to(chosen, size)
 
     def _seed(self, seed: int | Sequence[int | None], rows: Array) -> None:
@@ -232,6 +220,17 @@ class Episodes:
             self._run_left[rows] = 0
 
 
+def whole_actions(actions: Any, count: int) -> Array:
+    """A new int64 array. A fraction or a text would otherwise be cast to some other action."""
+    given = np.asarray(actions).ravel()
+    if len(given) != count:
+        raise InputError(f"give {count} actions, one for each row, not {len(given)}")
+    kind = given.dtype.kind
+    if kind not in "iub" and not (kind == "f" and np.isfinite(given).all() and not any(given % 1)):
+        raise InputError(f"an action is a whole number, not {reprlib.repr(actions)}")
+    return given.astype(np.int64)
+
+
 def checked_rows(rows: Any, size: int, name: str = "these") -> Array:
     given = np.ravel(rows)
     if len(given) and not (given.dtype.kind in "iu" and 0 <= given.min() <= given.max() < size):
@@ -241,7 +240,7 @@ def checked_rows(rows: Any, size: int, name: str = "these") -> Array:
 
 def distinct(rows: Array) -> Array:
     if np.bincount(rows).max(initial=0) > 1:
-        raise InputError("a row is a target twice; name each once")
+        raise InputError("a row is named twice; name each once")
     return rows
 
 

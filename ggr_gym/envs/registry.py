@@ -6,7 +6,7 @@ import pkgutil
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -68,7 +68,8 @@ class Environment:
         return {**own, **Conventions._field_defaults, **self.arguments}
 
 
-_refuses_idle = ContextVar("refuses_idle_arguments", default=False)
+_may_be_idle = ContextVar[Collection[str] | None]("arguments_that_may_be_idle", default=None)
+"""While it is set, any other argument that has no effect is an error, and not a warning."""
 _CONVENTIONS = {"forgiving": True, "scored": True}
 
 
@@ -257,20 +258,22 @@ def make_dynamics(env_id: str, size: int, /, **arguments: Any) -> Dynamics:
     for name, reason in dynamics.ignored.items():
         if name in arguments and not np.array_equal(arguments[name], usual[name]):
             message = f"{name} has no effect on {env_id} {reason}; leave it out"
-            if _refuses_idle.get():
+            excused = _may_be_idle.get()
+            if excused is None:
+                warnings.warn(message, stacklevel=1)
+            elif name not in excused:
                 raise InputError(message)
-            warnings.warn(message, stacklevel=1)
     return dynamics
 
 
 @contextmanager
-def refusing_idle_arguments() -> Iterator[None]:
+def refusing_idle_arguments(but_for: Collection[str] = ()) -> Iterator[None]:
     """An argument that has no effect is an error, as it is in a config or on the command line."""
-    before = _refuses_idle.set(True)
+    before = _may_be_idle.set(but_for)
     try:
         yield
     finally:
-        _refuses_idle.reset(before)
+        _may_be_idle.reset(before)
 
 
 def _checked(conventions: Conventions, problem_count: int) -> Conventions:

@@ -4,8 +4,9 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
-from ggr_gym.errors import InputError, notify
+from ggr_gym.errors import InputError, notify, require_choice
 from ggr_gym.formats.dot_syntax import Attributes, Edge, Graph, Html
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.forms import is_complete
@@ -64,7 +65,17 @@ def parse_dot(text: str, source: str) -> Transducer:
         first = tokens(of_state[start]) if is_moore else ()
         machine.form = Form("moore" if is_moore else "mealy", first, is_of_learnlib)
         return machine
-    return _acceptor(machine, is_marked, states, source)
+    acceptor = _acceptor(machine, is_marked, states, source)
+    acceptor.form = _with_labels(acceptor.form, graph.attributes, source)
+    return acceptor
+
+
+def _with_labels(form: Form, attributes: Attributes, source: str) -> Form:
+    rejected = _unescape(attributes.get("rejected", form.labels[0]))
+    accepted = _unescape(attributes.get("accepted", form.labels[1]))
+    unknown: Any = attributes.get("unknown", form.unknown)
+    require_choice(f"value of {source}'s `unknown`:", unknown, ["rejected", "accepted", "ignored"])
+    return form._replace(labels=(rejected, accepted), unknown=unknown)
 
 
 def _acceptor(
@@ -186,6 +197,11 @@ def format_dot(machine: Transducer) -> str:
         lines.append('outputs="words";')
     if is_marked:
         lines.append('halting="marked";')
+    if form.labels != Form().labels:
+        lines.append(f'rejected="{_escape(form.labels[0], "[]=")}";')
+        lines.append(f'accepted="{_escape(form.labels[1], "[]=")}";')
+    if form.unknown != Form().unknown:
+        lines.append(f'unknown="{form.unknown}";')
     if machine.initial:
         lines.append(f'initial="{spell(machine.initial)}";')
     number = {state: index for index, state in enumerate(machine.states)}

@@ -36,7 +36,8 @@ def is_header(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     rows = [row for row in rows if len(row) == 2]
     if len(rows) < _FEWEST_ROWS or any(first[0] in row[0].split() for row in rows):
         return False
-    return _is_of_another_kind(first, rows) or _is_unrelated(first, rows)
+    tests = _is_of_another_kind, _is_unrelated, _is_above_labels
+    return any(test(first, rows) for test in tests)
 
 
 def _is_named(cell: str, names: set[str]) -> bool:
@@ -51,6 +52,16 @@ def _is_of_another_kind(first: Sequence[str], rows: Sequence[Sequence[str]]) -> 
         return True
     has_digits = re.compile(r"\d").search
     return all(map(has_digits, cells)) and not any(map(has_digits, first))
+
+
+def _is_above_labels(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Every other output is one of two labels, and the other inputs are made of other things."""
+    labels = {row[1].casefold() for row in rows}
+    if len(labels) > 2 or first[1].casefold() in labels:
+        return False
+    if any(" " in row[0] for row in rows):
+        return {word for row in rows for word in row[0].split()}.isdisjoint(first[0].split())
+    return not {letter for row in rows for letter in row[0]}.issuperset(first[0])
 
 
 def _is_unrelated(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:

@@ -8,7 +8,7 @@ from ggr_gym.errors import InputError, notify, require_count
 from ggr_gym.files import Kind, PathLike, peek_text, read_text, write_whole
 from ggr_gym.formats.att import Epsilon, format_att, parse_att
 from ggr_gym.formats.dot import format_dot, parse_dot
-from ggr_gym.transducers.machine import Transducer, is_special
+from ggr_gym.transducers.machine import Form, Transducer, is_special
 
 MAX_LINES = 1_500_000
 
@@ -83,6 +83,12 @@ def write_machine(machine: Transducer, path: PathLike) -> None:
         notify(f"{path}: in Graphviz, HFST's and foma's special symbols become plain tokens")
     if len(files) > 1 and machine.form.first_output:
         notify(f"{path}: AT&T text has no place for the output of a Moore machine's start")
+    if len(files) > 1 and machine.form.labels != Form().labels:
+        rejected, accepted = machine.form.labels
+        notify(
+            f"{path}: AT&T text has no place for labels, so `ggr apply` will give 1 for "
+            f"{accepted!r} and 0 for {rejected!r}; a .dot file keeps them"
+        )
     contents = format_att(machine) if len(files) > 1 else [format_dot(machine)]
     for file, content in zip(files, contents, strict=True):
         write_whole(file, content)

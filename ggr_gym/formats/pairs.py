@@ -24,7 +24,7 @@ from ggr_gym.text import Tokenization, Tokens, as_tokens, checked, of_outputs
 MAX_TOKENS = 100_000
 """In one input or output."""
 
-_INPUTS = "input inputs command commands prompt question sentence src source text in"
+_INPUTS = "input inputs command commands prompt question sentence src source text in trace sequence"
 _OUTPUTS = "output outputs action actions completion answer response tgt target label out"
 _HEADINGS = Headings(_INPUTS.split(), _OUTPUTS.split(), are_open=True)
 _MARKED = re.compile(r"\s*IN\s*:(.*?)(?:(?<!\S)OUT\s*:(.*))?", re.IGNORECASE | re.DOTALL)
@@ -45,7 +45,7 @@ class Pair(NamedTuple):
 class Form(NamedTuple):
     """How a file lays out its pairs."""
 
-    kind: Literal["marked", "json", "table", "twins", "inflection", "abbadingo", "lexicon"]
+    kind: Literal["marked", "json", "table", "twins", "inflection", "abbadingo", "lexicon", "log"]
     delimiter: str = "\t"
     header: tuple[str, ...] = ()
     """Its names for the input and the output, if it has any."""
@@ -56,6 +56,20 @@ class PairsFile(NamedTuple):
     form: Form
     tokens: Tokenization
     """As asked, except that an inflection table is never read by word."""
+
+
+class MissingOutputError(InputError):
+    def __init__(self, path: PathLike, line: int) -> None:
+        super().__init__(path, line)
+        self.line = line
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]}, line {self.line}: no output; write the pair as "
+            "'IN: input OUT: output' or with a tab between them, or remove the line. For an output "
+            'that is truly empty, use JSON Lines with "output": []. For a word and its sounds with '
+            "only spaces between, `ggr discover` takes --tokens characters:words"
+        )
 
 
 def read_pairs(
@@ -69,12 +83,7 @@ def read_pairs(
     pairs = []
     for line, text, output in records:
         if output is None or output == "":
-            raise InputError(
-                f"{path}, line {line}: no output; write the pair as 'IN: input OUT: output' or "
-                "with a tab between them, or remove the line. For an output that is truly "
-                'empty, use JSON Lines with "output": []. For a word and its sounds with only '
-                "spaces between, `ggr discover` takes --tokens characters:words"
-            )
+            raise MissingOutputError(path, line)
         if text == "":
             raise InputError(f"{path}, line {line}: no input; add it, or remove the line")
         pair = Pair(as_tokens(text, tokens), as_tokens(output, of_outputs(tokens)), line)

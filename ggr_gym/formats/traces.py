@@ -1,25 +1,54 @@
 """Traces of a machine: with outputs, with labels, or a plain log of accepted ones."""
 
-from ggr_gym.errors import InputError, notify
+import sys
+from collections import Counter
+from typing import NamedTuple
+
+from ggr_gym.errors import InputError, WorkLimitError, notify
 from ggr_gym.files import PathLike, peek_text
-from ggr_gym.formats import abbadingo
-from ggr_gym.formats.pairs import Form, Pair, PairsFile, read_pairs, source_files
+from ggr_gym.formats import abbadingo, labels
+from ggr_gym.formats.labels import Names
+from ggr_gym.formats.pairs import (
+    Form,
+    MissingOutputError,
+    Pair,
+    PairsFile,
+    read_pairs,
+    source_files,
+)
 from ggr_gym.formats.tables import ARROWS, ColumnChoice
-from ggr_gym.text import Tokenization, split
+from ggr_gym.text import Tokenization, Tokens, split
 
 ACCEPTED, REJECTED = ("1",), ("0",)
+MAX_EVENTS = 10_000_000
 _MARKS_OF_PAIRS = ("\t", ",", ";", "|", "{", "[", "IN:", *ARROWS)
+_HEADERS = ("trace", "traces", "sequence", "sequences", "session", "sessions", "events")
+_MOSTLY = 0.8  # of the lines, so that a few without their label do not hide the labels of the rest
+_Lines = list[tuple[int, str]]
+
+
+class Labelled(NamedTuple):
+    traces: list[tuple[Tokens, bool]]
+    """In the file's order and with its repeats, each with whether it is accepted."""
+    names: Names
 
 
 def read_traces(
     path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
 ) -> PairsFile:
     """As `read_pairs`, but a file in which no line has an output lists accepted traces."""
-    if not columns and len(source_files(path)) == 1 and (log := _log(peek_text(path))):
-        notify(f"{path} has no outputs, so each line is read as an accepted trace")
-        pairs = [Pair(split(line, tokens), ACCEPTED, number) for number, line in log]
-        return PairsFile(pairs, Form("abbadingo"), tokens)
-    read = read_pairs(path, tokens, columns)
+    if len(source_files(path)) == 1:
+        text = peek_text(path)
+        _refuse_too_many(text, tokens, path)
+        if not columns and (lines := _log(text)):
+            return _read_log(lines, tokens, path)
+    try:
+        read = read_pairs(path, tokens, columns)
+    except MissingOutputError as error:
+        raise InputError(
+            f"{path}, line {error.line}: the trace has no label or output; add one as on the "
+            "other lines, or remove the line"
+        ) from None
     if read.form.kind == "abbadingo":
         for trace in read.pairs:
             if trace.output not in (ACCEPTED, REJECTED):
@@ -27,14 +56,79 @@ def read_traces(
     return read
 
 
-def are_labelled(read: PairsFile) -> bool:
-    return all(pair.output in (ACCEPTED, REJECTED) for pair in read.pairs)
+def labelled(read: PairsFile, source: PathLike, names: Names | None = None) -> Labelled | None:
+    """None if the outputs are no labels. With `names`, they must be those."""
+    texts = [pair.input for pair in read.pairs]
+    if read.form.kind == "log":
+        return Labelled([(text, True) for text in texts], names or ("0", "1"))
+    names = names or labels.names_of(read.pairs, source)
+    if names is None:
+        return None
+    verdicts = labels.verdicts_of(read.pairs, names, source)
+    return Labelled(list(zip(texts, verdicts, strict=True)), names)
 
 
-def _log(text: str) -> list[tuple[int, str]]:
+def is_header(line: Tokens, others: set[str] | frozenset[str]) -> bool:
+    """For the first line of a list of traces. `others` are the events of the rest."""
+    return len(line) == 1 and line[0].strip('"').lower() in _HEADERS and line[0] not in others
+
+
+def _refuse_too_many(text: str, tokens: Tokenization, source: PathLike) -> None:
+    """Before any is read, which would take longer than a refusal may."""
+    events = text.count(" ") + text.count("\n") if tokens.startswith("words") else len(text)
+    if events > MAX_EVENTS:
+        raise WorkLimitError(f"{source} has over {MAX_EVENTS:,} events; use fewer traces")
+
+
+def _log(text: str) -> _Lines:
     numbered = enumerate(text.split("\n"), 1)
     lines = [(n, line.strip()) for n, line in numbered if line.strip() and line[:2] != "# "]
     has_outputs = any(mark in line for _, line in lines for mark in _MARKS_OF_PAIRS)
     if has_outputs or "out:" in text.lower() or abbadingo.is_abbadingo(lines):
         return []
     return lines
+
+
+def _read_log(lines: _Lines, tokens: Tokenization, source: PathLike) -> PairsFile:
+    """Lines with nothing but spaces in them. A label may still stand at one end of each."""
+    rows = [(number, tuple(map(sys.intern, line.split()))) for number, line in lines]
+    number, first = rows[0]
+    events = {event for _, row in rows[1:] for event in row}
+    names_columns = len(first) == 2 and first[1].lower() == "label" and first[1] not in events
+    if len(rows) > 1 and is_header(first[:1] if names_columns else first, events):
+        notify(f"{source}, line {number}: {' '.join(first)!r} is read as a header")
+        rows, lines = rows[1:], lines[1:]
+    for place, name in (-1, "last"), (0, "first"):
+        if found := _labels_at(place, rows, source):
+            listed = " and ".join(map(repr, sorted(found)))
+            notify(
+                f"{source}: {listed} stand only {name} in their lines, and are read as labels; if "
+                "they are events, end each line with a tab and a 1"
+            )
+            pairs = [
+                Pair(split(" ".join(row[:-1] if place else row[1:]), tokens), (row[place],), number)
+                for number, row in rows
+            ]
+            return PairsFile(pairs, Form("table"), tokens)
+    notify(f"{source} has no outputs, so each line is read as an accepted trace")
+    if not tokens.startswith("words"):
+        rows = [(number, split(line, tokens)) for number, line in lines]
+    return PairsFile([Pair(row, ACCEPTED, number) for number, row in rows], Form("log"), tokens)
+
+
+def _labels_at(place: int, rows: list[tuple[int, Tokens]], source: PathLike) -> set[str]:
+    """The two opposite words, such as 0 and 1, that stand at this end of each line and no other."""
+    commonest = dict(Counter(row[place] for _, row in rows).most_common(2))
+    found = set(commonest)
+    if not labels.are_opposites(found) or sum(commonest.values()) < _MOSTLY * len(rows):
+        return set()
+    others = (row[:-1] if place else row[1:] for _, row in rows)
+    if not all(map(found.isdisjoint, others)):
+        return set()
+    for number, row in rows:
+        if row[place] not in found:
+            raise InputError(
+                f"{source}, line {number}: the label is missing, where the other lines have "
+                f"{' or '.join(sorted(found))}; add it, or remove the line"
+            )
+    return found

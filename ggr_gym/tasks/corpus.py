@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable, kernel, records
+from ggr_gym.compilation.kernels import Array, bit_count, jitable, kernel, records
 from ggr_gym.errors import WorkLimitError, require_count
 from ggr_gym.logic.formulas import ALL, Formula, KnowledgeBase
 
@@ -108,15 +108,6 @@ def _cost(edges: Array, wanted: Array, nodes: Array) -> int:
         found = 0
         for node in nodes:
             for word in range(node.within.shape[1]):
-                found += _bit_count(node.within[length + 1, word] ^ node.within[length, word])
+                found += bit_count(node.within[length + 1, word] ^ node.within[length, word])
         cost += abs(found - wanted[length])
     return cost
-
-
-@jitable
-def _bit_count(bits: int) -> int:
-    count = 0
-    while bits:
-        bits = bits & (bits - 1)
-        count += 1
-    return count

@@ -1,6 +1,7 @@
 """A DFA stays a complete DFA, and a Moore machine a Moore machine, when its states are merged."""
 
 from collections import defaultdict, deque
+from typing import Any
 
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.machine import Arc, State, Transducer
@@ -29,6 +30,27 @@ def completed(machine: Transducer, alphabet: Tokens, sink: State) -> Transducer:
     added = [Arc(s, token, (), sink) for s in moves for token in alphabet if token not in moves[s]]
     loops = [Arc(sink, token, (), sink) for token in alphabet if added]
     return Transducer([*machine.arcs, *added, *loops], machine.start, machine.halting)
+
+
+def complemented(dfa: Transducer) -> Transducer:
+    """For a complete DFA: the one that accepts just what this one rejects."""
+    halting = [state for state in dfa.states if state not in dfa.halting]
+    other = Transducer(dfa.arcs, dfa.start, halting, states=dfa.states)
+    opposite: Any = {"rejected": "accepted", "accepted": "rejected", "ignored": "ignored"}
+    other.form = dfa.form._replace(unknown=opposite[dfa.form.unknown])
+    return other
+
+
+def accepts(acceptor: Transducer, text: Tokens) -> bool:
+    """A symbol outside its alphabet counts as its form says."""
+    if acceptor(text) is not None:
+        return True
+    known = tuple(token for token in text if token in acceptor.known_inputs)
+    if len(known) == len(text):
+        return False
+    if acceptor.form.unknown == "ignored":
+        return acceptor(known) is not None
+    return acceptor.form.unknown == "accepted"
 
 
 def merged_states(source: Transducer, result: Transducer) -> list[list[State]]:

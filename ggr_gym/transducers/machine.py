@@ -35,6 +35,10 @@ class Form(NamedTuple):
     is_of_learnlib: bool = False
     empty: str = "<eps>"
     has_bare_spaces: bool = False
+    labels: tuple[str, str] = ("0", "1")
+    """What a DFA's user calls a rejected trace, and an accepted one."""
+    unknown: Literal["rejected", "accepted", "ignored"] = "rejected"
+    """What a DFA makes of a symbol outside its alphabet: it decides the trace, or is passed by."""
 
 
 def is_special(token: str | None) -> bool:
@@ -98,6 +102,10 @@ class Transducer:
     @cached_property
     def alphabet(self) -> Tokens:
         return tuple(dict.fromkeys(arc.input for arc in self.arcs if arc.input is not None))
+
+    @cached_property
+    def known_inputs(self) -> frozenset[str]:
+        return frozenset(self.alphabet)
 
     @cached_property
     def leaving(self) -> dict[State, list[Arc]]:

@@ -1,14 +1,26 @@
 import gzip
 import hashlib
+import html
 import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from importlib import import_module
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 
 from ggr_agents.benchmark import verify
 from ggr_agents.benchmark.replays import replay
 from ggr_agents.benchmark.results import carried_over, parse, records
 from ggr_agents.benchmark.suite import read_suite_file, suite
+from ggr_agents.networks.policy import Policy
+from ggr_agents.records.catalogue import agents_of
+from ggr_gym.envs.registry import env_ids, environment
+from ggr_gym.usage import usage
 
 ROOT = Path(__file__).parents[2]
 SUITE_2 = ROOT / "results/suite-2/baselines.jsonl.gz"
@@ -20,6 +32,7 @@ ENTRIES = """
 import numpy as np
 from ggr_agents import load_agent
 from ggr_agents.benchmark.suite import Exam, suite
+from ggr_agents.planning import Scoring
 
 def honest(make_env, seed, steps):
     return load_agent("GGRQuotient-Easy-v0", "scripted")
@@ -77,6 +90,25 @@ class Planner:
         while simulator.steps_left and not simulator.done:
             simulator.step(self.choose(simulator))
         return simulator.actions if simulator.done else None
+
+class Reaching:
+    def __init__(self, make_env, seed, steps):
+        pass
+
+    def act_batch(self, seen, masks):
+        return seen._dynamics.expert_actions()[seen._rows]
+
+def importing(make_env, seed, steps):
+    from ggr_agents.baselines.quotient import search
+    return Scoring(None, search(make_env.arguments() | {"scaled": True}))
+
+def borrowing(make_env, seed, steps):
+    return load_agent("GGRQuotient-Easy-v0", "policy")
+
+def shaped(make_env, seed, steps):
+    make_env(progress_reward=1.0, hints=True)
+    make_env(4, env_id="GGRQuotient-v0", states=(3, 4))
+    return honest(make_env, seed, steps)
 
 class Peeking(Planner):
     def choose(self, simulator):
@@ -191,11 +223,102 @@ def test_a_rerun_defeats_a_planner_that_reaches_the_expert(ggr, entries):
     assert "has no attribute '_dynamics'" in run(ggr, "rerun", "entrants:Peeking", "again")
 
 
-def test_an_honest_planner_is_rerun_and_only_the_ledger_marks_it(ggr, entries):
+def test_an_honest_planner_is_rerun_and_only_the_boards_own_ledger_marks_it(ggr, entries):
+    def is_marked(board):
+        return verify(["again"], "suite.yaml", board=board).accepted[0].rerun
+
     result = run(ggr, "rerun", "entrants:Planner", "again")
     assert (result.draw > 0, result.search.score > 0.9) == (True, True)
-    assert verify(["again"], "suite.yaml").accepted[0].rerun
-    Path("again/rerun.sha256").unlink()
+    assert (is_marked("again"), is_marked("elsewhere"), is_marked(None)) == (True, False, False)
     (file,) = Path("again").glob("*.json")
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"rerun": True}))
-    assert not verify(["again"], "suite.yaml").accepted[0].rerun
+    stated = json.loads(file.read_text())
+    for edit in {"expert": "yes"}, {"agent": "other"}, {"steps": 1}:
+        file.write_text(json.dumps(stated | edit | {"rerun": True}))
+        assert not is_marked("again")
+
+
+def test_an_observation_does_not_lead_to_the_batch(ggr, entries):
+    assert "no attribute '_dynamics'" in run(ggr, "benchmark", "entrants:Reaching", "out")
+
+
+def test_a_search_is_noticed_however_it_is_imported(ggr, entries):
+    assert not run(ggr, "benchmark", "entrants:importing", "out").acts_once
+
+
+@pytest.mark.parametrize("env_id", [*env_ids("Medium", "Hard", "Open"), "GGRTheoremPremises-v0"])
+def test_each_familys_search_is_noticed_and_its_heuristic_is_not(env_id):
+    baselines = import_module(agents_of(env_id).baselines)
+    seen, info = gym.make_vec(env_id, 1).reset(seed=0)
+    for name in {"scripted", "search"} | ({"posterior"} if "Hard" in env_id else set()):
+        before = usage.searches
+        getattr(baselines, name)(environment(env_id).defaults())(seen, info["action_mask"])
+        assert (usage.searches > before) == (name != "scripted")
+
+
+def test_borrowed_weights_are_charged_their_steps(ggr, entries):
+    shipped = Policy.shipped("quotient-easy").stored_steps
+    assert run(ggr, "benchmark", "entrants:borrowing", "one").pretrained_steps == shipped > 99_999
+    briefly = "--steps", 1, "--set", "validation.episodes=4", "--json"
+    own = ggr("train", "quotient-easy", "--start", "policy", "--out", "a", *briefly).json["steps"]
+    ggr("train", "quotient-easy", "--start", "a", "--out", "b", *briefly)
+    shutil.rmtree("a")
+    ggr("train", "b", "--resume", "--steps", 2 * own, "--json")
+    assert run(ggr, "benchmark", "b", "two").pretrained_steps == shipped + 3 * own
+
+
+def test_shipped_weights_count_those_that_they_started_from():
+    first, second = (
+        Policy.shipped(f"{name}-hard-reward") for name in ("rule-search", "grammar-induction")
+    )
+    assert second.pretrained_steps == first.stored_steps > 0
+
+
+def test_a_result_records_the_arguments_of_its_training_and_one_seed_has_no_spread(ggr, entries):
+    assert run(ggr, "benchmark", "entrants:shaped", "out").training_envs == [
+        {"env": "GGRQuotient-Easy-v0", "progress_reward": 1.0},
+        {"env": "GGRQuotient-v0", "states": [3, 4]},
+    ]
+    ggr("leaderboard", "out", "--suite", "suite.yaml", "--out", "board")
+    table = Path("board/leaderboard.md").read_text()
+    assert "On merges, 1.00, and at best 1.00." in table
+    assert "progress_reward=1.0" in html.unescape(table)
+
+
+def test_another_agent_or_code_cannot_resume_under_the_same_name(ggr, entries, write):
+    def enter(agent, *more, seeds=3):
+        options = "--suite", "suite.yaml", "--name", "Mine", "--workers", 1, "--seeds", seeds
+        return ggr("benchmark", "--agent", agent, *options, *more)
+
+    refused = "another agent of this name, or with other code"
+    assert enter("entrants:honest", seeds=2).code == 0
+    assert refused in enter("entrants:taught").refusal
+    assert refused in enter("entrants:honest", "--code", "https://example.org").refusal
+    assert refused in enter("entrants:taught", "--overwrite", seeds=1).refusal
+    assert enter("entrants:honest", seeds=2).code == 0
+    write("entrants.py", f"{ENTRIES}\nrate = 2\n")
+    assert refused in enter("entrants:honest").refusal
+
+
+@pytest.mark.parametrize("command", [["benchmark", "--agent"], ["rerun"]])
+def test_a_folder_that_cannot_be_written_is_refused_before_any_job(ggr, entries, command):
+    Path("locked").mkdir(0o555)
+    refusal = ggr(*command, "entrants:honest", "--suite", "suite.yaml", "--out", "locked").refusal
+    assert refusal == "error: locked: cannot write in this folder; pick another\n"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="signals a group of processes")
+def test_ctrl_c_stops_the_workers_without_a_traceback(write, tmp_path):
+    write("suite.yaml", SUITE)
+    write(
+        "slow.py",
+        "import time\ndef agent(*_):\n    print('begun', flush=True)\n    time.sleep(99)\n",
+    )
+    command = [sys.executable, "-m", "ggr_agents", "benchmark", "--suite", "suite.yaml"]
+    command += ["--agent", "slow:agent", "--seeds", "1", "--workers", "2"]
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen(command, cwd=tmp_path, **options) as process:
+        assert "begun\n" in iter(process.stderr.readline, "")
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate(timeout=30)[1] == "stopped; the same command resumes\n"
+    assert process.returncode == 130

@@ -1,5 +1,8 @@
 """What users of Stable-Baselines3 and Gymnasium do without thinking."""
 
+import subprocess
+import sys
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ from stable_baselines3.common.callbacks import BaseCallback, EvalCallback, StopT
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from ggr_agents.training import GGRPolicy, SB3VecEnv, SelfImitation
+from ggr_agents.training import GGRPolicy, SB3VecEnv, SelfImitation, load_model
 from ggr_gym import InputError
 
 EDGES = "GGRTransducerEdges-Medium-v0"
@@ -86,7 +89,7 @@ def test_weights_work_at_other_sizes(algorithm, env_id, larger, tmp_path):
     briefly = {"n_steps": 8, "batch_size": 16, "n_epochs": 1} if algorithm is MaskablePPO else {}
     model = algorithm(GGRPolicy, view(env_id, 4), seed=0, **briefly)
     model.save(tmp_path / "model")
-    loaded = algorithm.load(tmp_path / "model", env=view(env_id, 4, **larger))
+    loaded = load_model(algorithm, tmp_path / "model", env=view(env_id, 4, **larger))
     seen, info = gym.make(env_id, **larger).reset(seed=0)
     choose = {"action_masks": info["action_mask"], "deterministic": True}
     action, _ = model.predict(seen, **choose)
@@ -106,7 +109,7 @@ def test_a_users_network_that_was_saved_on_a_gpu_loads_on_a_cpu(tmp_path, monkey
     with monkeypatch.context() as as_if_on_a_gpu:
         as_if_on_a_gpu.setattr(torch.serialization, "location_tag", lambda storage: "cuda:0")
         model.save(tmp_path / "model")
-    loaded = MaskablePPO.load(tmp_path / "model", device="cpu")
+    loaded = load_model(MaskablePPO, tmp_path / "model", device="cpu")
     assert loaded.policy.mlp_extractor.network.logits.tolist() == list(range(10))
 
 
@@ -124,3 +127,23 @@ def test_rows_have_attributes_as_separate_environments_do():
         envs.set_attr("label", ["a", "b", "c"])
     assert ours.get_attr("label") == theirs.get_attr("label")
     assert ours.call("expert_action") == theirs.call("expert_action")
+
+
+@pytest.mark.slow
+def test_importing_the_project_changes_nobody_elses_classes():
+    script = """
+import torch
+from sb3_contrib import MaskablePPO
+before = dict(vars(MaskablePPO)), list(torch.serialization._package_registry)
+import ggr_agents.cli, ggr_agents.benchmark.learners, ggr_agents.training
+assert before == (dict(vars(MaskablePPO)), list(torch.serialization._package_registry))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("policy", [GGRPolicy, "MultiInputPolicy"])
+def test_a_model_that_was_saved_without_its_policys_settings_loads(policy, tmp_path):
+    model = MaskablePPO(policy, view())
+    model.save(tmp_path / "model", exclude=["policy_kwargs"])
+    for loaded in MaskablePPO.load(tmp_path / "model"), load_model(MaskablePPO, tmp_path / "model"):
+        assert all(map(torch.equal, model.policy.parameters(), loaded.policy.parameters()))

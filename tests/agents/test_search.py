@@ -5,7 +5,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from ggr_agents.acting.actors import load_actor, random_actor
 from ggr_agents.acting.evaluation import evaluate
-from ggr_agents.planning import BatchSimulator, Search
+from ggr_agents.planning import BatchSimulator, Scoring, Search
 from ggr_agents.planning.beam import Beam
 from ggr_agents.training import BeamImitation, GGRPolicy, SB3VecEnv
 from ggr_agents.training.model import model_actor
@@ -151,3 +151,18 @@ def test_beam_imitation_learns_from_reward_and_is_saved_and_loaded(tmp_path):
     before = reward(model)
     model.learn(12_000).save(tmp_path / "model")
     assert reward(BeamImitation.load(tmp_path / "model")) == reward(model) > max(0.85, before)
+
+
+@pytest.mark.parametrize("problems", [[-1], [1.5], [2**31], ["1"], [True]])
+def test_a_problem_that_does_not_exist_is_refused(problems):
+    batch = make_dynamics("GGRQuotient-Easy-v0", 4)
+    search = Search(batch, first_legal, 20, 4, np.random.default_rng(0))
+    for use in search.plan, lambda chosen: batch.play(chosen, first_legal):
+        with pytest.raises(InputError, match="problem must be a whole number"):
+            use(problems)
+
+
+@pytest.mark.parametrize("setting", [{"interval": 0}, {"interval": 1.5}, {"noise": np.nan}])
+def test_a_senseless_scoring_is_refused(setting):
+    with pytest.raises(InputError, match=next(iter(setting))):
+        Scoring(first_legal, **setting)

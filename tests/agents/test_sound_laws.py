@@ -1,3 +1,4 @@
+import json
 import random
 import re
 import shutil
@@ -167,3 +168,20 @@ def test_discover_can_start_from_the_laws(ggr, write):
     from_sound_laws(Trial(selection, Ledger(None, 999), rng))
     found = Grammar(selection.best.rules, "characters", format=2)
     assert "".join(found("tatipi")) == "tasepe"
+
+
+def test_a_line_break_in_a_segment_stays_text_in_a_rule_file(ggr):
+    pairs = Path(__file__).parents[1] / "cases/cascades/line-break.jsonl"
+    assert ggr("cascade", pairs, "--out", "laws.ggr", "--json").json["unfitted"] == []
+    assert ggr("score", "laws.ggr", pairs, "--json").json["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("segment", "out"),
+    [(each, "l.foma") for each in (".#.", "@0@", "@P.a.b@", "a\nb", "a b")] + [("<edge>", "l.ggr")],
+)
+def test_a_segment_that_would_not_stay_text_is_refused(ggr, write, segment, out):
+    pairs = [{"input": [a, "k", b], "output": [a, segment, b]} for a in "ptm" for b in "aiu"]
+    file = write("pairs.jsonl", "\n".join(map(json.dumps, pairs)))
+    assert repr(segment) in ggr("cascade", file, "--out", out).refusal
+    assert not Path(out).exists()

@@ -75,7 +75,7 @@ def test_walks_are_learned_by_what_states_never_do():
     rng = random.Random(0)
     machine = protocol(rng)
     seen, unseen = walks(machine, 400, rng), walks(machine, 1000, rng)
-    found = of_labels(seen, 0, lambda done, total: None)
+    found = of_labels(list(seen.items()), 0, lambda done, total: None)
     accuracy = 1 - len(mislabelled(found.machine, unseen)) / len(unseen)
     by_labels = 1 - len(mislabelled(learn_acceptor(seen), unseen)) / len(unseen)
     assert accuracy > by_labels + 0.05
@@ -101,7 +101,7 @@ def test_uniform_strings_keep_the_evidence_of_labels():
     rng = random.Random(0)
     texts = {tuple(rng.choices("ab", k=rng.randint(0, 12))) for _ in range(400)}
     labels = {text: text.count("a") % 3 == text.count("b") % 2 for text in sorted(texts)}
-    assert len(of_labels(labels, 0, lambda done, total: None).machine.states) == 6
+    assert len(of_labels(list(labels.items()), 0, lambda done, total: None).machine.states) == 6
 
 
 def test_random_labels_are_refused_at_a_limit_of_work(monkeypatch):

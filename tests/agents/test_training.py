@@ -122,9 +122,9 @@ def test_a_default_ids_shipped_policy_scores_well(env_id):
 @needs_gpu
 @pytest.mark.parametrize("name", SHIPPED.values())
 def test_weights_trained_on_a_gpu_load_on_either_device(name, tmp_path):
-    assert (
-        train(load_config(name, [*TINY, "steps=256", "device=cuda"]), tmp_path)["device"] == "cuda"
-    )
+    briefly = TINY if load_config(name).algorithm == "ppo" else ["validation.episodes=16"]
+    config = load_config(name, [*briefly, "steps=256", "device=cuda"])
+    assert train(config, tmp_path)["device"] == "cuda"
     on_cpu, on_gpu = (Policy.load(tmp_path, device).network for device in ("cpu", "cuda"))
     for one, other in zip(on_cpu.parameters(), on_gpu.parameters(), strict=True):
         assert one.equal(other.cpu())

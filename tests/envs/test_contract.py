@@ -15,7 +15,7 @@ from stable_baselines3.common.env_checker import check_env as sb3_check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from ggr_agents.training import SB3VecEnv
-from ggr_gym import InputError
+from ggr_gym import InputError, check_environment
 from ggr_gym.envs.registry import env_ids, environment
 from strategies import DEFAULT_IDS, pooled
 
@@ -41,6 +41,10 @@ def rollout(env, steps, seed=0):
 def test_both_checkers_pass(env_id, hints):
     check_env(gym.make(env_id, hints=hints).unwrapped)
     sb3_check_env(gym.make(env_id, hints=hints))
+
+
+def test_the_public_check_passes(env_id):
+    check_environment(env_id)
 
 
 def test_stock_maskable_ppo_runs_with_no_wrapper(env_id):

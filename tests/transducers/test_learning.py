@@ -12,7 +12,7 @@ from ggr_gym import WorkLimitError
 from ggr_gym.transducers.learning import acceptors
 from ggr_gym.transducers.learning.beam import MergeSearch, Prior
 from ggr_gym.transducers.learning.evidence import by_votes, by_walks
-from ggr_gym.transducers.learning.hypotheses import ARCS, LABEL, NONE, WEIGHT
+from ggr_gym.transducers.learning.hypotheses import ARCS, LABEL, NONE
 
 pytestmark = pytest.mark.parametrize("seed", range(10))
 TEXTS = [text for length in range(5) for text in product("ab", repeat=length)]
@@ -54,7 +54,7 @@ def test_a_beam_with_room_finds_a_dfa_just_where_brute_force_does(seed):
         fits = (all(len(each) == 1 for each in votes_by_state(d, labels)) for d in dfas(states))
         assert (found.is_complete, search.was_full) == (any(fits), False)
         if found.is_complete:
-            machine = acceptors.as_dfa(found.table, found.kept, labels)
+            machine = acceptors.as_dfa(found.kept, found.rows, acceptors.alphabet_of(labels))
             assert not acceptors.mislabelled(machine, labels)
 
 
@@ -88,10 +88,10 @@ def test_the_evidence_of_walks_is_the_rise_in_their_likelihood(seed):
 
     labels = dict.fromkeys(labelled(seed, 12), True)
     tree = acceptors.tree_of(labels)
-    onward = np.where(tree[:, ARCS:] == NONE, 0, tree[tree[:, ARCS:], WEIGHT])
-    sample = by_walks(tree, np.column_stack([onward, tree[:, LABEL] == 1]))
-    found = MergeSearch(sample).run(4, AT_MOST_THREE_STATES)
-    assert found.odds == pytest.approx(likelihood(found.table) - likelihood(tree))
+    found = MergeSearch(by_walks(tree, 3)).run(4, AT_MOST_THREE_STATES)
+    merged = tree.copy()
+    merged[found.kept] = found.rows
+    assert found.odds == pytest.approx(likelihood(merged) - likelihood(tree))
 
 
 def test_a_tree_is_refused_just_past_its_limit(seed, monkeypatch):

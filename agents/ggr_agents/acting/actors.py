@@ -11,7 +11,6 @@ import numpy as np
 
 from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.planning.scoring import scoring
-from ggr_agents.planning.witness import witnessed
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_agents.records.config import built_in_configs, load_config
 from ggr_gym.compilation.kernels import Array
@@ -99,7 +98,7 @@ def load(
             heuristic = _on_raw_problem(str(agent), env_id, arguments or {})
         else:
             heuristic = _heuristic(str(agent), env_id, given)
-        return Agent(heuristic if agent == "scripted" else witnessed(heuristic))
+        return Agent(heuristic)
     policy = load_policy(agent, env_id)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
@@ -113,8 +112,6 @@ def network_agent(policy: "Policy", rng: np.random.Generator) -> Agent:
     """It takes its likeliest action, and samples when it explores."""
     agent = Agent(policy.actor(), policy.actor(rng))
     agent.policy = policy
-    agent.pretrained_steps = policy.stored_steps
-    agent.used_expert = policy.config.owes_to_expert
     return agent
 
 

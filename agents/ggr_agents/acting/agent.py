@@ -1,5 +1,6 @@
 """The one protocol that the product plays every agent through, and the adapters to it."""
 
+import copy
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.acting.planning import Simulator
-from ggr_agents.planning import BatchSimulator, Scoring, witness
+from ggr_agents.planning import BatchSimulator, Scoring
 from ggr_agents.planning.search import search
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Dynamics, Observation, Seen
 from ggr_gym.errors import InputError
+from ggr_gym.usage import Usage, usage
 
 
 class Agent:
@@ -26,10 +28,7 @@ class Agent:
     """Whether it searches with `plan_batch`."""
     policy: Any = None
     """The project's network, if it is one."""
-    used_expert = False
-    """In training that came before it was loaded."""
     settings: Mapping[str, Any] = MappingProxyType({})
-    pretrained_steps = 0
     seed = 0
     """Of the noise in the built-in beam."""
 
@@ -56,9 +55,9 @@ class Agent:
         """The same for each problem. By default the agent guides the built-in beam."""
         return search(simulator, self.act, np.random.default_rng(self.seed))
 
-    def searches(self) -> int:
-        """How often its process has called one of the project's searches."""
-        return witness.calls.total()
+    def usage(self) -> Usage:
+        """What its process has used so far of the project's searches and weights."""
+        return copy.deepcopy(usage)
 
 
 class Privileged(Agent):

@@ -9,6 +9,7 @@ from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
 from ggr_gym.envs.snapshots import is_intact, restore, sealed_row
 from ggr_gym.errors import InputError
+from ggr_gym.usage import counts_as_search
 
 
 class Position(NamedTuple):
@@ -49,6 +50,7 @@ class Simulator:
         dynamics = self._dynamics
         return dynamics.observe(dynamics.observation, 0), dynamics.mask[0].copy()
 
+    @counts_as_search
     def step(self, action: int) -> float:
         """Take an action, and return its reward."""
         if self.done:

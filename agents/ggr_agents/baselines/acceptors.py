@@ -4,13 +4,11 @@ import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
 from ggr_agents.planning import Scoring
-from ggr_agents.planning.witness import witnessed
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.acceptors.moves import (
     ACCEPTED_STRINGS,
     ACCEPTS,
     CHOICES,
-    KEEP,
     KEEPS,
     KEPT,
     OFFERED,
@@ -21,6 +19,7 @@ from ggr_gym.envs.acceptors.moves import (
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.transducers.learning.acceptors import TRUST, of_a_random_dfa, random_dfa_prior, tree_of
 from ggr_gym.transducers.learning.beam import MergeSearch
+from ggr_gym.transducers.learning.hypotheses import KEEP
 
 WIDTH = 1024
 _USUAL_STATES = 32
@@ -65,7 +64,6 @@ def search(arguments: Arguments, width: int = WIDTH) -> Actor:
     states = int(np.max(arguments.get("states", _USUAL_STATES)))
     widest = max(1, width * _USUAL_STATES // max(states, _USUAL_STATES))
 
-    @witnessed
     def solve(strings: Array, labels: Array) -> list[int]:
         texts = (tuple(str(letter) for letter in row if letter) for row in strings.tolist())
         tree = tree_of(dict(zip(texts, labels.tolist(), strict=True)))

@@ -9,6 +9,7 @@ from ggr_agents.acting.agent import row_by_row
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation
 from ggr_gym.errors import InputError
+from ggr_gym.usage import counts_as_search
 
 __all__ = [
     "Arguments",
@@ -25,7 +26,7 @@ _SOLUTIONS_KEPT = 4096
 
 
 def best_legal(scores: Array, mask: Array) -> Array:
-    return np.asarray(np.where(mask, scores, -np.inf).argmax(axis=1))
+    return np.asarray(np.where(mask, scores, -np.inf).argmax(axis=-1))
 
 
 def reads_raw_problem(arguments: Arguments, view: str) -> bool:
@@ -53,7 +54,7 @@ def following(
             solutions[problem] = solve(*(seen[key] for key in keys))
         return act(solutions[problem], seen, mask)
 
-    return row_by_row(follow)
+    return counts_as_search(row_by_row(follow))
 
 
 def require_whole_numbers(arguments: Arguments, needs_hints: bool = False) -> None:

@@ -11,6 +11,7 @@ from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.machines.edges.moves import IS_UNUSED, OUTPUT_SHARE
 from ggr_gym.envs.machines.folding import COST, IS_CLEAN, SURPRISE
+from ggr_gym.usage import counts_as_search
 
 
 def scripted(arguments: Arguments, width: int = 1) -> Actor:
@@ -20,7 +21,7 @@ def scripted(arguments: Arguments, width: int = 1) -> Actor:
 
 
 def search(arguments: Arguments) -> Actor:
-    return scripted(arguments, BEAM)
+    return counts_as_search(scripted(arguments, BEAM))
 
 
 def _by_hints(observation: Seen, mask: Array) -> Array:

@@ -16,6 +16,7 @@ from ggr_gym.rules.symbols import (
     variables_in,
 )
 from ggr_gym.text import Tokens
+from ggr_gym.usage import counts_as_search
 
 _PIECES = 32
 _PATTERNS = 200
@@ -27,6 +28,7 @@ _Pattern = tuple[tuple[Symbol, ...], Assignment]
 _RightSide = tuple[float, tuple[Item, ...]]
 
 
+@counts_as_search
 def shortest_rules(
     text: Tokens, output: Tokens, known: Mapping[Tokens, Tokens], max_variables: int
 ) -> Iterator[tuple[Rule, Assignment]]:

@@ -9,10 +9,11 @@ from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.envs.machines.folding import AGREEMENTS, IS_CLEAN, Machines, find, fold, try_fold
 from ggr_gym.envs.machines.merging.dynamics import Quotient
-from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.errors import WorkLimitError
+from ggr_gym.transducers.learning.hypotheses import KEEP
 from ggr_gym.transducers.machine import Arc, Transducer
 from ggr_gym.transducers.minimisation import equivalent_states
+from ggr_gym.usage import counts_as_search
 
 MAX_GREEDY_STATES = 400
 
@@ -25,6 +26,7 @@ def evidence_driven(observation: Seen, mask: Array) -> Array:
     return best_legal(scores, mask)
 
 
+@counts_as_search
 def play_search(dynamics: Quotient, problems: Array) -> Array:
     """Evidence-driven merging for traces. For a machine, partition refinement and then, within
     its budget, greedy merging."""

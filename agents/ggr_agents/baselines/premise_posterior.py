@@ -17,6 +17,7 @@ from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.premises.endless_trees import FACTS, GIVEN, PAIRS
 from ggr_gym.envs.premises.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
 from ggr_gym.envs.premises.walks import KIND, PICKED, PREDICATE
+from ggr_gym.usage import counts_as_search
 
 _WORLDS = 1500
 _TURNED = 2.0  # the generator draws more often for an invalid question, until one has no proof
@@ -35,6 +36,7 @@ class _Question(NamedTuple):
     invalid: float
 
 
+@counts_as_search
 def look_and_answer(seen: Observation, mask: Array, sizes: range, invalid: float) -> int:
     premises = seen["premises"][seen["premises"][:, KIND] > 0]
     heads = np.where(premises[:, KIND] == UNREAD, _UNKNOWN, premises[:, PREDICATE]).tolist()

@@ -17,6 +17,7 @@ from ggr_gym.errors import InputError
 from ggr_gym.logic import inferences
 from ggr_gym.logic.formulas import ALL, KINDS, Formula, KnowledgeBase
 from ggr_gym.logic.prover import prove
+from ggr_gym.usage import counts_as_search, usage
 
 _Path = tuple[tuple[int, int], ...]
 """Each premise on the way from the subject to the predicate, and the direction it is read in."""
@@ -45,6 +46,8 @@ def scripted(arguments: Arguments, foresees: bool = False) -> Actor:
     invalid = arguments.get("invalid", 0.25)
 
     def act(seen: Observation, mask: Array) -> int:
+        if foresees:
+            usage.searches += 1
         if "conditions" in seen and "status" in seen:
             return premise_trees.look_and_guess(seen, mask, lengths, foresees)
         if "status" in seen:
@@ -55,7 +58,7 @@ def scripted(arguments: Arguments, foresees: bool = False) -> Actor:
 
 
 def search(arguments: Arguments) -> Actor:
-    return scripted(arguments, foresees=True)
+    return counts_as_search(scripted(arguments, foresees=True))
 
 
 def posterior(arguments: Arguments) -> Actor:

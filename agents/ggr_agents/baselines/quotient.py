@@ -9,7 +9,8 @@ from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Observation, Seen
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
-from ggr_gym.envs.machines.merging.state import KEEP
+from ggr_gym.transducers.learning.hypotheses import KEEP
+from ggr_gym.usage import counts_as_search
 
 BEAM = 128
 
@@ -23,7 +24,7 @@ def scripted(arguments: Arguments, width: int = 1) -> Actor:
 
 
 def search(arguments: Arguments) -> Actor:
-    return scripted(arguments, BEAM)
+    return counts_as_search(scripted(arguments, BEAM))
 
 
 def _by_hints(observation: Seen, mask: Array) -> Array:
@@ -45,7 +46,7 @@ def _merge(seen: Observation, mask: Array, states: float, width: int) -> int:
     else:
         classes = _equivalence_classes(seen["targets"], seen["votes"])
         scores = np.array([0.5, *(classes[:room] == classes[room])])
-    return int(np.where(mask, scores, -np.inf).argmax())
+    return int(best_legal(scores, mask))
 
 
 def _equivalence_classes(targets: Array, votes: Array) -> Array:

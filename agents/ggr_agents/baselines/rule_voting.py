@@ -9,11 +9,13 @@ from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation
 from ggr_gym.envs.rules.cursor import FROM_PAIR, LITERAL, VARIABLE
 from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE
+from ggr_gym.usage import counts_as_search
 
 _Step = tuple[int, list[int]]
 """An action, and the marks that it leaves in `roles` or `sources`."""
 
 
+@counts_as_search
 def vote(pairs: Pairs, seen: Observation, mask: Array) -> int | None:
     """Those that the steps so far have refuted stay out. None if all are."""
     read, written, _ = seen["cursor"]

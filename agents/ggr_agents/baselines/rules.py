@@ -14,6 +14,7 @@ from ggr_gym.envs.rules import cursor
 from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
 from ggr_gym.envs.rules.spans import actions, hints
 from ggr_gym.errors import InputError
+from ggr_gym.usage import counts_as_search, usage
 
 _FIRST_LETTER = 0x100  # so that no token is spelled as a line break
 
@@ -27,7 +28,7 @@ def scripted(arguments: Arguments, consults: bool = False) -> Actor:
 
 
 def search(arguments: Arguments) -> Actor:
-    return scripted(arguments, consults=True)
+    return counts_as_search(scripted(arguments, consults=True))
 
 
 def posterior(arguments: Arguments) -> Actor:
@@ -82,6 +83,8 @@ def _pairs(seen: Observation) -> Pairs:
 def _write(seen: Observation, mask: Array, guesses: bool, consults: bool) -> int:
     pairs = _pairs(seen)
     variables = len(seen["spans"])
+    if consults:
+        usage.searches += 1
     rule = shortest(pairs, variables, guesses, consults)
     read, written, _ = seen["cursor"]
     if read < len(pairs[0][0]):

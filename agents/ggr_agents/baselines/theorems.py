@@ -9,6 +9,7 @@ from ggr_agents.baselines.common import Arguments, best_legal
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
+from ggr_gym.usage import counts_as_search
 
 Weights = Mapping[str, float]
 NEIGHBOURS: Weights = {"neighbours": 1, "similarity": 0.01}
@@ -26,7 +27,7 @@ def scripted(arguments: Arguments) -> Actor:
 
 
 def search(arguments: Arguments) -> Actor:
-    return partial(_best, BLEND)
+    return counts_as_search(partial(_best, BLEND))
 
 
 def merits(weights: Weights, observation: Seen) -> Array:

@@ -1,5 +1,6 @@
 """From an agent's name to something that acts. Torch is imported only for a network."""
 
+import hashlib
 import inspect
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +12,7 @@ from ggr_agents.acting.user_code import import_function
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
 from ggr_agents.records.catalogue import agents_of
-from ggr_agents.records.config import Device
+from ggr_agents.records.config import WEIGHTS_FILE, Device
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
@@ -55,6 +56,20 @@ def check_agent(agent: str, settings: Mapping[str, Any]) -> None:
         raise InputError(f"{agent} has no settings; leave out --set")
 
 
+def fingerprint(agent: str) -> str:
+    """It differs between two agents, and changes with a factory's file or a run's weights."""
+    if is_run(agent):
+        weights = Path(agent, WEIGHTS_FILE) if Path(agent).is_dir() else Path(agent)
+        content = weights.read_bytes()
+    elif ":" in agent:
+        module = inspect.getmodule(import_function(agent))
+        file = getattr(module, "__file__", None)
+        content = agent.partition(":")[2].encode() + (Path(file).read_bytes() if file else b"")
+    else:
+        return agent
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def can_enter(agent: str, task: Task, env_id: str) -> bool:
     record = environment(env_id)
     if is_run(agent):
@@ -95,7 +110,7 @@ def train_agent(
             train = learners.train_network if agent in NETWORKS else learners.train_stock
             trained = train(agent, make_env, seed, device, settings)
         else:
-            trained = learners.load_run(agent, seed)
+            trained = learners.load_run(agent, make_env, seed)
     else:
         factory = import_function(agent)
         trained = Adapted(factory(make_env, seed, make_env.rules.steps, **settings), agent)

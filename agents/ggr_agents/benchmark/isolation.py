@@ -17,12 +17,14 @@ from ggr_agents.acting.planning import Position, Simulator
 from ggr_agents.benchmark.contestants import train_agent
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.planning import BatchSimulator
+from ggr_agents.processes import interrupts_ignored
 from ggr_agents.records.config import Device
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Observation, Seen
 from ggr_gym.errors import GGRError, InputError, require_choice
+from ggr_gym.usage import Usage
 
-_TRAITS = "remembers", "plans", "plans_batches", "used_expert", "settings", "pretrained_steps"
+_TRAITS = "remembers", "plans", "plans_batches", "settings"
 _OF_BATCHES = "start", "observe", "outcomes", "copy_rows", "step"
 _RETURNED, _FAILED = "returned", "failed"
 
@@ -35,7 +37,8 @@ def isolated(
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     child = context.Process(target=_serve, args=(theirs, agent, make_env, seed, device, settings))
-    child.start()
+    with interrupts_ignored():
+        child.start()
     theirs.close()
     try:
         yield _Remote(ours)
@@ -70,8 +73,9 @@ class _Remote(Agent):
         self._simulator = simulator
         return list(self._ask("plan_batch", _standing(simulator)))
 
-    def searches(self) -> int:
-        return int(self._ask("searches"))
+    def usage(self) -> Usage:
+        used: Usage = self._ask("usage")
+        return used
 
     def _act(self, observation: Seen, mask: Array) -> Array:
         return np.asarray(self._ask("act", dict(observation), mask))

@@ -11,14 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ggr_agents.acting.actors import NETWORKS
+from ggr_agents.acting.agent import Agent
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.isolation import isolated
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
 from ggr_agents.benchmark.playing import Episodes, play_exam
-from ggr_agents.benchmark.results import Column, Result
+from ggr_agents.benchmark.results import FORMAT, Column, Result
 from ggr_agents.benchmark.suite import CURRENT, Exam, SuiteName, suite
 from ggr_agents.records.config import Device
 from ggr_agents.records.provenance import hardware, versions
+from ggr_gym.usage import usage
 
 
 class Job(NamedTuple):
@@ -35,6 +37,8 @@ class Job(NamedTuple):
     draw: int = 0
     weights: Path | None = None
     """The folder that keeps those of the built-in networks."""
+    fingerprint: str | None = None
+    """Of the agent's code or weights."""
 
     @property
     def file_name(self) -> str:
@@ -64,6 +68,7 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
     if job.weights and not options:
         kept = job.weights / f"{lesson}.{job.agent}.{job.seed}.safetensors"
     agent = str(kept) if lesson != job.task and kept and kept.exists() else job.agent
+    usage.weights.clear()  # of this worker's earlier jobs
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         arguments = partial(of.arguments, lesson)
         make_env = MakeEnv(of.tasks[lesson].rules, folder, arguments, of.env(lesson))
@@ -71,16 +76,19 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)
         training_steps = make_env.steps()
         if kept and agent in NETWORKS and trained.policy:
-            trained.policy.save(kept, training_steps + trained.pretrained_steps)
+            trained.policy.save(kept, training_steps, _pretrained_steps(trained))
         test_started = time.perf_counter()
         played = play_exam(trained, exam)
         test_seconds = time.perf_counter() - test_started
-        used_expert = trained.used_expert or make_env.used_expert()
+        pretrained_steps = _pretrained_steps(trained)
+        borrowed = trained.usage().weights.values()
+        used_expert = make_env.used_expert() or any(each.used_expert for each in borrowed)
+        training_envs = make_env.training_envs()
         steps = make_env.steps()
         curve = make_env.curve()
     require_within_budget(steps, rules.steps)
     return Result(
-        format=2,
+        format=FORMAT,
         suite=of.version,
         task=job.task,
         agent=job.name or job.agent,
@@ -98,11 +106,17 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         code=job.code,
         draw=job.draw,
         simulated_steps=played.simulated_steps,
-        pretrained_steps=trained.pretrained_steps,
+        pretrained_steps=pretrained_steps,
+        training_envs=training_envs,
+        fingerprint=job.fingerprint,
         acts_once=played.acts_once and steps == training_steps and job.agent != "planner",
         test_seconds=round(test_seconds, 2),
         expert="yes" if used_expert else "no",
     )
+
+
+def _pretrained_steps(agent: Agent) -> int:
+    return sum(each.steps for each in agent.usage().weights.values())
 
 
 def _column(exam: Exam, episodes: Episodes) -> Column:

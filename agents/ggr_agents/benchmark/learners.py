@@ -11,7 +11,7 @@ import yaml
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
-from ggr_agents.acting.actors import network_agent
+from ggr_agents.acting.actors import load_policy, network_agent
 from ggr_agents.acting.agent import Agent
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.networks.policy import Policy, choose_device
@@ -21,6 +21,7 @@ from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import model_actor, new_model, start_from, training_batch
 from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.errors import InputError
 
 _STOCK: dict[str, Any] = {
     "maskable-ppo": (MaskablePPO, "stock/ppo.yaml"),
@@ -58,28 +59,44 @@ def train_network(
     config = _config(name, make_env, [f"seed={seed}", f"device={device}", *_overrides(changes)])
     model: Any
     model, network = new_model(config, training_batch(config, config.env, {}, make_env))
-    policy = Policy(network, config, start_from(network, config))
+    if config.start:
+        start_from(network, load_policy(config.start, config.env), config)
+    policy = Policy(network, config)
     if config.imitation.steps:
         for _ in imitate(model, policy, make_env(config.imitation.envs).dynamics):
             pass
     if config.algorithm == "ppo":
-        unit = config.ppo.envs * config.ppo.rollout_steps
         stages = ["ppo", "imitation"] if config.imitation.steps else ["ppo"]
+        _learn_the_rest(model, config, make_env, config.ppo.envs * config.ppo.rollout_steps)
     else:
-        unit = 1
         stages = ["algorithm", "self_imitation", "curriculum", "search"]
+        # Its last step may be one of every row, and must still be within the budget.
         model.step_limit = make_env.rules.steps - config.self_imitation.envs
-    if getattr(model, "step_limit", 1) > 0:
-        teach(model, config, lesson_views(config, network, make_env), [])
-        if (left := (config.steps - make_env.steps()) // unit * unit) > 0:
-            model.learn(left, reset_num_timesteps=False)
+        if model.step_limit > 0:
+            teach(model, config, lesson_views(config, network, make_env), [])
+            _learn_the_rest(model, config, make_env, 1)
     return _agent(policy, seed, ["network", *stages], device=str(model.device))
 
 
-def load_run(path: str, seed: int) -> Agent:
+def _learn_the_rest(model: Any, config: Config, make_env: MakeEnv, rollout: int) -> None:
+    """Train for the whole rollouts that the config's steps still allow."""
+    left = (config.steps - make_env.steps()) // rollout * rollout
+    if left > 0:
+        model.learn(left, reset_num_timesteps=False)
+
+
+def load_run(path: str, make_env: MakeEnv, seed: int) -> Agent:
     """A run's weights as they are. The steps that it took are recorded, and not counted again."""
     policy = Policy.load(path)
+    if policy.pretrained_steps is None:
+        raise InputError(
+            f"{path} started from {policy.config.start}, whose steps count too; put that back"
+        )
     stages = ["ppo"] if policy.config.algorithm == "ppo" else ["self_imitation", "curriculum"]
+    config = policy.config
+    make_env.note_arguments(config.env, config.env_args)
+    for lesson in config.curriculum:
+        make_env.note_arguments(lesson.env or config.env, config.env_args | lesson.env_args)
     return _agent(policy, seed, ["env", "network", "imitation", "seed", *stages])
 
 

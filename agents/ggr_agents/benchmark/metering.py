@@ -1,7 +1,10 @@
 """The `make_env` that an agent is given: it counts every step, in any process of this machine."""
 
+import json
+import math
+import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +14,13 @@ import numpy as np
 from ggr_agents.benchmark.suite import Rules
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
 _POINTS = 12
 _EXPERT = "expert"  # an empty file, which is there once the expert has been asked
+_ARGUMENTS = "arguments"  # a line of JSON for each environment that differs from the task's
+_OF_NO_EFFECT = ("threads", "scored")  # on the problems and the rewards
 _STEPS, _EPISODES, _REWARD = range(3)
 
 
@@ -49,6 +55,7 @@ class MakeEnv:
             if num_envs is None
             else gymnasium.make_vec(made, num_envs, **own | changes)
         )
+        self.note_arguments(made, changes)
         dynamics = env.unwrapped.dynamics
         dynamics.step = _Meter(dynamics, self._folder, self.rules.steps)
         dynamics.expert_actions = _Witness(dynamics, self._folder / _EXPERT)
@@ -56,6 +63,25 @@ class MakeEnv:
 
     def arguments(self, split: str = "train") -> dict[str, Any]:
         return self._arguments(split)
+
+    def note_arguments(self, env_id: str, arguments: Mapping[str, Any]) -> None:
+        """Write down how an environment of the agent's training differs from the task's."""
+        is_own = env_id == self.env_id
+        usual = environment(env_id).with_defaults(self.rules.env_args if is_own else {})
+        changes = {
+            name: _published(value)
+            for name, value in sorted(arguments.items())
+            if name not in _OF_NO_EFFECT and _published(value) != _published(usual.get(name))
+        }
+        if changes or not is_own:
+            with open(self._folder / _ARGUMENTS, "a", encoding="utf-8") as file:
+                file.write(json.dumps({"env": env_id, **changes}) + "\n")
+
+    def training_envs(self) -> list[dict[str, Any]]:
+        """Each distinct one that `note_arguments` wrote down."""
+        file = self._folder / _ARGUMENTS
+        lines = file.read_text("utf-8").splitlines() if file.exists() else []
+        return [json.loads(line) for line in dict.fromkeys(lines)]
 
     def steps(self) -> int:
         return int(self._totals()[:, _STEPS].sum())
@@ -78,7 +104,7 @@ class MakeEnv:
         return points
 
     def _totals(self) -> Array:
-        files = (file for file in self._folder.iterdir() if file.name != _EXPERT)
+        files = (file for file in self._folder.iterdir() if file.name not in (_EXPERT, _ARGUMENTS))
         counts = (np.fromfile(file).reshape(-1, 3) for file in files)
         return sum(counts, np.zeros((_Meter.STRETCHES, 3)))
 
@@ -135,6 +161,21 @@ class _Witness:
             self._file.touch()
             self._has_told = True
         return type(self._dynamics).expert_actions(self._dynamics)
+
+
+def _published(value: object) -> object:
+    """As JSON. A result is public, so a file is given by its name, and an object by its class."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_published(each) for each in value]
+    if isinstance(value, str | os.PathLike):
+        return Path(value).name
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    return type(value).__name__
 
 
 def require_within_budget(steps: int, budget: int) -> None:

@@ -9,7 +9,7 @@ from ggr_agents.benchmark.suite import Exam
 from ggr_agents.planning.search import in_batches
 from ggr_agents.planning.simulator import is_searchable
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.dynamics import Actor, Dynamics
 from ggr_gym.errors import InputError
 
 Episodes = list[list[int]]
@@ -37,7 +37,7 @@ def play_exam(agent: Agent, exam: Exam) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
     plans = (agent.plans or _may_branch(agent, exam)) and exam.task.simulations
     queries = 1 if plans else exam.task.queries
-    searches = agent.searches()
+    searches = agent.usage().searches
     rounds: list[Round]
     if agent.remembers:
         by_problem = [
@@ -47,8 +47,11 @@ def play_exam(agent: Agent, exam: Exam) -> Played:
     else:
         dynamics = exam.dynamics
         actors = [agent.act, *[agent.explore] * (queries - 1)]
-        rounds = [attempts(dynamics, dynamics.play(exam.problems, actor)) for actor in actors]
-    acts_once = agent.searches() == searches
+        rounds = [
+            attempts(dynamics, dynamics.play(exam.problems, _given_copies(actor)))
+            for actor in actors
+        ]
+    acts_once = agent.usage().searches == searches
     rollout = [each.actions for each in rounds[0]]
     simulated = 0
     if plans:
@@ -70,6 +73,11 @@ def best_of(rounds: Sequence[Round]) -> Episodes:
     return [max(tried, key=lambda each: each.reward).actions for tried in by_problem]
 
 
+def _given_copies(actor: Actor) -> Actor:
+    """`Dynamics.play` shows a view that leads back to the batch, and so to the expert."""
+    return lambda observation, mask: actor(dict(observation), mask)
+
+
 def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[Attempt]:
     """For an agent with a memory. It hears a reward only where the task allows a search."""
     dynamics = exam.batch(1)
@@ -77,7 +85,7 @@ def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[At
     for attempt in range(queries):
         agent.start_episode(attempt)
         actor = agent.explore if attempt else agent.act
-        tried += attempts(dynamics, dynamics.play([problem], actor))
+        tried += attempts(dynamics, dynamics.play([problem], _given_copies(actor)))
         if exam.task.queries > 1:
             agent.end_episode(tried[-1].reward)
     return tried

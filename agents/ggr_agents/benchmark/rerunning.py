@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ggr_agents.benchmark import ledgers
+from ggr_agents.benchmark.contestants import fingerprint
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.runner import check_names, chosen_tasks
 from ggr_agents.benchmark.suite import Suite, SuiteName
@@ -16,7 +17,7 @@ from ggr_agents.records.migration import current_agent
 from ggr_gym.envs.chance import ENDLESS
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.errors import GGRError, InputError, notify
-from ggr_gym.files import make_folder, write_whole
+from ggr_gym.files import make_folder, refuse_unwritable, write_whole
 
 _DRAWS = 10**12
 
@@ -42,11 +43,13 @@ def rerun(
     if not generated:
         raise InputError("only generated tasks can be rerun; choose a level, or a track of them")
     make_folder(out)
+    refuse_unwritable(out / ledgers.RERUN)
     draw = 1 + secrets.randbelow(_DRAWS)
     outcomes: dict[Job, Outcome] = {}
     for task in generated:
         for seed in range(seeds):
             job = Job(task, agent, seed, "auto", suite, name, json.dumps(settings), code, draw)
+            job = job._replace(fingerprint=fingerprint(agent))
             try:
                 outcomes[job] = run_job(job, is_isolated=True)
             except GGRError as error:
@@ -55,7 +58,7 @@ def rerun(
     results = {job: each for job, each in outcomes.items() if not isinstance(each, str)}
     for job, result in results.items():
         write_whole(out / job.file_name, result.model_dump_json() + "\n")
-    ledgers.add(out, ledgers.RERUN, map(ledgers.digest, results.values()))
+    ledgers.add(out, ledgers.RERUN, map(ledgers.whole_digest, results.values()))
     return draw, outcomes
 
 

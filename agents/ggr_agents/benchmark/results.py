@@ -5,18 +5,19 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Final, Literal, NamedTuple
 
 from pydantic import Field, JsonValue, NonNegativeFloat, NonNegativeInt, ValidationError
 
 from ggr_agents.benchmark.contestants import LEARNERS
 from ggr_agents.benchmark.suite import NUMBERS, Extended, Rules, Suite, suite
 from ggr_agents.records.config import Section
-from ggr_agents.records.migration import current_agent
+from ggr_agents.records.migration import current_agent, was_taken_for_format_1
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES, PathLike, read_text
 
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
+FORMAT: Final = 3
 LONGEST_NAME = 200
 LINK = r"^https?://[^\s<>()\"|]{1,300}$"
 COLUMNS = ("rollout", "search")
@@ -43,9 +44,11 @@ class Result(Extended):
         "rerun",
         "acts_once",
         "test_seconds",
+        "training_envs",
+        "fingerprint",
     )
 
-    format: Literal[1, 2] = 1
+    format: Literal[1, 2, 3] = 1
     suite: int | str
     task: str
     agent: Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
@@ -69,12 +72,18 @@ class Result(Extended):
     acts_once: bool = False
     """Whether its rollout used no simulator, and none of the project's searches."""
     test_seconds: NonNegativeFloat = 0
+    training_envs: list[dict[str, JsonValue]] = Field(default_factory=list)
+    fingerprint: str | None = None
     rerun: bool = False
     """Verification sets it from a ledger, whatever a file says."""
 
     def as_played(self, of: Suite) -> Suite:
-        """A suite file that states no format is read in that of the result."""
-        return of.model_copy(update={"format": 1}) if self.format == 1 and not of.format else of
+        """A suite file that states no format is read as the release of the result read it."""
+        if of.format or self.format == FORMAT or self.task not in of.tasks:
+            return of
+        if self.format == 1 or was_taken_for_format_1(of.tasks[self.task].env_args):
+            return of.model_copy(update={"format": 1})
+        return of
 
     def column(self, name: str) -> Column:
         return self.search if name == "search" and self.search else self.rollout
@@ -178,7 +187,9 @@ def parse(text: str) -> Result:
     try:
         record = json.loads(text)
         if isinstance(record, dict) and record.get("format", 1) not in FORMATS:
-            raise InputError(f"it has format {record['format']!r}, not 1 or 2; upgrade ggr-gym")
+            raise InputError(
+                f"it has format {record['format']!r}, not 1 to {FORMAT}; upgrade ggr-gym"
+            )
         return Result.model_validate(record)
     except ValidationError as error:
         first = error.errors()[0]

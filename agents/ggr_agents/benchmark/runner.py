@@ -11,6 +11,7 @@ from ggr_agents.benchmark.contestants import (
     RETIRED,
     can_enter,
     check_agent,
+    fingerprint,
     is_run,
 )
 from ggr_agents.benchmark.jobs import Job
@@ -23,7 +24,7 @@ from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Device
 from ggr_agents.records.migration import current_agent
 from ggr_gym.errors import InputError, notify, require_choice, require_count
-from ggr_gym.files import PathLike, make_folder, read_text, write_whole
+from ggr_gym.files import PathLike, make_folder, read_text, refuse_unwritable, write_whole
 
 
 def run_benchmark(
@@ -97,7 +98,7 @@ def run_benchmark(
         notify(f"{agent} can play none of these tasks; a run needs one of its own environment")
     entry = json.dumps(settings), code, draw, None if ray else folder
     jobs = [
-        Job(task, agent, seed, device, where, _name(agent, name), *entry)
+        Job(task, agent, seed, device, where, _name(agent, name), *entry, fingerprint(agent))
         for task, agent in pairs
         for seed in range(seeds)
     ]
@@ -107,8 +108,12 @@ def run_benchmark(
     outcomes: dict[Job, Outcome] = {job: _earlier(folder, job, of) for job in finished}
     if finished:
         notify(f"skipped {len(finished)} finished jobs in {folder}; --overwrite runs them again")
-    make_folder(folder)
+    _refuse_mixed_seeds(folder, jobs, of)
     left = [job for job in jobs if job not in outcomes]
+    if left:
+        make_folder(folder)
+    for job in left:
+        refuse_unwritable(folder / job.file_name)
     for job, outcome in run_on_ray(left, ray) if ray else run_locally(left, workers):
         if isinstance(outcome, Result):
             write_whole(folder / job.file_name, outcome.model_dump_json() + "\n")
@@ -169,7 +174,29 @@ def _has_data(of: Suite, task: str, is_required: bool) -> bool:
     return True
 
 
-def _earlier(folder: Path, job: Job, of: Suite) -> Result:
+def _refuse_mixed_seeds(folder: Path, jobs: Sequence[Job], of: Suite) -> None:
+    """The folder's further seeds of an entry stay, so they too must be of this very agent."""
+    planned = {job.file_name for job in jobs}
+    for first in (job for job in jobs if job.seed == 0):
+        for file in folder.glob(f"{first.task}.*.json"):
+            seed = file.name.split(".")[2]
+            if seed.isdecimal() and file.name not in planned:
+                job = first._replace(seed=int(seed))
+                if job.file_name == file.name:
+                    _earlier(folder, job, of, "delete it")
+
+
+def _is_same_agent(result: Result, job: Job) -> bool:
+    if result.code != job.code:
+        return False
+    if result.fingerprint:
+        return result.fingerprint == job.fingerprint
+    # Before format 3, a result names only its factory.
+    is_factory = ":" in job.agent and not is_run(job.agent)
+    return result.settings.get("factory") == (job.agent if is_factory else None)
+
+
+def _earlier(folder: Path, job: Job, of: Suite, fix: str = "add --overwrite") -> Result:
     file = folder / job.file_name
     try:
         result = parse(read_text(file))
@@ -177,9 +204,11 @@ def _earlier(folder: Path, job: Job, of: Suite) -> Result:
             raise InputError(f"it is of suite {result.suite}")
         is_same_mdp = result.as_played(of).identity(job.task) == of.identity(job.task)
         if not is_same_mdp:
-            raise InputError("it is of format 1, and its id has changed since")
+            raise InputError("it was played on an id of version 0.1")
         if (result.config, result.options) != (of.tasks[job.task].rules, json.loads(job.options)):
             raise InputError("it was made with other settings, or for another task of this name")
+        if not _is_same_agent(result, job):
+            raise InputError("it was made by another agent of this name, or with other code")
     except InputError as error:
-        raise InputError(f"{file}: {error}; add --overwrite, or choose another --out") from None
+        raise InputError(f"{file}: {error}; {fix}, or choose another --out") from None
     return result

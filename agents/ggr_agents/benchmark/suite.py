@@ -21,7 +21,7 @@ from pydantic import (
 
 from ggr_agents.benchmark.real_data import SOURCES
 from ggr_agents.records.config import Section, line_of, parse_yaml
-from ggr_agents.records.migration import environment_of_format_1, is_of_format_1
+from ggr_agents.records.migration import environment_of_format_1
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics
 from ggr_gym.envs.registry import environment, make_dynamics
@@ -169,7 +169,7 @@ class Suite(Section):
 
     def _posed(self, name: str) -> tuple[str, dict[str, Any]]:
         task = self.tasks[name]
-        if is_of_format_1(task.format or self.format, task.env_args):
+        if (task.format or self.format) == 1:
             return environment_of_format_1(task.env, task.env_args)
         return task.env, task.env_args
 
@@ -254,8 +254,17 @@ class Exam:
             if len(_batches) == _BATCHES_KEPT:
                 del _batches[next(iter(_batches))]
             arguments = {**self.suite.arguments(self.name, "test"), **changes}
-            _batches[key] = make_dynamics(self.suite.env(self.name), size, **arguments)
+            _batches[key] = self._new_batch(size, arguments)
         return _batches[key]
+
+    def _new_batch(self, size: int, arguments: Mapping[str, Any]) -> Dynamics:
+        try:
+            return make_dynamics(self.suite.env(self.name), size, **arguments)
+        except InputError as error:
+            if self.task.format or self.suite.format:
+                raise
+            step = "If the suite was written for version 0.1, add the line 'format: 1'"
+            raise InputError(f"{error}. {step}") from None
 
     def score(self) -> float:
         """Of the episodes that `dynamics` has just played."""

@@ -1,7 +1,6 @@
 """Checking submitted results."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +27,7 @@ def verify(
     suite: SuiteName | None = None,
     *,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    board: PathLike | None = None,
 ) -> Verified:
     """Replay every result in these files and folders.
 
@@ -40,6 +40,8 @@ def verify(
         suite: A number from 1 to 4, or a suite file. Results of other suites are then passed over.
             By default, each result is checked against the built-in suite that it names.
         on_progress: Is told how many results are done, and of how many.
+        board: The folder of your own board. What it lists as checked is not replayed again, and
+            what it lists as rerun is marked so.
 
     Returns:
         The accepted results, and the reason for each rejected line or file.
@@ -52,7 +54,7 @@ def verify(
         accepted, rejected = verify(["runs/benchmark"])
         ```
     """
-    return Submitted(paths).verify(suite, on_progress)
+    return Submitted(paths).verify(suite, on_progress, Path(board) if board else None)
 
 
 class Submitted:
@@ -88,8 +90,7 @@ class Submitted:
     ) -> Verified:
         """For the folder of a `board`, earlier checks count too.
 
-        Those are the committed baselines', the ones in its own ledger, and where the public data is
-        missing, those of the ledger beside a result.
+        Those are the committed baselines', and the ones that the ledgers in that folder list.
         """
         wanted = None if suite is None else load_suite(suite)
         rejected = dict(self._unreadable)
@@ -99,20 +100,15 @@ class Submitted:
             places = ", ".join(map(str, self._paths))
             raise InputError(f"no result{of_suite} in {places}; `ggr benchmark` writes them")
         unchecked = dict[str, str]()
-        ledger = cache(ledgers.read)
-
-        def is_listed(line: Line, name: str) -> bool:
-            folder = line.submission if line.submission.is_dir() else line.submission.parent
-            listed = ledger(folder, name)
-            return bool(listed) and ledgers.digest(self._parsed[line]) in listed
-
+        checked = ledgers.read(board, ledgers.CHECKED) if board else set()
+        rerun = ledgers.read(board, ledgers.RERUN) if board else set()
         known = ledgers.read(board, ledgers.VERIFIED) if board else None
         by_task = sorted(results.items(), key=lambda item: (str(item[1].suite), item[1].task))
         for done, (line, result) in enumerate(by_task, 1):
             try:
                 self._check(line, result, wanted or _built_in(result), known)
             except MissingDataError as error:
-                if not (board and is_listed(line, ledgers.CHECKED)):
+                if ledgers.digest(self._parsed[line]) not in checked:
                     unchecked[line.place] = str(error)
                     self.unchecked.append(results.pop(line))
             except InputError as error:
@@ -124,10 +120,10 @@ class Submitted:
         elif unchecked:
             fix = "set GGR_DATA to the public data's folder"
             notify(f"{len(unchecked)} results are not checked; {fix}")
-        marked = {
-            line: result.model_copy(update={"rerun": is_listed(line, ledgers.RERUN)})
-            for line, result in results.items()
-        }
+        marked = {}
+        for line, result in results.items():
+            was_rerun = bool(rerun) and ledgers.whole_digest(self._parsed[line]) in rerun
+            marked[line] = result.model_copy(update={"rerun": was_rerun})
         return Verified(by_submission(marked, rejected), rejected)
 
     def _counted(self, wanted: Suite | None) -> dict[Line, Result]:

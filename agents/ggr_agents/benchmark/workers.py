@@ -1,17 +1,16 @@
 """Running jobs in local processes or on Ray. Either way, a job's failure is its own."""
 
-import multiprocessing
 import os
 import sys
-import threading
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stdout
 
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.results import Result
+from ggr_agents.processes import Workers
 from ggr_gym.errors import GGRError, InputError
 from ggr_gym.variants import accepting_variants
 
@@ -33,12 +32,9 @@ def attempt(job: Job) -> Outcome:
 def run_locally(jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Outcome]]:
     """Each worker is a pool of one process, because a death breaks a whole pool."""
 
-    def new_worker() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
-
     waiting = list(reversed(jobs))
-    idle = [new_worker() for _ in range(workers)]
-    running: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
+    idle = [Workers(1) for _ in range(workers)]
+    running: dict[Future[Outcome], tuple[Job, Workers]] = {}
     try:
         while waiting or running:
             while waiting and idle:
@@ -48,22 +44,11 @@ def run_locally(jobs: Sequence[Job], workers: int) -> Iterator[tuple[Job, Outcom
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job, worker = running.pop(future)
                 has_died = isinstance(future.exception(), BrokenProcessPool)
-                idle.append(new_worker() if has_died else worker)
+                idle.append(Workers(1) if has_died else worker)
                 yield job, _DIED if has_died else future.result()
     finally:
         for worker in [*idle, *(worker for _, worker in running.values())]:
-            worker.shutdown(wait=not running, cancel_futures=True)
-
-
-def _end_with_parent() -> None:
-    """A parent that is killed cannot stop its workers, so each one watches for that."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+            worker.stop()
 
 
 def run_on_ray(jobs: Sequence[Job], address: str) -> Iterator[tuple[Job, Outcome]]:

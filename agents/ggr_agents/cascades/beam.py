@@ -15,10 +15,10 @@ import numpy as np
 
 from ggr_agents.cascades import ranking
 from ggr_agents.planning.widening import widths
-from ggr_agents.planning.witness import witnessed
 from ggr_gym.cascades import proposals, words
 from ggr_gym.cascades.proposals import EDITS, MEASURES, WRONG, Proposer
 from ggr_gym.compilation.kernels import Array, Record, copy, jitable, kernel, records
+from ggr_gym.usage import counts_as_search
 
 PRICES = np.array([1, 3, 3])
 """Of each measure of a state. They were tuned on generated tasks."""
@@ -52,6 +52,7 @@ class CascadeSearch:
     Attributes:
         best: The rules that leave the fewest words wrong.
         states: Those that have been expanded so far.
+        is_exhausted: Whether `widen` has tried all that it can, and some word is still wrong.
     """
 
     def __init__(
@@ -78,6 +79,7 @@ class CascadeSearch:
         )
         self.best = Found(int((inputs != outputs).any(1).sum()), 0, [])
         self.states = 0
+        self.is_exhausted = False
 
     def widen(
         self, deadline: float, on_progress: Callable[[Found], None] = lambda found: None
@@ -86,11 +88,14 @@ class CascadeSearch:
         widest = max(1, _MOST_BYTES // self._first.nbytes)
         for width in widths(deadline, widest):
             was_full = self.run(width, deadline, on_progress)
+            is_in_time = time.perf_counter() < deadline
+            is_widest = width == widest or not was_full
+            self.is_exhausted = self.best.wrong > 0 and is_widest and is_in_time
             if not (self.best.wrong and was_full):
                 break
         return self.best
 
-    @witnessed
+    @counts_as_search
     def run(
         self,
         width: int,

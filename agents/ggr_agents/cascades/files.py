@@ -1,15 +1,31 @@
 """A cascade of laws as a rule file, and as a script for foma."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from ggr_gym import Grammar, Rule
+from ggr_gym import Grammar, InputError, Rule
 from ggr_gym.cascades.laws import EDGE, Law, Place
 from ggr_gym.rules.symbols import Call, Complement, Item, Symbol, TokenClass, Variable, complement
 from ggr_gym.text import Tokenization
 
 _NEXT, _REST = Variable("a", repeat=""), Variable("x", repeat="*")
+_OF_FOMA = re.compile(
+    r"\.#\.|@.+@|.+ .*|.* .+"
+)  # its edge, its flags and the like, and two symbols
 _STEPS_OF_A_FUNCTION = 16  # since calls nest only so deep
+
+
+def require_writable(segments: Iterable[str], for_foma: bool) -> None:
+    """Refuse a segment that the laws, or foma, would take for something else."""
+    for segment in sorted(segments):
+        if segment == EDGE or not segment:
+            raise InputError(f"{segment!r} cannot be a segment; write it in another way")
+        if for_foma and (_OF_FOMA.fullmatch(segment) or not segment.isprintable()):
+            raise InputError(
+                f"foma has no way to take the segment {segment!r} as text; write it in another "
+                "way, or end --out in .ggr"
+            )
 
 
 def as_rule_file(laws: Sequence[Law], tokens: Tokenization) -> str:

@@ -48,6 +48,17 @@ def find_cascade(
         >>> find_cascade([("kib", "kih"), ("bat", "hat")])
         [('b', 'h')]
     """
+    return search_cascade(pairs, max_rules, longest, seconds, on_progress)[0]
+
+
+def search_cascade(
+    pairs: Iterable[tuple[str, str]] | Mapping[str, str],
+    max_rules: int,
+    longest: int,
+    seconds: float,
+    on_progress: Callable[[int, int], None],
+) -> tuple[list[Replacement], bool]:
+    """What `find_cascade` gives, and whether more time might have fitted more pairs."""
     require_count("max_rules", max_rules)
     require_count("longest", longest, 1, words.LONGEST_GRAM)
     require_positive("seconds", seconds)
@@ -69,12 +80,14 @@ def find_cascade(
 
     while True:
         inputs, outputs = _encoded(sample, alphabet)
-        found = CascadeSearch(inputs, outputs, max_rules, longest).widen(deadline, report)
+        search = CascadeSearch(inputs, outputs, max_rules, longest)
+        found = search.widen(deadline, report)
         rules = [(_spelled(old, alphabet), _spelled(new, alphabet)) for old, new in found.rules]
         unfitted = [(text, output) for text, output in shuffled if applied(rules, text) != output]
         results.append((len(unfitted), rules))
         if found.wrong or not unfitted or time.perf_counter() > deadline:
-            return min(results)[1]
+            wrong, best = min(results)
+            return best, wrong > 0 and not search.is_exhausted
         sample = sample + _first(unfitted, _SAMPLE // 8)
 
 

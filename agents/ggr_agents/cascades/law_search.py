@@ -20,6 +20,7 @@ from ggr_gym.cascades.laws import EDGE, Law, Place, fits
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.rules.symbols import TokenClass
 from ggr_gym.text import Tokens
+from ggr_gym.usage import counts_as_search
 
 _PLACES = 3  # in the two contexts together
 _WRONG = 0.5  # edits, which a word costs more for being wrong at all
@@ -80,6 +81,7 @@ class LawSearch:
 
         return [Law(*map(places, law)) for law in self._laws]  # type: ignore[arg-type]
 
+    @counts_as_search
     def run(self, most_laws: int) -> None:
         """Raises OutOfTime at the deadline. `laws` are then the best so far."""
         while True:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from ggr_agents.cascades.finding import find_cascade, require_limits
+from ggr_agents.cascades.finding import require_limits, search_cascade
 from ggr_agents.cascades.law_search import LawSearch
 from ggr_agents.planning.widening import OutOfTime
 from ggr_gym.cascades.laws import Law, applied
@@ -26,6 +26,8 @@ class Cascade(NamedTuple):
     laws: list[Law]
     estimate: Estimate | None
     why_no_estimate: str | None = None
+    was_cut_short: bool = False
+    """Whether the time ran out before the search for the laws had ended."""
 
 
 class Effect(NamedTuple):
@@ -49,10 +51,12 @@ def find_laws(
         return lambda entry: applied(laws, entry[0]) in entry[1]
 
     search = LawSearch(dict(entries), classes, longest, deadline)
+    was_cut_short = True
     with suppress(OutOfTime):
         search.run(most_laws)
+        was_cut_short = False
         return Cascade(search.laws, estimate_of(judge, entries), "there is only one word")
-    return Cascade(search.laws, None, "the time ran out; raise --time-limit")
+    return Cascade(search.laws, None, "the time ran out; raise --time-limit", was_cut_short)
 
 
 def find_replacements(
@@ -67,13 +71,14 @@ def find_replacements(
     segments = sorted({segment for pair in pairs for word in pair for segment in word})
     codes = {segment: chr(number) for number, segment in enumerate(segments, 1)}
     coded = [("".join(map(codes.get, a)), "".join(map(codes.get, b))) for a, b in pairs]  # type: ignore[arg-type]
-    found = find_cascade(coded, most_laws, longest, seconds, on_progress=on_progress)
+    found, was_cut_short = search_cascade(coded, most_laws, longest, seconds, on_progress)
 
     def spelled(text: str) -> Tokens:
         return tuple(segments[ord(code) - 1] for code in text)
 
     laws = [Law(spelled(old), spelled(new)) for old, new in found]
-    return Cascade(laws, None, "plain replacements are fitted to every pair; give others as --test")
+    why_not = "plain replacements are fitted to every pair; give others as --test"
+    return Cascade(laws, None, why_not, was_cut_short)
 
 
 def effects(laws: Sequence[Law], words: Reflexes) -> list[Effect]:

@@ -15,6 +15,7 @@ from ggr_agents.records.config import (
     Device,
     about_config,
     built_in_configs,
+    import_named_envs,
     load_config,
     parse_settings,
     with_overrides,
@@ -97,7 +98,7 @@ def train(
         say_json({"run": str(out), **results})
     else:
         say(f"{out}: {results['steps']:,} steps in {results['seconds']:.0f} s")
-        _print_outcome(out, chosen, results["validation"][-1])
+        _print_outcome(out, _config_of_run(out, []), results["validation"][-1])
 
 
 def _print_outcome(run: Path, config: Config, validation: dict[str, float]) -> None:
@@ -143,8 +144,9 @@ def _config_of_run(folder: Path, overrides: list[str]) -> Config:
     """Its config.yaml, unless that no longer describes the checkpoint."""
     from ggr_agents.training.run_folder import RunFolder
 
+    import_named_envs(overrides)
     run = RunFolder(folder)
-    return with_overrides(run.settings(), overrides, str(run.config))
+    return with_overrides(run.settings(), overrides, str(run.config), is_stored=True)
 
 
 def evaluate(

@@ -11,15 +11,17 @@ import typer
 from ggr_agents.cli import figures
 from ggr_agents.cli.console import AsJson, Columns, refuse_idle, say, say_json
 from ggr_agents.cli.grammars import RULE_FILE
-from ggr_gym import InputError, Transduction
+from ggr_agents.cli.unfinished import FINISHED, TIME_LIMIT, place_for, warn_of_time_limit
+from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.cascades.laws import Law, applied, classes_of
 from ggr_gym.errors import require_positive, without_notes
 from ggr_gym.estimates import as_record
 from ggr_gym.files import Kind, check_output, peek_text, read_text, write_whole
 from ggr_gym.formats.pairs import read_pairs, source_files
 from ggr_gym.formats.tables import ColumnChoice
+from ggr_gym.rules.uses.scoring import score
 from ggr_gym.text import Tokenization, Tokens, join, split
-from ggr_gym.variants import outputs_of
+from ggr_gym.variants import is_right, outputs_of
 
 if TYPE_CHECKING:
     from ggr_agents.cascades.sound_laws import Reflexes
@@ -63,6 +65,7 @@ def cascade(
     held_out = test and Transduction.from_file(test, tokens=data.tokens, columns=columns).pairs
     words = {text: outputs_of(data.pairs, text) for text in data.pairs}
     segments = {s for text, outputs in words.items() for word in (text, *outputs) for s in word}
+    files.require_writable(segments, is_foma)
     if plain:
         refuse_idle("with --plain", **{"class": classes or None})
         most = max_rules or _MOST_REPLACEMENTS
@@ -71,6 +74,11 @@ def cascade(
     else:
         known = classes_of(sorted(segments), dict(map(_parse_class, classes or ())))
         found = sound_laws.find_laws(words, known, max_rules or _MOST_LAWS, longest, time_limit)
+    if found.was_cut_short:
+        warn_of_time_limit()
+    if out and found.was_cut_short:
+        # A script for foma cannot be run here, and so is never replaced.
+        out = place_for(out, lambda file: is_foma or _fits_more(file, found.laws, data))
     if out and is_foma:
         write_whole(out, files.as_foma(found.laws, segments, data.tokens == "words"))
     elif out:
@@ -81,13 +89,21 @@ def cascade(
 
     tested = figures.tested(held_out, words, outputs) if held_out else None
     record = _as_record(found.laws, words, data.tokens)
+    record["stop"] = TIME_LIMIT if found.was_cut_short else FINISHED
     if as_json:
         say_json(record | as_record(found.estimate) | figures.test_record(tested))
         return
     _print_laws(record)
+    if found.was_cut_short:
+        say("the search stopped because --time-limit was reached")
     say(figures.on_new_data(found.estimate, found.why_no_estimate, "words"))
     if tested:
         say(str(tested))
+
+
+def _fits_more(file: Path, laws: Sequence[Law], data: Transduction) -> bool:
+    wrong = sum(not is_right(data.pairs, word, applied(laws, word)) for word in data.pairs)
+    return len(score(Grammar.load(file), data.pairs).mistakes) < wrong
 
 
 def _tokens_of(pairs: Path, columns: ColumnChoice | None) -> Tokenization:

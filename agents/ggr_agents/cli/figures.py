@@ -40,6 +40,13 @@ def test_record(test: Tested | None) -> dict[str, Any]:
     }
 
 
+def unseen_record(estimate: Estimate | None) -> dict[str, Any]:
+    return {
+        "unseen_variant_accuracy": estimate and estimate.accuracy,
+        "unseen_variant_interval": estimate and estimate.interval,
+    }
+
+
 def on_new_data(estimate: Estimate | None, why_not: str | None, things: str = "inputs") -> str:
     if estimate is None:
         return f"no estimate for new {things}: {why_not}"

@@ -9,10 +9,11 @@ import typer
 
 from ggr_agents.cli import figures
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, refuse_idle, say, say_json, warn
+from ggr_agents.cli.unfinished import TIME_LIMIT, place_for
 from ggr_gym import Err, Grammar, Rule, Transduction, check
 from ggr_gym.errors import require_positive
 from ggr_gym.estimates import as_record
-from ggr_gym.files import Kind, check_output, unused_beside
+from ggr_gym.files import Kind, check_output
 from ggr_gym.formats.pairs import source_files
 from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.rules.uses.scoring import score
@@ -77,9 +78,10 @@ def discover(
     found = discovery.discover(
         data, agent, seed=seed, report=_print_progress, start=given, **limits
     )
-    if out and found.stop == "interrupted" and out.is_file():
-        kept, out = out, unused_beside(out, "interrupted")
-        warn(f"{kept} is left as it was, and the unfinished grammar is in {out}")
+    if out and found.stop == "interrupted":
+        out = place_for(out, lambda file: True, "interrupted")
+    elif out and found.stop == TIME_LIMIT:
+        out = place_for(out, lambda file: _is_better(Grammar.load(file), found.grammar, data))
     if out:
         found.grammar.save(out)
     is_hurried = time_limit is not None or found.stop == "interrupted"
@@ -118,6 +120,12 @@ def discover(
     _print_warnings(found)
     if found.stop == "interrupted":
         raise typer.Exit(130)
+
+
+def _is_better(grammar: Grammar, rival: Grammar, data: Transduction) -> bool:
+    """It makes fewer mistakes, or is shorter by more rules than it would take to list those."""
+    wrong, rivals_wrong = (len(score(each, data.pairs).mistakes) for each in (grammar, rival))
+    return wrong < rivals_wrong or len(grammar) + wrong < len(rival) + rivals_wrong
 
 
 def _errors(grammar: Grammar, data: Transduction, beta: float, is_hurried: bool) -> list[Err]:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.planning.witness import witnessed
 from ggr_gym.compilation.kernels import Array, copy, kernel
 from ggr_gym.envs import chance
 from ggr_gym.envs.sketches import mutations
 from ggr_gym.rules.sketches import fit, table
 from ggr_gym.rules.sketches.fit import PRICE_OF_A_SYMBOL, Deriver, Pairs
+from ggr_gym.usage import counts_as_search
 
 _HOT, _COLD = 0.42, 0.12  # temperatures, for each pair
 CYCLE = 100_000
@@ -62,7 +62,7 @@ class Annealing:
         """The pairs that it does not fit."""
         return int(np.count_nonzero(self._chain.errors[_BEST]))
 
-    @witnessed
+    @counts_as_search
     def run(self, states: float = math.inf, deadline: float = math.inf) -> Array:
         """Up to so many states in all. It stops after a cycle of cooling that fits every pair."""
         chain, pairs = self._chain, self._pairs

@@ -4,7 +4,6 @@ import math
 import random
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
 
@@ -20,14 +19,14 @@ from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import Pair, Selection, mistakes_of
 from ggr_agents.discovery.strategies import STRATEGIES, Trial
 from ggr_agents.planning.widening import OutOfTime
-from ggr_agents.planning.witness import witnessed
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import notify, require_count, require_positive
 from ggr_gym.estimates import folds
 from ggr_gym.files import PathLike
+from ggr_gym.usage import counts_as_search
 
 
-@witnessed
+@counts_as_search
 def discover(
     data: Transduction,
     agent: PathLike = "search",
@@ -114,11 +113,17 @@ def discover(
         notify("the search stopped early, so each pair that it had not learned has its own rule")
         return outcomes.cut_short(learner.rules, stop)
     is_spent = not ledger.left
-    with suppress(OutOfTime, *[KeyboardInterrupt] if catch_interrupt else []):
+    with_agent = writer is not enumerate_rules
+    try:
         if not outcomes.is_settled:
             _cross_validate(learner, pairs, is_usable, outcomes)
-        if writer is not enumerate_rules:
+        if with_agent:
             _let_the_agent_try(writer, learner, usable, outcomes)
+    except (OutOfTime, KeyboardInterrupt) as error:
+        if isinstance(error, KeyboardInterrupt) and not catch_interrupt:
+            raise
+        if with_agent:  # without one, only the estimate is lost
+            stop = "time limit" if isinstance(error, OutOfTime) else "interrupted"
     rules = with_catch_alls(learner.rules, held_back, usable)
     if is_spent:
         return outcomes.final(rules, "budget", [])

@@ -1,7 +1,7 @@
 """Results, arranged by track, division, task and agent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -15,18 +15,21 @@ SINGLE_PASS, UNRESTRICTED = DIVISIONS = "single pass", "unrestricted"
 
 class Spread(NamedTuple):
     mean: float
-    deviation: float
+    deviation: float | None
+    """None for one seed."""
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Spread":
         numbers = list(values)
-        return cls(fmean(numbers), stdev(numbers) if len(numbers) > 1 else 0.0)
+        return cls(fmean(numbers), stdev(numbers) if len(numbers) > 1 else None)
 
     def is_best(self, rivals: Iterable["Spread"]) -> bool:
         """As far as the printed digits show."""
         return 0 < round(self.mean, 2) == max(round(each.mean, 2) for each in rivals)
 
     def __str__(self) -> str:
+        if self.deviation is None:
+            return f"{self.mean:.2f}"
         return f"{self.mean:.2f} ± {self.deviation:.2f}"
 
 
@@ -41,6 +44,12 @@ class Entry(NamedTuple):
 
     def score(self, division: str) -> Spread:
         return Spread.of(self.scores(division))
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether its seeds were played by several agents. An older result does not say."""
+        fingerprints = {run.fingerprint for run in self.runs} - {None}
+        return len(fingerprints) > 1 or len({run.code for run in self.runs}) > 1
 
     @property
     def acts_once(self) -> bool:
@@ -109,6 +118,16 @@ class Standings:
     def code(self, agent: str) -> str | None:
         return next((run.code for run in self._runs(agent) if run.code), None)
 
+    def changed_arguments(self, track: str) -> dict[str, list[str]]:
+        """By agent, how the environments that it trained on differed from those of the tasks."""
+        found = {}
+        for agent in self.agents:
+            runs = (run for entry in self._of_track(track, agent).values() for run in entry.runs)
+            changes = sorted({change for run in runs for change in _changes(run)})
+            if changes:
+                found[agent] = changes
+        return found
+
     def _runs(self, agent: str) -> list[Result]:
         entries = (entry for (_, name), entry in self.entries.items() if name == agent)
         return [run for entry in entries for run in entry.runs]
@@ -131,6 +150,8 @@ class Standings:
                 reasons[agent] = f"too few seeds: {seeds} of {FEWEST_SEEDS}"
             elif any(place != run.seed for place, run in runs):
                 reasons[agent] = "seeds are left out"
+            elif any(entry.is_mixed for entry in entries):
+                reasons[agent] = "its seeds are of different agents"
             elif any(run.steps + run.pretrained_steps > run.config.steps for _, run in runs):
                 reasons[agent] = "trained for more steps than allowed"
             elif any(_is_overtime(run) for _, run in runs):
@@ -154,6 +175,13 @@ class Standings:
             for division, own in ranks.items()
             if own and (differ or division == SINGLE_PASS)
         }
+
+
+def _changes(run: Result) -> Iterator[str]:
+    for made in run.training_envs:
+        for name, value in made.items():
+            if (name, value) != ("env", run.config.env):
+                yield f"{name}={value}"
 
 
 def _is_overtime(run: Result) -> bool:

@@ -17,18 +17,19 @@ from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.envs.machines.merging.dynamics import Quotient
 from ggr_gym.envs.machines.merging.observing import AFFORDABLE
-from ggr_gym.envs.machines.merging.state import KEEP
 from ggr_gym.errors import notify, require_positive
-from ggr_gym.estimates import Estimate, Learn, estimate_of, is_clearly_better
+from ggr_gym.estimates import Estimate, Learn, estimates_of, is_clearly_better
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.distance import DEFAULT_BETA, distance, relative_err
 from ggr_gym.transducers.forms import merged_states, restored
+from ggr_gym.transducers.learning.hypotheses import KEEP
 from ggr_gym.transducers.learning.ostia import onward_tree, ostia
 from ggr_gym.transducers.machine import State, Transducer, is_special, read_by
 from ggr_gym.transducers.minimisation import equivalent_states, joined, normalise
 from ggr_gym.transducers.weighted import NOWHERE, Trace, prefix_tree
+from ggr_gym.usage import counts_as_search
 
 MAX_KEPT = 1_000
 """States in the result of an episode. Exact minimisation by `search` has no such limit."""
@@ -59,8 +60,13 @@ class Reduction:
     estimate: Estimate | None = None
     """For traces: the share of new ones that it gets exactly right, measured on some set aside."""
     why_no_estimate: str | None = None
+    unseen_estimate: Estimate | None = None
+    """Where traces repeat: the same share, among the variants that it had not learned from."""
+    was_cut_short: bool = False
+    """Whether a time limit ended the search for a smaller machine."""
 
 
+@counts_as_search
 def reduce(
     source: Transducer | Iterable[Trace],
     agent: PathLike = "search",
@@ -139,7 +145,7 @@ def of_traces(
 ) -> Reduction:
     """As `reduce`, with an estimate for new traces. With no agent, it chooses one."""
     learn = partial(reduce, max_error=max_error, seed=seed)
-    # Set aside by input, so that none is tested that was also learned from.
+    # To choose an agent, traces are set aside by input, since both get those right that they know.
     by_input = defaultdict(list)
     for trace in traces:
         by_input[trace[0]].append(trace)
@@ -165,8 +171,11 @@ def of_traces(
         if may_be_exact and not is_clearly_better(judge(agent), judge("search"), groups):
             agent = "search"
             found = learn(traces, agent)
-    estimate = estimate_of(judge(agent), groups)
-    return replace(found, estimate=estimate, why_no_estimate="there is only one input")
+    estimate, unseen = estimates_of(
+        judge(agent), [[each] for each in traces], lambda one: one[0][0]
+    )
+    why_not = "there is only one trace"
+    return replace(found, estimate=estimate, unseen_estimate=unseen, why_no_estimate=why_not)
 
 
 def _of_traces(traces: list[Trace], agent: PathLike, max_error: float, seed: int) -> Reduction:

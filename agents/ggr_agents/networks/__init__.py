@@ -29,9 +29,13 @@ from ggr_gym.envs.acceptors import moves as acceptors
 from ggr_gym.envs.cascades import moves as cascades
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.envs.sketches import moves as sketches
-from ggr_gym.errors import InputError, require_choice, require_count
+from ggr_gym.errors import InputError, notify, require_choice, require_count
 
 _LARGEST_SIZE = 8192
+SCALED_NOTE = (
+    "the project's networks read this problem only as whole numbers, so a plain network is "
+    "trained; scaled=False, or the Medium id, learns far better"
+)
 
 
 NETWORKS: dict[str, Callable[..., nn.Module]] = {
@@ -63,12 +67,16 @@ Settings = Mapping[str, int | str]
 
 
 def network_name(config: Config) -> str | None:
-    """The one that a config names, or else the usual one. A user's own environment has none."""
+    """The one that a config names, or else the usual one. None stands for a plain network."""
     given = config.arguments
     for view in agents_of(config.env).views:
         if view.is_chosen(given):
             usual = view.network(bool(given.get("hints", True)), bool(given.get("scaled")))
-            return str(config.network.get("name", usual))
+            if usual is None and "name" in config.network:
+                raise InputError(
+                    "this network reads the raw problem as whole numbers; add scaled=False"
+                )
+            return usual and str(config.network.get("name", usual))
     return None
 
 
@@ -91,7 +99,10 @@ def network_for(
             is_scaled = all(boxes[key].dtype.kind == "f" for key in raw_keys)
             has_looks = "premises" in boxes and "status" in boxes
             usual = view.network("hints" in boxes, is_scaled)
-            return _named({"name": usual, **settings}, has_looks)
+            if usual:
+                return _named({"name": usual, **settings}, has_looks)
+            notify(SCALED_NOTE)
+            break
     if actions is None:
         raise InputError("no network of ggr-gym reads this observation; give the action space too")
     return _sized(partial(Flat, space, actions), settings)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,13 +14,14 @@ from torch import nn
 from ggr_agents.networks import beam_scores, build_network, keys_read, network_name
 from ggr_agents.planning.scoring import Scores, Scoring
 from ggr_agents.records import storage
-from ggr_agents.records.config import Config, Device
+from ggr_agents.records.catalogue import shipped_name
+from ggr_agents.records.config import WEIGHTS_FILE, Config, Device
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Seen
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
+from ggr_gym.usage import Training, usage
 
-WEIGHTS_FILE = "weights.safetensors"
 _UNLIKELY = 1e30
 
 
@@ -33,11 +36,11 @@ def choose_device(device: Device) -> torch.device:
 
 
 class Policy:
-    def __init__(self, network: nn.Module, config: Config, stored_steps: int = 0) -> None:
-        """`stored_steps` are those that loaded weights were trained for."""
+    def __init__(self, network: nn.Module, config: Config) -> None:
         self.network = network
         self.config = config
-        self.stored_steps = stored_steps
+        self._file: Path | None = None
+        self._notes: dict[str, Any] = {}
 
     @classmethod
     def load(cls, path: PathLike, device: Device = "cpu") -> Policy:
@@ -51,7 +54,10 @@ class Policy:
             raise InputError(
                 f"{file} does not hold a policy's weights; name a run folder"
             ) from None
-        return cls(network.to(choose_device(device)), stored.config, stored.notes.get("steps", 0))
+        policy = cls(network.to(choose_device(device)), stored.config)
+        policy._file = file
+        policy._notes = stored.notes
+        return policy
 
     @classmethod
     def shipped(cls, name: str, device: Device = "cpu") -> Policy:
@@ -65,9 +71,30 @@ class Policy:
         files = (resources.files("ggr_agents") / "weights").iterdir()
         return [file.name.removesuffix(".safetensors") for file in files]
 
-    def save(self, path: PathLike, steps: int) -> None:
-        notes = {"steps": steps, "network": network_name(self.config)}
+    @cached_property
+    def pretrained_steps(self) -> int | None:
+        """The steps of the weights that loaded ones started from. None if that is lost."""
+        if "pretrained_steps" in self._notes:
+            return int(self._notes["pretrained_steps"])
+        return steps_of_start(self.config)
+
+    @property
+    def stored_steps(self) -> int:
+        """All the steps that are known to lie behind loaded weights."""
+        return int(self._notes.get("steps", 0)) + (self.pretrained_steps or 0)
+
+    def save(self, path: PathLike, steps: int, pretrained_steps: int) -> None:
+        notes = {
+            "steps": steps,
+            "pretrained_steps": pretrained_steps,
+            "network": network_name(self.config),
+        }
         storage.save(path, storage.Stored(self.network.state_dict(), self.config, notes))
+
+    def note_use(self) -> None:
+        """So that the benchmark charges their training to whichever agent uses stored weights."""
+        if self._file and str(self._file) not in usage.weights:
+            usage.weights[str(self._file)] = Training(self.stored_steps, self.config.used_expert)
 
     def actor(self, rng: np.random.Generator | None = None) -> Scoring:
         """Takes the likeliest legal action, or samples one if it is given a generator."""
@@ -75,6 +102,7 @@ class Policy:
         is_for_beams = self.config.algorithm == "beam-imitation"
 
         def scores(observation: Seen, mask: Array) -> Scores:
+            self.note_use()
             with torch.inference_mode():
                 keys = keys_read(self.network, list(observation))
                 tensors = {k: torch.as_tensor(observation[k], device=device).float() for k in keys}
@@ -89,3 +117,24 @@ class Policy:
 
         reads = getattr(self.network, "reads", None)
         return Scoring(scores, keys=reads and list(reads), **self.config.search.model_dump())
+
+
+def steps_of_start(config: Config) -> int | None:
+    """For weights of version 0.2, which do not note them. None if those of the start are gone."""
+    total = 0
+    passed = set()
+    while name := config.start:
+        if name in passed:
+            return None
+        passed.add(name)
+        if name in ("policy", "self-imitation"):
+            name = shipped_name(name, config.env)
+        try:
+            start = Policy.shipped(name) if name in Policy.shipped_names() else Policy.load(name)
+        except InputError:
+            return None
+        if "pretrained_steps" in start._notes:
+            return total + start.stored_steps
+        total += start._notes.get("steps", 0)
+        config = start.config
+    return total

@@ -12,7 +12,6 @@ from ggr_gym.rules.sketches.fit import PRICE_OF_A_SYMBOL
 
 _LAST_RESORT = -1e3
 _BUCKETS, _RADIX = 512, 53  # of the hash of a few letters
-_BY_SIZE = torch.eye(LONGEST)[[0, 0, 0, 1, 1, 2]]  # sums the grams of a side
 
 
 class ProposalRanker(nn.Module):
@@ -77,11 +76,15 @@ def _of_cascades(observation: Observation) -> tuple[Tensor, Tensor]:
     hints = observation["hints"][:, : cascades.OFFERED, cascades.SOURCE_SIZE :]
     grams = _grams(observation["proposals"].unflatten(2, (2, LONGEST)))
     tables = surplus.sign() - missing.sign(), wanted.sign(), had.clamp(max=4) / 2
-    by_size = _BY_SIZE.to(hints.device)
-    held = (table.gather(1, grams.flatten(1)).view(grams.shape) @ by_size for table in tables)
+    held = (_by_size(table.gather(1, grams.flatten(1)).view(grams.shape)) for table in tables)
     return join(
         hints.clamp(-12, 12) / 2, hints.sign(), *(each.flatten(2) for each in held)
     ), episode
+
+
+def _by_size(values: Tensor) -> Tensor:
+    """A side has three runs of one letter, two of two and one of three. This sums each size."""
+    return stack(*(runs.sum(-1) for runs in values.split([3, 2, 1], -1)))
 
 
 def _grams(words: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Actor, Seen
+from ggr_gym.errors import require_amount, require_count
 
 Scores = Array | tuple[Array, Array]
 """One for each row and action, which add up along an episode. They may come with an *outlook*, for
@@ -30,6 +31,9 @@ class Scoring:
         interval: The beam branches at every so many steps. In between, each of its episodes takes
             its own best action, so that they stay apart.
         reward_weight: How much an episode's reward so far counts beside its scores.
+
+    Raises:
+        InputError: If `interval` is below 1, or `noise` or `reward_weight` below 0.
     """
 
     scores: Scorer
@@ -38,6 +42,11 @@ class Scoring:
     noise: float = 0.0
     interval: int = 1
     reward_weight: float = 0.0
+
+    def __post_init__(self) -> None:
+        require_amount("noise", self.noise)
+        require_count("interval", self.interval)
+        require_amount("reward_weight", self.reward_weight)
 
     def __call__(self, observation: Seen, mask: Array) -> Array:
         if self.act:

@@ -68,15 +68,16 @@ class Search:
         Where the steps do not suffice for one episode, that is the agent's own, played for real.
 
         Raises:
-            InputError: If the batch has too few rows for so many problems.
+            InputError: If a problem does not exist, or the batch has too few rows for so many.
         """
         dynamics = self._dynamics
+        problems = dynamics.checked_problems(problems)
         require_count("the number of problems", len(problems), 1, dynamics.size // self._width)
         simulator = BatchSimulator(dynamics, problems, self._width, self._budget)
         plans = search(simulator, self._actor, self._rng)
         self.steps += int((self._budget - simulator.steps_left).sum())
         if unfinished := [number for number, plan in enumerate(plans) if not plan]:
-            dynamics.play(np.asarray(problems)[unfinished], self._actor)
+            dynamics.play(problems[unfinished], self._actor)
             for number, actions in zip(unfinished, dynamics.played, strict=True):
                 plans[number] = tuple(actions)
         return plans

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ggr_agents.planning.witness import witnessed
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
-from ggr_gym.envs.episodes import checked_rows, distinct
+from ggr_gym.envs.episodes import checked_rows, distinct, whole_actions
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
+from ggr_gym.usage import counts_as_search
 
 
 def is_searchable(env_id: str, dynamics: Dynamics) -> bool:
@@ -38,7 +38,7 @@ class BatchSimulator:
 
     def __init__(self, dynamics: Dynamics, problems: Array, width: int, steps: int) -> None:
         self._dynamics = dynamics
-        self._problems = np.asarray(problems, np.int64)
+        self._problems = dynamics.checked_problems(problems)
         self._is_ready = np.zeros(len(problems) * width, np.bool_)
         self.width = width
         self.steps_left = np.full(len(problems), steps)
@@ -70,7 +70,7 @@ class BatchSimulator:
         self._dynamics.copy_rows(sources, targets)
         self._is_ready[targets] = True
 
-    @witnessed
+    @counts_as_search
     def step(self, rows: Array, actions: Array) -> tuple[Array, Array]:
         """Take an action in each of these rows. Returns their rewards, and which have ended.
 
@@ -78,6 +78,7 @@ class BatchSimulator:
             InputError: If a row has ended already, or its problem has no step left.
         """
         rows = distinct(self._ready(rows))
+        actions = whole_actions(actions, len(rows))
         dynamics = self._dynamics
         if dynamics.done[rows].any():
             raise InputError("a simulated episode has ended; start its row again, or copy onto it")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ggr_gym.envs.registry import environment
-from ggr_gym.errors import InputError
 
 _BASELINES = "ggr_agents.baselines"
 TEXT_AGENTS = f"{_BASELINES}.text:text_agent"
@@ -23,16 +22,11 @@ class View(NamedTuple):
     scaled: str | None = None
     """For `scaled=True`, under which only the hints can be read."""
 
-    def network(self, has_hints: bool, is_scaled: bool) -> str:
+    def network(self, has_hints: bool, is_scaled: bool) -> str | None:
+        """None where none of the family's networks can read the observation."""
         if is_scaled:
-            name = self.scaled if has_hints else None
-        else:
-            name = self.hinted if has_hints else self.raw or self.hinted
-        if name is None:
-            raise InputError(
-                "this network reads the raw problem as whole numbers; add scaled=False"
-            )
-        return name
+            return self.scaled if has_hints else None
+        return self.hinted if has_hints else self.raw or self.hinted
 
 
 class Agents(NamedTuple):

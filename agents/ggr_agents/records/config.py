@@ -2,8 +2,7 @@
 
 import re
 import sys
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -24,9 +23,9 @@ from pydantic import (
     model_validator,
 )
 
-from ggr_agents.records.migration import current_config
-from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment, make_dynamics
-from ggr_gym.errors import InputError, require_choice, suggest, without_notes
+from ggr_agents.records.migration import FORMAT, current_config
+from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment
+from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -35,8 +34,10 @@ Rows = Annotated[int, Field(gt=0, le=2**16)]
 _MAX_ROLLOUT = 2**24
 _SWITCHES = [("algorithm",), ("imitation", "steps"), ("collapse", "floors")]
 _LATER_KEYS = {"start", "imitation", "algorithm", "self_imitation", "curriculum", "search"}
+CONFIG_FILE = "config.yaml"
+WEIGHTS_FILE = "weights.safetensors"
 STORED = "stored"
-"""The context of validation for a config inside weights, which must never run code."""
+"""The context of validation for the config of weights or of a run, which must never run code."""
 
 
 class Section(BaseModel):
@@ -130,6 +131,7 @@ class Config(Section):
     search: Search = Search()
     validation: Validation = Validation()
     collapse: Collapse = Collapse()
+    _of_another_task: frozenset[str] = frozenset()
 
     @model_validator(mode="after")
     def _check_environment(self, info: ValidationInfo) -> Self:
@@ -149,12 +151,17 @@ class Config(Section):
         return environment(self.env).with_defaults(self.env_args)
 
     @property
-    def owes_to_expert(self) -> bool:
+    def inherited_arguments(self) -> frozenset[str]:
+        """Those that a built-in config sets for its own task, where the user has named another."""
+        return self._of_another_task
+
+    @property
+    def used_expert(self) -> bool:
         """Weights that it starts from are taken to, unless they are shipped ones that do not."""
         if self.imitation.steps or self.start is None:
             return bool(self.imitation.steps)
         if self.start in built_in_configs():
-            return load_config(self.start).owes_to_expert
+            return load_config(self.start).used_expert
         return self.start != "self-imitation"
 
     def to_yaml(self) -> str:
@@ -167,7 +174,7 @@ def _require_env(env_id: str, may_import: bool) -> None:
     if is_users and not (may_import or is_ours or module in sys.modules):
         raise InputError(
             f"it was trained on {env_id}, and opening it imports nothing; if you trust {module}, "
-            f"import that first, or add --env {env_id}"
+            f"import that first, or add --env {env_id} (to `ggr train`, --set env={env_id})"
         )
     if not is_users and (env_id not in gymnasium.registry or env_id in TEXT_ENVS):
         require_choice("env", env_id, env_ids())
@@ -205,38 +212,54 @@ def load_config(source: PathLike, overrides: Iterable[str] = ()) -> Config:
         >>> load_config("quotient-easy", ["ppo.epochs=4"]).ppo.epochs
         4
     """
+    overrides = list(overrides)
     if source in built_in_configs():
-        text = _built_in_text(source)
-    elif Path(source).exists():
-        text = read_text(source)
-    else:
+        return _built_in(str(source), overrides)
+    file = Path(source)
+    if not file.exists():
         choices = suggest(str(source), built_in_configs())
         raise InputError(f"{source}: no such file or config; check the path, or {choices}")
-    settings = parse_yaml(text, str(source))
-    if not isinstance(settings, dict):
-        raise InputError(f"{source}: a config is 'key: value' lines, such as 'steps: 100000'")
-    overrides = list(overrides)
-    config = with_overrides(settings, overrides, str(source), text)
+    if file.name == CONFIG_FILE and any(file.parent.glob("*.safetensors")):
+        return load_stored_config(file, overrides)
+    text = read_text(source)
+    return with_overrides(_settings_in(text, source), overrides, str(source), text)
+
+
+def load_stored_config(file: Path, overrides: Sequence[str] = ()) -> Config:
+    """The config in a run's folder, which may be a stranger's."""
+    import_named_envs(overrides)
+    text = read_text(file)
+    return with_overrides(_settings_in(text, file), overrides, str(file), text, is_stored=True)
+
+
+def _built_in(name: str, overrides: Sequence[str]) -> Config:
+    text = _built_in_text(name)
+    config = with_overrides({"format": FORMAT, **_settings_in(text, name)}, overrides, name, text)
     given = parse_settings(overrides).get("env_args") or {}
-    if source in built_in_configs() and "task" in given:
-        return _without_idle(config, config.env_args.keys() - given.keys())
+    if "task" in given:
+        config._of_another_task = frozenset(config.env_args.keys() - given.keys())
     return config
 
 
-def _without_idle(config: Config, names: set[str]) -> Config:
-    """Those of these arguments are dropped that have no effect on the config's task."""
-    if not names:
-        return config
-    with warnings.catch_warnings(action="ignore"), without_notes():
-        idle = names & make_dynamics(config.env, 1, **config.env_args).ignored.keys()
-    used = {name: value for name, value in config.env_args.items() if name not in idle}
-    return config.model_copy(update={"env_args": used})
+def _settings_in(text: str, source: PathLike) -> dict[str, Any]:
+    settings = parse_yaml(text, str(source))
+    if not isinstance(settings, dict):
+        raise InputError(f"{source}: a config is 'key: value' lines, such as 'steps: 100000'")
+    return settings
 
 
 def with_overrides(
-    settings: dict[str, Any], overrides: Iterable[str], source: str, text: str = ""
+    settings: dict[str, Any],
+    overrides: Iterable[str],
+    source: str,
+    text: str = "",
+    *,
+    is_stored: bool = False,
 ) -> Config:
-    """`text` is what the settings were read from, for the lines in a message."""
+    """`text` is what the settings were read from, for the lines in a message.
+
+    Settings that a run has stored import no module.
+    """
     sections = (
         name
         for name, field in Config.model_fields.items()
@@ -248,7 +271,7 @@ def with_overrides(
     for override in overrides:
         places[_override(settings, override)] = f"--set {override}"
     try:
-        config = Config.model_validate(settings)
+        config = Config.model_validate(settings, context=STORED if is_stored else None)
     except ValidationError as error:
         problems = [_explain(each, text, source, places) for each in error.errors()]
         raise InputError("\n".join(problems)) from None
@@ -259,6 +282,16 @@ def with_overrides(
             place = places.get(path) or f"{source}{line_of(path, text)}"
             raise InputError(f"{place}: {'.'.join(path)} would have no effect; {fix}")
     return config
+
+
+def import_named_envs(overrides: Iterable[str]) -> None:
+    """Register the environments that the user names, so that a stored run may use them."""
+    given = parse_settings(overrides)
+    lessons = given.get("curriculum")
+    for section in [given, *(lessons if isinstance(lessons, list) else [])]:
+        env_id = section.get("env") if isinstance(section, dict) else None
+        if isinstance(env_id, str) and ":" in env_id:
+            environment(env_id)
 
 
 def _idle_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:

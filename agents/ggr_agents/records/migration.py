@@ -26,12 +26,10 @@ def environment_of_format_1(
     return legacy.RENAMED.get(env_id, env_id), {**legacy.PINNED.get(env_id, {}), **arguments}
 
 
-def is_of_format_1(stated: object, arguments: object) -> bool:
-    """For a file that a person wrote, which may state no format. Then it is of format 1 if its
-    arguments are of the kind that those ids took: a pool of problems, or no hints."""
-    if stated is not None:
-        return stated == 1
-    if not isinstance(arguments, Mapping) or {"cursor", "folded", "scaled"} & arguments.keys():
+def was_taken_for_format_1(arguments: Mapping[str, Any]) -> bool:
+    """Whether version 0.2 played a task with these arguments on an old MDP, where its suite file
+    stated no format. Results of format 2 rest on that."""
+    if {"cursor", "folded", "scaled"} & arguments.keys():
         return False
     names_a_pool = arguments.get("task") in _POOLS or any(key in arguments for key in _POOL_SIZES)
     return names_a_pool or arguments.get("hints") is False
@@ -39,7 +37,7 @@ def is_of_format_1(stated: object, arguments: object) -> bool:
 
 def current_config(settings: dict[str, Any]) -> dict[str, Any]:
     """The keys of a config of any format, as today's. Bad values are left for the schema."""
-    if not is_of_format_1(settings.get("format"), settings.get("env_args")):
+    if settings.get("format") != 1:
         return settings
     current: dict[str, Any] = _with_current_id(
         {"env": "GGRRuleSearch-v0", **settings, "format": FORMAT}

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from ggr_agents.networks import keys_read
 from ggr_agents.networks.policy import Policy
-from ggr_agents.training.sb3_policy import LEAST_LOGIT
+from ggr_agents.training.sb3_policy import legal_logits
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.dynamics import Dynamics, Observation
 
@@ -98,7 +98,7 @@ def _forward(network: Any, arrays: Observation, batch: dict[str, Tensor]) -> Any
 
 def _loss(logits: Tensor, values: Tensor, batch: dict[str, Tensor]) -> Tensor:
     mistakes = nn.functional.cross_entropy(
-        logits.clamp(min=LEAST_LOGIT).masked_fill(batch["mask"] == 0, LEAST_LOGIT), batch["action"]
+        legal_logits(logits, batch["mask"] != 0), batch["action"]
     )
     return mistakes + _VALUE_WEIGHT * nn.functional.smooth_l1_loss(
         values[:, 0], batch["return"].float()

@@ -12,9 +12,8 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecMonitor
 from torch import nn
 
-from ggr_agents.acting.actors import load_policy
 from ggr_agents.networks import build_network, keys_read
-from ggr_agents.networks.policy import choose_device
+from ggr_agents.networks.policy import Policy, choose_device
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config
 from ggr_agents.training.beam_imitation import BeamImitation
@@ -49,19 +48,16 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module
     return make(config, view_for(network, batch), network, device), network
 
 
-def start_from(network: nn.Module, config: Config) -> int:
-    """Load the weights that the config starts from, if any. Returns the steps that they took."""
-    if not config.start:
-        return 0
-    policy = load_policy(config.start, config.env)
+def start_from(network: nn.Module, start: Policy, config: Config) -> None:
+    """Give the network the weights of `start`, which is what the config names."""
     try:
-        network.load_state_dict(policy.network.state_dict())
+        network.load_state_dict(start.network.state_dict())
     except RuntimeError:
         raise InputError(
-            f"start: {config.start} has another network; it was trained on {policy.config.env}, "
-            f"with network: {policy.config.network}. Use those, or leave out --start"
+            f"start: {config.start} has another network; it was trained on {start.config.env}, "
+            f"with network: {start.config.network}. Use those, or leave out --start"
         ) from None
-    return policy.stored_steps
+    start.note_use()
 
 
 def model_actor(model: BaseAlgorithm, deterministic: bool = True) -> Actor:

@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ggr_agents.networks.policy import WEIGHTS_FILE
 from ggr_agents.records import storage
-from ggr_agents.records.config import Config, load_config
+from ggr_agents.records.config import CONFIG_FILE, WEIGHTS_FILE, Config, load_stored_config
 from ggr_agents.records.provenance import hardware, versions
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, make_folder, write_whole
@@ -19,7 +18,7 @@ _MAY_CHANGE_ON_RESUME = {"steps", "device", "threads", "search", "validation"}
 class RunFolder:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        self.config = self.path / "config.yaml"
+        self.config = self.path / CONFIG_FILE
         self.results = self.path / "results.json"
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.weights = self.path / WEIGHTS_FILE
@@ -55,9 +54,9 @@ class RunFolder:
     def settings(self) -> dict[str, Any]:
         """Those of config.yaml, or the checkpoint's own if that is damaged."""
         if not self.checkpoint.exists():
-            return load_config(self.config).model_dump()
+            return load_stored_config(self.config).model_dump()
         try:
-            written = load_config(self.config).model_dump(exclude_unset=True)
+            written = load_stored_config(self.config).model_dump(exclude_unset=True)
         except InputError:
             written = {}
         stored = storage.load(self.checkpoint).config.model_dump()

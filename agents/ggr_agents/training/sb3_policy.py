@@ -28,6 +28,10 @@ LEAST_LOGIT = -1e4
 _CHECKED_BATCHES = 100  # a wrapper that changes observations shows itself within so many
 
 
+def legal_logits(logits: Tensor, is_legal: Tensor) -> Tensor:
+    return logits.clamp(min=LEAST_LOGIT).masked_fill(~is_legal, LEAST_LOGIT)
+
+
 class GGRPolicy(MaskableMultiInputActorCriticPolicy):
     """`MaskablePPO(GGRPolicy, env)` trains the network that fits an environment's observations.
 
@@ -35,7 +39,7 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
     module of your own. It may also hold `optimizer_class` and `optimizer_kwargs`.
 
     The project's networks fit any sizes of their environment. So `predict` takes the observations
-    of a larger one, and `MaskablePPO.load(path, env=larger)` goes on training there.
+    of a larger one, and `load_model(MaskablePPO, path, env=larger)` goes on training there.
 
     Raises:
         InputError: If the observation is no `Dict`, or for a setting of the stock networks, such

@@ -17,8 +17,8 @@ from stable_baselines3.common.utils import LinearSchedule, safe_mean
 from torch import Tensor
 
 from ggr_agents.training.examples import Example, Memory, Weighting, examples_of, joined
-from ggr_agents.training.loading import load_at_any_size
-from ggr_agents.training.sb3_policy import LEAST_LOGIT, GGRPolicy
+from ggr_agents.training.loading import load_model
+from ggr_agents.training.sb3_policy import GGRPolicy, legal_logits
 from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.tries import Logits, Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
@@ -83,7 +83,7 @@ class SelfImitation(BaseAlgorithm):
     policy: MaskableMultiInputActorCriticPolicy
     step_limit = float("inf")
     """At so many steps it stops at once, even in the middle of an episode."""
-    load = classmethod(load_at_any_size)
+    load: Any = classmethod(load_model)
 
     def __init__(
         self,
@@ -295,7 +295,7 @@ class SelfImitation(BaseAlgorithm):
         observation, legal, targets, visits, _ = batch
         logits = self._thinker()(observation, problems)
         mask = torch.as_tensor(legal, device=self.device)
-        logs = logits.clamp(min=LEAST_LOGIT).masked_fill(~mask, LEAST_LOGIT).log_softmax(1)
+        logs = legal_logits(logits, mask).log_softmax(1)
         shares = logs.new_tensor(visits / visits.sum())
         entropy = -(logs.exp() * logs).sum(1) @ shares
         surprise = -(logs * logs.new_tensor(targets / visits.sum())).sum()

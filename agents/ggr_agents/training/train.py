@@ -8,11 +8,15 @@ from typing import Any
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
+from torch import nn
 
 from ggr_agents.acting.actors import load_policy
 from ggr_agents.acting.evaluation import BATCH, measure
-from ggr_agents.networks.policy import Policy
+from ggr_agents.networks import SCALED_NOTE, network_name
+from ggr_agents.networks.policy import Policy, steps_of_start
+from ggr_agents.records.catalogue import agents_of
 from ggr_agents.records.config import Config
+from ggr_agents.records.migration import current_config
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import (
@@ -68,15 +72,20 @@ def train(
         notify(f"{out} has finished its {config.steps:,} steps; raise --steps to train it further")
     if not resume:
         folder.check_free(overwrite)
-    if config.start and not checkpoint:
-        config = _with_network_of_start(config, config.start)
-    with nullcontext() if resume else refusing_idle_arguments():
-        batch = training_batch(config, config.env, config.env_args)
-    model, network = new_model(config, batch)
-    if not checkpoint:
-        start_from(network, config)
+    start = load_policy(config.start, config.env) if config.start and not checkpoint else None
+    if start:
+        config = _with_network_of(start, config)
+    with nullcontext() if resume else refusing_idle_arguments(config.inherited_arguments):
+        model, network, config = _model_for(config)
+    if start:
+        start_from(network, start, config)
+    if agents_of(config.env).views and not network_name(config):
+        notify(SCALED_NOTE)
     lessons = lesson_views(config, network)
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)
+    recorder.results["pretrained_steps"] = (
+        start.stored_steps if start else steps_of_start(config) or 0
+    )
     recorder.validate()  # the first full use of the config: a bad one fails before any write
     if checkpoint:
         restore_checkpoint(model, checkpoint)
@@ -102,12 +111,38 @@ def train(
     return recorder.results
 
 
-def _with_network_of_start(config: Config, start: str) -> Config:
+def _model_for(config: Config) -> tuple[BaseAlgorithm, nn.Module, Config]:
+    """The config comes back without the inherited arguments that its task has no use for."""
+    try:
+        batch = training_batch(config, config.env, config.env_args)
+        idle = config.inherited_arguments & batch.dynamics.ignored.keys()
+        used = {name: value for name, value in config.env_args.items() if name not in idle}
+        config = config.model_copy(update={"env_args": used})
+        return *new_model(config, batch), config
+    except InputError as error:
+        if "format" not in config.model_fields_set and _fits_format_1(config):
+            raise InputError(
+                f"{error}. If the config was written for version 0.1, add the line 'format: 1'"
+            ) from None
+        raise
+
+
+def _fits_format_1(config: Config) -> bool:
+    settings = current_config({**config.model_dump(exclude_unset=True), "format": 1})
+    old = Config.model_validate(settings)
+    try:
+        new_model(old, training_batch(old, old.env, old.env_args))
+    except InputError:
+        return False
+    return True
+
+
+def _with_network_of(start: Policy, config: Config) -> Config:
     """Where an id has two networks, the weights decide which is trained."""
-    theirs = load_policy(start, config.env).config.network.get("name")
+    theirs = start.config.network.get("name")
     sizes = dict(config.network)
     if (ours := sizes.pop("name", theirs)) != theirs:
-        notify(f"{start} has another network than {ours}, and keeps its own")
+        notify(f"{config.start} has another network than {ours}, and keeps its own")
     return config.model_copy(update={"network": {"name": theirs, **sizes} if theirs else sizes})
 
 
@@ -158,7 +193,7 @@ class _Recorder(BaseCallback):
             finished=steps >= self.config.steps,
         )
         save_checkpoint(self.folder.checkpoint, self.model, self.config, self.results)
-        self.policy.save(self.folder.weights, steps)
+        self.policy.save(self.folder.weights, steps, self.results["pretrained_steps"])
         self.folder.describe(self.config, self.results)
 
     def _on_rollout_start(self) -> None:

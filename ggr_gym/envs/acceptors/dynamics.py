@@ -6,13 +6,13 @@ from gymnasium.spaces import Box
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.envs.acceptors import moves
 from ggr_gym.envs.acceptors.generator import LETTERS, RandomAcceptors
-from ggr_gym.envs.acceptors.moves import KEEP, OFFERED, OPEN
+from ggr_gym.envs.acceptors.moves import OFFERED, OPEN
 from ggr_gym.envs.chance import Size
 from ggr_gym.envs.drawing import Arrow, draw_graph
 from ggr_gym.envs.threads import Threaded
 from ggr_gym.tasks.task import Split
 from ggr_gym.transducers.learning import hypotheses
-from ggr_gym.transducers.learning.hypotheses import ACCEPTED, NONE, REJECTED
+from ggr_gym.transducers.learning.hypotheses import ACCEPTED, KEEP, NONE, REJECTED
 
 _LETTERS = "ab"
 _LABELS = {ACCEPTED: "+", REJECTED: "−", NONE: ""}

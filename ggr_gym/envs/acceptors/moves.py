@@ -12,6 +12,7 @@ from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.hypotheses import (
     ACCEPTED,
     ARCS,
+    KEEP,
     LABEL,
     NONE,
     RANK,
@@ -21,7 +22,6 @@ from ggr_gym.transducers.learning.hypotheses import (
 
 OFFERED = 8
 """The heaviest frontier states, among which an action chooses."""
-KEEP = 0
 SUCCESS = 0.99
 STEPS, KEPT, MERGED, ACCEPTED_STRINGS, STATUS = range(5)
 LEGAL, KEEPS, ACCEPTS, REJECTS, OVERLAP, WEIGHT, CHOICES, LEAD, ARRIVALS, HINTS = range(10)

@@ -1,6 +1,6 @@
 """The pairs that are shown beside a target under the cursor. They are chosen by input alone."""
 
-from ggr_gym.compilation.kernels import Array, Record, jitable
+from ggr_gym.compilation.kernels import Array, Record, bit_count, jitable
 from ggr_gym.envs.chance import digest
 from ggr_gym.rules.engine.table import Examples, same
 
@@ -31,8 +31,8 @@ def choose_pairs(
             break
         if example == episode.target or not length or pair.end - pair.middle > episode.max_output:
             continue
-        shared = _count(pair.input_bits & target_bits)
-        foreign = _count(pair.input_bits & ~target_bits)
+        shared = bit_count(pair.input_bits & target_bits)
+        foreign = bit_count(pair.input_bits & ~target_bits)
         rank = NEIGHBOUR + 4 * shared - 2 * foreign - length
         if episode.length == 1:
             rank = NEIGHBOUR + 64 * shared + length
@@ -77,12 +77,3 @@ def _is_span(tokens: Array, pair: Record, episode: Record) -> bool:
     ):
         start += 1
     return bool(start + length <= episode.length)
-
-
-@jitable
-def _count(bits: int) -> int:
-    count = 0
-    while bits:
-        bits &= bits - 1
-        count += 1
-    return count

@@ -11,18 +11,20 @@ from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.equivalence import shared_prefix
-from ggr_gym.transducers.forms import completed
+from ggr_gym.transducers.forms import accepts, completed
 from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.beam import MergeSearch, Prior
 from ggr_gym.transducers.learning.evidence import Sample, by_labels, by_votes, by_walks
 from ggr_gym.transducers.learning.greedy import merge_greedily
-from ggr_gym.transducers.learning.hypotheses import ACCEPTED, ARCS, LABEL, NONE, REJECTED, WEIGHT
+from ggr_gym.transducers.learning.hypotheses import ACCEPTED, ARCS, LABEL, NONE, REJECTED
 from ggr_gym.transducers.machine import Arc, Form, Transducer
 
 Labels = Mapping[Tokens, bool]
 MAX_STATES = 1_000
 MAX_CELLS = 500_000_000
-"""The nodes of the traces' tree, times the symbols."""
+"""The nodes of the traces' tree, times the symbols. Its table then takes 2 GB."""
+MAX_PREFIXES = 3_000_000
+MAX_ARCS = 1_000_000
 TRUST = 0.7  # of the evidence, since different states agree more often than luck would have it
 _NOISES = (0.2, 0.1, 0.05, 0.02, 0.005, 0.001)  # chances of a wrong label, each tried in turn
 # For walks, in nats.
@@ -30,7 +32,7 @@ _PRICE_OF_A_STATE = 3.0
 _PRICE_OF_AN_ARC = 2.0
 _HOPELESS = 12.0  # behind the best of the beam
 _WIDEST = 64
-_BYTES_OF_A_BEAM = 2**24
+_CELLS_OF_A_BEAM = 3_000_000
 
 
 def learn_acceptor(
@@ -42,20 +44,22 @@ def learn_acceptor(
 
     `on_progress` is told how many of the tree's nodes have been decided, and of how many.
     """
-    tree = tree_of(labels)
+    alphabet = alphabet_of(labels)
 
+    # Merging uses up a tree. Each try plants its own, since a copy would double the memory.
     def exact(most_states: int) -> Transducer:
-        sample = by_labels(tree, np.ones(2))
-        kept = merge_greedily(sample, most_states, on_progress)
-        return as_dfa(tree, kept, labels)
+        tree = tree_of(labels)
+        kept = merge_greedily(by_labels(tree, np.ones(2)), most_states, on_progress)
+        return as_dfa(kept, tree[kept], alphabet)
 
     def tolerant(noise: float, most_states: int) -> Transducer:
+        tree = tree_of(labels)
         votes = tree[:, LABEL, None, None] == [REJECTED, ACCEPTED]
-        sample = by_votes(tree.copy(), votes, _shares(tree), noise)
-        sample.table[:, LABEL] = NONE  # so that no label forbids a merge
+        sample = by_votes(tree, votes, _shares(tree), noise)
+        tree[:, LABEL] = NONE  # so that no label forbids a merge
         kept = merge_greedily(sample, most_states, on_progress)
-        sample.table[:, LABEL] = sample.tallies[:, 0].argmax(1)
-        return as_dfa(sample.table, kept, labels)
+        tree[:, LABEL] = sample.tallies[:, 0].argmax(1)
+        return as_dfa(kept, tree[kept], alphabet)
 
     fitting: list[Transducer] = []
     for noise in _NOISES if max_wrong else ():
@@ -77,16 +81,15 @@ def learn_walks(labels: Labels, widest: int = _WIDEST) -> Transducer:
     The beam is narrower for more traces, which need it less.
     """
     tree = tree_of(labels, weighs_rejected=False)
-    children = tree[:, ARCS:]
-    onward = np.where(children == NONE, 0, tree[children, WEIGHT])
-    search = MergeSearch(by_walks(tree, np.column_stack([onward, tree[:, LABEL] == ACCEPTED])))
+    search = MergeSearch(by_walks(tree, MAX_STATES), in_place=True)
     merging = np.append(np.full(MAX_STATES + 1, -_PRICE_OF_AN_ARC), -np.inf)
-    width = min(widest, max(1, _BYTES_OF_A_BEAM // search.bytes_each))
+    width = min(widest, max(1, _CELLS_OF_A_BEAM // tree.size))
     found = search.run(width, Prior(merging - _PRICE_OF_A_STATE, merging), _HOPELESS)
     if not found.is_complete:
         raise WorkLimitError(f"the DFA passes {MAX_STATES:,} states; check the labels")
-    found.table[:, ARCS:][found.tallies[:, 0, :-1] == 0] = NONE
-    return as_dfa(found.table, found.kept, labels, sink=len(tree))
+    targets = found.rows[:, ARCS:]
+    targets[~np.isin(targets, found.kept)] = NONE  # only rejected traces lead there
+    return as_dfa(found.kept, found.rows, alphabet_of(labels), sink=len(tree))
 
 
 def of_a_random_dfa(tree: Array) -> Sample:
@@ -101,45 +104,66 @@ def random_dfa_prior(states: int) -> Prior:
 
 
 def mislabelled(machine: Transducer, labels: Labels) -> list[Tokens]:
-    return [text for text, label in labels.items() if (machine(text) is not None) != label]
+    return [text for text, label in labels.items() if accepts(machine, text) != label]
+
+
+def count_prefixes(labels: Labels) -> int:
+    """The nodes of the traces' tree.
+
+    Raises:
+        WorkLimitError: If that tree would be too large.
+    """
+    branches = pairwise([(), *sorted(labels)])
+    nodes = 1 + sum(len(text) - shared_prefix(text, before) for before, text in branches)
+    symbols = len(alphabet_of(labels))
+    if nodes > MAX_PREFIXES:
+        raise WorkLimitError(f"{nodes:,} prefixes is over {MAX_PREFIXES:,}; use fewer traces")
+    if nodes * symbols > MAX_CELLS:
+        raise WorkLimitError(
+            f"{nodes:,} prefixes × {symbols:,} symbols is over {MAX_CELLS:,}; use fewer traces"
+        )
+    return nodes
 
 
 def tree_of(labels: Labels, weighs_rejected: bool = True) -> Array:
     """The table of the traces' tree. Its letters are the tokens in their alphabetical order."""
-    numbers = {token: number for number, token in enumerate(_alphabet(labels), 1)}
-    branches = pairwise([(), *sorted(labels)])
-    nodes = 1 + sum(len(text) - shared_prefix(text, before) for before, text in branches)
-    if nodes * len(numbers) > MAX_CELLS:
-        raise WorkLimitError(
-            f"{nodes:,} prefixes × {len(numbers):,} symbols is over {MAX_CELLS:,}; use fewer traces"
-        )
+    nodes = count_prefixes(labels)
+    numbers = {token: number for number, token in enumerate(alphabet_of(labels), 1)}
     texts = sorted(labels, key=lambda text: (len(text), text))
-    letters = np.array([numbers[token] for text in texts for token in text], np.int64)
+    letters = np.fromiter((numbers[token] for text in texts for token in text), np.int32)
     bounds = np.cumsum([0, *map(len, texts)])
     verdicts = np.array([labels[text] for text in texts], np.int64)
-    (table,) = hypotheses.new_tables(1, nodes, len(numbers))
+    (table,) = hypotheses.new_tables(1, nodes, len(numbers), most_weight=len(letters))
     _plant(table, letters, bounds, verdicts, np.maximum(verdicts, weighs_rejected))
     return np.asarray(table)
 
 
-def as_dfa(table: Array, kept: Array, labels: Labels, sink: int | None = None) -> Transducer:
-    """An arc that no trace takes leads to the sink, or is a loop if there is none."""
+def as_dfa(kept: Array, rows: Array, alphabet: Tokens, sink: int | None = None) -> Transducer:
+    """`rows` are the table's, for the kept nodes.
+
+    An arc that no trace takes leads to the sink. With no sink it is a loop, so a symbol that no
+    trace had is ignored too.
+    """
+    if len(kept) * len(alphabet) > MAX_ARCS:
+        raise WorkLimitError(
+            f"{len(kept):,} states × {len(alphabet):,} symbols is over {MAX_ARCS:,} arcs; "
+            "take ids and times out of the events"
+        )
     states = kept.tolist()
-    alphabet = _alphabet(labels)
     arcs = [
         Arc(state, token, (), state if target == NONE else target)
-        for state in states
-        for token, target in zip(alphabet, table[state, ARCS:].tolist(), strict=True)
+        for state, row in zip(states, rows, strict=True)
+        for token, target in zip(alphabet, row[ARCS:].tolist(), strict=True)
         if target != NONE or sink is None
     ]
-    machine = Transducer(arcs, 0, [state for state in states if table[state, LABEL] == ACCEPTED])
+    machine = Transducer(arcs, 0, kept[rows[:, LABEL] == ACCEPTED].tolist())
     if sink is not None:
         machine = completed(machine, alphabet, sink)
-    machine.form = Form("dfa")
+    machine.form = Form("dfa", unknown="ignored" if sink is None else "rejected")
     return machine
 
 
-def _alphabet(labels: Labels) -> Tokens:
+def alphabet_of(labels: Labels) -> Tokens:
     return tuple(sorted({token for text in labels for token in text}))
 
 

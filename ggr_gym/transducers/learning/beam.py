@@ -12,10 +12,9 @@ import numpy as np
 from ggr_gym.compilation.kernels import Array, copy, jitable, kernel
 from ggr_gym.transducers.learning import evidence, hypotheses
 from ggr_gym.transducers.learning.evidence import Evidence, Sample
-from ggr_gym.transducers.learning.hypotheses import NONE, RANK, Trial
+from ggr_gym.transducers.learning.hypotheses import KEEP, NONE, RANK, Trial
+from ggr_gym.usage import usage
 
-KEEP = 0
-"""A choice. Any other is 1 + the state to merge into."""
 _DIGITS = 9  # the last bits of a logarithm differ between processors, and must decide nothing
 
 
@@ -28,9 +27,10 @@ class Prior(NamedTuple):
 
 class Found(NamedTuple):
     choices: list[int]
-    table: Array
-    tallies: Array
     kept: Array
+    """The node of each state."""
+    rows: Array
+    """The table's row for each of those."""
     is_complete: bool
     odds: float
     """The logarithm of its posterior, but for a constant."""
@@ -41,6 +41,7 @@ class _Slots(NamedTuple):
 
     tables: Array
     tallies: Array
+    taken: Array
     kept: Array
     sizes: Array
     arcs: Array  # the state and the letter that lead to its heaviest frontier node
@@ -50,16 +51,20 @@ class _Slots(NamedTuple):
 class MergeSearch:
     """It starts from the kept states of a sample, which it leaves as it is.
 
+    With `in_place`, a beam of one works on the sample itself. That halves the memory, and the
+    search can then be run only once.
+
     Attributes:
         states: The hypotheses that have been expanded so far.
         was_full: Whether the last run left any out.
         support: For each first choice, the log odds of the machines that the last run completed.
     """
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, in_place: bool = False) -> None:
         self._sample = sample
+        self._in_place = in_place
         self._trial = hypotheses.new_trial(len(sample.table))
-        self.bytes_each = sample.table.nbytes + sample.tallies.nbytes
+        self.bytes_each = sample.table.nbytes + sample.tallies.nbytes + sample.taken.nbytes
         self.states = 0
         self.was_full = False
 
@@ -70,6 +75,8 @@ class MergeSearch:
 
         One that falls behind the best by over `margin` leaves the beam.
         """
+        if width > 1:  # a beam of one is greedy merging, which does not look ahead
+            usage.searches += 1
         slots = self._new_slots(width, len(prior.keeping))
         beam = np.zeros(1, np.int64)  # their slots, from the likeliest on
         odds = np.zeros(1)
@@ -100,17 +107,24 @@ class MergeSearch:
             paths = np.column_stack([paths[parents], choices.astype(np.int16)])
 
     def _new_slots(self, width: int, most_states: int) -> _Slots:
-        table, tallies, weighing = self._sample
+        table, tallies, taken, weighing = self._sample
+
+        def room_for(array: Array) -> Array:
+            if self._in_place and width == 1:
+                return array[None]
+            room = np.empty((width, *array.shape), array.dtype)
+            room[0] = array
+            return room
+
         slots = _Slots(
-            np.empty((width, *table.shape), table.dtype),
-            np.empty((width, *tallies.shape), tallies.dtype),
+            room_for(table),
+            room_for(tallies),
+            room_for(taken),
             np.zeros((width, most_states), np.int64),
             np.zeros(width, np.int64),
             np.zeros((width, 1, 2), np.int64),
             weighing,
         )
-        slots.tables[0] = table
-        slots.tallies[0] = tallies
         kept = np.flatnonzero(table[:, RANK] != NONE)
         slots.kept[0, table[kept, RANK]] = kept
         slots.sizes[0] = len(kept)
@@ -118,14 +132,13 @@ class MergeSearch:
 
 
 def _found(slots: _Slots, slot: int, path: Array, odds: float, is_complete: bool) -> Found:
-    arrays = slots.tables[slot], slots.tallies[slot], slots.kept[slot, : slots.sizes[slot]]
-    table, tallies, kept = map(np.copy, arrays)
-    return Found(path.tolist(), table, tallies, kept, is_complete, odds)
+    kept = slots.kept[slot, : slots.sizes[slot]].copy()
+    return Found(path.tolist(), kept, slots.tables[slot, kept], is_complete, odds)
 
 
 @jitable
 def _sample_in(slots: _Slots, slot: int) -> Sample:
-    return Sample(slots.tables[slot], slots.tallies[slot], slots.evidence)
+    return Sample(slots.tables[slot], slots.tallies[slot], slots.taken[slot], slots.evidence)
 
 
 @kernel
@@ -164,7 +177,7 @@ def _follow(slots: _Slots, trial: Trial, beam: Array, choices: Array, flags: Arr
         kept = slots.kept[slot]
         source, letter = kept[slots.arcs[slot, 0, 0]], slots.arcs[slot, 0, 1]
         if choices[index] == KEEP:
-            hypotheses.keep(slots.tables[slot], kept, slots.sizes[slot], source, letter)
+            evidence.keep(_sample_in(slots, slot), kept, slots.sizes[slot], source, letter)
             slots.sizes[slot] += 1
         else:
             evidence.merge(_sample_in(slots, slot), trial, source, letter, kept[choices[index] - 1])
@@ -174,6 +187,7 @@ def _follow(slots: _Slots, trial: Trial, beam: Array, choices: Array, flags: Arr
 def _copy(slots: _Slots, source: int, target: int) -> None:
     copy(slots.tables[source], slots.tables[target])
     copy(slots.tallies[source], slots.tallies[target])
+    copy(slots.taken[source], slots.taken[target])
     copy(slots.kept[source], slots.kept[target])
     copy(slots.arcs[source], slots.arcs[target])
     slots.sizes[target] = slots.sizes[source]

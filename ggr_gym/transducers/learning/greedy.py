@@ -51,7 +51,7 @@ def _decide(sample: Sample, trial: Trial, kept: Array, counts: Array) -> bool:
                 if (weight, -target, source, letter) > best:
                     best = (weight, -target, source, letter)
             if not fits:
-                hypotheses.keep(table, kept, progress.states, source, letter)
+                evidence.keep(sample, kept, progress.states, source, letter)
                 progress.states += 1
                 return True
     _, negated_target, source, letter = best

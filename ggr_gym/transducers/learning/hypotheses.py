@@ -12,6 +12,8 @@ from ggr_gym.compilation.kernels import Array, jitable, records
 
 NONE = -1
 REJECTED, ACCEPTED = 0, 1
+KEEP = 0
+"""The choice to keep a frontier state. Choice 1 + i merges it into kept state i."""
 LABEL, WEIGHT, RANK, ARCS = range(4)
 """A node's label, the traces through it, its number among the kept, and then a column by letter."""
 
@@ -26,8 +28,8 @@ class Trial(NamedTuple):
     found: Array  # one record
 
 
-def new_tables(count: int, nodes: int, letters: int) -> Array:
-    dtype = np.int16 if nodes < 2**15 else np.int32
+def new_tables(count: int, nodes: int, letters: int, most_weight: int = 0) -> Array:
+    dtype = np.int16 if max(nodes, most_weight) < 2**15 else np.int32
     return np.zeros((count, nodes, ARCS + letters), dtype)
 
 

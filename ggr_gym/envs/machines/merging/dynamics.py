@@ -17,13 +17,14 @@ from ggr_gym.envs.machines.folding import NONE, new_machines
 from ggr_gym.envs.machines.merging import judging, moves, problems
 from ggr_gym.envs.machines.merging.observing import STATUS, MergeHints
 from ggr_gym.envs.machines.merging.sources import EndlessMergings, ListedMergings
-from ggr_gym.envs.machines.merging.state import KEEP, Settings, State, new_episodes
+from ggr_gym.envs.machines.merging.state import Settings, State, new_episodes
 from ggr_gym.envs.machines.original_views import ClassesView
 from ggr_gym.envs.machines.pay import AGAINST_THE_MACHINE, choose_pay
 from ggr_gym.errors import InputError, require_choice, require_count, require_positive
 from ggr_gym.tasks.merging import Generator, Merging
 from ggr_gym.tasks.task import Split
 from ggr_gym.transducers.distance import DEFAULT_BETA
+from ggr_gym.transducers.learning.hypotheses import KEEP
 from ggr_gym.transducers.machine import State as Name
 from ggr_gym.transducers.machine import Transducer
 

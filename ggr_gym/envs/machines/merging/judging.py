@@ -7,8 +7,9 @@ from ggr_gym.envs.machines.endless import Exam, Hidden, agreement
 from ggr_gym.envs.machines.expert import likeliest
 from ggr_gym.envs.machines.folding import NONE, Machines, find, try_fold
 from ggr_gym.envs.machines.merging.problems import Pool
-from ggr_gym.envs.machines.merging.state import KEEP, Settings, State
+from ggr_gym.envs.machines.merging.state import Settings, State
 from ggr_gym.envs.machines.pay import Pay
+from ggr_gym.transducers.learning.hypotheses import KEEP
 
 
 @kernel

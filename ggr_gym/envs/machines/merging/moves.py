@@ -6,7 +6,8 @@ from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
 from ggr_gym.envs.machines.folding import NONE, Machines, find, fold, load, usual_label
 from ggr_gym.envs.machines.merging.observing import show_choices
 from ggr_gym.envs.machines.merging.problems import Pool
-from ggr_gym.envs.machines.merging.state import KEEP, Settings, State
+from ggr_gym.envs.machines.merging.state import Settings, State
+from ggr_gym.transducers.learning.hypotheses import KEEP
 
 WORST_ERROR = 2.0
 """Held-out error can pass that of the one-state machine. The reward counts it up to this."""

@@ -17,7 +17,8 @@ from ggr_gym.envs.machines.folding import (
     try_fold,
 )
 from ggr_gym.envs.machines.merging.problems import Pool
-from ggr_gym.envs.machines.merging.state import KEEP, State
+from ggr_gym.envs.machines.merging.state import State
+from ggr_gym.transducers.learning.hypotheses import KEEP
 
 # The columns of `hints`, after those that folding.py names.
 IS_KEEP, AFFORDABLE, PRICE, SAVED, LEAD = range(EVIDENCE, EVIDENCE + 5)

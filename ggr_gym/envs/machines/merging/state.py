@@ -5,9 +5,6 @@ from typing import NamedTuple
 from ggr_gym.compilation.kernels import Array, records
 from ggr_gym.envs.machines.pay import Pay
 
-KEEP = 0
-"""Action 1 + i merges the frontier state into kept state i."""
-
 
 class State(NamedTuple):
     episodes: Array
