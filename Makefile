@@ -6,10 +6,15 @@ INSTALLED := .venv/.installed
 
 .PHONY: run test slow lint docs wheel lowest trl install
 
-# Train a policy by reward alone, with no expert and no hints, then let it recover SCAN's grammar.
+# Train a policy by reward alone, with no expert and no hints, and let it write rules for SCAN,
+# which a hand-written search selects, orders and mends.
 run: $(INSTALLED)
 	@$(BIN)/ggr train quick --seed $(SEED) --out runs/quick --overwrite --json > /dev/null
 	@$(BIN)/ggr discover scan-length --agent runs/quick --seed $(SEED)
+	@echo
+	@echo "The policy learned from reward alone to write single rules. A hand-written search chose the"
+	@echo "examples for it, and selected, ordered and mended its rules. Without --agent, that search"
+	@echo "finds SCAN's grammar by itself."
 	@echo
 	@echo "Next, after 'source .venv/bin/activate':"
 	@echo "  ggr discover YOUR_PAIRS.tsv    find the rules of your own data"

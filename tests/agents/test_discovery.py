@@ -27,6 +27,8 @@ def test_the_shipped_policy_solves_a_language_with_every_token_renamed(name):
     train, test = renamed(language(name).train, language(name).test)
     found = discover(train, "policy")
     assert (found.train_accuracy, found.grammar.accuracy(test.pairs)) == (1, 1)
+    # The search alone would get that far too, and then none of the rules would be the policy's.
+    assert found.rules_by_agent > len(found.grammar) / 2
 
 
 @pytest.mark.slow
@@ -98,12 +100,16 @@ def test_apply_names_a_malformed_rule(ggr, write):
 def test_a_run_of_grammar_induction_can_propose_rules():
     weights = resources.files("ggr_agents") / "weights/grammar-induction-medium-reward.safetensors"
     miniscan = language("miniscan")
-    assert discover(miniscan.train, str(weights)).grammar.accuracy(miniscan.test.pairs) == 1
+    found = discover(miniscan.train, str(weights))
+    assert found.grammar.accuracy(miniscan.test.pairs) == 1
+    assert found.rules_by_agent > len(found.grammar) / 2
 
 
 @pytest.mark.slow
 def test_a_useless_agent_leaves_as_good_a_grammar():
     miniscan = language("miniscan")
-    found = discover(miniscan.train, "random").grammar
+    found = discover(miniscan.train, "random")
+    assert found.rules_by_agent <= len(found.grammar) / 2
+    found = found.grammar
     assert found.accuracy(miniscan.test.pairs) == 1
     assert len(found) <= len(discover(miniscan.train).grammar)

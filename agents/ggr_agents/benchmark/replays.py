@@ -6,6 +6,8 @@ from ggr_agents.benchmark.real_data import require_data
 from ggr_agents.benchmark.results import Column, Result
 from ggr_agents.benchmark.suite import Exam, Suite
 from ggr_agents.benchmark.ties import rests_on_ties
+from ggr_agents.records.migration import has_another_reward
+from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
 _ROUNDING = 1e-7
@@ -19,9 +21,12 @@ def replay(result: Result, of: Suite) -> None:
     check_rules(result, of)
     require_data(result.config.data)
     exam = _exam_of(result, of)
+    record = environment(exam.suite.env(result.task))
+    arguments = record.with_defaults(exam.suite.arguments(result.task, "test"))
+    is_rewarded_alike = result.format > 2 or not has_another_reward(record.family, arguments)
     if result.search:
-        _check_column(exam, "search", result.search)
-    _check_column(exam, "rollout", result.rollout)
+        _check_column(exam, "search", result.search, is_rewarded_alike)
+    _check_column(exam, "rollout", result.rollout, is_rewarded_alike)
     if result.column("search").reward < result.rollout.reward - _ROUNDING:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
 
@@ -43,28 +48,28 @@ def check_rules(result: Result, of: Suite) -> None:
         raise InputError("it has a search, and the task allows none")
 
 
-def _check_column(exam: Exam, name: str, column: Column) -> None:
+def _check_column(exam: Exam, name: str, column: Column, checks_reward: bool) -> None:
     if len(column.episodes) != len(exam.problems):
         counts = f"{len(column.episodes)} of {len(exam.problems)}"
         raise InputError(f"its {name} has {counts} episodes")
     try:
-        _check_replay(exam, name, column)
+        _check_replay(exam, name, column, checks_reward)
     except InputError:
         if not rests_on_ties(exam, column, _ROUNDING):
             raise
 
 
-def _check_replay(exam: Exam, name: str, column: Column) -> None:
+def _check_replay(exam: Exam, name: str, column: Column, checks_reward: bool) -> None:
     dynamics = exam.dynamics
     reward = dynamics.replay(exam.problems, column.episodes).mean()
     for index, (claimed, taken) in enumerate(zip(column.episodes, dynamics.played, strict=True)):
         if claimed != taken:
             raise InputError(f"the actions of {name} episode {index} do not end where it does")
     is_derived = exam.suite.version == 1 and exam.task.metric == "held_out_accuracy"
-    for what, stated, replayed, shortfall in [
-        ("score", column.score, exam.score(), _DERIVED_FURTHER if is_derived else 0.0),
-        ("reward", column.reward, reward, 0.0),
-    ]:
+    figures = [("score", column.score, exam.score(), _DERIVED_FURTHER if is_derived else 0.0)]
+    if checks_reward:
+        figures.append(("reward", column.reward, reward, 0.0))
+    for what, stated, replayed, shortfall in figures:
         if not -_ROUNDING <= replayed - stated <= shortfall + _ROUNDING:
             raise InputError(f"its {name} {what} is {stated:.6g}, and replay gives {replayed:.6g}")
 

@@ -116,7 +116,7 @@ def _print_outcome(run: Path, config: Config, validation: dict[str, float]) -> N
     folder = shlex.quote(str(run))
     steps = {f"ggr evaluate {folder}": "every metric, on more problems"}
     if environment(config.env).family == DEFAULT_ENV:
-        steps[f"ggr discover scan-length --agent {folder}"] = "let it find SCAN's grammar"
+        steps[f"ggr discover scan-length --agent {folder}"] = "let it write rules for SCAN"
     steps["ggr configs"] = "what else there is to train"
     say("\nNext:")
     _print_table(steps)

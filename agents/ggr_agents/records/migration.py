@@ -64,3 +64,17 @@ def _with_current_id(section: Any) -> Any:
 def current_agent(name: str) -> str:
     """Results of suites 1 to 3 have another name for one baseline."""
     return "search" if name == "classical" else name
+
+
+def has_another_reward(family: str, arguments: Mapping[str, Any]) -> bool:
+    """Whether a result of format 1 or 2 on this environment was paid otherwise than it is today.
+
+    Those releases let an episode keep its shaping rewards where it failed. `arguments` are all of
+    the environment's.
+    """
+    if family == "GGRPremiseSelection-v0":
+        return arguments["reward"] == "progress" or bool(arguments["progress_reward"])
+    if family in ("GGRRuleSearch-v0", "GGRGrammarInduction-v0") and arguments["cursor"]:
+        is_hinted = arguments["hints"] and arguments["hint_reward"] != 0
+        return bool(is_hinted or arguments["progress_reward"])
+    return False

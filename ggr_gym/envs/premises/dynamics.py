@@ -95,7 +95,7 @@ class PremiseSelection(Dynamics):
         self.settings = settings
         counters = dict.fromkeys(["premises", "picks", "looks", "proof_length"], int)
         flags = dict.fromkeys([*_FLAGS, "changed"], bool)
-        self._episodes = records(size, paid=float, score=float, **counters, **flags)
+        self._episodes = records(size, paid=float, bonus=float, score=float, **counters, **flags)
         shown = self.observation["premises"]
         listed = self.observation.get("conditions", np.zeros((size, premises, 0), np.int32))
         self.state = State(

@@ -62,7 +62,7 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
         episode.derivable = length < FAR
         episode.proof_length = length if length < FAR else 0
         episode.is_success = episode.proved = episode.refused = state.done[row] = False
-        episode.score = episode.paid = episode.looks = 0
+        episode.score = episode.paid = episode.bonus = episode.looks = 0
         if settings.has_looks:
             _cover(state, row, settings.looks)
         episode.changed = True
@@ -109,6 +109,10 @@ def step(settings: Settings, state: State, actions: Array) -> None:
             episode.score = 1 if episode.is_success else 0
             state.done[row] = True
             state.reward[row] = episode.score * (1 - episode.paid)
+        if (
+            state.done[row] and not episode.is_success
+        ):  # useful picks are worth nothing by themselves
+            state.reward[row] -= episode.paid + episode.bonus
 
 
 @jitable
@@ -126,6 +130,7 @@ def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
     if is_useful and episode.picks <= episode.proof_length:
         share = _PROGRESS_SHARE if settings.pays_progress else 0.0
         episode.paid += share / episode.proof_length
+        episode.bonus += settings.progress_reward / episode.proof_length
         state.reward[row] = (share + settings.progress_reward) / episode.proof_length
     state.done[row] = settings.early_stop and not is_useful
     episode.changed = True

@@ -26,6 +26,8 @@ AHEAD, LITERAL, FROM_PAIR, VARIABLE = range(4)
 # The columns of `cursor`, and those of `hints`.
 READ, WRITTEN, VARIABLES, CURSOR = range(4)
 IS_LEGAL, FITS, SHARE, HINTS = range(4)
+UNEXPLAINED_WEIGHT = 2
+"""Without it, a rule of literals would be charged least, since no hint is about its output."""
 
 
 class Board(NamedTuple):
@@ -36,7 +38,7 @@ class Board(NamedTuple):
     members: Array
     may_copy: Array  # for each task, whether some token stands in both inputs and outputs
     withheld: float
-    hint_reward: float  # an action earns this times its SHARE hint
+    hint_reward: float
     progress_reward: float
     names: Array  # scratch space
     mask: Array
@@ -127,7 +129,9 @@ def step(examples: Examples, board: Board, chosen: Array) -> bool:
         episode.forfeited = not (0 <= action < len(board.actions) and board.mask[row, action])
         if not episode.forfeited:
             if board.hints.shape[1]:
-                board.reward[row] = board.hint_reward * board.hints[row, action, SHARE]
+                charge = board.hint_reward * _passed_up(board, row, action)
+                episode.charged += charge
+                board.reward[row] -= charge
             verb, index = board.actions[action, 0], board.actions[action, 1]
             if episode.read < episode.length:
                 read(examples, episode, verb, index)
@@ -151,6 +155,23 @@ def step(examples: Examples, board: Board, chosen: Array) -> bool:
             board.done[row] = episode.unscored = any_ended = True
         _show_choices(examples, board, row)
     return any_ended
+
+
+@jitable
+def _passed_up(board: Board, row: int, action: int) -> float:
+    """How far an action's share is below the best, and the output that it leaves unexplained."""
+    episode, shares = board.episodes[row], board.hints[row, :, SHARE]
+    best = 0.0
+    for share in shares:
+        best = max(best, share)
+    unexplained = 0
+    if board.actions[action, 0] == WRITE:
+        unexplained = 1
+    elif episode.read == episode.length and not shares[action]:  # it fails the rule
+        unexplained = episode.wanted_length - episode.written
+    return float(
+        best - shares[action] + UNEXPLAINED_WEIGHT * unexplained / max(1, episode.wanted_length)
+    )
 
 
 @jitable

@@ -140,9 +140,9 @@ def add_rules(
                 fall = 0.0 if written.failed else _insert(judge, grammars, row, written)
                 size = written.pattern_end + written.symbols
                 rewards[row] += prices.points * fall - prices.symbol * size
-                if not fall:
-                    rewards[row] -= written.advanced
                 state.attempts -= 1
+            # Shaping only moves reward to earlier steps. If any stayed, more rules would pay.
+            rewards[row] += written.charged - written.advanced
     return count
 
 

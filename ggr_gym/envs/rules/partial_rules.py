@@ -16,7 +16,7 @@ def load_target(examples: Examples, episode: Record, task: int, target: int) -> 
     episode.written = episode.piece_count = 0
     episode.failed = episode.may_grow = episode.aimed = episode.calls_pairs = False
     episode.call_nests = False
-    episode.advanced = 0
+    episode.advanced = episode.charged = 0
     episode.changed = True
     pair = examples.rows[target]
     episode.length, episode.wanted_length = pair.middle - pair.start, pair.end - pair.middle

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ggr_gym.compilation.kernels import Array, fill, jitable, kernel
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
+from ggr_gym.envs.rules.cursor import UNEXPLAINED_WEIGHT
 from ggr_gym.envs.rules.sizes import Sizes
 from ggr_gym.envs.rules.state import code_of
 from ggr_gym.errors import require_choice
@@ -12,6 +13,8 @@ from ggr_gym.rules.error.tally import paper_error, relative_error
 from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial
 
 SYMBOL_PRICE = 0.002
+FULL_REFUND = 0.5
+"""A rule whose `generality` reward is this high gets back all that it was charged for hints."""
 _KINDS = ("relative", "err", "generality")
 _RELATIVE, _ERR, _GENERALITY = range(3)
 
@@ -23,16 +26,19 @@ class Reward(NamedTuple):
     """For a masked action: 1 less than the worst that a rule can earn, or 0 under `generality`."""
     failed_err: float
     """Stands for the Err_β of a rule that was not finished. It is more than any rule has."""
+    most_charged: float
+    """For hints, in any one episode."""
 
 
-def choose_reward(name: str, beta: float, sizes: Sizes, longest: int) -> Reward:
+def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, hint_reward: float) -> Reward:
     require_choice("reward", name, _KINDS)
     # The weights of one variable's values sum to at most 1 / (e^β − 1).
     weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
     failed_err = weights * sizes.max_symbols * longest + 1.0
     worst_relative = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
     forfeits = {"relative": -worst_relative - 1.0, "err": -failed_err, "generality": 0.0}
-    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err)
+    most_charged = hint_reward * (sizes.max_input + sizes.max_symbols + UNEXPLAINED_WEIGHT)
+    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, float(most_charged))
 
 
 @jitable
@@ -52,6 +58,19 @@ def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
     A failed rule earns 0 too. If memorising paid any more, a learner would stop trying variables.
     """
     return math.log(max(1, confirmed)) / math.log(max(2, examples)) * math.pow(1 - rho, 4.0)
+
+
+@jitable
+def _settlement(episode: Record, generality: float, most_charged: float) -> float:
+    """What a finished rule gets back of its charges, and gives back of its advances.
+
+    A rule that comes to nothing so earns at most 0, and a good one just its generality. The refund
+    grows gradually, since with a jump a learner settles on the first weak rule that works.
+    """
+    if episode.forfeited:
+        return float(episode.charged - most_charged - episode.advanced)
+    refund = episode.charged * min(1.0, generality / FULL_REFUND)
+    return float(refund if generality else -episode.advanced)
 
 
 @jitable
@@ -101,8 +120,8 @@ def score(
             size = episode.pattern_end + episode.symbols
             earned = relative_reward(rho, confirmed, task.last - task.first, size)
         rewards[row] += earned
-        if confirmed < 2 or rho == 1:  # its `generality` reward is 0
-            rewards[row] -= episode.advanced
+        generality = _generality_reward(rho, confirmed, task.last - task.first)
+        rewards[row] += _settlement(episode, generality, reward.most_charged)
         reproduces = episode.written == episode.wanted_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
         episode.rho, episode.confirmed = rho, confirmed

@@ -92,7 +92,7 @@ class RuleSearch(RuleWriting):
         else:
             corpus = problems.load(problems.tokenized(task, tokens), split, grammars, noise)
             source = ListedTargets(size, corpus.table, corpus.pool(sizes, split))
-        paid = choose_reward(reward, beta, sizes, source.table.longest)
+        paid = choose_reward(reward, beta, sizes, source.table.longest, hint_reward if hints else 0)
         super().__init__(size, source, action_set, beta)
         data = self.table.examples, self.table.tasks, self.pool.alphabet_sizes, action_set.members
         self._pay = Bound(score, *data, paid, action_set.episodes, self.trial, self.reward)

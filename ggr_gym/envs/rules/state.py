@@ -42,7 +42,8 @@ def new_episodes(count: int, sizes: Sizes, equal_length: bool) -> Array:
         changed=bool,  # the mask and the hints are out of date
         unscored=bool,  # the episode has ended, and awaits its reward
         forfeited=bool,  # it ended on a masked action
-        advanced=float,  # by `progress_reward`, and taken back if the rule earns nothing
+        advanced=float,  # by `progress_reward`
+        charged=float,  # by `hint_reward`
         # The outcome.
         is_success=bool,
         ungraded=bool,  # it has its reward, and awaits its score
