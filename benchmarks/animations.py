@@ -10,7 +10,7 @@ from PIL import Image
 from ggr_agents.acting.actors import load_actor
 from ggr_agents.records.catalogue import CATALOGUE
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Seen
+from ggr_gym.envs.core.dynamics import Seen
 from ggr_gym.envs.registry import make_dynamics
 
 SCENES: dict[str, tuple[dict[str, Any], int]] = {

@@ -6,7 +6,7 @@ import typer
 
 from ggr_agents.acting.actors import expert_actor
 from ggr_agents.acting.evaluation import evaluate
-from ggr_agents.baselines import rules
+from ggr_agents.baselines import rule_writing as rules
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 from reporting import PROBLEMS, header, row, score, spread
 from trivial import trivial_plays

@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 
 from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.common import best_legal
-from ggr_agents.baselines.merging import evidence_driven, play_search
 from ggr_agents.merging import reduce
+from ggr_agents.merging.classical import evidence_driven, play_search
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Seen
+from ggr_gym.envs.core.dynamics import Actor, Seen
 from ggr_gym.envs.machines.folding import IS_CLEAN
-from ggr_gym.envs.machines.merging.dynamics import Quotient
+from ggr_gym.envs.quotient.env import Quotient
 from ggr_gym.formats.machines import read_machine
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import random_traces, unfold

@@ -15,12 +15,12 @@ from statistics import fmean
 import torch
 import typer
 
-from ggr_agents.baselines.theorems import BAYES, BLEND, NEIGHBOURS, Weights
+from ggr_agents.baselines.theorem_premises import BAYES, BLEND, NEIGHBOURS, Weights
 from ggr_agents.benchmark.real_data import mizar_in_order
 from ggr_agents.proving.theorems import Ranker, prove_ranked
 from ggr_agents.records.config import load_config
 from ggr_agents.training import train
-from ggr_gym.envs.theorems.problems import split_of
+from ggr_gym.envs.theorem_premises.problems import split_of
 from ggr_gym.formats.tptp import read_library
 from ggr_gym.theorems import eprover
 from ggr_gym.theorems.library import Library, Query, Statement

@@ -19,16 +19,16 @@ from matplotlib.figure import Figure
 from ggr_agents.acting.actors import load
 from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.benchmark.real_data import pbebench
-from ggr_agents.cascades.beam import CascadeSearch
 from ggr_agents.cascades.finding import applied, find_cascade
-from ggr_agents.cascades.ranking import merits
 from ggr_agents.discovery import discover
 from ggr_agents.merging.labels import smaller_acceptor
 from ggr_agents.planning.search import in_batches
 from ggr_agents.records.catalogue import agents_of
+from ggr_agents.solvers.cascade_ranking import merits
+from ggr_agents.solvers.cascades import CascadeSearch
+from ggr_agents.solvers.dfas.acceptors import learn_acceptor
 from ggr_gym import Transduction
 from ggr_gym.envs.registry import env_ids, make_dynamics
-from ggr_gym.transducers.learning.acceptors import learn_acceptor
 from reporting import header, percent, row
 
 OPEN_IDS = GRAMMARS, DFAS, CASCADES = env_ids("Open")

@@ -18,7 +18,7 @@ from ggr_agents.records.config import load_config
 from ggr_agents.training import SB3VecEnv, train
 from ggr_agents.training.model import model_actor
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.envs.rules.search import RuleSearch
+from ggr_gym.envs.rule_search.env import RuleSearch
 from reporting import PROBLEMS, header, percent, row, score, spread
 
 EPISODES = 1000

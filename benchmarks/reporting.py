@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.envs.dynamics import Actor, Dynamics
+from ggr_gym.envs.core.dynamics import Actor, Dynamics
 
 PROBLEMS = 300
 

@@ -8,12 +8,12 @@ from typing import Any
 import torch
 import typer
 
-from ggr_agents.proving.supervised import MLP, RNN, fit
 from ggr_gym.logic import measures
 from ggr_gym.logic.questions import Question, Selector
 from ggr_gym.tasks import protocols
 from ggr_gym.tasks.corpus import PAPER_COUNTS, fit_corpus
 from reporting import header, percent, row, spread
+from supervised_networks import MLP, RNN, fit
 
 # The published percentages, for the MLP and then the RNN.
 STRATIFIED = [

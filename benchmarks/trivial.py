@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.acceptors.moves import OFFERED
-from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.machines.edges.moves import INPUT
+from ggr_gym.envs.core.dynamics import Actor, Dynamics, Seen
+from ggr_gym.envs.open_dfas.moves import OFFERED
+from ggr_gym.envs.open_grammars.moves import ACCEPT
 from ggr_gym.envs.registry import environment
-from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE
-from ggr_gym.envs.sketches.moves import ACCEPT
+from ggr_gym.envs.rule_writing.items import CALL, GROW, KEEP, START, WRITE
+from ggr_gym.envs.transducer_edges.moves import INPUT
 from ggr_gym.text import Tokens
 
 Play = Callable[[Dynamics], Actor]

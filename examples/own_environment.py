@@ -12,7 +12,7 @@ from gymnasium.spaces import Box
 
 import ggr_gym
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Seen
+from ggr_gym.envs.core.dynamics import Seen
 
 SPLITS = ["train", "validation", "test"]
 PROBLEMS = 2**31

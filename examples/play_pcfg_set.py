@@ -8,9 +8,9 @@ from typing import Any
 import gymnasium as gym
 
 from ggr_gym import Grammar, Rule
-from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.tasks.pcfg_set import BINARY, LETTERS, UNARY
+from span_plans import Planner
 
 CLASSES = {"letter": LETTERS, "unary": list(UNARY), "binary": list(BINARY)}
 RULES = """

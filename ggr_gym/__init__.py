@@ -4,7 +4,7 @@ Importing this package registers the environments.
 """
 
 from ggr_gym.envs.checking import check_environment
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.registry import register, register_environments
 from ggr_gym.errors import GGRError, InputError, WorkLimitError
 from ggr_gym.rules.error import Err, err_beta

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from ggr_gym import Grammar, Rule
 from ggr_gym.envs import legacy
 from ggr_gym.envs.registry import env_ids, environment
-from ggr_gym.envs.rules.spans.actions import END, KEEP, WRITE
-from ggr_gym.envs.rules.spans.hints import FITS
+from ggr_gym.envs.rule_writing.spans.actions import END, KEEP, WRITE
+from ggr_gym.envs.rule_writing.spans.hints import FITS
 from ggr_gym.rules.symbols import MAIN, WORD, Call, TokenClass, Variable, substitute
 from ggr_gym.transducers import Transducer
 

@@ -16,13 +16,13 @@ import torch
 import typer
 from torch.nn.utils.rnn import pad_sequence
 
-from ggr_agents.cascades import ranking
-from ggr_agents.cascades.beam import CascadeSearch
+from ggr_agents.solvers import cascade_ranking as ranking
+from ggr_agents.solvers.cascades import CascadeSearch
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.cascades.generator import LONGEST
+from ggr_gym.envs.open_cascades.generator import LONGEST
 from ggr_gym.envs.registry import make_dynamics
 
-SHIPPED = Path(ranking.__file__).with_name("ranking.safetensors")
+SHIPPED = Path(ranking.__file__).with_name("cascade_ranking.safetensors")
 SIZES = [(12, 14, 6), (12, 14, 14), (12, 10, 4), (12, 14, 8), (5, 5, 12), (30, 20, 20), (24, 12, 6)]
 """Pairs, rules and letters."""
 WIDTH, HIDDEN, BATCH = 12, 32, 128

@@ -17,9 +17,9 @@ import gymnasium
 import numpy as np
 
 from ggr_gym.compilation.bulk import without_collection
-from ggr_gym.envs.dynamics import Conventions, Dynamics
+from ggr_gym.envs.core.dynamics import Conventions, Dynamics
+from ggr_gym.envs.core.sources.own import Generated, OwnGenerator, is_generator
 from ggr_gym.envs.levels import LEVELS
-from ggr_gym.envs.sources.own import Generated, OwnGenerator, is_generator
 from ggr_gym.errors import InputError, require_choice, require_count, require_flag
 
 DEFAULT_ENV = "GGRRuleSearch-v0"
@@ -74,7 +74,7 @@ _CONVENTIONS = {"forgiving": True, "scored": True}
 
 
 def _family(env_id: str, dynamics: str, page: str, about: str, **fields: Any) -> Environment:
-    fields.update(dynamics=f"ggr_gym.envs.{dynamics}", page=f"ggr_gym.envs.reference.{page}")
+    fields.update(dynamics=f"ggr_gym.envs.{dynamics}", page=f"ggr_gym.envs.{page}")
     return Environment(env_id, env_id, about=about, searchable=True, **fields)
 
 
@@ -99,61 +99,61 @@ def _with_levels(name: str, dynamics: str, page: str, about: str) -> list[Enviro
 def _open(name: str, dynamics: str, page: str, about: str) -> Environment:
     """An Open id is an MDP of its own."""
     fields = {"arguments": _CONVENTIONS, "level": "Open"}
-    return _family(f"GGR{name}-Open-v0", dynamics, f"open_levels:{page}", about, **fields)
+    return _family(f"GGR{name}-Open-v0", dynamics, f"open_grammars.page:{page}", about, **fields)
 
 
 _BUILT_IN = [
     *_with_levels(
         "RuleSearch",
-        "rules.search",
-        "rules:RULE_SEARCH",
+        "rule_search.env",
+        "rule_writing.page:RULE_SEARCH",
         "Build one rule of a grammar, with hints. Start here.",
     ),
     *_with_levels(
         "GrammarInduction",
-        "rules.induction",
-        "rules:GRAMMAR_INDUCTION",
+        "grammar_induction.env",
+        "rule_writing.page:GRAMMAR_INDUCTION",
         "Build a whole grammar, rule after rule, with hints.",
     ),
     _open(
         "GrammarInduction",
-        "sketches.dynamics:SketchRevising",
+        "open_grammars.env:SketchRevising",
         "GRAMMARS",
         "Find a whole grammar from 32 long pairs.",
     ),
     *_with_levels(
         "Quotient",
-        "machines.merging.dynamics",
-        "machines:QUOTIENT",
+        "quotient.env",
+        "machines.page:QUOTIENT",
         "Merge the equivalent states of a machine, with hints.",
     ),
     _open(
         "Quotient",
-        "acceptors.dynamics:AcceptorLearning",
+        "open_dfas.env:AcceptorLearning",
         "ACCEPTORS",
         "Learn a DFA of about 32 states from 607 labelled strings.",
     ),
     *_with_levels(
         "TransducerEdges",
-        "machines.edges.dynamics",
-        "machines:TRANSDUCER_EDGES",
+        "transducer_edges.env",
+        "machines.page:TRANSDUCER_EDGES",
         "Fill in a machine's edges to fit its traces, with hints.",
     ),
     *_with_levels(
         "PremiseSelection",
-        "premises.dynamics",
-        "premises:PREMISE_SELECTION",
+        "premise_selection.env",
+        "premise_selection.page:PREMISE_SELECTION",
         "Pick the premises that prove an implication, with hints.",
     ),
     _family(
         "GGRTheoremPremises-v0",
-        "theorems.dynamics:TheoremPremises",
-        "premises:THEOREM_PREMISES",
+        "theorem_premises.env:TheoremPremises",
+        "premise_selection.page:THEOREM_PREMISES",
         "Pick first-order premises for the E prover.",
     ),
     _open(
         "Cascade",
-        "cascades.dynamics:CascadeBuilding",
+        "open_cascades.env:CascadeBuilding",
         "CASCADES",
         "Fit 12 pairs with 14 ordered replacements.",
     ),

@@ -9,11 +9,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Dynamics, Observation
-from ggr_gym.envs.episodes import Episodes, NotStartedError, Seeds
+from ggr_gym.envs.core.dynamics import Dynamics, Observation
+from ggr_gym.envs.core.episodes import Episodes, NotStartedError, Seeds
+from ggr_gym.envs.core.rows import Row
+from ggr_gym.envs.core.snapshots import Snapshot, origin_of
 from ggr_gym.envs.registry import environment, make_dynamics
-from ggr_gym.envs.rows import Row
-from ggr_gym.envs.snapshots import Snapshot, origin_of
 from ggr_gym.errors import InputError, require_choice
 
 RENDER_MODES = ["ansi", "rgb_array"]

@@ -2,9 +2,10 @@ import numba
 import numpy as np
 import pytest
 
-from ggr_agents.cascades import find_cascade, ranking
-from ggr_agents.cascades.beam import CascadeSearch
+from ggr_agents.cascades import find_cascade
 from ggr_agents.cascades.finding import applied
+from ggr_agents.solvers import cascade_ranking as ranking
+from ggr_agents.solvers.cascades import CascadeSearch
 from ggr_gym import InputError
 from ggr_gym.envs.registry import make_dynamics
 

@@ -4,7 +4,8 @@ import pytest
 import torch
 from torch import nn
 
-from ggr_agents.proving import load_selector, supervised
+import supervised_networks as supervised
+from ggr_agents.proving import load_selector
 from ggr_gym.logic import KnowledgeBase
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.protocols import all_questions, permute

@@ -15,7 +15,7 @@ from ggr_agents.training.examples import try_weights
 from ggr_agents.training.model import model_actor
 from ggr_gym import InputError
 from ggr_gym.envs.registry import env_ids, make_dynamics
-from ggr_gym.envs.rules import expert
+from ggr_gym.envs.rule_writing import expert
 
 EDGES = "GGRTransducerEdges-Medium-v0"
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from ggr_agents.cascades.files import as_foma, as_rule_file
+from ggr_agents.cascades.laws import EDGE, Law, applied, classes_of
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import Selection
 from ggr_agents.discovery.strategies import Trial, from_sound_laws
 from ggr_gym import Grammar
-from ggr_gym.cascades.laws import EDGE, Law, applied, classes_of
 from ggr_gym.text import join, split
 
 CASES = Path(__file__).parents[1] / "cases"

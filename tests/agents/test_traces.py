@@ -7,11 +7,11 @@ import pytest
 
 from ggr_agents.merging.labels import of_labels
 from ggr_agents.merging.reduction import of_traces
+from ggr_agents.solvers.dfas import greedy
+from ggr_agents.solvers.dfas.acceptors import learn_acceptor, learn_walks, mislabelled
 from ggr_gym import WorkLimitError
 from ggr_gym.tasks.random_machines import random_machine, random_traces
 from ggr_gym.transducers import Transducer
-from ggr_gym.transducers.learning import greedy
-from ggr_gym.transducers.learning.acceptors import learn_acceptor, learn_walks, mislabelled
 
 CASES = Path(__file__).parents[1] / "cases/machines"
 

@@ -6,10 +6,10 @@ from rapidfuzz.distance import Levenshtein
 from ggr_agents.acting.actors import load, load_actor
 from ggr_gym import InputError, Rule
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.envs.rules.spans.plans import Planner
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.tasks import language
+from span_plans import Planner
 
 ID = "GGRGrammarInduction-v0"
 

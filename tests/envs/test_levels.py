@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from ggr_agents.acting.actors import expert_actor, random_actor
 from ggr_gym import InputError, Transduction
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
-from ggr_gym.envs.rules import items
+from ggr_gym.envs.rule_writing import items
 from ggr_gym.logic.prover import find_clash
 from ggr_gym.tasks import random_language
 from ggr_gym.tasks.random_machines import random_machine

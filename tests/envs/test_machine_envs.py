@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ggr_agents.acting.actors import random_actor
-from ggr_gym.envs.machines.edges.dynamics import TransducerEdges
-from ggr_gym.envs.machines.merging.dynamics import Quotient
+from ggr_gym.envs.quotient.env import Quotient
+from ggr_gym.envs.transducer_edges.env import TransducerEdges
 from ggr_gym.tasks.merging import Merging
 from ggr_gym.tasks.random_machines import disturb, random_machine, random_traces, unfold
 from ggr_gym.transducers import counterexample, quotient, relative_err

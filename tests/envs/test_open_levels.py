@@ -12,9 +12,9 @@ from rapidfuzz.distance import Indel, Levenshtein
 from ggr_agents.acting.actors import expert_actor, load, random_actor
 from ggr_agents.cascades.finding import applied
 from ggr_gym import InputError
-from ggr_gym.envs.cascades import moves as cascade_moves
+from ggr_gym.envs.open_cascades import moves as cascade_moves
 from ggr_gym.envs.registry import env_ids, make_dynamics
-from ggr_gym.rules.sketches import table
+from ggr_gym.rules.grammar_tables import table
 from trivial import trivial_plays
 
 GRAMMARS, DFAS, CASCADES = env_ids("Open")

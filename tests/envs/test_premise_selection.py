@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from ggr_gym import InputError
-from ggr_gym.envs.premises.dynamics import PremiseSelection
-from ggr_gym.envs.premises.state import FIRST_PICK, REFUSE, SUBMIT
+from ggr_gym.envs.premise_selection.env import PremiseSelection
+from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT
 from ggr_gym.logic import Formula, KnowledgeBase
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.random_proofs import random_questions

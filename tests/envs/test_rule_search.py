@@ -4,13 +4,13 @@ import pytest
 
 from ggr_agents.acting.actors import random_actor
 from ggr_gym import Rule, Transduction, err_beta
-from ggr_gym.envs.rules.reward import relative_reward
-from ggr_gym.envs.rules.search import RuleSearch
-from ggr_gym.envs.rules.spans.plans import Planner
+from ggr_gym.envs.rule_search.env import RuleSearch
+from ggr_gym.envs.rule_search.reward import relative_reward
 from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.rules.error.tally import relative_error
 from ggr_gym.rules.error.trial import try_rule
 from ggr_gym.tasks import language, random_language
+from span_plans import Planner
 
 
 def rule_reward(data, rule, beta=1.0):

@@ -14,7 +14,7 @@ from ggr_agents.planning.scoring import scoring
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_agents.records.config import built_in_configs, load_config
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Dynamics, Seen
+from ggr_gym.envs.core.dynamics import Actor, Dynamics, Seen
 from ggr_gym.envs.registry import TEXT_ENVS, environment, make_dynamics
 from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike

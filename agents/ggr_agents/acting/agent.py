@@ -11,10 +11,10 @@ import numpy as np
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.planning import BatchSimulator, Scoring
 from ggr_agents.planning.search import search
+from ggr_agents.usage import Usage, usage
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Dynamics, Observation, Seen
+from ggr_gym.envs.core.dynamics import Actor, Dynamics, Observation, Seen
 from ggr_gym.errors import InputError
-from ggr_gym.usage import Usage, usage
 
 
 class Agent:

@@ -13,8 +13,8 @@ from ggr_agents.acting.agent import Privileged
 from ggr_agents.planning import require_searchable
 from ggr_agents.planning.search import in_batches
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.chance import ENDLESS
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.core.dynamics import Dynamics
+from ggr_gym.envs.core.rng import ENDLESS
 from ggr_gym.envs.registry import DEFAULT_ENV, environment, make_dynamics
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.files import PathLike

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ggr_agents.acting.agent import row_by_row
+from ggr_agents.usage import counts_as_search
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Observation
+from ggr_gym.envs.core.dynamics import Actor, Observation
 from ggr_gym.errors import InputError
-from ggr_gym.usage import counts_as_search
 
 __all__ = [
     "Arguments",

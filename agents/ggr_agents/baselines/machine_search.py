@@ -7,10 +7,10 @@ evidence-driven merging, made tolerant of noise.
 
 import numpy as np
 
+from ggr_agents.solvers.dfas.beam import MergeSearch, Prior
+from ggr_agents.solvers.dfas.evidence import by_votes
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.transducers.learning.beam import MergeSearch, Prior
-from ggr_gym.transducers.learning.evidence import by_votes
+from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.transducers.learning.hypotheses import ARCS, NONE, RANK, WEIGHT
 
 _LEAST_NOISE = 1e-3

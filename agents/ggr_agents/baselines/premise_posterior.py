@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_agents.usage import counts_as_search
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.premises.endless_trees import FACTS, GIVEN, PAIRS
-from ggr_gym.envs.premises.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
-from ggr_gym.envs.premises.walks import KIND, PICKED, PREDICATE
-from ggr_gym.usage import counts_as_search
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.envs.premise_selection.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
+from ggr_gym.envs.premise_selection.tree_generator import FACTS, GIVEN, PAIRS
+from ggr_gym.envs.premise_selection.walks import KIND, PICKED, PREDICATE
 
 _WORLDS = 1500
 _TURNED = 2.0  # the generator draws more often for an invalid question, until one has no proof

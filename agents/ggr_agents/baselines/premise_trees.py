@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.premises.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
-from ggr_gym.envs.premises.walks import KIND, PICKED, PREDICATE
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.envs.premise_selection.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
+from ggr_gym.envs.premise_selection.walks import KIND, PICKED, PREDICATE
 from ggr_gym.logic import Formula
 from ggr_gym.logic.horn import derivation
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
+from ggr_agents.usage import counts_as_search
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.machines.merging.observing import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
+from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
+from ggr_gym.envs.quotient.observation import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
 from ggr_gym.transducers.learning.hypotheses import KEEP
-from ggr_gym.usage import counts_as_search
 
 BEAM = 128
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from ggr_gym.envs.rules.items import CALL, CALL_PAIR, COPY, WRITE
+from ggr_gym.envs.rule_writing.items import CALL, CALL_PAIR, COPY, WRITE
 
 Text = str
 """A string of tokens, with one character for each."""

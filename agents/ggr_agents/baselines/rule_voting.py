@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ggr_agents.baselines.rule_posterior import HOLE, MODIFIER, Guess, Pairs, Tree, likeliest
+from ggr_agents.usage import counts_as_search
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.rules.cursor import FROM_PAIR, LITERAL, VARIABLE
-from ggr_gym.envs.rules.items import CALL, GROW, KEEP, START, WRITE
-from ggr_gym.usage import counts_as_search
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.envs.rule_writing.cursor import FROM_PAIR, LITERAL, VARIABLE
+from ggr_gym.envs.rule_writing.items import CALL, GROW, KEEP, START, WRITE
 
 _Step = tuple[int, list[int]]
 """An action, and the marks that it leaves in `roles` or `sources`."""

@@ -19,10 +19,10 @@ from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.planning import BatchSimulator
 from ggr_agents.processes import interrupts_ignored
 from ggr_agents.records.config import Device
+from ggr_agents.usage import Usage
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation, Seen
+from ggr_gym.envs.core.dynamics import Observation, Seen
 from ggr_gym.errors import GGRError, InputError, require_choice
-from ggr_gym.usage import Usage
 
 _TRAITS = "remembers", "plans", "plans_batches", "settings"
 _OF_BATCHES = "start", "observe", "outcomes", "copy_rows", "step"

@@ -20,7 +20,7 @@ from ggr_agents.benchmark.results import FORMAT, Column, Result
 from ggr_agents.benchmark.suite import CURRENT, Exam, SuiteName, suite
 from ggr_agents.records.config import Device
 from ggr_agents.records.provenance import hardware, versions
-from ggr_gym.usage import usage
+from ggr_agents.usage import usage
 
 
 class Job(NamedTuple):

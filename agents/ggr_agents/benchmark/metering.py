@@ -13,7 +13,7 @@ import numpy as np
 
 from ggr_agents.benchmark.suite import Rules
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 

@@ -9,7 +9,7 @@ from ggr_agents.benchmark.suite import Exam
 from ggr_agents.planning.search import in_batches
 from ggr_agents.planning.simulator import is_searchable
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Dynamics
+from ggr_gym.envs.core.dynamics import Actor, Dynamics
 from ggr_gym.errors import InputError
 
 Episodes = list[list[int]]

@@ -14,7 +14,7 @@ from ggr_agents.benchmark.suite import Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome
 from ggr_agents.records.migration import current_agent
-from ggr_gym.envs.chance import ENDLESS
+from ggr_gym.envs.core.rng import ENDLESS
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.errors import GGRError, InputError, notify
 from ggr_gym.files import make_folder, refuse_unwritable, write_whole

@@ -23,7 +23,7 @@ from ggr_agents.benchmark.real_data import SOURCES
 from ggr_agents.records.config import Section, line_of, parse_yaml
 from ggr_agents.records.migration import environment_of_format_1
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.registry import environment, make_dynamics
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike, read_text

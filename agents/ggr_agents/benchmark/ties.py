@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from ggr_agents.benchmark.results import Column
 from ggr_agents.benchmark.suite import METRICS, Exam
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.machines.merging.sources import ListedMergings
+from ggr_gym.envs.quotient.generator import ListedMergings
 
 _DRAWS = (16, 48, 192)  # of ways to break the ties, before each look at whether they suffice
 _MOST_SUMS = 2**18

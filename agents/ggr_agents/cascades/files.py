@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from ggr_agents.cascades.laws import EDGE, Law, Place
 from ggr_gym import Grammar, InputError, Rule
-from ggr_gym.cascades.laws import EDGE, Law, Place
 from ggr_gym.rules.symbols import Call, Complement, Item, Symbol, TokenClass, Variable, complement
 from ggr_gym.text import Tokenization
 

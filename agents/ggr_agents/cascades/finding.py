@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from ggr_agents.cascades.beam import CascadeSearch, Found
+from ggr_agents.solvers.cascades import CascadeSearch, Found
 from ggr_gym.cascades import words
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.errors import InputError, require_count, require_positive

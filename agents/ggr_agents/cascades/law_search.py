@@ -15,12 +15,12 @@ from itertools import product
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from ggr_agents.planning.widening import OutOfTime
-from ggr_gym.cascades.laws import EDGE, Law, Place, fits
+from ggr_agents.cascades.laws import EDGE, Law, Place, fits
+from ggr_agents.solvers.widening import OutOfTime
+from ggr_agents.usage import counts_as_search
 from ggr_gym.compilation.kernels import Array
 from ggr_gym.rules.symbols import TokenClass
 from ggr_gym.text import Tokens
-from ggr_gym.usage import counts_as_search
 
 _PLACES = 3  # in the two contexts together
 _WRONG = 0.5  # edits, which a word costs more for being wrong at all

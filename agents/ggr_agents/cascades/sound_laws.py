@@ -10,9 +10,9 @@ from rapidfuzz.distance import Levenshtein
 
 from ggr_agents.cascades.finding import require_limits, search_cascade
 from ggr_agents.cascades.law_search import LawSearch
-from ggr_agents.planning.widening import OutOfTime
-from ggr_gym.cascades.laws import Law, applied
-from ggr_gym.estimates import Estimate, estimate_of
+from ggr_agents.cascades.laws import Law, applied
+from ggr_agents.estimates import Estimate, estimate_of
+from ggr_agents.solvers.widening import OutOfTime
 from ggr_gym.rules.symbols import TokenClass
 from ggr_gym.text import Tokens
 

@@ -8,14 +8,14 @@ from unicodedata import normalize
 
 import typer
 
+from ggr_agents.cascades.laws import Law, applied, classes_of
 from ggr_agents.cli import figures
 from ggr_agents.cli.console import AsJson, Columns, refuse_idle, say, say_json
 from ggr_agents.cli.grammars import RULE_FILE
 from ggr_agents.cli.unfinished import FINISHED, TIME_LIMIT, place_for, warn_of_time_limit
+from ggr_agents.estimates import as_record
 from ggr_gym import Grammar, InputError, Transduction
-from ggr_gym.cascades.laws import Law, applied, classes_of
 from ggr_gym.errors import require_positive, without_notes
-from ggr_gym.estimates import as_record
 from ggr_gym.files import Kind, check_output, peek_text, read_text, write_whole
 from ggr_gym.formats.pairs import read_pairs, source_files
 from ggr_gym.formats.tables import ColumnChoice

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ggr_gym.estimates import Estimate
+from ggr_agents.estimates import Estimate
 from ggr_gym.text import Tokens
 from ggr_gym.variants import is_right
 

@@ -10,9 +10,9 @@ import typer
 from ggr_agents.cli import figures
 from ggr_agents.cli.console import Agent, AsJson, Columns, Seed, refuse_idle, say, say_json, warn
 from ggr_agents.cli.unfinished import TIME_LIMIT, place_for
+from ggr_agents.estimates import as_record
 from ggr_gym import Err, Grammar, Rule, Transduction, check
 from ggr_gym.errors import require_positive
-from ggr_gym.estimates import as_record
 from ggr_gym.files import Kind, check_output
 from ggr_gym.formats.pairs import source_files
 from ggr_gym.formats.tables import ColumnChoice

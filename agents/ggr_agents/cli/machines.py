@@ -12,9 +12,9 @@ import typer
 from ggr_agents.cli import figures
 from ggr_agents.cli.console import AsJson, Columns, Seed, refuse_idle, say, say_json, warn
 from ggr_agents.cli.unfinished import FINISHED, TIME_LIMIT, place_for, warn_of_time_limit
+from ggr_agents.estimates import Estimate, as_record
 from ggr_gym import InputError, Transduction
 from ggr_gym.errors import notify, require_positive
-from ggr_gym.estimates import Estimate, as_record
 from ggr_gym.files import check_output
 from ggr_gym.formats import machines
 from ggr_gym.formats.att import Epsilon

@@ -8,7 +8,6 @@ from collections.abc import Callable
 import numpy as np
 
 from ggr_agents.discovery import settings
-from ggr_agents.discovery.annealing import Annealing
 from ggr_agents.discovery.contest import Contest
 from ggr_agents.discovery.fitting import Learner, is_short
 from ggr_agents.discovery.given import harmless, with_catch_alls
@@ -18,12 +17,13 @@ from ggr_agents.discovery.proposers.string_edits import are_strings
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import Pair, Selection, mistakes_of
 from ggr_agents.discovery.strategies import STRATEGIES, Trial
-from ggr_agents.planning.widening import OutOfTime
+from ggr_agents.estimates import folds
+from ggr_agents.solvers.grammars import Annealing
+from ggr_agents.solvers.widening import OutOfTime
+from ggr_agents.usage import counts_as_search
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import notify, require_count, require_positive
-from ggr_gym.estimates import folds
 from ggr_gym.files import PathLike
-from ggr_gym.usage import counts_as_search
 
 
 @counts_as_search

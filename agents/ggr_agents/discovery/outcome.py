@@ -11,8 +11,8 @@ from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import standard, with_plain_names
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import CautiousDeriver, Pair, Rules
+from ggr_agents.estimates import Estimate
 from ggr_gym import Grammar, Rule, Transduction
-from ggr_gym.estimates import Estimate
 from ggr_gym.rules.cost import classes_cost, mistake_cost, rule_cost
 from ggr_gym.rules.uses.support import Support
 from ggr_gym.text import Tokens

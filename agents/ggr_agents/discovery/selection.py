@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.discovery import settings
-from ggr_agents.planning.widening import OutOfTime
+from ggr_agents.solvers.widening import OutOfTime
 from ggr_gym import Grammar, Rule
 from ggr_gym.compilation.kernels import Array, kernel
 from ggr_gym.rules.cost import WRONG_ANSWER, classes_cost, mistake_cost, rule_cost

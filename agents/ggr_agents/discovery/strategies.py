@@ -13,6 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ggr_agents.cascades.files import as_grammar
 from ggr_agents.cascades.law_search import LawSearch
+from ggr_agents.cascades.laws import classes_of
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import class_of, function
 from ggr_agents.discovery.phrases.harmony import Harmony, harmony_of
@@ -20,11 +21,16 @@ from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
 from ggr_agents.discovery.phrases.terms import Notation, notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
-from ggr_agents.discovery.proposers import contexts, numerals, sketching, string_edits, templates
+from ggr_agents.discovery.proposers import annealing as sketching
+from ggr_agents.discovery.proposers import (
+    contexts,
+    numerals,
+    string_edits,
+    templates,
+)
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.selection import Fit, Rules, Selection
 from ggr_gym import Grammar, Rule
-from ggr_gym.cascades.laws import classes_of
 from ggr_gym.rules.symbols import MAIN, WORD, Call, Variable
 
 

@@ -10,17 +10,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
 
+from ggr_agents.estimates import Estimates, Learn, best_learner, estimates_of
 from ggr_agents.merging.reduction import DIFFERENCES, Difference, Reduction, require_budget
-from ggr_agents.planning.widening import widths
+from ggr_agents.solvers.dfas import acceptors
+from ggr_agents.solvers.dfas.acceptors import Labels, learn_acceptor, learn_walks, mislabelled
+from ggr_agents.solvers.dfas.beam import MergeSearch
+from ggr_agents.solvers.widening import widths
 from ggr_gym import InputError
 from ggr_gym.errors import notify
-from ggr_gym.estimates import Estimates, Learn, best_learner, estimates_of
 from ggr_gym.formats.labels import Names
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.forms import accepts, complemented
-from ggr_gym.transducers.learning import acceptors
-from ggr_gym.transducers.learning.acceptors import Labels, learn_acceptor, learn_walks, mislabelled
-from ggr_gym.transducers.learning.beam import MergeSearch
 from ggr_gym.transducers.machine import Transducer
 
 Progress = Callable[[int, int], None]

@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.acting.actors import load_player
-from ggr_agents.baselines.merging import play_search
+from ggr_agents.estimates import Estimate, Learn, estimates_of, is_clearly_better
+from ggr_agents.merging.classical import play_search
+from ggr_agents.usage import counts_as_search
 from ggr_gym import InputError, Transduction, WorkLimitError
 from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Seen
-from ggr_gym.envs.machines.merging.dynamics import Quotient
-from ggr_gym.envs.machines.merging.observing import AFFORDABLE
+from ggr_gym.envs.core.dynamics import Seen
+from ggr_gym.envs.quotient.env import Quotient
+from ggr_gym.envs.quotient.observation import AFFORDABLE
 from ggr_gym.errors import notify, require_positive
-from ggr_gym.estimates import Estimate, Learn, estimates_of, is_clearly_better
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned
 from ggr_gym.text import Tokens
@@ -29,7 +30,6 @@ from ggr_gym.transducers.learning.ostia import onward_tree, ostia
 from ggr_gym.transducers.machine import State, Transducer, is_special, read_by
 from ggr_gym.transducers.minimisation import equivalent_states, joined, normalise
 from ggr_gym.transducers.weighted import NOWHERE, Trace, prefix_tree
-from ggr_gym.usage import counts_as_search
 
 MAX_KEPT = 1_000
 """States in the result of an episode. Exact minimisation by `search` has no such limit."""

@@ -25,10 +25,10 @@ from ggr_agents.networks.theorem_ranker import TheoremRanker
 from ggr_agents.networks.tree_reader import TreeReader
 from ggr_agents.records.catalogue import CATALOGUE, agents_of
 from ggr_agents.records.config import Config
-from ggr_gym.envs.acceptors import moves as acceptors
-from ggr_gym.envs.cascades import moves as cascades
+from ggr_gym.envs.open_cascades import moves as cascades
+from ggr_gym.envs.open_dfas import moves as acceptors
+from ggr_gym.envs.open_grammars import moves as sketches
 from ggr_gym.envs.registry import make_dynamics
-from ggr_gym.envs.sketches import moves as sketches
 from ggr_gym.errors import InputError, notify, require_choice, require_count
 
 _LARGEST_SIZE = 8192

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import GAIN, clipped, join, mlp, squashed, stack
-from ggr_gym.envs.acceptors import moves as acceptors
+from ggr_gym.envs.open_dfas import moves as acceptors
 
 _CHOICES = 7
 _OF_EPISODE = 5  # features

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ggr_gym.envs.premises.state import IS_PREDICATE, IS_SUBJECT
+from ggr_gym.envs.premise_selection.state import IS_PREDICATE, IS_SUBJECT
 from ggr_gym.logic.formulas import KINDS
 
 _RELATIONS = 2 * len(KINDS)  # a premise of each kind, read forwards or backwards

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import join, stack
-from ggr_gym.envs.machines.edges import moves as edges
-from ggr_gym.envs.machines.merging import observing as merges
-from ggr_gym.envs.premises.evidence import PATH_HINTS
-from ggr_gym.envs.rules import cursor
-from ggr_gym.envs.rules.spans.actions import VERBS
-from ggr_gym.envs.rules.spans.hints import HINTS
-from ggr_gym.envs.rules.spans.observing import STATUS, SYMBOLS, UNREAD
+from ggr_gym.envs.premise_selection.observation import PATH_HINTS
+from ggr_gym.envs.quotient import observation as merges
+from ggr_gym.envs.rule_writing import cursor
+from ggr_gym.envs.rule_writing.spans.actions import VERBS
+from ggr_gym.envs.rule_writing.spans.hints import HINTS
+from ggr_gym.envs.rule_writing.spans.observation import STATUS, SYMBOLS, UNREAD
+from ggr_gym.envs.transducer_edges import moves as edges
 
 Observation = dict[str, Tensor]
 _DEPTH = 3  # of the comparison of two states without hints

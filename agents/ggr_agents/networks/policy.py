@@ -16,11 +16,11 @@ from ggr_agents.planning.scoring import Scores, Scoring
 from ggr_agents.records import storage
 from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import WEIGHTS_FILE, Config, Device
+from ggr_agents.usage import Training, usage
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Seen
+from ggr_gym.envs.core.dynamics import Seen
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
-from ggr_gym.usage import Training, usage
 
 _UNLIKELY = 1e30
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp, rows_at
-from ggr_gym.envs.premises.state import UNREAD
+from ggr_gym.envs.premise_selection.state import UNREAD
 
 _RELATIONS = 4 * (UNREAD + 1)  # a premise's kind, whether it is picked, and the way it is read
 

@@ -5,10 +5,10 @@ from torch import Tensor, nn
 
 from ggr_agents.networks.layers import GAIN, join, mlp, stack
 from ggr_agents.networks.pointer import Features, Observation
-from ggr_gym.envs.cascades import moves as cascades
-from ggr_gym.envs.cascades.generator import LONGEST
-from ggr_gym.envs.sketches import moves as sketches
-from ggr_gym.rules.sketches.fit import PRICE_OF_A_SYMBOL
+from ggr_gym.envs.open_cascades import moves as cascades
+from ggr_gym.envs.open_cascades.generator import LONGEST
+from ggr_gym.envs.open_grammars import moves as sketches
+from ggr_gym.rules.grammar_tables.fit import PRICE_OF_A_SYMBOL
 
 _LAST_RESORT = -1e3
 _BUCKETS, _RADIX = 512, 53  # of the hash of a few letters

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
-from ggr_gym.envs.rules.cursor import LITERAL, VARIABLE
+from ggr_gym.envs.rule_writing.cursor import LITERAL, VARIABLE
 
 _MATCH, _OWN, _COMPANY = 7, 4, 5  # the numbers of features below
 _EDGE_GAIN = 4  # so that at first an edge's few features weigh as much as its nodes' states

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp
-from ggr_gym.envs.theorems.observing import FIRST_SYMBOL, LAST_SYMBOL
+from ggr_gym.envs.theorem_premises.observation import FIRST_SYMBOL, LAST_SYMBOL
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
 
 _MESSAGE = 8

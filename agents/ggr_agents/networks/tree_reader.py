@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp, stack
-from ggr_gym.envs.premises.state import UNREAD
+from ggr_gym.envs.premise_selection.state import UNREAD
 
 
 class TreeReader(nn.Module):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Seen
+from ggr_gym.envs.core.dynamics import Actor, Seen
 from ggr_gym.errors import require_amount, require_count
 
 Scores = Array | tuple[Array, Array]

@@ -9,7 +9,7 @@ from ggr_agents.planning.beam import TIE, Beam, Path
 from ggr_agents.planning.scoring import Scoring, scoring, with_outlook
 from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Dynamics
+from ggr_gym.envs.core.dynamics import Actor, Dynamics
 from ggr_gym.errors import InputError, require_count
 
 _HEAD_START = 1.5  # an early mistake costs most, so a beam starts this much wider than its mean

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ggr_agents.usage import counts_as_search
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Dynamics, Observation
-from ggr_gym.envs.episodes import checked_rows, distinct, whole_actions
+from ggr_gym.envs.core.dynamics import Dynamics, Observation
+from ggr_gym.envs.core.episodes import checked_rows, distinct, whole_actions
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
-from ggr_gym.usage import counts_as_search
 
 
 def is_searchable(env_id: str, dynamics: Dynamics) -> bool:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.acting.actors import load_policy
-from ggr_agents.baselines.theorems import BLEND, NEIGHBOURS, Weights, merits
+from ggr_agents.baselines.theorem_premises import BLEND, NEIGHBOURS, Weights, merits
 from ggr_gym import InputError
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Seen
-from ggr_gym.envs.theorems.observing import view
+from ggr_gym.envs.core.dynamics import Seen
+from ggr_gym.envs.theorem_premises.observation import view
 from ggr_gym.files import PathLike
 from ggr_gym.theorems import eprover
 from ggr_gym.theorems.checks import is_numeral

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ggr_agents.baselines.selectors import load_selector
+from ggr_agents.proving.selectors import load_selector
 from ggr_gym.files import PathLike
 from ggr_gym.logic import Formula, KnowledgeBase, Proof, prove
 from ggr_gym.logic.prover import require_consistent

@@ -109,17 +109,17 @@ def _open(config: str, key: str, network: str, baselines: str) -> Agents:
 
 
 CATALOGUE = {
-    "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rules"),
-    "GGRGrammarInduction-v0": _agents("grammar-induction", _RULE_VIEWS, "rules"),
+    "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rule_writing"),
+    "GGRGrammarInduction-v0": _agents("grammar-induction", _RULE_VIEWS, "rule_writing"),
     "GGRQuotient-v0": _agents("quotient", _MERGING_VIEWS, "quotient"),
-    "GGRTransducerEdges-v0": _agents("transducer-edges", _EDGE_VIEWS, "edges"),
-    "GGRPremiseSelection-v0": _agents("premise-selection", _PREMISE_VIEWS, "premises"),
-    "GGRTheoremPremises-v0": _agents("theorem-premises", (_THEOREM_VIEW,), "theorems"),
+    "GGRTransducerEdges-v0": _agents("transducer-edges", _EDGE_VIEWS, "transducer_edges"),
+    "GGRPremiseSelection-v0": _agents("premise-selection", _PREMISE_VIEWS, "premise_selection"),
+    "GGRTheoremPremises-v0": _agents("theorem-premises", (_THEOREM_VIEW,), "theorem_premises"),
     "GGRGrammarInduction-Open-v0": _open(
-        "grammar-induction-open", "grammar", "grammar-ranker", "sketches"
+        "grammar-induction-open", "grammar", "grammar-ranker", "open_grammars"
     ),
-    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "dfa-ranker", "acceptors"),
-    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "cascade-ranker", "cascades"),
+    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "dfa-ranker", "open_dfas"),
+    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "cascade-ranker", "open_cascades"),
 }
 """By family."""
 _LEGACY_CONFIGS = {

@@ -9,8 +9,8 @@ from ggr_agents.planning.beam import TIE, Beam, Level
 from ggr_agents.planning.scoring import Scores
 from ggr_agents.planning.simulator import BatchSimulator
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.episodes import Episodes
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.envs.core.episodes import Episodes
 
 _HASTE = 1e-7  # of two ways to one reward, the shorter is the better
 

@@ -21,7 +21,7 @@ from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Actor, Seen
+from ggr_gym.envs.core.dynamics import Actor, Seen
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike

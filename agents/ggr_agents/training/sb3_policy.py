@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from ggr_agents.networks import Settings, keys_read, network_for
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
+from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.errors import InputError
 
 UNUSED_ARGUMENTS = (

@@ -23,8 +23,8 @@ from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.tries import Logits, Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.episodes import Episodes
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.envs.core.episodes import Episodes
 from ggr_gym.errors import (
     InputError,
     require_amount,

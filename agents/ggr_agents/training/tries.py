@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.dynamics import Observation
-from ggr_gym.envs.episodes import Episodes
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.envs.core.episodes import Episodes
 
 Logits = Callable[[Observation, Array], Array]
 """From some states, and the group that each is of, to the logits of their actions."""

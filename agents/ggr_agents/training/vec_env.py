@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import (
 )
 
 from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.episodes import Seeds
+from ggr_gym.envs.core.episodes import Seeds
 from ggr_gym.envs.views import BatchEnv, Info
 from ggr_gym.errors import InputError
 

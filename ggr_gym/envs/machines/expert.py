@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.envs.core.sources import Pooled
 from ggr_gym.envs.machines.folding import CONFLICT_SURPRISE, NONE, TIE, Machines, Shape, try_fold
-from ggr_gym.envs.sources import Pooled
 from ggr_gym.transducers.machine import Transducer
 from ggr_gym.transducers.weighted import Weighted
 

@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from ggr_gym.compilation.kernels import Array, Bound, fill, jitable, kernel
-from ggr_gym.envs.dynamics import Part
+from ggr_gym.envs.core.dynamics import Part
 from ggr_gym.envs.machines.folding import NONE, Machines, Shape, Tables, find
-from ggr_gym.envs.machines.merging.observing import is_open
-from ggr_gym.envs.machines.merging.state import State
+from ggr_gym.envs.quotient.observation import is_open
+from ggr_gym.envs.quotient.state import State
 
 
 class _Shown(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from ggr_gym.envs.cascades.generator import ALPHABET, LONGEST
+from ggr_gym.envs.open_cascades.generator import ALPHABET, LONGEST
 from ggr_gym.envs.text.games import Game, Reward, Verdict, started
 from ggr_gym.logic.formulas import ARROW
 from ggr_gym.tasks.task import Split

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import gymnasium
 from gymnasium.spaces import Text
 
-from ggr_gym.envs.chance import ENDLESS
-from ggr_gym.envs.episodes import NotStartedError
+from ggr_gym.envs.core.episodes import NotStartedError
+from ggr_gym.envs.core.rng import ENDLESS
 from ggr_gym.envs.registry import TEXT_ENVS, text_entry_point
 from ggr_gym.envs.text import prompts
 from ggr_gym.envs.text.cascades import CASCADES

@@ -8,8 +8,8 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from ggr_gym.envs.chance import ENDLESS
-from ggr_gym.envs.dynamics import Dynamics
+from ggr_gym.envs.core.dynamics import Dynamics
+from ggr_gym.envs.core.rng import ENDLESS
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.envs.text.answers import final_answer
 from ggr_gym.errors import require_choice, require_count

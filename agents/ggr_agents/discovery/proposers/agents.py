@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from ggr_agents.baselines.enumeration import shortest_rules
+from ggr_agents.discovery.proposers.enumeration import shortest_rules
 from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import RULES_PER_TARGET, TARGETS
 from ggr_gym import Rule, Transduction
-from ggr_gym.envs.rules.search import RuleSearch
-from ggr_gym.envs.rules.sizes import LARGEST
+from ggr_gym.envs.rule_search.env import RuleSearch
+from ggr_gym.envs.rule_writing.sizes import LARGEST
 from ggr_gym.files import PathLike
 from ggr_gym.text import Tokens
 

@@ -1,0 +1,1 @@
+"""Learning a machine by merging the states of a tree of traces."""

@@ -1,0 +1,1 @@
+"""What every environment stands on: batches of episodes, their problems, and their pictures."""

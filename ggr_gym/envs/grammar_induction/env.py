@@ -1,0 +1,225 @@
+"""Grammar induction: an episode writes rule after rule, and earns by the fall in the error."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.envs.grammar_induction import moves as growing
+from ggr_gym.envs.grammar_induction import problems as induction_problems
+from ggr_gym.envs.grammar_induction.moves import Prices
+from ggr_gym.envs.rule_writing import problems
+from ggr_gym.envs.rule_writing.action_sets import Bonuses
+from ggr_gym.envs.rule_writing.base import RuleWriting, choose_action_set
+from ggr_gym.envs.rule_writing.generator import EndlessTable
+from ggr_gym.envs.rule_writing.problems import Corpus, Task
+from ggr_gym.envs.rule_writing.random_rules import MAX_PRIMITIVES
+from ggr_gym.envs.rule_writing.sizes import Sizes, longest_target
+from ggr_gym.envs.rule_writing.sources import EndlessLanguages, ListedLanguages, PairSource
+from ggr_gym.envs.rule_writing.state import through_codes
+from ggr_gym.errors import InputError, require_count
+from ggr_gym.rules.engine.table import MISSING
+from ggr_gym.rules.grammar import Grammar
+from ggr_gym.tasks.task import Split
+from ggr_gym.text import Tokenization
+
+_METRICS = ("is_success", "train_accuracy", "held_out_accuracy", "rules")
+_SHOWN_RULES, _DRAWN_RULES = 24, 13
+_USUAL_HINT_REWARD = 0.5
+
+
+class GrammarInduction(RuleWriting):
+    """Builds a grammar, by writing a rule in each of its `attempts`."""
+
+    def __init__(
+        self,
+        size: int,
+        task: Task | None = None,
+        split: Split = "train",
+        *,
+        attempts: int | None = None,
+        hints: bool = True,
+        hint_reward: float | None = None,
+        progress_reward: float = 0.0,
+        cursor: bool = True,
+        nested: bool = False,
+        classes: Mapping[str, Iterable[str]] | None = None,
+        withheld: float = 0.0,
+        words_given: bool = False,
+        pairs: int = 8,
+        max_input: int | None = None,
+        max_output: int | None = None,
+        max_variables: int = 3,
+        max_symbols: int = 20,
+        max_words: int = 16,
+        max_literals: int = 10,
+        examples: int | None = None,
+        primitives: int | Sequence[int] = (3, 4, 5),
+        operators: int | Sequence[int] = (2, 3, 4),
+        modifiers: float = 0.4,
+        idioms: float = 0.15,
+        noise: float = 0.0,
+        grammars: int = 16,
+        sub_phrases: bool = True,
+        tokens: Tokenization = "words",
+    ) -> None:
+        if task is None:
+            task = "endless" if cursor else "random"
+        is_endless = task == "endless"
+        if attempts is None:
+            attempts = 16 if is_endless else 32
+        if examples is None:
+            examples = 60 if is_endless else 200
+        if hint_reward is None:
+            hint_reward = _USUAL_HINT_REWARD if cursor and hints else 0
+        require_count("attempts", attempts, 1, growing.MAX_ATTEMPTS)
+        longest = longest_target(task, max_input, max_output)
+        sizes = Sizes(*longest, max_variables, max_symbols, max_words, max_literals, pairs)
+        action_set = choose_action_set(
+            sizes.checked(),
+            classes,
+            Bonuses(hint_reward, progress_reward),
+            cursor=cursor,
+            hints=hints,
+            withheld=withheld,
+            equal_length=nested,
+            is_endless=is_endless,
+            nested=nested,
+        )
+
+        source: PairSource
+        if is_endless:
+            if not sub_phrases:
+                raise InputError(
+                    "an endless language has all its sub-phrases; hide them with withheld"
+                )
+            table = EndlessTable(
+                size,
+                split,
+                sizes,
+                held_out=True,
+                examples=examples,
+                noise=noise,
+                primitives=primitives,
+                operators=operators,
+                modifiers=modifiers,
+                idioms=idioms,
+                words_given=words_given,
+            )
+            source = EndlessLanguages(size, table)
+        elif words_given:
+            raise InputError("only task='endless' knows its words; leave out words_given")
+        else:
+            data = problems.tokenized(task, tokens)
+            corpus = induction_problems.load(data, split, grammars, examples, sub_phrases, noise)
+            source = _listed(size, corpus, sizes)
+
+        super().__init__(size, source, action_set, progress=Box(0, 1, (2,), np.float32))
+        self._place_of = np.full(len(self.table.pairs), MISSING)
+        self._place_of[self.pool.targets] = np.arange(len(self.pool.targets))
+        self._format = 2 if nested else 1
+        self._words_given = words_given
+        given = MAX_PRIMITIVES if words_given else 0
+        self._grammars = growing.new_grammars(size, attempts, self.table.most_examples, given)
+        self._judge = growing.new_judge(self.table, action_set.members, self._grammars)
+        self._judge.memo.usage["may_grow"] = nested
+        self._rows, self._targets = np.zeros((2, size), dtype=np.int64)
+        prices = _prices(cursor, attempts, sizes)
+        judged = self._judge, self._grammars, action_set.episodes
+        self._add_rules = Bound(growing.add_rules, *judged, prices, self.reward, self._rows)
+
+        self._note_effects(task, hints, withheld)
+        if isinstance(task, list | tuple):
+            reason = "on a list, each item of which is one problem"
+            self.ignored = {**self.ignored, "grammars": reason}
+
+    @property
+    def metrics(self) -> dict[str, Array]:
+        return self._metrics_in(self._grammars.states, *_METRICS, relative_err="edit_error")
+
+    def start(self, rows: Array, problems: Array) -> None:
+        growing.start(self._grammars, rows, self.source.deal(rows, problems))
+        if self._words_given:
+            table: Any = self.table
+            hidden = table.languages
+            growing.give_words(self._judge, self._grammars, hidden.rules, hidden.slots, rows)
+        self._go_on(rows.copy())
+        self.action_set.show_choices()
+
+    def step(self, actions: Array) -> None:
+        self.action_set.chosen[:] = actions
+        if self.action_set.move():
+            finished = self._add_rules()
+            self._go_on(self._rows[:finished])
+        self.action_set.show_choices()
+
+    def stages(self) -> Array:
+        return np.asarray(self._grammars.attempts - self._grammars.states["attempts"])
+
+    def episode_arrays(self) -> list[Array]:
+        states, _, order, tries, is_right, _ = self._grammars
+        return [*super().episode_arrays(), states, order, tries, is_right]
+
+    def save_row(self, row: int) -> tuple[bytes, ...]:
+        """Of the room for rules, only the part in use is saved."""
+        kept = self._grammars.rules[row, : self._grammars.states[row].rules]
+        return *super().save_row(row), kept.tobytes()
+
+    def restore_row(self, row: int, saved: tuple[bytes, ...]) -> None:
+        super().restore_row(row, saved[:-1])
+        self._grammars.states["task"][row] = self.source.slots[row]
+        self._grammars.rules[row].view(np.uint8).data[: len(saved[-1])] = saved[-1]
+
+    def copy_rows(self, sources: Array, targets: Array) -> None:
+        kept = self._grammars.states["rules"][sources].max(initial=0)
+        in_use = through_codes(self._grammars.rules, self.sizes)[:, :kept]
+        in_use[targets] = in_use[sources]
+        super().copy_rows(sources, targets)
+
+    def grammar(self, row: int = 0) -> Grammar:
+        """The rules that an episode has kept so far, in their order."""
+        states, rules, order, *_ = self._grammars
+        kept = rules[row, order[row, : states[row].rules]]
+        return Grammar(map(self._decode, kept), format=self._format)
+
+    def target(self, row: int = 0) -> int:
+        """The place in `pool` of the example that the present rule is about."""
+        return int(self._place_of[self.action_set.episodes[row].target])
+
+    def show(self, row: int) -> str:
+        return "\n".join([super().show(row), "", *self._summary(row, _SHOWN_RULES)])
+
+    def _beside(self, row: int) -> Sequence[str]:
+        return self._summary(row, _DRAWN_RULES)
+
+    def _summary(self, row: int, most: int) -> list[str]:
+        state = self._grammars.states[row]
+        rules = list(map(str, self.grammar(row)))
+        if self._words_given:  # the given words' rules are hidden from the agent
+            words = set(map(str, self.hidden_grammar(row))).intersection(rules[: state.entries])
+            rules = [rule for rule in rules if rule not in words]
+        return [f"error {state.edit_error:.3f}, attempts left {state.attempts}", *rules[-most:]]
+
+    def _go_on(self, rows: Array) -> None:
+        progress = self.observation["progress"]
+        count = growing.choose_targets(
+            self._judge, self._grammars, self._place_of, rows, self._targets, progress
+        )
+        self.action_set.begin(rows[:count], self._targets[:count])
+
+
+def _listed(size: int, corpus: Corpus, sizes: Sizes) -> ListedLanguages:
+    pool = corpus.pool(sizes, None)
+    count = len(corpus.table.tasks) // 2  # the others are held out
+    if not set(range(count)) <= set(pool.task_of.tolist()):
+        raise InputError("a problem has no example that fits; raise max_input and max_output")
+    return ListedLanguages(size, count, corpus.table, pool)
+
+
+def _prices(cursor: bool, attempts: int, sizes: Sizes) -> Prices:
+    if cursor:  # no reward is below 0, or a learner would stop trying variables
+        return Prices(float(growing.CURSOR_POINTS), symbol=0.0, forfeit=0.0)
+    worst = growing.SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
+    return Prices(float(growing.POINTS), growing.SYMBOL_PRICE, forfeit=-1 - worst)

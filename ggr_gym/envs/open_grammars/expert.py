@@ -1,0 +1,46 @@
+"""The edits by hand that turn one sketch into another."""
+
+import numpy as np
+
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.open_grammars.moves import EMPTY, PROMOTE, RESHAPE, SELECT, STOP, TOGGLE, WAIT
+from ggr_gym.rules.grammar_tables.table import (
+    IN_CLASS,
+    ITEMS,
+    OPERATOR_SHAPES,
+    RANK,
+    SHAPE,
+    SIZE,
+    UNUSED,
+)
+
+
+def action_toward(wanted: Array, sketch: Array, selected: int, may_stop: bool) -> int:
+    differences = wanted != sketch
+    differences[:, RANK] = False
+    if len(differing := np.flatnonzero(differences.any(1))):
+        if selected not in differing:
+            return SELECT + int(differing[0])
+        return _edit(wanted[selected], sketch[selected], len(sketch))
+    if (misplaced := _last_misplaced(wanted, sketch)) is not None:
+        return PROMOTE if selected == misplaced else SELECT + misplaced
+    return STOP if may_stop else WAIT
+
+
+def _edit(wanted: Array, rule: Array, rows: int) -> int:
+    if wanted[SHAPE] != rule[SHAPE]:
+        return RESHAPE + int(wanted[SHAPE])
+    if wanted[IN_CLASS] != rule[IN_CLASS]:
+        return TOGGLE
+    written = slice(ITEMS, ITEMS + rule[SIZE])
+    if rule[SIZE] > wanted[SIZE] or (rule[written] != wanted[written]).any():
+        return EMPTY
+    return SELECT + rows + int(wanted[written.stop])
+
+
+def _last_misplaced(wanted: Array, sketch: Array) -> int | None:
+    """The last operator that should come before some other, and does not."""
+    rows = np.flatnonzero((wanted[:, SHAPE] != UNUSED) & (wanted[:, SHAPE] < OPERATOR_SHAPES))
+    in_order = rows[np.argsort(wanted[rows, RANK])]
+    falls = np.flatnonzero(np.diff(sketch[in_order, RANK]) < 0)
+    return int(in_order[falls[-1]]) if len(falls) else None

@@ -1,0 +1,199 @@
+"""State merging, as an MDP around the compiled moves."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from ggr_gym.compilation.kernels import Array
+from ggr_gym.envs.core.dynamics import Part, boxes_of, ignoring
+from ggr_gym.envs.machines import viewer
+from ggr_gym.envs.machines.base import MachineBuilding
+from ggr_gym.envs.machines.folding import NONE, new_machines
+from ggr_gym.envs.machines.generator import shape_of
+from ggr_gym.envs.machines.observation import FoldedView
+from ggr_gym.envs.machines.original_views import ClassesView
+from ggr_gym.envs.machines.reward import AGAINST_THE_MACHINE, choose_pay
+from ggr_gym.envs.quotient import expert as judging
+from ggr_gym.envs.quotient import moves, problems
+from ggr_gym.envs.quotient.generator import EndlessMergings, ListedMergings
+from ggr_gym.envs.quotient.observation import STATUS, MergeHints
+from ggr_gym.envs.quotient.state import Settings, State, new_episodes
+from ggr_gym.errors import InputError, require_choice, require_count, require_positive
+from ggr_gym.tasks.merging import Generator, Merging
+from ggr_gym.tasks.task import Split
+from ggr_gym.transducers.distance import DEFAULT_BETA
+from ggr_gym.transducers.learning.hypotheses import KEEP
+from ggr_gym.transducers.machine import State as Name
+from ggr_gym.transducers.machine import Transducer
+
+_METRICS = ("is_success", "states", "compression", "accuracy")
+_SPARE_STATES = 2  # that a result may have beyond the largest hidden machine's
+_USUAL_ROOM = 32  # the states of a result, where no generator bounds them
+_OF_TRACES = "traces max_length noise"
+_IGNORED = {
+    "endless-unfolded": f"machines beta {_OF_TRACES}",
+    "endless-traces": "machines beta copies",
+    "unfolded": f"max_error {_OF_TRACES}",
+    "lossy": _OF_TRACES,
+    "traces": "copies max_error",
+    "mixed": "",
+}
+
+
+class Quotient(MachineBuilding):
+    """Merges the states of a machine, or of a tree of traces."""
+
+    source: ListedMergings | EndlessMergings
+
+    def __init__(
+        self,
+        size: int,
+        task: problems.Task = "endless-unfolded",
+        split: Split = "train",
+        *,
+        reward: str = "progress",
+        progress_reward: float = 0.0,
+        beta: float = DEFAULT_BETA,
+        error_price: float = 2.0,
+        max_error: float | Sequence[float] | None = None,
+        hints: bool = True,
+        folded: bool = True,
+        order: str = "visits",
+        max_kept: int | None = None,
+        states: int | Sequence[int] = (4, 5, 6, 7),
+        inputs: int | Sequence[int] = 2,
+        outputs: int | Sequence[int] = 2,
+        copies: int = 4,
+        traces: int | Sequence[int] = 16,
+        max_length: int = 8,
+        noise: float | Sequence[float] = 0.0,
+        machines: int = 120,
+    ) -> None:
+        require_positive("error_price", error_price)
+        require_choice("order", order, ["visits", "breadth"])
+        require_count("copies", copies, 1, 100)
+        pay = choose_pay(reward, progress_reward)
+        settings = Settings(float(error_price), order == "breadth", pay)
+        drawn: dict[str, Any] = {"states": states, "inputs": inputs, "outputs": outputs}
+        drawn.update(traces=traces, max_length=max_length, noise=noise)
+        draw = Generator(split, **drawn)
+        name = task if isinstance(task, str) else None
+        is_endless = name in problems.ENDLESS_TASKS
+        if is_endless and max_error is not None:
+            raise InputError("an endless task has no error budget; leave out max_error")
+        if max_kept is None:
+            max_kept = max(draw.states) + _SPARE_STATES if is_endless else _USUAL_ROOM
+        require_count("max_kept", max_kept)
+
+        source: ListedMergings | EndlessMergings
+        if is_endless:
+            source = EndlessMergings(size, split, draw, 0 if name == "endless-traces" else copies)
+        else:
+            listed, shape = problems.load(
+                task, split, beta, max_error, machines=machines, copies=copies, **drawn
+            )
+            if folded:  # the arguments set the least sizes, so that a user's problems share spaces
+                shape = shape.covering(shape_of(draw, 0 if listed[0].is_sample else copies))
+            source = ListedMergings(size, listed, shape, beta)
+
+        view = FoldedView if folded else ClassesView
+        parts: list[Part] = [view(source.shape, max_kept)]
+        if hints:
+            parts.append(MergeHints(max_kept))
+        self.machines = new_machines(size, source.shape)
+        status = Box(0, np.finfo(np.float32).max, (STATUS,), np.float32)
+        super().__init__(size, source, boxes_of(parts, status=status), 1 + max_kept)
+        self.problems = source.problems
+        self.settings = settings
+        self.episodes = new_episodes(size)
+        self.kept = np.zeros((size, max_kept), np.int64)
+        usual = np.zeros((size, source.shape.columns), np.int64)
+        shown = self.observation["status"], self.mask, self.reward, self.done
+        self.state = State(self.episodes, self.kept, usual, *shown)
+        self._operands = source.pool, settings, self.machines, self.state
+        self._bind(parts, moves.step, source.pool, settings)
+
+        if isinstance(source, EndlessMergings) and name == "endless-traces":
+            self._score_against(source, judging.examine, pay)
+            self.reveals = AGAINST_THE_MACHINE if reward == "score" else None
+        elif any(problem.held_out for problem in source.problems):
+            self.reveals = "its reward is measured on held-out traces"
+        if name in _IGNORED:
+            self.ignored = ignoring(_IGNORED[name], task)
+        elif folded:
+            self.ignored = ignoring("machines noise", task)
+        else:
+            self.ignored = ignoring(f"machines states inputs outputs copies {_OF_TRACES}", task)
+
+    @property
+    def metrics(self) -> dict[str, Array]:
+        return self._metrics_in(self.episodes, *_METRICS, relative_err="error_ratio", err="cost")
+
+    def begin(self, rows: Array, slots: Array) -> None:
+        moves.start(*self._operands, rows, slots)
+
+    def expert_actions(self) -> Array:
+        actions = np.zeros(self.size, dtype=np.int64)
+        judging.advise(*self._operands, self.source.true_states(), actions)
+        return actions
+
+    def episode_arrays(self) -> list[Array]:
+        return [*super().episode_arrays(), self.state.usual]
+
+    def problem(self, row: int = 0) -> Merging:
+        return self.source.problem(int(self.source.slots[row]))
+
+    def classes(self, row: int = 0) -> list[list[Name]]:
+        """The original states, grouped. Each group starts with the one that names it."""
+        names = self.problem(row).table.states
+        groups: dict[int, list[Name]] = defaultdict(list)
+        for state, root in enumerate(self._roots(row).tolist()):
+            groups[root].insert(0 if state == root else len(names), names[state])
+        return list(groups.values())
+
+    def machine(self, row: int = 0) -> Transducer:
+        """The machine so far. A finished one fills a tree's gaps as the reward does."""
+        table = self.problem(row).table
+        classes = self._roots(row)
+        roots = np.flatnonzero(classes == np.arange(len(classes)))
+        arcs = self.machines.arcs[row, roots]
+        targets = classes.take(arcs["target"], mode="clip")
+        labels = arcs["label"]
+        if self.done[row] and None not in table.columns:
+            targets = np.where(labels == NONE, roots[:, None], targets)
+            labels = np.where(labels == NONE, self.state.usual[row], labels)
+        return table.machine(roots.tolist(), targets, labels)
+
+    def describe(self, row: int, action: int) -> str:
+        names = self.problem(row).table.states
+        kept = self.state.kept[row]
+        frontier = names[self.episodes[row].frontier]
+        return (
+            f"keep {frontier}"
+            if action == KEEP
+            else f"merge {frontier} into {names[kept[action - 1]]}"
+        )
+
+    def show(self, row: int) -> str:
+        return viewer.show(self._title(row), self.machine(row), self._frontier(row))
+
+    def draw(self, row: int) -> Array:
+        return viewer.draw(self._title(row), self.machine(row), self._frontier(row))
+
+    def _roots(self, row: int) -> Array:
+        """The state that each original one is now part of."""
+        roots: Array = self.machines.nodes["parent"][row, : self.episodes[row]["size"]]
+        while not np.array_equal(roots[roots], roots):
+            roots = roots[roots]
+        return roots
+
+    def _title(self, row: int) -> str:
+        episode = self.episodes[row]
+        return f"{episode.classes} of {episode['size']} states left, {episode.kept} kept"
+
+    def _frontier(self, row: int) -> list[Name]:
+        frontier = self.episodes[row].frontier
+        return [] if frontier == NONE else [self.problem(row).table.states[frontier]]

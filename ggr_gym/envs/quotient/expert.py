@@ -1,0 +1,79 @@
+"""The score of a finished episode, and the expert."""
+
+import math
+
+from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
+from ggr_gym.envs.machines.expert import likeliest
+from ggr_gym.envs.machines.folding import NONE, Machines, find, try_fold
+from ggr_gym.envs.machines.generator import Exam, Hidden, agreement
+from ggr_gym.envs.machines.reward import Pay
+from ggr_gym.envs.quotient.problems import Pool
+from ggr_gym.envs.quotient.state import Settings, State
+from ggr_gym.transducers.learning.hypotheses import KEEP
+
+
+@kernel
+def examine(hidden: Hidden, exam: Exam, pay: Pay, machines: Machines, state: State) -> None:
+    """Score each machine that was just finished against the one that gave its traces."""
+    for row in range(len(state.episodes)):
+        episode, nodes = state.episodes[row], machines.nodes[row]
+        if not episode.unscored:
+            continue
+        episode.unscored = False
+        for place in range(episode.kept):
+            for column in range(machines.arcs.shape[2]):
+                arc = machines.arcs[row, state.kept[row, place], column]
+                target = place
+                label = state.usual[row, column]
+                if arc.label != NONE:
+                    target = nodes[find(nodes, arc.target)].slot
+                    label = arc.label
+                exam.targets[place, column] = target
+                exam.labels[place, column] = label
+        state.reward[row] -= pay.score * episode.score  # which was on the traces
+        episode.score = agreement(hidden, episode.problem, exam, episode.kept)
+        episode.is_success = episode.score == 1
+        state.reward[row] += pay.score * episode.score
+
+
+@kernel
+def advise(
+    pool: Pool,
+    settings: Settings,
+    machines: Machines,
+    state: State,
+    state_at: Array,
+    actions: Array,
+) -> None:
+    for row in range(len(actions)):
+        episode = state.episodes[row]
+        kept = state.kept[row, : episode.kept]
+        must_merge = not state.mask[row, KEEP]
+        place = NONE
+        if state.done[row] or episode.frontier == NONE:
+            pass
+        elif pool.goals[episode.problem].is_sample and episode.budget:
+            place = likeliest(machines, row, kept, episode.frontier, state_at[row], must_merge)
+        else:
+            price = settings.error_price / pool.tables.problems[episode.problem].baseline
+            place = _most_rewarding(machines, row, kept, episode, price, must_merge)
+        actions[row] = 1 + place
+
+
+@jitable
+def _most_rewarding(
+    machines: Machines, row: int, kept: Array, episode: Record, price: float, must_merge: bool
+) -> int:
+    """A merge with no conflict, or else the one that pays best within the budget."""
+    best = NONE
+    most = -math.inf if must_merge else 0.0
+    for place, node in enumerate(kept):
+        outcome = try_fold(machines, row, node, episode.frontier, math.inf)
+        gain = outcome.saved / max(1, episode.size - 1) - price * outcome.cost
+        if not outcome.conflicts:
+            gain += 1
+        elif episode.cost + outcome.cost >= episode.budget:
+            gain -= 1
+        if gain > most:
+            best, most = place, gain
+    return best

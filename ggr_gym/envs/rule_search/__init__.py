@@ -1,0 +1,1 @@
+"""`GGRRuleSearch-v0` and its levels: writing one rule of a grammar."""

@@ -1,0 +1,131 @@
+"""What a finished rule earns."""
+
+import math
+from typing import NamedTuple
+
+from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
+from ggr_gym.envs.rule_writing.cursor import UNEXPLAINED_WEIGHT
+from ggr_gym.envs.rule_writing.sizes import Sizes
+from ggr_gym.envs.rule_writing.state import code_of
+from ggr_gym.errors import require_choice
+from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.error.tally import paper_error, relative_error
+from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial
+
+SYMBOL_PRICE = 0.002
+FULL_REFUND = 0.5
+"""A rule whose `generality` reward is this high gets back all that it was charged for hints."""
+_KINDS = ("relative", "err", "generality")
+_RELATIVE, _ERR, _GENERALITY = range(3)
+
+
+class Reward(NamedTuple):
+    kind: int
+    beta: float
+    forfeit: float
+    """For a masked action: 1 less than the worst that a rule can earn, or 0 under `generality`."""
+    failed_err: float
+    """Stands for the Err_β of a rule that was not finished. It is more than any rule has."""
+    most_charged: float
+    """For hints, in any one episode."""
+
+
+def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, hint_reward: float) -> Reward:
+    require_choice("reward", name, _KINDS)
+    # The weights of one variable's values sum to at most 1 / (e^β − 1).
+    weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
+    failed_err = weights * sizes.max_symbols * longest + 1.0
+    worst_relative = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
+    forfeits = {"relative": -worst_relative - 1.0, "err": -failed_err, "generality": 0.0}
+    most_charged = hint_reward * (sizes.max_input + sizes.max_symbols + UNEXPLAINED_WEIGHT)
+    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, float(most_charged))
+
+
+@jitable
+def relative_reward(rho: float, confirmed: int, examples: int, size: int) -> float:
+    """−ρ + g · (1 − ρ)⁴ − 0.002 · symbols.
+
+    The generality g counts inputs, not assignments: otherwise splitting a variable in two pays.
+    """
+    generality = math.log1p(confirmed) / math.log1p(examples)
+    return -rho + generality * math.pow(1 - rho, 4.0) - SYMBOL_PRICE * size
+
+
+@jitable
+def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
+    """g · (1 − ρ)⁴, where g is 0 for a rule that confirms its target alone.
+
+    A failed rule earns 0 too. If memorising paid any more, a learner would stop trying variables.
+    """
+    return math.log(max(1, confirmed)) / math.log(max(2, examples)) * math.pow(1 - rho, 4.0)
+
+
+@jitable
+def _settlement(episode: Record, generality: float, most_charged: float) -> float:
+    """What a finished rule gets back of its charges, and gives back of its advances.
+
+    A rule that comes to nothing so earns at most 0, and a good one just its generality. The refund
+    grows gradually, since with a jump a learner settles on the first weak rule that works.
+    """
+    if episode.forfeited:
+        return float(episode.charged - most_charged - episode.advanced)
+    refund = episode.charged * min(1.0, generality / FULL_REFUND)
+    return float(refund if generality else -episode.advanced)
+
+
+@jitable
+def quality(rho: float, confirmed: int) -> float:
+    """What a score compares: the inputs confirmed besides the target, times (1 − ρ)⁴."""
+    return max(0, confirmed - 1) * math.pow(1 - rho, 4.0)
+
+
+@kernel
+def score(
+    examples: Examples,
+    tasks: Array,
+    alphabet_sizes: Array,
+    members: Array,
+    reward: Reward,
+    episodes: Array,
+    trial: Trial,
+    rewards: Array,
+) -> bool:
+    """Reward the rules that have just ended. Returns whether any of them can score above 0."""
+    any_ungraded = False
+    for row in range(len(episodes)):
+        episode = episodes[row]
+        if not episode.unscored:
+            continue
+        episode.unscored = False
+        task = tasks[episode.task]
+        rule = code_of(episode, members)
+        is_lost = episode.forfeited or episode.failed
+        if is_lost or has_unknown_call(examples.nodes, task.root, rule.output):
+            fill(trial.tally, 0)
+            confirmed = GAVE_UP if is_lost else 0
+        else:
+            confirmed = run_trial(examples, task, rule, trial)
+        rho = relative_error(trial.tally, reward.beta)
+        episode.err = paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
+        if confirmed == GAVE_UP:
+            episode.err = reward.failed_err
+            earned = reward.forfeit
+            rho = 1.0
+            confirmed = 0
+        elif reward.kind == _GENERALITY:
+            earned = _generality_reward(rho, confirmed, task.last - task.first)
+        elif reward.kind == _ERR:
+            earned = -episode.err
+        else:
+            size = episode.pattern_end + episode.symbols
+            earned = relative_reward(rho, confirmed, task.last - task.first, size)
+        rewards[row] += earned
+        generality = _generality_reward(rho, confirmed, task.last - task.first)
+        rewards[row] += _settlement(episode, generality, reward.most_charged)
+        reproduces = episode.written == episode.wanted_length
+        episode.is_success = reproduces and confirmed > (episode.length > 1)
+        episode.rho, episode.confirmed = rho, confirmed
+        episode.ungraded = reproduces and confirmed > 0
+        episode.score = 0
+        any_ungraded |= episode.ungraded
+    return any_ungraded

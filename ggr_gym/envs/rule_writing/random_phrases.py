@@ -1,0 +1,172 @@
+"""Phrases of a random grammar, built from the words up, so every sub-phrase is among them."""
+
+import numpy as np
+
+from ggr_gym.compilation.kernels import Array, Record, jitable, records
+from ggr_gym.envs.core.rng import below, digest, happens
+from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
+from ggr_gym.rules.engine.table import MISSING, Examples
+
+_DRAWS_FOR_A_PART, _DRAWS_FOR_A_MODIFIER = 4, 12
+
+
+def new_phrases(count: int) -> Array:
+    """Scratch space for one language, in the order of making."""
+    return records(
+        count,
+        start=int,
+        middle=int,
+        end=int,
+        input_bits=int,
+        output_bits=int,
+        key=int,  # a digest of the input
+        rule=int,
+        operators=int,  # applied in making it
+        is_branching=bool,  # some infix operator in it has two operators on its right
+        parts=(int, 3),  # the phrase behind each variable
+    )
+
+
+@jitable
+def add_phrase(
+    plan: Record,
+    rules: Array,
+    number: int,
+    phrases: Array,
+    tokens: Array,
+    stretch: int,
+    depth: float,
+) -> bool:
+    """Apply a rule to random phrases, each a word with the chance 1 − `depth`.
+
+    Returns whether that gave a new phrase, of at most `stretch` times the sizes.
+    """
+    rule = rules[number]
+    phrase = phrases[plan.phrase_count]
+    if not _choose_parts(plan, rules, rule, phrases, phrase, depth):
+        return False
+    phrase.start = phrase.end = phrases[plan.phrase_count - 1].end if plan.phrase_count else 0
+    limit = phrase.start + stretch * plan.max_input
+    called = MISSING
+    for place in range(rule.rule_end):
+        code = rule.codes[place]
+        start = 0
+        end = 1
+        if place == rule.pattern_end:
+            phrase.middle = phrase.end
+            limit = phrase.end + stretch * plan.max_output
+        if code == OPEN:
+            continue
+        if code == CLOSE:
+            start, end = phrases[called].middle, phrases[called].end
+        elif code < 0:
+            called = phrase.parts[flip(code)]
+            if place >= rule.pattern_end:
+                continue
+            end = phrases[called].middle
+            start = end - 1 if rule.takes_modifier and flip(code) else phrases[called].start
+        if phrase.end + end - start > limit:
+            return False
+        for position in range(start, end):
+            tokens[phrase.end] = code if code >= 0 else tokens[position]
+            phrase.end += 1
+    return _register(plan, number, phrases, tokens)
+
+
+@jitable
+def _choose_parts(
+    plan: Record, rules: Array, rule: Record, phrases: Array, phrase: Record, depth: float
+) -> bool:
+    phrase.operators = int(rule.variable_count > 0)
+    phrase.is_branching = False
+    if rule.takes_modifier:  # a modified phrase gives both: its own part, and its last word
+        for _ in range(_DRAWS_FOR_A_MODIFIER):
+            modified = below(plan.stream, plan.phrase_count)
+            if rules[phrases[modified].rule].level == rule.level + 1:
+                phrase.parts[0] = phrases[modified].parts[0]
+                phrase.parts[1] = modified
+                return True
+        return False
+    for variable in range(rule.variable_count):
+        part = below(plan.stream, plan.word_count)
+        if happens(plan.stream, depth):
+            for _ in range(_DRAWS_FOR_A_PART):
+                other = below(plan.stream, plan.phrase_count)
+                if rules[phrases[other].rule].level >= rule.least_levels[variable]:
+                    part = other
+                    break
+        for earlier in range(variable):
+            if phrase.parts[earlier] == part:  # the output would not show which is which
+                return False
+        phrase.parts[variable] = part
+        phrase.operators += phrases[part].operators
+        is_deep = rule.is_infix and variable > 0 and phrases[part].operators > 1
+        phrase.is_branching |= is_deep or phrases[part].is_branching
+    return True
+
+
+@jitable
+def _register(plan: Record, rule: int, phrases: Array, tokens: Array) -> bool:
+    phrase = phrases[plan.phrase_count]
+    phrase.rule = rule
+    phrase.key = 0
+    phrase.input_bits = 0
+    phrase.output_bits = 0
+    for token in tokens[phrase.start : phrase.middle]:
+        phrase.key = digest(phrase.key, token)
+        phrase.input_bits |= 1 << token
+    for other in range(plan.phrase_count):
+        if phrases[other].key == phrase.key:
+            return False
+    for token in tokens[phrase.middle : phrase.end]:
+        phrase.output_bits |= 1 << token
+    plan.phrase_count += 1
+    return True
+
+
+@jitable
+def store(phrase: Record, row: Record, offset: int) -> None:
+    """Make a phrase an example of a table, where the language's tokens start at `offset`."""
+    row.start = phrase.start + offset
+    row.middle = phrase.middle + offset
+    row.end = phrase.end + offset
+    row.input_bits, row.output_bits = phrase.input_bits, phrase.output_bits
+
+
+def new_branches(nodes: int) -> Array:
+    """Scratch space for `build_trie`."""
+    return records(nodes, present=int, example=int, waiting=int, children=(np.int32, 64))
+
+
+@jitable
+def build_trie(examples: Examples, task: Record, first_node: int, branches: Array) -> None:
+    """The trie of a task's inputs, at its root and from `first_node` on, with siblings together."""
+    branches[0].present = 0
+    branches[0].example = MISSING
+    count = 1
+    for example in range(task.first, task.last):
+        at = 0
+        for token in examples.tokens[examples.rows[example].start : examples.rows[example].middle]:
+            if not branches[at].present >> token & 1:
+                branches[at].present |= 1 << token
+                branches[at].children[token] = count
+                branches[count].present = 0
+                branches[count].example = MISSING
+                count += 1
+            at = branches[at].children[token]
+        branches[at].example = example
+    branches[0].waiting = 0
+    placed = 1
+    for place in range(count):
+        branch = branches[branches[place].waiting]
+        node = examples.nodes[first_node + place if place else task.root]
+        node.example = branch.example
+        node.children = first_node + placed
+        token = 0
+        while branch.present >> token:
+            if branch.present >> token & 1:
+                examples.nodes[first_node + placed].token = token
+                branches[placed].waiting = branch.children[token]
+                placed += 1
+            token += 1
+        node.children_end = first_node + placed

@@ -1,5 +1,0 @@
-"""Where problems come from: a pool, an endless generator, or the user's own."""
-
-from ggr_gym.envs.sources.slots import EndlessSource, Pooled, Source
-
-__all__ = ["EndlessSource", "Pooled", "Source"]
