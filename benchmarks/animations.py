@@ -9,8 +9,8 @@ from PIL import Image
 
 from ggr_agents.acting.actors import load_actor
 from ggr_agents.records.catalogue import CATALOGUE
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import ObservationBatch
 from ggr_gym.envs.registry import make_dynamics
 
 SCENES: dict[str, tuple[dict[str, Any], int]] = {
@@ -30,7 +30,7 @@ def frames(env_id: str) -> list[Array]:
     actor = load_actor("policy", env_id, 0, sample=False)
     drawn = []
 
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         drawn.append(dynamics.draw(0))
         return actor(observation, mask)
 

@@ -230,7 +230,7 @@ def ablation(data: Path, only: str = "*", cut: str = "*", seconds: float = 20) -
         "all": nullcontext(),
         "no string edits": without(strategies.from_string_edits),
         "no numerals": without(strategies.from_numerals),
-        "no sketching": without(strategies.from_sketches),
+        "no sketching": without(strategies.from_grammar_tables),
         "no templates": without(strategies.from_templates, strategies.from_mended_templates),
         "no contexts": without(strategies.from_walks),
         "no enumeration": patch.object(agents, "shortest_rules", lambda *_: ()),

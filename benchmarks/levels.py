@@ -6,7 +6,7 @@ import typer
 
 from ggr_agents.acting.actors import expert_actor
 from ggr_agents.acting.evaluation import evaluate
-from ggr_agents.baselines import rule_writing as rules
+from ggr_agents.baselines import rule_writing
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 from reporting import PROBLEMS, header, row, score, spread
 from trivial import trivial_plays
@@ -23,7 +23,7 @@ def bounds(seeds: int = 3) -> None:
         plays = trivial_plays(env_id).values()
         trivial = [max(score(test, play(test), seed) for play in plays) for seed in range(seeds)]
         expert = [score(test, expert_actor(test), seed) for seed in range(seeds)]
-        family = env_id.removeprefix("GGR").split("-")[0]
+        family = environment(env_id).name
         row(family, environment(env_id).level, spread(trivial, 2), spread(expert, 2))
 
 
@@ -39,7 +39,7 @@ def unlike() -> None:
     header("Task", "Bayes's rule alone", *agents)
     for task in ("random", "scan-length", "miniscan", "pcfg-set"):
         # Without its fallback, `posterior` takes the first legal action.
-        with patch.object(rules, "_write", lambda seen, mask, **_: int(mask.argmax())):
+        with patch.object(rule_writing, "_write", lambda seen, mask, **_: int(mask.argmax())):
             alone = scored("posterior", task)
         row(f"`{task}`", alone, *(scored(agent, task) for agent in agents))
 

@@ -16,8 +16,8 @@ from ggr_agents.acting.actors import load_player
 from ggr_agents.baselines.common import best_legal
 from ggr_agents.merging import reduce
 from ggr_agents.merging.classical import evidence_driven, play_search
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.envs.machines.folding import IS_CLEAN
 from ggr_gym.envs.quotient.env import Quotient
 from ggr_gym.formats.machines import read_machine
@@ -76,7 +76,7 @@ def aalpy_rpni(samples: Sequence[Sequence[Trace]]) -> list[Model]:
     return list(map(learn, samples))
 
 
-def first_fit(observation: Seen, mask: Array) -> Array:
+def first_fit(observation: ObservationBatch, mask: Array) -> Array:
     """Merge into the first kept state with no conflict, as RPNI does (Oncina and García 1992)."""
     scores = 2 * observation["hints"][..., IS_CLEAN]
     scores[:, KEEP] = 1

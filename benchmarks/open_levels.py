@@ -28,7 +28,7 @@ from ggr_agents.solvers.cascade_ranking import merits
 from ggr_agents.solvers.cascades import CascadeSearch
 from ggr_agents.solvers.dfas.acceptors import learn_acceptor
 from ggr_gym import Transduction
-from ggr_gym.envs.registry import env_ids, make_dynamics
+from ggr_gym.envs.registry import env_ids, environment, make_dynamics
 from reporting import header, percent, row
 
 OPEN_IDS = GRAMMARS, DFAS, CASCADES = env_ids("Open")
@@ -146,7 +146,7 @@ def plot(out: Path = Path("runs/budgets.json"), image: Path = Path("docs/images/
                 axes.plot(
                     [each[column] for each in own], [each[3] for each in own], ".-", label=name
                 )
-            title = env_id.removeprefix("GGR").split("-")[0]
+            title = environment(env_id).name
             axes.set(title=title, xscale="log", xlabel=f"{unit} for a problem", ylim=(0, 1.02))
     figure.supylabel("score on test problems")
     figure.legend(*grid[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)

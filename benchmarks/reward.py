@@ -19,7 +19,7 @@ from stable_baselines3.common.callbacks import ConvertCallback
 
 from ggr_agents.acting.actors import load_actor
 from ggr_agents.acting.evaluation import evaluate
-from ggr_agents.benchmark.suite import Exam, suite
+from ggr_agents.benchmark.suite import EvaluationSet, suite
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import Config, load_config, with_overrides
@@ -98,9 +98,9 @@ def by_tuned_ppo(env_id: str, seed: int, folder: Path) -> Record:
 
 
 def on_real_data(task: str, seed: int, folder: Path) -> Record:
-    """On the task's training data, outside its budget, and then one rollout of each exam."""
-    exams = [Exam(suite(2), task, each) for each in range(EXAMS)]
-    config = load_config(REAL_DATA[task], [f"seed={seed}", f"env={exams[0].task.env}"])
+    """On the task's training data, outside its budget, and then one rollout of each test set."""
+    test_sets = [EvaluationSet(suite(2), task, each) for each in range(EXAMS)]
+    config = load_config(REAL_DATA[task], [f"seed={seed}", f"env={test_sets[0].task.env}"])
     config = config.model_copy(update={"env_args": suite(2).arguments(task, "train")})
     started = time.process_time()
     model, network = new_model(config, training_batch(config, config.env, config.env_args))
@@ -108,9 +108,9 @@ def on_real_data(task: str, seed: int, folder: Path) -> Record:
     model.learn(config.steps - model.num_timesteps, reset_num_timesteps=False)
     minutes = (time.process_time() - started) / 60
     scores = []
-    for exam in exams:
-        exam.dynamics.play(exam.problems, Policy(network, config).actor())
-        scores.append(exam.score())
+    for test_set in test_sets:
+        test_set.dynamics.play(test_set.problems, Policy(network, config).actor())
+        scores.append(test_set.score())
     return {"score": fmean(scores), "minutes": minutes, "steps": model.num_timesteps}
 
 
@@ -167,7 +167,7 @@ def search(episodes: int = 200) -> None:
         for agent in ("random", "self-imitation"):
             found = (evaluate(agent, env_id, episodes=episodes, search=steps) for steps in budgets)
             row(
-                env_id.removeprefix("GGR").split("-")[0],
+                environment(env_id).name,
                 agent,
                 *(f"{e['score']:.2f}" for e in found),
             )
@@ -176,16 +176,16 @@ def search(episodes: int = 200) -> None:
 @app.command()
 def plot(out: Path = Path("runs/reward"), image: Path = Path("docs/images/reward.png")) -> None:
     """Validation score against time, with a line for each seed."""
-    families = [each.split("-")[0] for each in env_ids("Medium")]
+    families = [environment(each).name for each in env_ids("Medium")]
     figure = Figure(figsize=(6, 9), layout="constrained")
     learners = {"reward": ("SelfImitation", "#1971c2"), "ppo": ("MaskablePPO", "#d9480f")}
     for family, pair in zip(families, figure.subplots(len(families), 2, sharey=True), strict=True):
         for level, axes in zip(("Medium", "Hard"), pair, strict=True):
             for learner, (label, colour) in learners.items():
-                for record in read(out, f"{family}-{level}-v0.{learner}.*"):
+                for record in read(out, f"GGR{family}-{level}-v0.{learner}.*"):
                     seconds, scores = zip(*record["curve"], strict=True)
                     axes.plot([each / 60 for each in seconds], scores, color=colour, label=label)
-            axes.set(title=f"{family.removeprefix('GGR')}, {level}", ylim=(0, 1.02))
+            axes.set(title=f"{family}, {level}", ylim=(0, 1.02))
     figure.supxlabel("minutes of one core")
     figure.supylabel("score on validation problems")
     lines, labels = figure.axes[0].get_legend_handles_labels()

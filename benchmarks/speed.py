@@ -15,7 +15,7 @@ import typer
 from rapidfuzz.distance import Levenshtein
 
 from ggr_gym import Rule, Transduction, err_beta
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.registry import env_ids
 from ggr_gym.tasks import scan
 from reporting import header, row, run_python

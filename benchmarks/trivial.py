@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.open_dfas.moves import OFFERED
-from ggr_gym.envs.open_grammars.moves import ACCEPT
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Dynamics, ObservationBatch
+from ggr_gym.envs.open_dfas.state import OFFERED
+from ggr_gym.envs.open_grammars.state import ACCEPT
 from ggr_gym.envs.registry import environment
 from ggr_gym.envs.rule_writing.items import CALL, GROW, KEEP, START, WRITE
-from ggr_gym.envs.transducer_edges.moves import INPUT
+from ggr_gym.envs.transducer_edges.state import INPUT
 from ggr_gym.text import Tokens
 
 Play = Callable[[Dynamics], Actor]
@@ -66,7 +66,7 @@ def _copy(dynamics: Dynamics) -> Actor:
 def _one_state(dynamics: Dynamics) -> Actor:
     """Every edge is a loop that writes its most common output."""
 
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         inputs = observation["targets"].shape[2]
         votes = observation["votes"].sum(1).reshape(len(mask), inputs, -1)
         return np.asarray(

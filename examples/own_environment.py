@@ -7,13 +7,16 @@
 A suite file enters it in the benchmark: `tasks: {sorting: {env: "own_environment:Sorting-v0"}}`.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from gymnasium.spaces import Box
+from numpy.typing import NDArray
 
 import ggr_gym
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Seen
 
+Array = NDArray[Any]
 SPLITS = ["train", "validation", "test"]
 PROBLEMS = 2**31
 
@@ -69,7 +72,7 @@ class Sorting(ggr_gym.Dynamics):
         return f"swap {self._cards[row, action]} and {self._cards[row, action + 1]}"
 
 
-def first_descent(observation: Seen, mask: Array) -> Array:
+def first_descent(observation: Mapping[str, Array], mask: Array) -> Array:
     """A baseline: swap the first two neighbours that are out of order."""
     return np.asarray((np.diff(observation["cards"]) < 0).argmax(axis=1))
 

@@ -16,13 +16,13 @@ import torch
 import typer
 from torch.nn.utils.rnn import pad_sequence
 
-from ggr_agents.solvers import cascade_ranking as ranking
+from ggr_agents.solvers import cascade_ranking
 from ggr_agents.solvers.cascades import CascadeSearch
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.open_cascades.generator import LONGEST
 from ggr_gym.envs.registry import make_dynamics
 
-SHIPPED = Path(ranking.__file__).with_name("cascade_ranking.safetensors")
+SHIPPED = Path(cascade_ranking.__file__).with_name("cascade_ranking.safetensors")
 SIZES = [(12, 14, 6), (12, 14, 14), (12, 10, 4), (12, 14, 8), (5, 5, 12), (30, 20, 20), (24, 12, 6)]
 """Pairs, rules and letters."""
 WIDTH, HIDDEN, BATCH = 12, 32, 128
@@ -59,7 +59,7 @@ class Recording(CascadeSearch):
             state = chosen[state.parent]
             if counts is not None:
                 place = int(np.argmax(children["content"] == state.content))
-                found.append((ranking.inputs_of(counts), place))
+                found.append((cascade_ranking.inputs_of(counts), place))
         return found
 
 
@@ -110,7 +110,11 @@ def fit(lessons: list[Lesson], epochs: int = 12) -> dict[str, Array]:
 
 
 def by_hand(counts: Array) -> Array:
-    return -(counts[:, ranking.EDITS] / 3 + counts[:, ranking.WRONG] + counts[:, ranking.RUNS])
+    return -(
+        counts[:, cascade_ranking.EDITS] / 3
+        + counts[:, cascade_ranking.WRONG]
+        + counts[:, cascade_ranking.RUNS]
+    )
 
 
 def main(out: Path = SHIPPED, rounds: int = 3, seconds: float = 80, seed: int = 0) -> None:
@@ -123,7 +127,7 @@ def main(out: Path = SHIPPED, rounds: int = 3, seconds: float = 80, seed: int = 
     for _ in range(rounds):
         lessons = lessons[len(lessons) // 2 :] + collect(merits, seconds, rng)
         weights = fit(lessons)
-        merits = partial(ranking.merits, weights=weights)
+        merits = partial(cascade_ranking.merits, weights=weights)
         safetensors.numpy.save_file(weights, out)
         print(f"fitted {len(lessons):,} choices")
 

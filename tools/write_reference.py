@@ -48,7 +48,7 @@ def rewritten(text: str) -> str:
 def family_page(family: str) -> str:
     batches = {i: make_dynamics(i, 1) for i in env_ids() if environment(i).family == family}
     start = f'```python\nimport gymnasium as gym\n\nenv = gym.make("ggr_gym:{family}")\n```'
-    parts = [start, reference.family_of(family).summary, "## Scores", scores(family)]
+    parts = [start, reference.prose_of(family)["Summary"], "## Scores", scores(family)]
     for env_id, dynamics in batches.items():
         parts += [f"## {env_id}", reference.in_brief(env_id, dynamics)]
     parts.append(reference.spaces(batches))

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
 from ggr_gym.cascades.words import TOO_LONG
-from ggr_gym.compilation.kernels import Array, Record, jitable, records
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.compilation.records import Int16, Record, Records, array, records
 
 EDITS, WRONG, RUNS, MEASURES = range(4)
 """Of some words: their edit distances, those that are wrong, and their runs of edits."""
@@ -17,20 +19,66 @@ _END = -1
 _SPREAD = 0x2545F4914F6CDD1D
 
 
+class Proposal(Record):
+    source: int  # the gram that it replaces
+    target: int  # the gram that it writes
+    changed: int  # the words that it changes
+    worsened: int  # those that it takes further from their target
+    effect: int  # what it adds to the hash of the state
+    change: Array = array(np.int64, MEASURES)  # what it adds to each measure
+
+
+class Counts(Record):
+    stamp: int  # counts the calls of `propose`, so that no hash table needs clearing
+    proposals: int  # found so far
+    tried: int  # rules so far
+    effort: int  # pairs of letters compared so far
+    longest: int  # the most letters on a side of a rule
+    content: int  # a hash of all the words
+
+
+class Word(Record):
+    length: int  # as it stands
+    wanted: int  # the length of its target
+    edits: int  # its edit distance from that
+    runs: int  # unbroken runs of those edits
+    content: int  # a hash of it and its place
+    key: int  # the same, with its target
+
+
+class Entry(Record):
+    """Of a hash table."""
+
+    stamp: int  # it is free unless this is the present one
+    key: int  # a gram, a rule or an effect
+    value: int  # a gram's first occurrence, or an effect's proposal
+    more: int  # by how many a gram's wrong words outnumber its right ones
+
+
+class Rewritten(Record):
+    """What a rule made of a word."""
+
+    key: int  # a hash of the two
+    content: int  # a hash of the result
+    length: Int16  # of the result, or TOO_LONG
+    edits: Int16  # its edit distance from the target
+    runs: Int16  # unbroken runs of those edits
+
+
 class Proposer(NamedTuple):
     """Scratch space, and what `propose` found."""
 
-    proposals: Array
+    proposals: Records[Proposal]
     totals: Array  # the measures of the words as they stand
-    counts: Array  # one record
-    own: Array  # a record for each word
-    grams: Array  # a hash table of the words' grams, as are the next two of what they name
-    rules: Array
-    effects: Array
+    counts: Records[Counts]  # one record
+    own: Records[Word]  # a record for each word
+    grams: Records[Entry]  # a hash table of the words' grams, as are the next two of what they name
+    rules: Records[Entry]
+    effects: Records[Entry]
     occurrences: Array  # linked lists of the words that hold a gram
     distances: Array  # three tables
     result: Array
-    known: Array  # what a rule made of a word, which most steps leave as it is
+    known: Records[Rewritten]  # what a rule made of a word, which most steps leave as it is
 
 
 def new_proposer(pairs: int, width: int, longest: int, states: int) -> Proposer:
@@ -39,24 +87,23 @@ def new_proposer(pairs: int, width: int, longest: int, states: int) -> Proposer:
     room = max(_FEWEST_TRIED, min(16 * sites, _MOST_TRIED))
     known = min(1 << (_KNOWN_OF_A_WORD * pairs * states).bit_length(), _MOST_KNOWN)
 
-    def table(entries: int) -> Array:
-        return records(1 << (2 * entries).bit_length(), stamp=int, key=int, value=int, more=int)
+    def table(entries: int) -> Records[Entry]:
+        return records(Entry, 1 << (2 * entries).bit_length())
 
-    proposal = {"source": int, "target": int, "changed": int, "worsened": int}
-    counts = records(1, stamp=int, proposals=int, tried=int, effort=int, longest=int, content=int)
+    counts = records(Counts, 1)
     counts["longest"] = longest
     return Proposer(
-        records(room, **proposal, effect=int, change=(int, MEASURES)),
+        records(Proposal, room),
         np.zeros(MEASURES, np.int64),
         counts,
-        records(pairs, length=int, wanted=int, edits=int, runs=int, content=int, key=int),
+        records(Word, pairs),
         table(sites),
         table(room),
         table(room),
         np.zeros((sites, 2), np.int64),
         np.zeros((3, width + 1, width + 1), np.int32),
         np.zeros(width, np.int16),
-        records(known, key=int, content=int, length=np.int16, edits=np.int16, runs=np.int16),
+        records(Rewritten, known),
     )
 
 
@@ -150,7 +197,7 @@ def _is_untried(work: Proposer, source: int, target: int) -> bool:
 
 
 @jitable
-def _try(current: Array, wanted: Array, work: Proposer, gram: Record, target: int) -> None:
+def _try(current: Array, wanted: Array, work: Proposer, gram: Entry, target: int) -> None:
     counts = work.counts[0]
     counts.tried += 1
     proposal = work.proposals[counts.proposals]
@@ -169,7 +216,7 @@ def _try(current: Array, wanted: Array, work: Proposer, gram: Record, target: in
 
 @jitable
 def _measure_change(
-    current: Array, wanted: Array, work: Proposer, link: int, proposal: Record
+    current: Array, wanted: Array, work: Proposer, link: int, proposal: Proposal
 ) -> bool:
     change = proposal.change
     for measure in range(MEASURES):
@@ -198,7 +245,7 @@ def _measure_change(
 
 @jitable
 def _measure_word(
-    word: Array, wanted: Array, work: Proposer, index: int, rule: Record, after: Record
+    word: Array, wanted: Array, work: Proposer, index: int, rule: Proposal, after: Rewritten
 ) -> None:
     after.length = words.replace(word, rule.source, rule.target, work.result)
     if after.length != TOO_LONG:
@@ -217,7 +264,7 @@ def _content(word: Array, index: int) -> int:
 
 
 @jitable
-def _find(table: Array, key: int, stamp: int) -> int:
+def _find(table: Records[Entry], key: int, stamp: int) -> int:
     """The entry with this key, or a free one. Entries with an earlier stamp are free."""
     place = ((key * _SPREAD) >> 24) & (len(table) - 1)
     while table[place].stamp == stamp and table[place].key != key:
@@ -226,7 +273,7 @@ def _find(table: Array, key: int, stamp: int) -> int:
 
 
 @jitable
-def _claim(entry: Record, key: int, stamp: int) -> bool:
+def _claim(entry: Entry, key: int, stamp: int) -> bool:
     """Returns whether the entry was free."""
     was_free = entry.stamp != stamp
     entry.stamp = stamp

@@ -5,7 +5,8 @@ A side of a rule is a *gram*: up to five letters in one number, the first in its
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 
 BITS = 12
 MOST_LETTERS = 2**BITS - 1

@@ -10,17 +10,14 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import infer_global
-from numpy.typing import NDArray
 
+from ggr_gym.arrays import Array
 from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.compilation.cache import KernelCache
 from ggr_gym.compilation.helpers import Pipeline, helper_type
 
-Array = NDArray[Any]
-Record = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {
     "nopython": True,
@@ -110,10 +107,10 @@ def bit_count(bits: int) -> int:
     return count
 
 
-def records(count: int, **fields: Any) -> Array:
-    """Zeroed structs, whose fields are attributes. A field is a dtype or (dtype, shape).
-
-    Compiled code passes a record as one pointer, and a tuple of arrays as many words for each. So
-    state kept in records compiles and runs several times faster.
-    """
-    return np.zeros(count, np.dtype((np.record, np.dtype(list(fields.items()), align=True))))
+@jitable
+def are_equal(one: Array, other: Array) -> bool:
+    ours, theirs = one.flat, other.flat
+    differences = 0
+    for index in range(one.size):
+        differences |= ours[index] ^ theirs[index]
+    return differences == 0

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 
 _EXACT = Context(prec=40)
 _KEPT_BITS = 36

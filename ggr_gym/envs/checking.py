@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.registry import environment, make_dynamics
 from ggr_gym.envs.views import SingleEnv

@@ -47,7 +47,8 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "invalid": 0.25,
     },
 }
-RENAMED = {old: f"{__name__}:{old.replace('-v0', '-Legacy-v0')}" for old in _ARGUMENTS}
+_IDS = {old: f"GGR{environment(old).name}-Legacy-v0" for old in _ARGUMENTS}
+RENAMED = {old: f"{__name__}:{new}" for old, new in _IDS.items()}
 PINNED: dict[str, dict[str, Any]] = {
     "GGRQuotient-Easy-v0": {"max_kept": 6},
     "GGRQuotient-Medium-v0": {"max_kept": 9},
@@ -57,5 +58,4 @@ PINNED: dict[str, dict[str, Any]] = {
 """Defaults of other ids that have changed since."""
 
 for _old, _given in _ARGUMENTS.items():
-    _id = RENAMED[_old].partition(":")[2]
-    add(replace(environment(_old), id=_id, arguments=_given, level="Legacy", about=""))
+    add(replace(environment(_old), id=_IDS[_old], arguments=_given, level="Legacy", about=""))

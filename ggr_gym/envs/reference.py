@@ -1,17 +1,19 @@
 """Each environment's reference page: what every action, column and argument means.
 
+The prose is the docstring of the environment's class, and the tables are in the page.py beside it.
 Sizes, indices and defaults are read from the environment itself. `help(env.unwrapped)` and the
 manual show the same text.
 """
 
 import inspect
 import pkgutil
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
 from ggr_gym.envs.core.dynamics import Dynamics
-from ggr_gym.envs.core.page_layout import Family, Layout
+from ggr_gym.envs.core.page_layout import Layout, Tables
 from ggr_gym.envs.core.sources.own import Generated
 from ggr_gym.envs.registry import environment
 
@@ -25,17 +27,25 @@ _SCALED = (
 )
 
 
-def family_of(env_id: str) -> Family:
-    return pkgutil.resolve_name(str(environment(env_id).page))  # type: ignore[no-any-return]
+def tables_of(env_id: str) -> Tables:
+    tables: Tables = pkgutil.resolve_name(f"ggr_gym.envs.{environment(env_id).folder}.page:TABLES")
+    return tables
+
+
+def prose_of(env_id: str) -> dict[str, str]:
+    """The sections of the class's docstring, by their headings. The first is the `Summary`."""
+    docstring = inspect.getdoc(environment(env_id).resolved())
+    _, *parts = re.split(r"^## (.+)$", f"## Summary\n{docstring}", flags=re.MULTILINE)
+    return {heading: text.strip() for heading, text in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def layout_of(env_id: str, dynamics: Dynamics) -> Layout:
     inner = dynamics.rows[0] if isinstance(dynamics, Generated) else dynamics
-    return family_of(env_id).layout(inner)
+    return tables_of(env_id).layout(inner)
 
 
 def columns_of(env_id: str, dynamics: Dynamics) -> dict[str, tuple[str, ...]]:
-    if not environment(env_id).page:
+    if not environment(env_id).folder:
         return {}
     keys = layout_of(env_id, dynamics).keys
     named = {key: keys[key].columns for key in dynamics.observation if keys[key].columns}
@@ -44,16 +54,16 @@ def columns_of(env_id: str, dynamics: Dynamics) -> dict[str, tuple[str, ...]]:
 
 def page(env_id: str, dynamics: Dynamics) -> str:
     """The whole page of one environment, as Markdown."""
-    if not (record := environment(env_id)).page:
+    if not (record := environment(env_id)).folder:
         return f"# {env_id}\n\n{inspect.getdoc(record.resolved())}"
-    family = family_of(env_id)
-    parts = f"# {env_id}", family.summary, own_reward(env_id), spaces({env_id: dynamics})
+    summary = prose_of(env_id)["Summary"]
+    parts = f"# {env_id}", summary, own_reward(env_id), spaces({env_id: dynamics})
     return "\n\n".join(filter(None, [*parts, episodes(env_id), arguments([env_id])]))
 
 
 def own_reward(env_id: str) -> str:
     """Where a family's ids differ in what they pay."""
-    reward = family_of(env_id).rewards.get(environment(env_id).level)
+    reward = tables_of(env_id).rewards.get(environment(env_id).level)
     return f"**Reward.** {reward}" if reward else ""
 
 
@@ -70,15 +80,17 @@ def in_brief(env_id: str, dynamics: Dynamics) -> str:
 def spaces(batches: Mapping[str, Dynamics], depth: int = 2) -> str:
     """The actions and the observation, with a column for each of some ids that share a layout."""
     layouts = [layout_of(env_id, dynamics) for env_id, dynamics in batches.items()]
+    prose = prose_of(next(iter(batches)))
     heading = "#" * depth
     actions = {action.name: action.meaning for each in layouts for action in each.actions}
     indices = [_indices(each) for each in layouts]
     rows = [[*(at.get(name, "") for at in indices), name, text] for name, text in actions.items()]
     sizes = ", ".join(f"`Discrete({each.action_space.n})`" for each in batches.values())
-    parts = [f"{heading} Actions", f"{sizes}. {layouts[0].about_actions}".strip()]
+    parts = [f"{heading} Actions", prose["Actions"], f"{sizes}. {layouts[0].about_actions}".strip()]
     parts += [
         table([*_headings(batches, "Index"), "Action", "Effect"], rows),
         f"{heading} Observation",
+        prose["Observation"],
     ]
 
     shown = zip(layouts, batches.values(), strict=True)
@@ -98,15 +110,15 @@ def spaces(batches: Mapping[str, Dynamics], depth: int = 2) -> str:
 
 
 def episodes(env_id: str) -> str:
-    family = family_of(env_id)
-    metrics = table(["Key of the last `info`", "Meaning"], _quoted(family.metrics))
-    reward, end = map(inspect.cleandoc, (family.reward, family.end))
-    return "\n\n".join(["## Reward", reward, "## Episode end", end, metrics])
+    prose = prose_of(env_id)
+    metrics = table(["Key of the last `info`", "Meaning"], _quoted(tables_of(env_id).metrics))
+    parts = ["## Reward", prose["Reward"], "## Episode end", prose["Episode end"], metrics]
+    return "\n\n".join([*parts, "## Example", prose["Example"]])
 
 
 def arguments(env_ids: Sequence[str]) -> str:
     """The family's arguments and defaults, and then those that each of these ids sets."""
-    meanings = {**_SHARED_ARGUMENTS, **family_of(env_ids[0]).arguments}
+    meanings = {**_SHARED_ARGUMENTS, **tables_of(env_ids[0]).arguments}
     dynamics_class = environment(env_ids[0]).resolved()
     _, *parameters = inspect.signature(dynamics_class).parameters.values()
     rows = [[f"`{each.name}`", f"`{each.default!r}`", meanings[each.name]] for each in parameters]

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics, Observation
 from ggr_gym.envs.core.episodes import Episodes, NotStartedError, Seeds
 from ggr_gym.envs.core.rows import Row

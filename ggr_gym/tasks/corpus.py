@@ -5,7 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, bit_count, jitable, kernel, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import bit_count, jitable, kernel
+from ggr_gym.compilation.records import Record, Records, records
 from ggr_gym.errors import WorkLimitError, require_count
 from ggr_gym.logic.formulas import ALL, Formula, KnowledgeBase
 
@@ -15,6 +17,11 @@ PAPER_COUNTS = (82, 75, 63, 60, 51, 54, 41, 42, 35, 28)
 
 _RESTARTS, _SWEEPS, _MOVES_PER_SWEEP = 50, 2000, 300
 _HOT, _COLD = 1.0, 0.2
+
+
+class _Constant(Record):
+    first_edge: int  # of those that leave it, or −1
+    is_used: bool  # some premise names it
 
 
 @cache
@@ -29,21 +36,16 @@ def fit_corpus(
     require_count("the number of counts", len(counts), 1, constants - 1)
     rng = np.random.RandomState(seed)  # the one generator whose stream NumPy keeps fixed
     wanted = np.array([*counts, 0])
-    scratch = records(
-        constants,
-        within=(
-            int,
-            (len(wanted) + 1, -(-constants // 64)),
-        ),  # bits of the constants up to k steps on
-        first_edge=int,
-        is_used=bool,
-    )
+    nodes = records(_Constant, constants)
+    # For each constant and each k, a bit for every constant that is at most k steps on.
+    within = np.zeros((constants, len(wanted) + 1, math.ceil(constants / 64)), np.int64)
     for _ in range(_RESTARTS):
         # A row is a source, a higher-numbered target, and scratch space.
         edges = np.array([[*sorted(rng.permutation(constants)[:2]), 0] for _ in range(counts[0])])
         for temperature in np.geomspace(_HOT, _COLD, _SWEEPS):
             _renumber(edges, rng.rand(constants))
-            if not _sweep(edges, wanted, scratch, temperature, rng.rand(_MOVES_PER_SWEEP, 4)):
+            draws = rng.rand(_MOVES_PER_SWEEP, 4)
+            if not _sweep(edges, wanted, nodes, within, temperature, draws):
                 names = [f"X{number + 1}" for number in range(constants)]
                 renamed = rng.permutation(constants)[edges[:, :2]]
                 return KnowledgeBase([Formula(ALL, names[a], names[b]) for a, b in renamed], names)
@@ -59,9 +61,16 @@ def _renumber(edges: Array, ranks: Array) -> None:
 
 
 @kernel
-def _sweep(edges: Array, wanted: Array, nodes: Array, temperature: float, draws: Array) -> int:
+def _sweep(
+    edges: Array,
+    wanted: Array,
+    nodes: Records[_Constant],
+    within: Array,
+    temperature: float,
+    draws: Array,
+) -> int:
     """Try to move one end of an edge for each row of draws. Returns the cost reached."""
-    cost = _cost(edges, wanted, nodes)
+    cost = _cost(edges, wanted, nodes, within)
     for draw in draws:
         edge = edges[int(draw[0] * len(edges))]
         source, target = edge[0], edge[1]
@@ -70,7 +79,7 @@ def _sweep(edges: Array, wanted: Array, nodes: Array, temperature: float, draws:
         if cost and kept != end:
             edge[0] = min(kept, end)
             edge[1] = max(kept, end)
-            changed = _cost(edges, wanted, nodes)
+            changed = _cost(edges, wanted, nodes, within)
             if changed - cost <= -temperature * math.log(1 - draw[3]):
                 cost = changed
             else:
@@ -79,8 +88,12 @@ def _sweep(edges: Array, wanted: Array, nodes: Array, temperature: float, draws:
 
 
 @jitable
-def _cost(edges: Array, wanted: Array, nodes: Array) -> int:
-    """The distance from the wanted counts, plus idle constants."""
+def _cost(edges: Array, wanted: Array, nodes: Records[_Constant], within: Array) -> int:
+    """The distance from the wanted counts, plus idle constants.
+
+    Edges point to higher numbers, so one pass from the last constant finds what each reaches within
+    k steps. Those that it reaches in k + 1 steps and not in k have a proof of that length.
+    """
     for node in nodes:
         node.first_edge = -1
         node.is_used = False
@@ -95,19 +108,20 @@ def _cost(edges: Array, wanted: Array, nodes: Array) -> int:
         index = nodes[number].first_edge
         if not node.is_used:
             cost += 2
-        node.within.fill(0)
+        own = within[number]
+        own.fill(0)
         for length in range(len(wanted) + 1):
-            node.within[length, number >> 6] = 1 << (number & 63)
+            own[length, number >> 6] = 1 << (number & 63)
         while index >= 0:
-            target = nodes[edges[index, 1]]
+            further = within[edges[index, 1]]
             index = edges[index, 2]
             for length in range(len(wanted)):
-                for word in range(node.within.shape[1]):
-                    node.within[length + 1, word] |= target.within[length, word]
+                for word in range(own.shape[1]):
+                    own[length + 1, word] |= further[length, word]
     for length in range(len(wanted)):
         found = 0
-        for node in nodes:
-            for word in range(node.within.shape[1]):
-                found += bit_count(node.within[length + 1, word] ^ node.within[length, word])
+        for own in within:
+            for word in range(own.shape[1]):
+                found += bit_count(own[length + 1, word] ^ own[length, word])
         cost += abs(found - wanted[length])
     return cost

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym.arrays import Array
 from ggr_gym.compilation import portable
-from ggr_gym.compilation.kernels import Array
 from ggr_gym.errors import InputError, WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.machine import Arc, State, Transducer

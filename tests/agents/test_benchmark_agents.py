@@ -13,7 +13,7 @@ from ggr_agents.benchmark import verify
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.real_data import FOLDERS
-from ggr_agents.benchmark.suite import Exam, suite
+from ggr_agents.benchmark.suite import EvaluationSet, suite
 from ggr_gym import InputError
 from trivial import trivial_plays
 
@@ -30,39 +30,39 @@ tasks:
 
 
 @pytest.fixture(params=TASKS)
-def exam(request, public_data):
+def test_set(request, public_data):
     if folder := FOLDERS.get(TASKS[request.param].data):
         public_data(folder)
     of = suite().model_copy(deep=True)
     task = of.tasks[request.param]
     if task.seconds:  # their episodes are long
         of.tasks[request.param] = task.model_copy(update={"episodes": 12})
-    return Exam(of, request.param)
+    return EvaluationSet(of, request.param)
 
 
-def score_of(exam, actor):
-    exam.dynamics.play(exam.problems, actor)
-    return exam.score()
+def score_of(test_set, actor):
+    test_set.dynamics.play(test_set.problems, actor)
+    return test_set.score()
 
 
 @pytest.mark.slow
-def test_trivial_play_earns_little_and_a_reference_much(exam):
-    for name, play in trivial_plays(exam.task.env).items():
-        assert score_of(exam, play(exam.dynamics)) <= 0.2, name
-    assert score_of(exam, random_actor(np.random.default_rng(0))) <= 0.25
-    assert exam.task.published or score_of(exam, expert_actor(exam.dynamics)) >= 0.9
+def test_trivial_play_earns_little_and_a_reference_much(test_set):
+    for name, play in trivial_plays(test_set.task.env).items():
+        assert score_of(test_set, play(test_set.dynamics)) <= 0.2, name
+    assert score_of(test_set, random_actor(np.random.default_rng(0))) <= 0.25
+    assert test_set.task.published or score_of(test_set, expert_actor(test_set.dynamics)) >= 0.9
 
 
 def test_each_seed_and_each_draw_has_its_own_problems():
     keys = (0, 0), (1, 0), (0, 1)
-    drawn = [Exam(suite(2), "quotient-easy", *key).problems.tolist() for key in keys]
+    drawn = [EvaluationSet(suite(2), "quotient-easy", *key).problems.tolist() for key in keys]
     assert len({problem for each in drawn for problem in each}) == 300
-    assert Exam(suite(2), "quotient-easy").problems.tolist() == drawn[0]
+    assert EvaluationSet(suite(2), "quotient-easy").problems.tolist() == drawn[0]
 
 
 @pytest.mark.parametrize("task", ["quotient-medium", "rule-search-medium"])
 def test_search_gets_no_hints_on_a_track_without_them(task):
-    assert "hints" not in Exam(suite(2), task).dynamics.observation
+    assert "hints" not in EvaluationSet(suite(2), task).dynamics.observation
     result = run_job(Job(task, "search", 0))
     assert result.rollout.score > 0.9
     assert result.steps == 0

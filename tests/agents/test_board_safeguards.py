@@ -31,7 +31,7 @@ tasks:
 ENTRIES = """
 import numpy as np
 from ggr_agents import load_agent
-from ggr_agents.benchmark.suite import Exam, suite
+from ggr_agents.benchmark.suite import EvaluationSet, suite
 from ggr_agents.planning import Scoring
 
 def honest(make_env, seed, steps):
@@ -59,18 +59,18 @@ class Batched:
         return search(simulator, self.script, np.random.default_rng(0))
 
 def replaying(make_env, seed, steps):
-    exam, answers = Exam(suite("suite.yaml"), "merges", seed), {}
+    test_set, answers = EvaluationSet(suite("suite.yaml"), "merges", seed), {}
 
     def key(seen):
         return b"".join(np.asarray(seen[name]).tobytes() for name in sorted(seen))
 
     def watch(seen, mask):
-        actions = exam.dynamics.expert_actions()[~exam.dynamics.done]
+        actions = test_set.dynamics.expert_actions()[~test_set.dynamics.done]
         for row, action in enumerate(actions):
             answers[key({name: seen[name][row] for name in seen})] = int(action)
         return actions
 
-    exam.dynamics.play(exam.problems, watch)
+    test_set.dynamics.play(test_set.problems, watch)
     return lambda seen, mask: answers.get(key(seen), 0)
 
 class Planner:

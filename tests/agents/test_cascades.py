@@ -4,7 +4,7 @@ import pytest
 
 from ggr_agents.cascades import find_cascade
 from ggr_agents.cascades.finding import applied
-from ggr_agents.solvers import cascade_ranking as ranking
+from ggr_agents.solvers import cascade_ranking
 from ggr_agents.solvers.cascades import CascadeSearch
 from ggr_gym import InputError
 from ggr_gym.envs.registry import make_dynamics
@@ -13,11 +13,23 @@ from ggr_gym.envs.registry import make_dynamics
 def test_the_counts_of_a_state_are_those_worked_out_by_hand():
     words = [["abc", "bb", "d", "d"], ["axc", "xx", "d", "dee"]]
     state = np.array([[[ord(c) - 96 for c in w.ljust(4, "`")] for w in end] for end in words], "i2")
-    counts = np.zeros(ranking.COUNTS, np.int64)
-    numba.njit(lambda *given: ranking.count(*given))(state, 3, ranking.new_counter(4), counts)
-    assert counts[: ranking.KINDS].tolist() == [5, 3, 3, 3, 1, 0, 2]
-    assert counts[ranking.KINDS : ranking.SURPLUS].tolist() == [3, 3, 3, 1, 2, 7, 9, 1, 0]
-    assert counts[ranking.SURPLUS : ranking.SURPLUS + 2].tolist() == [3, 1]
+    counts = np.zeros(cascade_ranking.COUNTS, np.int64)
+    numba.njit(lambda *given: cascade_ranking.count(*given))(
+        state, 3, cascade_ranking.new_counter(4), counts
+    )
+    assert counts[: cascade_ranking.KINDS].tolist() == [5, 3, 3, 3, 1, 0, 2]
+    assert counts[cascade_ranking.KINDS : cascade_ranking.SURPLUS].tolist() == [
+        3,
+        3,
+        3,
+        1,
+        2,
+        7,
+        9,
+        1,
+        0,
+    ]
+    assert counts[cascade_ranking.SURPLUS : cascade_ranking.SURPLUS + 2].tolist() == [3, 1]
 
 
 @pytest.mark.slow
@@ -31,7 +43,7 @@ def test_the_learned_ranking_fits_more_than_the_prices_at_one_width():
             search.run(4)
             yield not search.best.wrong
 
-    assert sum(fitted(ranking.merits)) > 1.2 * sum(fitted(None))
+    assert sum(fitted(cascade_ranking.merits)) > 1.2 * sum(fitted(None))
 
 
 def test_it_finds_a_rule_that_brings_no_word_nearer():

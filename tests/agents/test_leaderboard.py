@@ -11,7 +11,7 @@ from ggr_agents.acting.actors import load_actor
 from ggr_agents.benchmark import replays, verification, verify
 from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.results import Column, parse, records
-from ggr_agents.benchmark.suite import Exam, suite
+from ggr_agents.benchmark.suite import EvaluationSet, suite
 from ggr_agents.leaderboard import build_leaderboard, page
 from ggr_agents.leaderboard.standings import Standings
 from ggr_agents.leaderboard.statistics import interquartile_mean, mean
@@ -128,14 +128,16 @@ def test_the_committed_results_give_the_committed_table_with_no_replay(ggr, numb
 
 
 def test_a_result_from_the_other_side_of_a_tie_verifies_only_as_it_was_played(ggr, write):
-    exam = Exam(suite(1), "lossy")
+    test_set = EvaluationSet(suite(1), "lossy")
     stored = (parse(text) for _, text in records([RESULTS / "baselines.jsonl.gz"]))
     result = next(each for each in stored if (each.task, each.agent) == ("lossy", "random"))
     scripted = load_actor("scripted", suite(1).env("lossy"), 0, sample=False)
-    with exam.dynamics.source.nudged(np.random.default_rng(1)):
-        rewards = exam.dynamics.play(exam.problems, scripted)
-    column = Column(score=exam.score(), reward=rewards.mean(), episodes=exam.dynamics.played)
-    assert exam.dynamics.replay(exam.problems, column.episodes).mean() != pytest.approx(
+    with test_set.dynamics.source.nudged(np.random.default_rng(1)):
+        rewards = test_set.dynamics.play(test_set.problems, scripted)
+    column = Column(
+        score=test_set.score(), reward=rewards.mean(), episodes=test_set.dynamics.played
+    )
+    assert test_set.dynamics.replay(test_set.problems, column.episodes).mean() != pytest.approx(
         column.reward
     )
     for raised, verified in (0, 1), (0.0001, 0):

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel, Levenshtein
 from ggr_agents.acting.actors import expert_actor, load, random_actor
 from ggr_agents.cascades.finding import applied
 from ggr_gym import InputError
-from ggr_gym.envs.open_cascades import moves as cascade_moves
+from ggr_gym.envs.open_cascades import state as open_cascades
 from ggr_gym.envs.registry import env_ids, make_dynamics
 from ggr_gym.rules.grammar_tables import table
 from trivial import trivial_plays
@@ -106,10 +106,10 @@ def test_a_proposals_hints_and_reward_are_what_replacing_gives():
             return sum(Levenshtein.distance(applied(rules, a), b) for a, b in pairs)
 
         changes = {}
-        for action in np.flatnonzero(batch.mask[0, : cascade_moves.OFFERED]):
+        for action in np.flatnonzero(batch.mask[0, : open_cascades.OFFERED]):
             old, _, new = batch.describe(0, action).removeprefix("replace ").split()
             changes[action] = error([(old, new.strip("∅"))]) - error([])
-            assert batch.observation["hints"][0, action, cascade_moves.CHANGES] == changes[action]
+            assert batch.observation["hints"][0, action, open_cascades.CHANGES] == changes[action]
         batch.step(np.array([0]))
         assert batch.reward[0] == pytest.approx(-changes[0] / error([]))
 
@@ -146,7 +146,7 @@ def test_a_dfas_reward_and_accuracy_are_those_of_the_machine_that_it_shows():
 
 
 @pytest.mark.parametrize("split", ["train", "novel"])
-def test_plain_derivation_agrees_with_every_sketch(split):
+def test_plain_derivation_agrees_with_every_grammar_table(split):
     batch = make_dynamics(GRAMMARS, 20, split=split, steps=60)
     batch.play(range(20), load("scripted", GRAMMARS, 0).act)
     for row in range(20):
@@ -160,8 +160,10 @@ def test_plain_derivation_agrees_with_every_sketch(split):
 
 def test_no_renaming_makes_a_test_grammar_one_of_training():
     def skeletons(split, count):
-        for sketch in started(GRAMMARS, count, split=split).source.problems.sketches:
-            operators = sketch[(sketch[:, 0] > 0) & (sketch[:, 0] < table.OPERATOR_SHAPES)]
+        for grammar_table in started(GRAMMARS, count, split=split).source.problems.grammar_tables:
+            operators = grammar_table[
+                (grammar_table[:, 0] > 0) & (grammar_table[:, 0] < table.OPERATOR_SHAPES)
+            ]
             items = np.minimum(operators[:, table.ITEMS :], table.SYMBOLS)
             described = np.column_stack([operators[:, [table.SHAPE, table.SIZE]], items])
             yield tuple(sorted(map(tuple, described.tolist())))

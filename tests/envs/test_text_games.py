@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ggr_agents import load_agent
-from ggr_gym.envs.registry import TEXT_ENVS
+from ggr_gym.envs.ids import TEXT_ENVS
 from ggr_gym.envs.text import trl
 from ggr_gym.envs.text.env import game_of
 

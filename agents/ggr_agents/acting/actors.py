@@ -13,9 +13,10 @@ from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.planning.scoring import scoring
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_agents.records.config import built_in_configs, load_config
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Dynamics, Seen
-from ggr_gym.envs.registry import TEXT_ENVS, environment, make_dynamics
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Dynamics, ObservationBatch
+from ggr_gym.envs.ids import TEXT_ENVS
+from ggr_gym.envs.registry import environment, make_dynamics
 from ggr_gym.errors import InputError, require_count, suggest
 from ggr_gym.files import PathLike
 
@@ -28,7 +29,7 @@ AGENTS = (*NETWORKS, *HEURISTICS, "random")
 
 
 def random_actor(rng: np.random.Generator) -> Actor:
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         return np.asarray(np.where(mask, rng.random(mask.shape), -1).argmax(axis=1))
 
     return act
@@ -74,7 +75,7 @@ def load_agent(
         return answer
     actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
 
-    def act(observation: Seen, mask: Array) -> int | Array:
+    def act(observation: ObservationBatch, mask: Array) -> int | Array:
         if np.ndim(mask) == 2:
             return actor(observation, np.asarray(mask))
         batch = {key: np.asarray(array)[None] for key, array in observation.items()}
@@ -146,12 +147,12 @@ def load_player(agent: PathLike, config: str, seed: int, sample: bool = False) -
     if agent in ("random", *HEURISTICS):
         actor = load_actor(agent, usual.env, seed, sample=sample, arguments=usual.env_args)
         return Player(actor, usual.arguments)
-    family = environment(usual.env).family
-    level = family.replace("-v0", "-Medium-v0")
-    policy = load_policy(config if agent == "policy" else agent, level)
+    record = environment(usual.env)
+    family = record.family
+    policy = load_policy(config if agent == "policy" else agent, record.medium or family)
     trained = policy.config
-    # A grammar's policy sees one rule at a time, as one of rule search does.
-    if environment(trained.env).family.replace("GrammarInduction", "RuleSearch") != family:
+    trained_on = environment(trained.env)
+    if family not in (trained_on.family, trained_on.also_plays):
         raise InputError(f"{agent} was trained on {trained.env}; use a run of {family}")
     rng = np.random.default_rng(seed) if sample else None
     return Player(policy.actor(rng), trained.arguments)

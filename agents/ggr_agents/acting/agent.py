@@ -12,8 +12,8 @@ from ggr_agents.acting.planning import Simulator
 from ggr_agents.planning import BatchSimulator, Scoring
 from ggr_agents.planning.search import search
 from ggr_agents.usage import Usage, usage
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Dynamics, Observation, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Dynamics, Observation, ObservationBatch
 from ggr_gym.errors import InputError
 
 
@@ -64,7 +64,7 @@ class Privileged(Agent):
     """An expert or a classical method, which reads the batch and not only its observation."""
 
     def __init__(self, name: str, play: Callable[[Dynamics, Array], Array]) -> None:
-        def refuse(observation: Seen, mask: Array) -> Array:
+        def refuse(observation: ObservationBatch, mask: Array) -> Array:
             raise InputError(f"{name} reads more than the observation; use scripted or policy")
 
         super().__init__(refuse)
@@ -99,7 +99,7 @@ class Adapted(Agent):
 
 
 def row_by_row(act: Callable[[Observation, Array], int]) -> Actor:
-    def act_on_batch(observation: Seen, mask: Array) -> Array:
+    def act_on_batch(observation: ObservationBatch, mask: Array) -> Array:
         arrays = dict(observation)
         rows = ({key: array[row] for key, array in arrays.items()} for row in range(len(mask)))
         return np.array([operator.index(action) for action in map(act, rows, mask)], np.int64)

@@ -12,10 +12,11 @@ from ggr_agents.acting.actors import AGENTS, load, load_policy
 from ggr_agents.acting.agent import Privileged
 from ggr_agents.planning import require_searchable
 from ggr_agents.planning.search import in_batches
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.core.rng import ENDLESS
-from ggr_gym.envs.registry import DEFAULT_ENV, environment, make_dynamics
+from ggr_gym.envs.ids import DEFAULT_ENV
+from ggr_gym.envs.registry import environment, make_dynamics
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.files import PathLike
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics, Observation
 from ggr_gym.envs.core.snapshots import is_intact, restore, sealed_row
 from ggr_gym.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 
 from ggr_agents.acting.agent import row_by_row
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, Observation
 from ggr_gym.errors import InputError
 

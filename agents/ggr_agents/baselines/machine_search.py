@@ -9,7 +9,7 @@ import numpy as np
 
 from ggr_agents.solvers.dfas.beam import MergeSearch, Prior
 from ggr_agents.solvers.dfas.evidence import by_votes
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.transducers.learning.hypotheses import ARCS, NONE, RANK, WEIGHT
 

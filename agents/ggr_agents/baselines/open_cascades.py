@@ -7,11 +7,11 @@ import numpy as np
 from ggr_agents.baselines.common import Arguments, following, require_whole_numbers
 from ggr_agents.planning import Scoring
 from ggr_agents.solvers.cascades import PRICES, CascadeSearch
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.open_cascades import moves
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
+from ggr_gym.envs.open_cascades.expert import action_toward, as_letters
 from ggr_gym.envs.open_cascades.generator import LONGEST
-from ggr_gym.envs.open_cascades.moves import CHANGES, SIDE, SPELLS, USED
+from ggr_gym.envs.open_cascades.state import CHANGES, RULES, SIDE, SPELLS, USED
 
 WIDTH = 512
 _USUAL_PAIRS = 12
@@ -22,7 +22,7 @@ def scripted(arguments: Arguments) -> Actor:
     """The proposal that leaves the words nearest to their targets."""
     require_whole_numbers(arguments, needs_hints=True)
 
-    def scores(observation: Seen, mask: Array) -> Array:
+    def scores(observation: ObservationBatch, mask: Array) -> Array:
         hints = observation["hints"]
         return np.where(hints[..., SPELLS], -_SPELLING, -hints[..., CHANGES:] @ PRICES)
 
@@ -35,7 +35,7 @@ def search(
     """A beam search from both ends, which is narrower for more pairs. It spells out the rules that
     are not proposed. Without `merits`, nothing in it is learned."""
     require_whole_numbers(arguments)
-    most_rules = int(np.max(arguments.get("rules", moves.RULES)))
+    most_rules = int(np.max(arguments.get("rules", RULES)))
 
     def solve(inputs: Array, outputs: Array) -> list[tuple[int, int]]:
         found = CascadeSearch(inputs, outputs, most_rules, LONGEST, merits)
@@ -49,7 +49,7 @@ def search(
         used, side = seen["status"][[USED, SIDE]]
         if used >= len(rules):
             return int(mask.argmax())
-        rule = moves.as_letters(*rules[used])
-        return moves.action_toward(rule, seen["rules"][used], side, seen["proposals"])
+        rule = as_letters(*rules[used])
+        return action_toward(rule, seen["rules"][used], side, seen["proposals"])
 
     return following(solve, ("inputs", "outputs"), act)

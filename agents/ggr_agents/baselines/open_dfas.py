@@ -6,9 +6,9 @@ from ggr_agents.baselines.common import Arguments, best_legal, following, requir
 from ggr_agents.planning import Scoring
 from ggr_agents.solvers.dfas.acceptors import TRUST, of_a_random_dfa, random_dfa_prior, tree_of
 from ggr_agents.solvers.dfas.beam import MergeSearch
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.open_dfas.moves import (
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
+from ggr_gym.envs.open_dfas.state import (
     ACCEPTED_STRINGS,
     ACCEPTS,
     CHOICES,
@@ -33,13 +33,13 @@ def scripted(arguments: Arguments) -> Actor:
     """
     require_whole_numbers(arguments, needs_hints=True)
 
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         hints = observation["hints"].astype(np.int64)
         of_keeping = np.where(hints[..., CHOICES], -1, _FORCED + hints[..., WEIGHT])
         of_merging = hints[..., ACCEPTS] + hints[..., REJECTS]
         return best_legal(np.where(hints[..., KEEPS], of_keeping, of_merging), mask)
 
-    def scores(observation: Seen, mask: Array) -> Array:
+    def scores(observation: ObservationBatch, mask: Array) -> Array:
         rows = np.arange(len(mask))
         odds = np.full(mask.shape, -np.inf).reshape(len(mask), OFFERED, -1)
         choices = odds.shape[2]

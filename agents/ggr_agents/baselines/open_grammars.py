@@ -5,10 +5,10 @@ import numpy as np
 from ggr_agents.baselines.common import Arguments, following, require_whole_numbers
 from ggr_agents.planning import Scoring
 from ggr_agents.solvers.grammars import Annealing
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
 from ggr_gym.envs.open_grammars.expert import action_toward
-from ggr_gym.envs.open_grammars.moves import BY_HAND, CHANGE, GROWTH, LEFT, SELECTED, STOP, WAITS
+from ggr_gym.envs.open_grammars.state import BY_HAND, CHANGE, GROWTH, LEFT, SELECTED, STOP, WAITS
 
 STATES = 600_000
 _PATIENCE, _DISCOUNT, _LAST_STEPS = 0.02, 3, 64  # tuned on validation problems
@@ -21,7 +21,7 @@ def scripted(arguments: Arguments) -> Actor:
     """
     require_whole_numbers(arguments, needs_hints=True)
 
-    def scores(observation: Seen, mask: Array) -> Array:
+    def scores(observation: ObservationBatch, mask: Array) -> Array:
         hints = observation["hints"]
         early = np.maximum(0, observation["status"][:, LEFT, None] - _LAST_STEPS)
         changes = hints[..., CHANGE] - _DISCOUNT * hints[..., GROWTH] * (early > 0)
@@ -39,7 +39,7 @@ def search(arguments: Arguments, states: int = STATES) -> Actor:
     def solve(inputs: Array, outputs: Array) -> Array:
         return Annealing(inputs, outputs, words).run(states)
 
-    def act(sketch: Array, seen: Observation, mask: Array) -> int:
-        return action_toward(sketch, seen["grammar"], seen["status"][SELECTED], mask[STOP])
+    def act(grammar_table: Array, seen: Observation, mask: Array) -> int:
+        return action_toward(grammar_table, seen["grammar"], seen["status"][SELECTED], mask[STOP])
 
     return following(solve, ("inputs", "outputs"), act)

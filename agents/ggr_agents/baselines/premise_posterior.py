@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.premise_selection.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
 from ggr_gym.envs.premise_selection.tree_generator import FACTS, GIVEN, PAIRS

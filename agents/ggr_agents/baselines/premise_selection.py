@@ -9,10 +9,16 @@ import numpy as np
 from ggr_agents.baselines import premise_posterior, premise_trees
 from ggr_agents.baselines.common import Arguments, best_legal, row_by_row
 from ggr_agents.usage import counts_as_search, usage
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.premise_selection.observation import ARRIVES, FOLLOWS
-from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
+from ggr_gym.envs.premise_selection.state import (
+    ARRIVES,
+    FIRST_PICK,
+    FOLLOWS,
+    REFUSE,
+    SUBMIT,
+    UNREAD,
+)
 from ggr_gym.envs.premise_selection.walks import KIND, PICKED
 from ggr_gym.errors import InputError
 from ggr_gym.logic import inferences
@@ -69,7 +75,7 @@ def posterior(arguments: Arguments) -> Actor:
     return row_by_row(partial(premise_posterior.look_and_answer, **known))
 
 
-def _by_hints(observation: Seen, mask: Array) -> Array:
+def _by_hints(observation: ObservationBatch, mask: Array) -> Array:
     hints = observation["hints"]
     scores = 1.0 * hints[..., FOLLOWS] * hints[..., ARRIVES]
     scores[:, REFUSE] = 0.5

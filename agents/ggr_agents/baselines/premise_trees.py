@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.premise_selection.state import FIRST_PICK, IS_SUBJECT, REFUSE, SUBMIT, UNREAD
 from ggr_gym.envs.premise_selection.walks import KIND, PICKED, PREDICATE

@@ -7,9 +7,9 @@ import numpy as np
 from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
-from ggr_gym.envs.quotient.observation import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
+from ggr_gym.envs.quotient.state import AFFORDABLE, IS_SAMPLE, LEAD, NOISE
 from ggr_gym.transducers.learning.hypotheses import KEEP
 
 BEAM = 128
@@ -27,7 +27,7 @@ def search(arguments: Arguments) -> Actor:
     return counts_as_search(scripted(arguments, BEAM))
 
 
-def _by_hints(observation: Seen, mask: Array) -> Array:
+def _by_hints(observation: ObservationBatch, mask: Array) -> Array:
     hints = observation["hints"]
     scores = hints[..., AFFORDABLE] * hints[..., LEAD]
     scores[:, KEEP] = 1e-6

@@ -2,7 +2,7 @@
 
 A beam of partial grammars takes in the pairs, shortest first. Each is parsed, with new patterns for
 the words that are new, and then its output is matched, with new right sides. Costs are negative
-logarithms of the chances in `ggr_gym.envs.rules.random_rules`. A character is a token.
+logarithms of the chances in `envs/rule_writing/random_rules.py`. A character is a token.
 """
 
 import math

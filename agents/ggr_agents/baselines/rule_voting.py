@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ggr_agents.baselines.rule_posterior import HOLE, MODIFIER, Guess, Pairs, Tree, likeliest
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.rule_writing.cursor import FROM_PAIR, LITERAL, VARIABLE
 from ggr_gym.envs.rule_writing.items import CALL, GROW, KEEP, START, WRITE

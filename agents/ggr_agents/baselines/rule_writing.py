@@ -9,8 +9,8 @@ from ggr_agents.baselines.rule_posterior import Pairs
 from ggr_agents.baselines.rule_reading import shortest
 from ggr_agents.baselines.rule_voting import vote
 from ggr_agents.usage import counts_as_search, usage
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
 from ggr_gym.envs.rule_writing import cursor
 from ggr_gym.envs.rule_writing.items import CALL, CALL_PAIR, COPY, GROW, KEEP, START, WRITE
 from ggr_gym.envs.rule_writing.spans import actions, hints
@@ -43,7 +43,7 @@ def posterior(arguments: Arguments) -> Actor:
     return row_by_row(act)
 
 
-def _by_cursor_hints(observation: Seen, mask: Array) -> Array:
+def _by_cursor_hints(observation: ObservationBatch, mask: Array) -> Array:
     """Grow or start a variable wherever a known span fits, and call whatever explains most."""
     shown = observation["hints"]
     scores = shown[..., cursor.FITS] + shown[..., cursor.SHARE]
@@ -53,7 +53,7 @@ def _by_cursor_hints(observation: Seen, mask: Array) -> Array:
     return best_legal(scores, mask)
 
 
-def _by_span_hints(observation: Seen, mask: Array) -> Array:
+def _by_span_hints(observation: ObservationBatch, mask: Array) -> Array:
     """The longest span whose output fits becomes a variable, and the longest item is written."""
     shown = observation["hints"]
     verbs = observation["actions"][..., 0]

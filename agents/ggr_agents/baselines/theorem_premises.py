@@ -7,8 +7,8 @@ import numpy as np
 
 from ggr_agents.baselines.common import Arguments, best_legal
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE
 
 Weights = Mapping[str, float]
@@ -30,7 +30,7 @@ def search(arguments: Arguments) -> Actor:
     return counts_as_search(partial(_best, BLEND))
 
 
-def merits(weights: Weights, observation: Seen) -> Array:
+def merits(weights: Weights, observation: ObservationBatch) -> Array:
     tables: list[tuple[str, tuple[str, ...]]] = [("structure", STRUCTURE)]
     if "hints" in observation:
         tables.append(("hints", HINTS))
@@ -38,7 +38,7 @@ def merits(weights: Weights, observation: Seen) -> Array:
     return np.asarray(sum(sums))
 
 
-def _best(weights: Weights, observation: Seen, mask: Array) -> Array:
+def _best(weights: Weights, observation: ObservationBatch, mask: Array) -> Array:
     """It submits only when nothing is left to pick."""
     scores = np.pad(merits(weights, observation), [(0, 0), (1, 0)], constant_values=-1e9)
     return best_legal(scores, mask)

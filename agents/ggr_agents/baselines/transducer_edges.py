@@ -8,10 +8,10 @@ from ggr_agents.baselines import machine_search
 from ggr_agents.baselines.common import Arguments, best_legal, reads_raw_problem, row_by_row
 from ggr_agents.baselines.quotient import BEAM
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
 from ggr_gym.envs.machines.folding import COST, IS_CLEAN, SURPRISE
-from ggr_gym.envs.transducer_edges.moves import IS_UNUSED, OUTPUT_SHARE
+from ggr_gym.envs.transducer_edges.state import IS_UNUSED, OUTPUT_SHARE
 
 
 def scripted(arguments: Arguments, width: int = 1) -> Actor:
@@ -24,7 +24,7 @@ def search(arguments: Arguments) -> Actor:
     return counts_as_search(scripted(arguments, BEAM))
 
 
-def _by_hints(observation: Seen, mask: Array) -> Array:
+def _by_hints(observation: ObservationBatch, mask: Array) -> Array:
     """A target with no conflict, else an unused one, else the one whose conflicts cost least."""
     hints = observation["hints"]
     target = (

@@ -11,7 +11,7 @@ from ggr_agents.acting.agent import Adapted, Agent
 from ggr_agents.acting.user_code import import_function
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
-from ggr_agents.records.catalogue import agents_of
+from ggr_agents.records.catalogue import agents_of, readers_of
 from ggr_agents.records.config import WEIGHTS_FILE, Device
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
@@ -86,7 +86,8 @@ def can_enter(agent: str, task: Task, env_id: str) -> bool:
     if agent in _SCRIPTED:
         return is_readable or record.family == "GGRPremiseSelection-v0"
     if agent in ("policy", "self-imitation"):
-        return is_readable or bool(agents.views[-1].raw)
+        readers = readers_of(env_id, task.env_args)
+        return is_readable or bool(readers and readers.raw)
     return True
 
 

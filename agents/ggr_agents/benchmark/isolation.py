@@ -20,8 +20,8 @@ from ggr_agents.planning import BatchSimulator
 from ggr_agents.processes import interrupts_ignored
 from ggr_agents.records.config import Device
 from ggr_agents.usage import Usage
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Observation, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Observation, ObservationBatch
 from ggr_gym.errors import GGRError, InputError, require_choice
 
 _TRAITS = "remembers", "plans", "plans_batches", "settings"
@@ -77,10 +77,10 @@ class _Remote(Agent):
         used: Usage = self._ask("usage")
         return used
 
-    def _act(self, observation: Seen, mask: Array) -> Array:
+    def _act(self, observation: ObservationBatch, mask: Array) -> Array:
         return np.asarray(self._ask("act", dict(observation), mask))
 
-    def _explore(self, observation: Seen, mask: Array) -> Array:
+    def _explore(self, observation: ObservationBatch, mask: Array) -> Array:
         return np.asarray(self._ask("explore", dict(observation), mask))
 
     def _ask(self, method: str, *arguments: Any) -> Any:

@@ -17,7 +17,7 @@ from ggr_agents.benchmark.isolation import isolated
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
 from ggr_agents.benchmark.playing import Episodes, play_exam
 from ggr_agents.benchmark.results import FORMAT, Column, Result
-from ggr_agents.benchmark.suite import CURRENT, Exam, SuiteName, suite
+from ggr_agents.benchmark.suite import CURRENT, EvaluationSet, SuiteName, suite
 from ggr_agents.records.config import Device
 from ggr_agents.records.provenance import hardware, versions
 from ggr_agents.usage import usage
@@ -60,10 +60,10 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
     of = suite(job.suite)
     started = time.perf_counter()
     options = json.loads(job.options)
-    exam = Exam(of, job.task, job.seed, job.draw)
-    rules = exam.task.rules
-    own = exam.task.policy if job.agent == "policy" else {}
-    lesson = (job.agent in NETWORKS and exam.task.trains_on) or job.task
+    test_set = EvaluationSet(of, job.task, job.seed, job.draw)
+    rules = test_set.task.rules
+    own = test_set.task.policy if job.agent == "policy" else {}
+    lesson = (job.agent in NETWORKS and test_set.task.trains_on) or job.task
     kept = None
     if job.weights and not options:
         kept = job.weights / f"{lesson}.{job.agent}.{job.seed}.safetensors"
@@ -78,7 +78,7 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         if kept and agent in NETWORKS and trained.policy:
             trained.policy.save(kept, training_steps, _pretrained_steps(trained))
         test_started = time.perf_counter()
-        played = play_exam(trained, exam)
+        played = play_exam(trained, test_set)
         test_seconds = time.perf_counter() - test_started
         pretrained_steps = _pretrained_steps(trained)
         borrowed = trained.usage().weights.values()
@@ -100,8 +100,8 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         steps=steps,
         seconds=round(time.perf_counter() - started, 2),
         curve=curve,
-        rollout=_column(exam, played.rollout),
-        search=_column(exam, played.search) if rules.allows_search else None,
+        rollout=_column(test_set, played.rollout),
+        search=_column(test_set, played.search) if rules.allows_search else None,
         options=options,
         code=job.code,
         draw=job.draw,
@@ -119,6 +119,6 @@ def _pretrained_steps(agent: Agent) -> int:
     return sum(each.steps for each in agent.usage().weights.values())
 
 
-def _column(exam: Exam, episodes: Episodes) -> Column:
-    reward = float(exam.dynamics.replay(exam.problems, episodes).mean())
-    return Column(score=exam.score(), reward=reward, episodes=episodes)
+def _column(test_set: EvaluationSet, episodes: Episodes) -> Column:
+    reward = float(test_set.dynamics.replay(test_set.problems, episodes).mean())
+    return Column(score=test_set.score(), reward=reward, episodes=episodes)

@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 
 from ggr_agents.benchmark.suite import Rules
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
@@ -58,7 +58,7 @@ class MakeEnv:
         self.note_arguments(made, changes)
         dynamics = env.unwrapped.dynamics
         dynamics.step = _Meter(dynamics, self._folder, self.rules.steps)
-        dynamics.expert_actions = _Witness(dynamics, self._folder / _EXPERT)
+        dynamics.expert_actions = _WatchedExpert(dynamics, self._folder / _EXPERT)
         return env
 
     def arguments(self, split: str = "train") -> dict[str, Any]:
@@ -148,7 +148,7 @@ class _Meter:
             file.write(counts.tobytes())
 
 
-class _Witness:
+class _WatchedExpert:
     """Stands in for `Dynamics.expert_actions`."""
 
     def __init__(self, dynamics: Dynamics, file: Path) -> None:

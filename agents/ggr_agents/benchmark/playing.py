@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
-from ggr_agents.benchmark.suite import Exam
+from ggr_agents.benchmark.suite import EvaluationSet
 from ggr_agents.planning.search import in_batches
 from ggr_agents.planning.simulator import is_searchable
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, Dynamics
 from ggr_gym.errors import InputError
 
@@ -33,31 +33,33 @@ class Played(NamedTuple):
     """Whether the rollout called none of the project's searches."""
 
 
-def play_exam(agent: Agent, exam: Exam) -> Played:
+def play_exam(agent: Agent, test_set: EvaluationSet) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
-    plans = (agent.plans or _may_branch(agent, exam)) and exam.task.simulations
-    queries = 1 if plans else exam.task.queries
+    plans = (agent.plans or _may_branch(agent, test_set)) and test_set.task.simulations
+    queries = 1 if plans else test_set.task.queries
     searches = agent.usage().searches
     rounds: list[Round]
     if agent.remembers:
         by_problem = [
-            _one_by_one(agent, exam, problem, queries) for problem in exam.problems.tolist()
+            _one_by_one(agent, test_set, problem, queries) for problem in test_set.problems.tolist()
         ]
         rounds = list(zip(*by_problem, strict=True))
     else:
-        dynamics = exam.dynamics
+        dynamics = test_set.dynamics
         actors = [agent.act, *[agent.explore] * (queries - 1)]
         rounds = [
-            attempts(dynamics, dynamics.play(exam.problems, _given_copies(actor)))
+            attempts(dynamics, dynamics.play(test_set.problems, _given_copies(actor)))
             for actor in actors
         ]
     acts_once = agent.usage().searches == searches
     rollout = [each.actions for each in rounds[0]]
     simulated = 0
     if plans:
-        planned, simulated = _planned(agent, exam, rollout)
-        rounds.append(attempts(exam.dynamics, exam.dynamics.replay(exam.problems, planned)))
-        if exam.dynamics.played != planned:
+        planned, simulated = _planned(agent, test_set, rollout)
+        rounds.append(
+            attempts(test_set.dynamics, test_set.dynamics.replay(test_set.problems, planned))
+        )
+        if test_set.dynamics.played != planned:
             raise InputError("a plan must be the actions of one whole episode, or None")
     return Played(rollout, best_of(rounds), simulated, acts_once)
 
@@ -78,33 +80,33 @@ def _given_copies(actor: Actor) -> Actor:
     return lambda observation, mask: actor(dict(observation), mask)
 
 
-def _one_by_one(agent: Agent, exam: Exam, problem: int, queries: int) -> list[Attempt]:
+def _one_by_one(agent: Agent, test_set: EvaluationSet, problem: int, queries: int) -> list[Attempt]:
     """For an agent with a memory. It hears a reward only where the task allows a search."""
-    dynamics = exam.batch(1)
+    dynamics = test_set.batch(1)
     tried = []
     for attempt in range(queries):
         agent.start_episode(attempt)
         actor = agent.explore if attempt else agent.act
         tried += attempts(dynamics, dynamics.play([problem], _given_copies(actor)))
-        if exam.task.queries > 1:
+        if test_set.task.queries > 1:
             agent.end_episode(tried[-1].reward)
     return tried
 
 
-def _may_branch(agent: Agent, exam: Exam) -> bool:
+def _may_branch(agent: Agent, test_set: EvaluationSet) -> bool:
     """An agent that would branch rows does not plan where that reveals the answer."""
-    return agent.plans_batches and is_searchable(exam.task.env, exam.dynamics)
+    return agent.plans_batches and is_searchable(test_set.task.env, test_set.dynamics)
 
 
-def _planned(agent: Agent, exam: Exam, rollouts: Episodes) -> tuple[Episodes, int]:
+def _planned(agent: Agent, test_set: EvaluationSet, rollouts: Episodes) -> tuple[Episodes, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
-    budget = exam.task.simulations
-    if _may_branch(agent, exam):
-        return in_batches(agent.plan_batch, exam.batch, exam.problems, budget, rollouts)
+    budget = test_set.task.simulations
+    if _may_branch(agent, test_set):
+        return in_batches(agent.plan_batch, test_set.batch, test_set.problems, budget, rollouts)
     planned = []
     simulated = 0
-    for problem, rollout in zip(exam.problems.tolist(), rollouts, strict=True):
-        simulator = Simulator(exam.batch(1), problem, budget)
+    for problem, rollout in zip(test_set.problems.tolist(), rollouts, strict=True):
+        simulator = Simulator(test_set.batch(1), problem, budget)
         planned.append([int(action) for action in agent.plan(simulator) or rollout])
         simulated += budget - simulator.steps_left
     return planned, simulated

@@ -4,7 +4,7 @@ import numpy as np
 
 from ggr_agents.benchmark.real_data import require_data
 from ggr_agents.benchmark.results import Column, Result
-from ggr_agents.benchmark.suite import Exam, Suite
+from ggr_agents.benchmark.suite import EvaluationSet, Suite
 from ggr_agents.benchmark.ties import rests_on_ties
 from ggr_agents.records.migration import has_another_reward
 from ggr_gym.envs.registry import environment
@@ -20,19 +20,19 @@ def replay(result: Result, of: Suite) -> None:
     """Raises InputError, with the reason, unless the result keeps the rules and is as it states."""
     check_rules(result, of)
     require_data(result.config.data)
-    exam = _exam_of(result, of)
-    record = environment(exam.suite.env(result.task))
-    arguments = record.with_defaults(exam.suite.arguments(result.task, "test"))
+    test_set = _exam_of(result, of)
+    record = environment(test_set.suite.env(result.task))
+    arguments = record.with_defaults(test_set.suite.arguments(result.task, "test"))
     is_rewarded_alike = result.format > 2 or not has_another_reward(record.family, arguments)
     if result.search:
-        _check_column(exam, "search", result.search, is_rewarded_alike)
-    _check_column(exam, "rollout", result.rollout, is_rewarded_alike)
+        _check_column(test_set, "search", result.search, is_rewarded_alike)
+    _check_column(test_set, "rollout", result.rollout, is_rewarded_alike)
     if result.column("search").reward < result.rollout.reward - _ROUNDING:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
 
 
-def _exam_of(result: Result, of: Suite) -> Exam:
-    return Exam(result.as_played(of), result.task, result.seed, result.draw)
+def _exam_of(result: Result, of: Suite) -> EvaluationSet:
+    return EvaluationSet(result.as_played(of), result.task, result.seed, result.draw)
 
 
 def check_rules(result: Result, of: Suite) -> None:
@@ -48,25 +48,25 @@ def check_rules(result: Result, of: Suite) -> None:
         raise InputError("it has a search, and the task allows none")
 
 
-def _check_column(exam: Exam, name: str, column: Column, checks_reward: bool) -> None:
-    if len(column.episodes) != len(exam.problems):
-        counts = f"{len(column.episodes)} of {len(exam.problems)}"
+def _check_column(test_set: EvaluationSet, name: str, column: Column, checks_reward: bool) -> None:
+    if len(column.episodes) != len(test_set.problems):
+        counts = f"{len(column.episodes)} of {len(test_set.problems)}"
         raise InputError(f"its {name} has {counts} episodes")
     try:
-        _check_replay(exam, name, column, checks_reward)
+        _check_replay(test_set, name, column, checks_reward)
     except InputError:
-        if not rests_on_ties(exam, column, _ROUNDING):
+        if not rests_on_ties(test_set, column, _ROUNDING):
             raise
 
 
-def _check_replay(exam: Exam, name: str, column: Column, checks_reward: bool) -> None:
-    dynamics = exam.dynamics
-    reward = dynamics.replay(exam.problems, column.episodes).mean()
+def _check_replay(test_set: EvaluationSet, name: str, column: Column, checks_reward: bool) -> None:
+    dynamics = test_set.dynamics
+    reward = dynamics.replay(test_set.problems, column.episodes).mean()
     for index, (claimed, taken) in enumerate(zip(column.episodes, dynamics.played, strict=True)):
         if claimed != taken:
             raise InputError(f"the actions of {name} episode {index} do not end where it does")
-    is_derived = exam.suite.version == 1 and exam.task.metric == "held_out_accuracy"
-    figures = [("score", column.score, exam.score(), _DERIVED_FURTHER if is_derived else 0.0)]
+    is_derived = test_set.suite.version == 1 and test_set.task.metric == "held_out_accuracy"
+    figures = [("score", column.score, test_set.score(), _DERIVED_FURTHER if is_derived else 0.0)]
     if checks_reward:
         figures.append(("reward", column.reward, reward, 0.0))
     for what, stated, replayed, shortfall in figures:
@@ -76,13 +76,13 @@ def _check_replay(exam: Exam, name: str, column: Column, checks_reward: bool) ->
 
 def sample_episode(result: Result, of: Suite) -> str:
     """The middle test problem: each action in words, and then the end state."""
-    exam = _exam_of(result, of)
-    dynamics = exam.batch(1)
-    middle = len(exam.problems) // 2
+    test_set = _exam_of(result, of)
+    dynamics = test_set.batch(1)
+    middle = len(test_set.problems) // 2
     lines = []
     reward = 0.0
     dynamics.done[:] = True
-    dynamics.start(np.array([0]), exam.problems[[middle]])
+    dynamics.start(np.array([0]), test_set.problems[[middle]])
     for action in result.rollout.episodes[middle]:
         if dynamics.done[0]:  # it was played on the other side of a tie
             break
@@ -96,12 +96,12 @@ def sample_episode(result: Result, of: Suite) -> str:
 def success_by_group(result: Result, of: Suite) -> tuple[str | None, dict[float, float]]:
     """The metric that an environment groups its problems by, such as the length of the proof, and
     the rollout's success for each of its values."""
-    exam = _exam_of(result, of)
-    dynamics = exam.dynamics
+    test_set = _exam_of(result, of)
+    dynamics = test_set.dynamics
     if not dynamics.grouped_by:
         return None, {}
-    dynamics.replay(exam.problems, result.rollout.episodes)
-    played = {key: array[: len(exam.problems)] for key, array in dynamics.metrics.items()}
+    dynamics.replay(test_set.problems, result.rollout.episodes)
+    played = {key: array[: len(test_set.problems)] for key, array in dynamics.metrics.items()}
     values, success = played[dynamics.grouped_by], played["is_success"]
     shares = {float(each): float(success[values == each].mean()) for each in np.unique(values)}
     return dynamics.grouped_by, shares

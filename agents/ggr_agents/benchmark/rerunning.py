@@ -13,7 +13,6 @@ from ggr_agents.benchmark.runner import check_names, chosen_tasks
 from ggr_agents.benchmark.suite import Suite, SuiteName
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.benchmark.workers import Outcome
-from ggr_agents.records.migration import current_agent
 from ggr_gym.envs.core.rng import ENDLESS
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.errors import GGRError, InputError, notify
@@ -37,7 +36,6 @@ def rerun(
     of = load_suite(suite)
     if of.version == 1:
         raise InputError("suite 1 has one set of test problems; leave out --suite")
-    agent = current_agent(agent)
     check_names([agent], name, settings, code)
     generated = [task for task in chosen_tasks(of, tasks) if _is_generated(of, task)]
     if not generated:

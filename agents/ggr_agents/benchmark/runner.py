@@ -81,7 +81,6 @@ def run_benchmark(
     settings = dict(settings or {})
     if of.version == 1:
         raise InputError("suite 1 is retired, and can only be verified; leave out --suite")
-    agents = [current_agent(agent) for agent in agents]
     check_names(agents, name, settings, code)
     if device == "cuda" and not ray:
         from ggr_agents.networks.policy import choose_device

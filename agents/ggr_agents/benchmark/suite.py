@@ -22,7 +22,7 @@ from pydantic import (
 from ggr_agents.benchmark.real_data import SOURCES
 from ggr_agents.records.config import Section, line_of, parse_yaml
 from ggr_agents.records.migration import environment_of_format_1
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.registry import environment, make_dynamics
 from ggr_gym.errors import InputError, require_choice
@@ -231,7 +231,7 @@ def _users(file: Path, text: str) -> Suite:
         raise InputError(f"{file}{line_of(path, text)}: {'.'.join(path)}: {problem}") from None
 
 
-class Exam:
+class EvaluationSet:
     """The test problems of one task for one seed, and the batches that play them."""
 
     def __init__(self, of: Suite, name: str, seed: int = 0, draw: int = 0) -> None:

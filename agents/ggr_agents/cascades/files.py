@@ -49,11 +49,9 @@ def as_grammar(laws: Sequence[Law], tokens: Tokenization) -> Grammar:
 def _walk(name: str, law: Law) -> list[Rule]:
     """The walk's input starts with as many of the segments behind it as the left context has."""
     walk = f"{name}Walk"
-    left, old, right = (
-        _symbols(law.left, "l"),
-        _symbols(law.old, "o"),
-        _symbols(law.right, "r"),
-    )
+    left = _symbols(law.left, "l")
+    old = _symbols(law.old, "o")
+    right = _symbols(law.right, "r")
     behind = tuple(Variable(f"b{n}", repeat="") for n in range(len(left)))
 
     def going_on(passed: Sequence[Symbol], ahead: Sequence[Symbol]) -> Call:

@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 from ggr_agents.solvers.cascades import CascadeSearch, Found
+from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
-from ggr_gym.compilation.kernels import Array
 from ggr_gym.errors import InputError, require_count, require_positive
 
 MAX_PAIRS, MAX_LETTERS = 20_000, 200

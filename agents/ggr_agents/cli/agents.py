@@ -21,13 +21,8 @@ from ggr_agents.records.config import (
     with_overrides,
 )
 from ggr_gym import InputError
-from ggr_gym.envs.registry import (
-    DEFAULT_ENV,
-    TEXT_ENVS,
-    env_ids,
-    environment,
-    refusing_idle_arguments,
-)
+from ggr_gym.envs.ids import DEFAULT_ENV, TEXT_ENVS
+from ggr_gym.envs.registry import env_ids, environment, refusing_idle_arguments
 
 EnvArguments = Annotated[
     list[str] | None,
@@ -124,7 +119,8 @@ def _print_outcome(run: Path, config: Config, validation: dict[str, float]) -> N
 
 def envs(as_json: AsJson = False) -> None:
     """List the ids of the environments."""
-    about = {env_id: environment(env_id).about for env_id in env_ids()} | TEXT_ENVS
+    about = {env_id: environment(env_id).about for env_id in env_ids()}
+    about |= {env_id: text.about for env_id, text in TEXT_ENVS.items()}
     if as_json:
         say_json(about)
     else:

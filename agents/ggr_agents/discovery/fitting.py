@@ -13,7 +13,7 @@ from ggr_agents.discovery.refining import Ledger, without_exceptions
 from ggr_agents.discovery.selection import Pair, Rules, Selection, mistakes_of
 from ggr_agents.discovery.strategies import Strategy, Trial, from_string_edits
 from ggr_gym import Grammar
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 
 
 def is_short(pair: Pair) -> bool:

@@ -10,7 +10,8 @@ import numpy as np
 from ggr_agents.discovery import settings
 from ggr_agents.solvers.widening import OutOfTime
 from ggr_gym import Grammar, Rule
-from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
 from ggr_gym.rules.cost import WRONG_ANSWER, classes_cost, mistake_cost, rule_cost
 from ggr_gym.rules.engine.derivation import WORK_PER_STEP, root_of
 from ggr_gym.rules.engine.deriver import Deriver

@@ -54,7 +54,7 @@ COMPRESSED = 0.15
 SKETCH_WORDS, SKETCH_PAIRS = 24, 64
 """The most words for which that is tried, and the pairs that it is given."""
 SKETCH_CYCLES = 40
-"""Of cooling. After `PATIENCE` of them, it gives up on a sketch that is mostly wrong."""
+"""Of cooling. After `PATIENCE` of them, it gives up on a grammar table that is mostly wrong."""
 
 # Inferring phrases.
 RELIABLE = 0.95

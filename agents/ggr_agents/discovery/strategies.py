@@ -21,8 +21,8 @@ from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
 from ggr_agents.discovery.phrases.terms import Notation, notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
-from ggr_agents.discovery.proposers import annealing as sketching
 from ggr_agents.discovery.proposers import (
+    annealing,
     contexts,
     numerals,
     string_edits,
@@ -145,11 +145,11 @@ def from_pairs(trial: Trial) -> None:
     trial.refine(trial.selection.fit(trial.first_rules))
 
 
-def from_sketches(trial: Trial) -> None:
+def from_grammar_tables(trial: Trial) -> None:
     """Anneal a whole grammar at once. This is slow, and is for data that is still far off."""
     selection = trial.selection
     if selection.best.cost >= settings.COMPRESSED * selection.listing:
-        for rules in sketching.candidates(selection, trial.rng):
+        for rules in annealing.candidates(selection, trial.rng):
             trial.offer(rules)
 
 
@@ -204,7 +204,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     from_walks,
     from_sound_laws,
     from_pairs,
-    from_sketches,
+    from_grammar_tables,
     from_mended_templates,
     from_phrases,
 )

@@ -14,17 +14,11 @@ from ggr_agents.benchmark.suite import CURRENT, SuiteName, read_suite_file
 from ggr_agents.benchmark.suite import suite as load_suite
 from ggr_agents.leaderboard import charts
 from ggr_agents.leaderboard.standings import FEWEST_SEEDS, Costs, Standings
-from ggr_agents.records.catalogue import CATALOGUE
 from ggr_agents.templates import templates
 from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
 from ggr_gym.files import Kind, PathLike, check_output, make_folder, read_text, write_whole
 
-_OPEN_PAGES = {
-    "GGRGrammarInduction-Open-v0": "open-grammars.md",
-    "GGRQuotient-Open-v0": "open-dfas.md",
-    "GGRCascade-Open-v0": "open-cascades.md",
-}
 _BOARD = Kind(
     "a leaderboard", [".html", ".md"], lambda path: "eaderboard" in read_text(path)[:1000]
 )
@@ -96,10 +90,8 @@ def build_leaderboard(
 
 def page_of(env_id: str) -> str | None:
     """The file of an id's page in the manual."""
-    family = environment(env_id).family
-    if family not in CATALOGUE:
-        return None
-    return _OPEN_PAGES.get(family, f"{CATALOGUE[family].config}.md")
+    folder = environment(env_id).folder
+    return folder and f"{folder.replace('_', '-')}.md"
 
 
 def _manual(out: Path) -> str | None:

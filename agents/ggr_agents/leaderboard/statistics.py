@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 
 Sample = Sequence[Sequence[float]]
 _RESAMPLES = 2000

@@ -6,8 +6,9 @@ import numpy as np
 
 from ggr_agents.baselines.common import best_legal
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array, kernel
-from ggr_gym.envs.core.dynamics import Actor, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.envs.machines.folding import AGREEMENTS, IS_CLEAN, Machines, find, fold, try_fold
 from ggr_gym.envs.quotient.env import Quotient
 from ggr_gym.errors import WorkLimitError
@@ -18,7 +19,7 @@ from ggr_gym.transducers.minimisation import equivalent_states
 MAX_GREEDY_STATES = 400
 
 
-def evidence_driven(observation: Seen, mask: Array) -> Array:
+def evidence_driven(observation: ObservationBatch, mask: Array) -> Array:
     """Merge, with no conflict, where most arcs agree (Lang, Pearlmutter and Price, 1998)."""
     hints = observation["hints"]
     scores = np.where(hints[..., IS_CLEAN], 2 + hints[..., AGREEMENTS], 0)
@@ -37,7 +38,7 @@ def play_search(dynamics: Quotient, problems: Array) -> Array:
         aims[row, : dynamics.episodes[row].classes] = _greedy_classes(dynamics, int(row))
     follow = _following(dynamics, aims)
 
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         rows = np.flatnonzero(~dynamics.done)
         return np.where(
             is_sample[rows], evidence_driven(observation, mask), follow(observation, mask)
@@ -49,7 +50,7 @@ def play_search(dynamics: Quotient, problems: Array) -> Array:
 def _following(dynamics: Quotient, aims: Array) -> Actor:
     """Merges the frontier state into a kept state of the same class, where there is one."""
 
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         states = observation["candidates"][..., 0]
         classes = np.take_along_axis(aims[~dynamics.done], states, axis=1)
         scores = 2 * (classes == classes[:, :1])

@@ -14,11 +14,11 @@ from ggr_agents.estimates import Estimate, Learn, estimates_of, is_clearly_bette
 from ggr_agents.merging.classical import play_search
 from ggr_agents.usage import counts_as_search
 from ggr_gym import InputError, Transduction, WorkLimitError
+from ggr_gym.arrays import Array
 from ggr_gym.compilation.bulk import without_collection
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Seen
+from ggr_gym.envs.core.dynamics import ObservationBatch
 from ggr_gym.envs.quotient.env import Quotient
-from ggr_gym.envs.quotient.observation import AFFORDABLE
+from ggr_gym.envs.quotient.state import AFFORDABLE
 from ggr_gym.errors import notify, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.merging import Merging, are_aligned
@@ -212,7 +212,7 @@ def _play(
         play_search(dynamics, np.array([0]))
     else:
 
-        def guarded(observation: Seen, mask: Array) -> Array:
+        def guarded(observation: ObservationBatch, mask: Array) -> Array:
             nonlocal vetoes
             (action,) = player.act(observation, mask)
             if action != KEEP and not observation["hints"][0, action, AFFORDABLE]:

@@ -12,6 +12,7 @@ from gymnasium import spaces
 from torch import nn
 
 from ggr_agents.networks import pointer, proposal_ranker
+from ggr_agents.networks.bare_spaces import is_scaled, view_shown
 from ggr_agents.networks.flat import Flat
 from ggr_agents.networks.frontier_ranker import FrontierRanker
 from ggr_agents.networks.machine_reader import MachineReader
@@ -23,11 +24,11 @@ from ggr_agents.networks.ranker import Ranker
 from ggr_agents.networks.rule_reader import RuleReader
 from ggr_agents.networks.theorem_ranker import TheoremRanker
 from ggr_agents.networks.tree_reader import TreeReader
-from ggr_agents.records.catalogue import CATALOGUE, agents_of
+from ggr_agents.records.catalogue import READERS, agents_of, readers_of
 from ggr_agents.records.config import Config
-from ggr_gym.envs.open_cascades import moves as cascades
-from ggr_gym.envs.open_dfas import moves as acceptors
-from ggr_gym.envs.open_grammars import moves as sketches
+from ggr_gym.envs.open_cascades import state as open_cascades
+from ggr_gym.envs.open_dfas import state as open_dfas
+from ggr_gym.envs.open_grammars import state as open_grammars
 from ggr_gym.envs.registry import make_dynamics
 from ggr_gym.errors import InputError, notify, require_choice, require_count
 
@@ -54,9 +55,9 @@ NETWORKS: dict[str, Callable[..., nn.Module]] = {
     "messages": Messages,
     "theorem-ranker": partial(TheoremRanker, True),
     "raw-theorem-ranker": partial(TheoremRanker, False),
-    "grammar-ranker": partial(Ranker, sketches.HINTS, sketches.STATUS),
-    "cascade-ranker": partial(Ranker, cascades.HINTS, cascades.STATUS),
-    "dfa-ranker": partial(Ranker, acceptors.HINTS, acceptors.STATUS),
+    "grammar-ranker": partial(Ranker, open_grammars.HINTS, open_grammars.STATUS),
+    "cascade-ranker": partial(Ranker, open_cascades.HINTS, open_cascades.STATUS),
+    "dfa-ranker": partial(Ranker, open_dfas.HINTS, open_dfas.STATUS),
     "frontier-ranker": FrontierRanker,
     "replacement-ranker": partial(ProposalRanker, proposal_ranker.CASCADES),
     "revision-ranker": partial(ProposalRanker, proposal_ranker.GRAMMARS),
@@ -69,15 +70,13 @@ Settings = Mapping[str, int | str]
 def network_name(config: Config) -> str | None:
     """The one that a config names, or else the usual one. None stands for a plain network."""
     given = config.arguments
-    for view in agents_of(config.env).views:
-        if view.is_chosen(given):
-            usual = view.network(bool(given.get("hints", True)), bool(given.get("scaled")))
-            if usual is None and "name" in config.network:
-                raise InputError(
-                    "this network reads the raw problem as whole numbers; add scaled=False"
-                )
-            return usual and str(config.network.get("name", usual))
-    return None
+    readers = readers_of(config.env, given)
+    if readers is None:
+        return None
+    usual = readers.network(bool(given.get("hints", True)), bool(given.get("scaled")))
+    if usual is None and "name" in config.network:
+        raise InputError("this network reads the raw problem as whole numbers; add scaled=False")
+    return usual and str(config.network.get("name", usual))
 
 
 def build_network(config: Config, name: str | None = None) -> nn.Module:
@@ -93,16 +92,12 @@ def network_for(
 ) -> nn.Module:
     """The usual network for the keys of an observation, unless the settings name another."""
     boxes: Mapping[str, Any] = space.spaces
-    for view in (view for agents in CATALOGUE.values() for view in agents.views):
-        if view.is_shown(boxes):
-            raw_keys = boxes.keys() - {"hints", "status"}
-            is_scaled = all(boxes[key].dtype.kind == "f" for key in raw_keys)
+    if view := view_shown(boxes):
+        usual = READERS[view].network("hints" in boxes, is_scaled(boxes))
+        if usual:
             has_looks = "premises" in boxes and "status" in boxes
-            usual = view.network("hints" in boxes, is_scaled)
-            if usual:
-                return _named({"name": usual, **settings}, has_looks)
-            notify(SCALED_NOTE)
-            break
+            return _named({"name": usual, **settings}, has_looks)
+        notify(SCALED_NOTE)
     if actions is None:
         raise InputError("no network of ggr-gym reads this observation; give the action space too")
     return _sized(partial(Flat, space, actions), settings)

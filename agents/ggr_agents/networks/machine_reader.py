@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
-from ggr_gym.envs.quotient.observation import STATUS
-from ggr_gym.envs.transducer_edges.moves import INPUT, SOURCE
+from ggr_gym.envs.quotient.state import STATUS
+from ggr_gym.envs.transducer_edges.state import INPUT, SOURCE
 
 _ARC_FEATURES = 8
 _ABSENT = 8  # taken from the state of an empty place, so that it is never the largest

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from ggr_agents.networks.layers import join, stack
-from ggr_gym.envs.premise_selection.observation import PATH_HINTS
-from ggr_gym.envs.quotient import observation as merges
+from ggr_gym.envs.premise_selection.state import PATH_HINTS
+from ggr_gym.envs.quotient import state as quotient
 from ggr_gym.envs.rule_writing import cursor
 from ggr_gym.envs.rule_writing.spans.actions import VERBS
 from ggr_gym.envs.rule_writing.spans.hints import HINTS
 from ggr_gym.envs.rule_writing.spans.observation import STATUS, SYMBOLS, UNREAD
-from ggr_gym.envs.transducer_edges import moves as edges
+from ggr_gym.envs.transducer_edges import state as edges
 
 Observation = dict[str, Tensor]
 _DEPTH = 3  # of the comparison of two states without hints
@@ -102,7 +102,7 @@ def _raw_merges(observation: Observation) -> tuple[Tensor, Tensor]:
     rows = torch.arange(len(states), device=states.device)[:, None, None]
     is_keep = torch.arange(states.shape[1], device=states.device)[:, None] == 0
     columns = [is_keep.expand_as(states).float(), (states >= 0).float()]
-    left = (status[:, merges.BUDGET] * status[:, merges.BUDGET_LEFT])[:, None, None] + 1e-4
+    left = (status[:, quotient.BUDGET] * status[:, quotient.BUDGET_LEFT])[:, None, None] + 1e-4
     for _ in range(_DEPTH):
         reached = states.clamp(min=0)
         targets, outputs = arcs[rows, reached].flatten(2, 3).unbind(-1)
@@ -115,10 +115,10 @@ def _raw_merges(observation: Observation) -> tuple[Tensor, Tensor]:
 
 CURSOR = _placed_hints(cursor.HINTS, 5)
 PATHS = _placed_hints(PATH_HINTS, 2)
-MERGES = Features(_hints, merges.HINTS, merges.STATUS)
+MERGES = Features(_hints, quotient.HINTS, quotient.STATUS)
 EDGES = Features(_edge_hints, edges.HINTS, 2)
 SPANS = Features(_span_hints, HINTS + VERBS, STATUS, ("hints", "status", "actions"))
 RAW_SPANS = Features(_raw_spans, VERBS + 4, STATUS + 2, ("inputs", "outputs", "status", "actions"))
 RAW_MERGES = Features(
-    _raw_merges, 2 + 2 * _DEPTH, merges.STATUS, ("edges", "weights", "candidates", "status")
+    _raw_merges, 2 + 2 * _DEPTH, quotient.STATUS, ("edges", "weights", "candidates", "status")
 )

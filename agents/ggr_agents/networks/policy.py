@@ -17,8 +17,8 @@ from ggr_agents.records import storage
 from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import WEIGHTS_FILE, Config, Device
 from ggr_agents.usage import Training, usage
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import ObservationBatch
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.files import PathLike
 
@@ -101,7 +101,7 @@ class Policy:
         device = next(self.network.eval().parameters()).device
         is_for_beams = self.config.algorithm == "beam-imitation"
 
-        def scores(observation: Seen, mask: Array) -> Scores:
+        def scores(observation: ObservationBatch, mask: Array) -> Scores:
             self.note_use()
             with torch.inference_mode():
                 keys = keys_read(self.network, list(observation))

@@ -5,9 +5,9 @@ from torch import Tensor, nn
 
 from ggr_agents.networks.layers import GAIN, join, mlp, stack
 from ggr_agents.networks.pointer import Features, Observation
-from ggr_gym.envs.open_cascades import moves as cascades
+from ggr_gym.envs.open_cascades import state as open_cascades
 from ggr_gym.envs.open_cascades.generator import LONGEST
-from ggr_gym.envs.open_grammars import moves as sketches
+from ggr_gym.envs.open_grammars import state as open_grammars
 from ggr_gym.rules.grammar_tables.fit import PRICE_OF_A_SYMBOL
 
 _LAST_RESORT = -1e3
@@ -49,11 +49,11 @@ def _of_grammars(observation: Observation) -> tuple[Tensor, Tensor]:
 
     It is not told which action waits. Episodes that wait are often ahead, but not because they do.
     """
-    hints = observation["hints"][:, : sketches.EMPTY]
+    hints = observation["hints"][:, : open_grammars.EMPTY]
     left, _, wrong, error, size = observation["status"][:, None].unbind(2)
-    growth = hints[..., sketches.GROWTH]
-    error = error + hints[..., sketches.CHANGE] - PRICE_OF_A_SYMBOL * growth
-    wrong = wrong + hints[..., sketches.SPOILT] - hints[..., sketches.MENDED]
+    growth = hints[..., open_grammars.GROWTH]
+    error = error + hints[..., open_grammars.CHANGE] - PRICE_OF_A_SYMBOL * growth
+    wrong = wrong + hints[..., open_grammars.SPOILT] - hints[..., open_grammars.MENDED]
     after = stack(error / 50, (size + growth) / 8, wrong / 8)
     late = (left / 64).clamp(max=1)[..., None]
     return join(after, after * late), late[:, 0]
@@ -69,11 +69,11 @@ def _of_cascades(observation: Observation) -> tuple[Tensor, Tensor]:
     growth = (words.sign() - outputs.sign()).sum(2).abs()
     lengths = stack(growth.sum(1), (growth / LONGEST).ceil().sum(1))
     status = observation["status"]
-    left = status[:, cascades.LEFT, None]
-    counts = join(status[:, cascades.TOTALS :], lengths, amiss)
+    left = status[:, open_cascades.LEFT, None]
+    counts = join(status[:, open_cascades.TOTALS :], lengths, amiss)
     episode = join(counts / 16, left / 8, (counts[:, :5] / (1 + left)).clamp(max=4) / 2)
 
-    hints = observation["hints"][:, : cascades.OFFERED, cascades.SOURCE_SIZE :]
+    hints = observation["hints"][:, : open_cascades.OFFERED, open_cascades.SOURCE_SIZE :]
     grams = _grams(observation["proposals"].unflatten(2, (2, LONGEST)))
     tables = surplus.sign() - missing.sign(), wanted.sign(), had.clamp(max=4) / 2
     held = (_by_size(table.gather(1, grams.flatten(1)).view(grams.shape)) for table in tables)

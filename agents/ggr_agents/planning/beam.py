@@ -11,7 +11,7 @@ import numpy as np
 
 from ggr_agents.planning.scoring import Scores, with_outlook
 from ggr_agents.planning.simulator import BatchSimulator
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 
 Path = tuple[int, ...]
 TIE = 1e-9

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.errors import require_amount, require_count
 
 Scores = Array | tuple[Array, Array]
 """One for each row and action, which add up along an episode. They may come with an *outlook*, for
 each action or as a column: it counts at this step, and is not carried further."""
-Scorer = Callable[[Seen, Array], Scores]
+Scorer = Callable[[ObservationBatch, Array], Scores]
 _CHOICES_ASKED = 3
 _REWARD_WEIGHT = 2.0  # the order of choices says nothing of how well an episode is going
 
@@ -48,7 +48,7 @@ class Scoring:
         require_count("interval", self.interval)
         require_amount("reward_weight", self.reward_weight)
 
-    def __call__(self, observation: Seen, mask: Array) -> Array:
+    def __call__(self, observation: ObservationBatch, mask: Array) -> Array:
         if self.act:
             return self.act(observation, mask)
         scores, outlook = with_outlook(self.scores(observation, mask))
@@ -68,7 +68,7 @@ def with_outlook(scores: Scores) -> tuple[Array, Array]:
     return scores, np.zeros(())
 
 
-def _by_choices(actor: Actor, observation: Seen, mask: Array) -> Array:
+def _by_choices(actor: Actor, observation: ObservationBatch, mask: Array) -> Array:
     """Its choice scores 0, the one that it makes when that is masked −1, and so on."""
     scores = np.full(mask.shape, -float(_CHOICES_ASKED))
     untried = mask.copy()

@@ -8,7 +8,7 @@ import numpy as np
 from ggr_agents.planning.beam import TIE, Beam, Path
 from ggr_agents.planning.scoring import Scoring, scoring, with_outlook
 from ggr_agents.planning.simulator import BatchSimulator
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, Dynamics
 from ggr_gym.errors import InputError, require_count
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics, Observation
 from ggr_gym.envs.core.episodes import checked_rows, distinct, whole_actions
 from ggr_gym.envs.registry import environment
@@ -88,7 +88,7 @@ class BatchSimulator:
         self.steps_left = left
         chosen = np.zeros(dynamics.size, np.int64)
         chosen[rows] = actions
-        with dynamics.holding(np.setdiff1d(np.flatnonzero(~dynamics.done), rows, True)):
+        with dynamics.paused(np.setdiff1d(np.flatnonzero(~dynamics.done), rows, True)):
             dynamics.advance(chosen)
         return dynamics.reward[rows], dynamics.done[rows]
 

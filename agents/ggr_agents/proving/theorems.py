@@ -13,9 +13,9 @@ import numpy as np
 from ggr_agents.acting.actors import load_policy
 from ggr_agents.baselines.theorem_premises import BLEND, NEIGHBOURS, Weights, merits
 from ggr_gym import InputError
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Seen
-from ggr_gym.envs.theorem_premises.observation import view
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import ObservationBatch
+from ggr_gym.envs.theorem_premises.observation import view_of
 from ggr_gym.files import PathLike
 from ggr_gym.theorems import eprover
 from ggr_gym.theorems.checks import is_numeral
@@ -53,7 +53,7 @@ class Ranker:
     def __call__(self, query: Query) -> list[int]:
         """The places of all the premises that the query may use, the likeliest first."""
         measures = self._evidence.measure(query)
-        shown = view(self._library, query, measures, _CANDIDATES, self._has_hints)
+        shown = view_of(self._library, query, measures, _CANDIDATES, self._has_hints)
         if not (count := len(shown.formulas)):
             return []
         seen = {**shown._asdict(), "picked": np.zeros(count), "status": np.zeros(1)}
@@ -61,7 +61,9 @@ class Ranker:
         return [*shown.order[order].tolist(), *shown.order[count:].tolist()]
 
 
-def _load_merits(agent: PathLike | Weights, seed: int) -> tuple[Callable[[Seen], Array], bool]:
+def _load_merits(
+    agent: PathLike | Weights, seed: int
+) -> tuple[Callable[[ObservationBatch], Array], bool]:
     """A figure for each candidate, and whether that may draw on earlier proofs."""
     rng = np.random.default_rng(seed)
     if agent == "random":
@@ -77,7 +79,7 @@ def _load_merits(agent: PathLike | Weights, seed: int) -> tuple[Callable[[Seen],
         raise InputError(f"{agent} was trained on {policy.config.env}; use a run of {ENV}")
 
     @torch.no_grad()
-    def first_logits(seen: Seen) -> Array:
+    def first_logits(seen: ObservationBatch) -> Array:
         logits, _ = policy.network({k: torch.as_tensor(v).float() for k, v in seen.items()})
         return np.asarray(logits[:, 1:].numpy())
 

@@ -9,13 +9,9 @@ _BASELINES = "ggr_agents.baselines"
 TEXT_AGENTS = f"{_BASELINES}.text:text_agent"
 
 
-class View(NamedTuple):
-    """One way to observe an MDP, and the networks that read it, by name."""
+class Readers(NamedTuple):
+    """The networks that read one view of an MDP, by name."""
 
-    is_chosen: Callable[[Mapping[str, Any]], bool]
-    """By an environment's arguments. A stored run has only those, since its data may be gone."""
-    is_shown: Callable[[Mapping[str, Any]], bool]
-    """By the boxes of an observation, which are all that Stable-Baselines3 gives a policy."""
     hinted: str
     raw: str | None = None
     """For `hints=False`."""
@@ -32,8 +28,6 @@ class View(NamedTuple):
 class Agents(NamedTuple):
     config: str = ""
     """The built-in config that trained the shipped policy, if any, and the name of its weights."""
-    views: tuple[View, ...] = ()
-    """The first that fits is taken."""
     baselines: str | None = None
     """A module with the functions `scripted(arguments)` and `search(arguments)`. Each gives an
     actor that reads only the observation of an environment with those arguments."""
@@ -44,82 +38,40 @@ class Agents(NamedTuple):
     """Whether `config` trains by reward alone, so that `policy` is `self-imitation` too."""
 
 
-def _any_of(*names: str) -> Callable[[Mapping[str, Any]], bool]:
-    return lambda given: any(given.get(name) not in (None, False) for name in names)
+READERS = {
+    "cursor": Readers("rule-reader", "rule-reader", "cursor-pointer"),
+    "spans": Readers("span-pointer", "raw-span-pointer"),
+    "merges": Readers("merge-reader", "merge-reader", "merge-pointer"),
+    "original-merges": Readers("merge-pointer", "raw-merge-pointer"),
+    "edges": Readers("edge-reader", "edge-reader", "edge-pointer"),
+    "original-edges": Readers("edge-pointer"),
+    "trees": Readers("tree-reader", "tree-reader", "path-pointer"),
+    "paths": Readers("premise-reader", "premise-reader", "path-pointer"),
+    "terms": Readers("messages", "messages"),
+    "theorems": Readers("theorem-ranker", "raw-theorem-ranker"),
+    "revisions": Readers("grammar-ranker", scaled="grammar-ranker"),
+    "frontier": Readers("dfa-ranker", scaled="dfa-ranker"),
+    "replacements": Readers("cascade-ranker", scaled="cascade-ranker"),
+}
+"""By the view that an id's record states."""
 
 
-def _all_of(*keys: str) -> Callable[[Mapping[str, Any]], bool]:
-    return lambda boxes: all(key in boxes for key in keys)
-
-
-def _shows_paths(boxes: Mapping[str, Any]) -> bool:
-    """Only the hints about terms have a row for each premise."""
-    if "premises" not in boxes:
-        return False
-    is_about_terms = "hints" in boxes and boxes["hints"].shape[0] == boxes["premises"].shape[0]
-    return "status" in boxes or not is_about_terms
-
-
-_ALWAYS = _all_of()
-_RULE_VIEWS = (
-    View(_any_of("cursor"), _all_of("roles"), "rule-reader", "rule-reader", "cursor-pointer"),
-    View(_ALWAYS, _all_of("actions", "status"), "span-pointer", "raw-span-pointer"),
-)
-_MERGING_VIEWS = (
-    View(
-        _any_of("folded"),
-        lambda boxes: "kept" in boxes and "edges" not in boxes,
-        "merge-reader",
-        "merge-reader",
-        "merge-pointer",
-    ),
-    View(_ALWAYS, _all_of("edges", "weights"), "merge-pointer", "raw-merge-pointer"),
-)
-_EDGE_VIEWS = (
-    View(_any_of("folded"), _all_of("edges", "kept"), "edge-reader", "edge-reader", "edge-pointer"),
-    View(_ALWAYS, _all_of("edges", "status"), "edge-pointer"),
-)
-_PREMISE_VIEWS = (
-    View(
-        lambda given: given.get("task") == "endless-trees",
-        _all_of("premises", "conditions"),
-        "tree-reader",
-        "tree-reader",
-        "path-pointer",
-    ),
-    View(
-        lambda given: bool(given.get("path_hints")) or given.get("looks") is not None,
-        _shows_paths,
-        "premise-reader",
-        "premise-reader",
-        "path-pointer",
-    ),
-    View(_ALWAYS, _all_of("premises"), "messages", "messages"),
-)
-_THEOREM_VIEW = View(_ALWAYS, _all_of("conjecture"), "theorem-ranker", "raw-theorem-ranker")
-
-
-def _agents(config: str, views: tuple[View, ...], baselines: str) -> Agents:
-    return Agents(config, views, f"{_BASELINES}.{baselines}")
-
-
-def _open(config: str, key: str, network: str, baselines: str) -> Agents:
-    view = View(_ALWAYS, _all_of(key), network, scaled=network)
-    return Agents(config, (view,), f"{_BASELINES}.{baselines}", by_reward=True)
+def _agents(config: str, baselines: str, by_reward: bool = False) -> Agents:
+    return Agents(config, f"{_BASELINES}.{baselines}", by_reward=by_reward)
 
 
 CATALOGUE = {
-    "GGRRuleSearch-v0": _agents("rule-search", _RULE_VIEWS, "rule_writing"),
-    "GGRGrammarInduction-v0": _agents("grammar-induction", _RULE_VIEWS, "rule_writing"),
-    "GGRQuotient-v0": _agents("quotient", _MERGING_VIEWS, "quotient"),
-    "GGRTransducerEdges-v0": _agents("transducer-edges", _EDGE_VIEWS, "transducer_edges"),
-    "GGRPremiseSelection-v0": _agents("premise-selection", _PREMISE_VIEWS, "premise_selection"),
-    "GGRTheoremPremises-v0": _agents("theorem-premises", (_THEOREM_VIEW,), "theorem_premises"),
-    "GGRGrammarInduction-Open-v0": _open(
-        "grammar-induction-open", "grammar", "grammar-ranker", "open_grammars"
+    "GGRRuleSearch-v0": _agents("rule-search", "rule_writing"),
+    "GGRGrammarInduction-v0": _agents("grammar-induction", "rule_writing"),
+    "GGRQuotient-v0": _agents("quotient", "quotient"),
+    "GGRTransducerEdges-v0": _agents("transducer-edges", "transducer_edges"),
+    "GGRPremiseSelection-v0": _agents("premise-selection", "premise_selection"),
+    "GGRTheoremPremises-v0": _agents("theorem-premises", "theorem_premises"),
+    "GGRGrammarInduction-Open-v0": _agents(
+        "grammar-induction-open", "open_grammars", by_reward=True
     ),
-    "GGRQuotient-Open-v0": _open("quotient-open", "strings", "dfa-ranker", "open_dfas"),
-    "GGRCascade-Open-v0": _open("cascade-open", "proposals", "cascade-ranker", "open_cascades"),
+    "GGRQuotient-Open-v0": _agents("quotient-open", "open_dfas", by_reward=True),
+    "GGRCascade-Open-v0": _agents("cascade-open", "open_cascades", by_reward=True),
 }
 """By family."""
 _LEGACY_CONFIGS = {
@@ -140,6 +92,14 @@ def agents_of(env_id: str) -> Agents:
     if record.id == record.family:
         return agents
     return agents._replace(config=f"{agents.config}-{record.level.lower()}")
+
+
+def readers_of(env_id: str, arguments: Mapping[str, Any] | None = None) -> Readers | None:
+    """None for a user's own environment. It needs no data, since a stored run's may be gone."""
+    record = environment(env_id)
+    if record.view is None:
+        return None
+    return READERS[record.view(record.with_defaults(arguments))]
 
 
 def shipped_name(agent: str, env_id: str) -> str:

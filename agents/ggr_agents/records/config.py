@@ -24,7 +24,8 @@ from pydantic import (
 )
 
 from ggr_agents.records.migration import FORMAT, current_config
-from ggr_gym.envs.registry import DEFAULT_ENV, TEXT_ENVS, env_ids, environment
+from ggr_gym.envs.ids import DEFAULT_ENV, TEXT_ENVS
+from ggr_gym.envs.registry import env_ids, environment
 from ggr_gym.errors import InputError, require_choice, suggest
 from ggr_gym.files import PathLike, read_text
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
+from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
-from ggr_gym.compilation.kernels import Array, jitable
-from ggr_gym.envs.core.rng import digest
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.envs.core.rng import mix_hash
 
 _GRAMS = 3  # sizes
 EDITS, WRONG, RUNS, PIECES, INSERTIONS, DELETIONS, GROWTH = range(7)
@@ -112,7 +113,7 @@ def _count_run(old: Array, new: Array, longest: int, work: Counter, counts: Arra
         counts[INSERTIONS] += len(old) == 0
         counts[DELETIONS] += len(new) == 0
         source, target = _content(old), _content(new)
-        counts[KINDS] += _is_new(work, KINDS, digest(source, 0) + target)
+        counts[KINDS] += _is_new(work, KINDS, mix_hash(source, 0) + target)
         counts[SOURCES] += _is_new(work, SOURCES, source)
         counts[TARGETS] += _is_new(work, TARGETS, target)
 
@@ -158,7 +159,7 @@ def _content(letters: Array) -> int:
 @jitable
 def _is_new(work: Counter, kind: int, content: int) -> bool:
     """It then no longer is."""
-    place = digest(content * 3, kind) & (_SET_SIZE - 1)
+    place = mix_hash(content * 3, kind) & (_SET_SIZE - 1)
     was_new = work.seen[place] != work.stamp[0]
     work.seen[place] = work.stamp[0]
     return bool(was_new)

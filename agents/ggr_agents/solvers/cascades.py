@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.solvers import cascade_ranking as ranking
+from ggr_agents.solvers import cascade_ranking
 from ggr_agents.solvers.widening import widths
 from ggr_agents.usage import counts_as_search
+from ggr_gym.arrays import Array
 from ggr_gym.cascades import proposals, words
-from ggr_gym.cascades.proposals import EDITS, MEASURES, WRONG, Proposer
-from ggr_gym.compilation.kernels import Array, Record, copy, jitable, kernel, records
+from ggr_gym.cascades.proposals import EDITS, MEASURES, WRONG, Proposal, Proposer
+from ggr_gym.compilation.kernels import copy, jitable, kernel
+from ggr_gym.compilation.records import Record, array, records
 
 PRICES = np.array([1, 3, 3])
 """Of each measure of a state. They were tuned on generated tasks."""
@@ -36,6 +38,17 @@ class Found(NamedTuple):
     rules: list[tuple[int, int]]
 
 
+class _Child(Record):
+    """A state of the beam, after one more rule."""
+
+    parent: int  # the state's place in the beam
+    cost: int  # by the prices of its measures
+    content: int  # a hash of its words
+    wrong: int  # words
+    edits: int  # the sum of their edit distances
+    move: Array = array(np.int64, 3)  # the end that the rule is added at, and its two sides
+
+
 class _Scratch(NamedTuple):
     proposer: Proposer
     prices: Array
@@ -43,7 +56,7 @@ class _Scratch(NamedTuple):
     costs: Array
     words: Array
     state: Array
-    counter: ranking.Counter
+    counter: cascade_ranking.Counter
 
 
 class CascadeSearch:
@@ -61,7 +74,7 @@ class CascadeSearch:
         outputs: Array,
         max_rules: int,
         longest: int,
-        merits: Callable[[Array], Array] | None = ranking.merits,
+        merits: Callable[[Array], Array] | None = cascade_ranking.merits,
     ) -> None:
         """`merits` ranks states by their counts. Without it, the prices alone do."""
         self._merits = merits
@@ -75,7 +88,7 @@ class CascadeSearch:
             np.zeros(_CHILDREN, np.int64),
             np.zeros((2, inputs.shape[1]), np.int16),
             self._first.copy(),
-            ranking.new_counter(inputs.shape[1]),
+            cascade_ranking.new_counter(inputs.shape[1]),
         )
         self.best = Found(int((inputs != outputs).any(1).sum()), 0, [])
         self.states = 0
@@ -135,14 +148,13 @@ class CascadeSearch:
         if not self._merits or len(children) <= width:
             return children[:width]
         shortlist = children[: _SHORTLIST * width]
-        counts = np.zeros((len(shortlist), ranking.COUNTS), np.int64)
-        counts[:, ranking.LEFT] = left
+        counts = np.zeros((len(shortlist), cascade_ranking.COUNTS), np.int64)
+        counts[:, cascade_ranking.LEFT] = left
         _count(beam, shortlist, self._longest, self._scratch, counts)
         return np.asarray(shortlist[np.argsort(-self._merits(counts), kind="stable")[:width]])
 
     def _children(self, beam: Array, contents: Array, deadline: float) -> Array:
-        fields = dict.fromkeys(["parent", "cost", "content", "wrong", "edits"], int)
-        children = records(2 * _CHILDREN * len(beam), move=(int, 3), **fields)
+        children = records(_Child, 2 * _CHILDREN * len(beam))
         batch = 1 + _WORDS_BETWEEN_CLOCKS // beam.shape[2]
         count = 0
         for first in range(0, len(beam), batch):
@@ -192,7 +204,7 @@ def _expand(
 
 
 @jitable
-def _undoes(outputs: Array, rule: Record, scratch: Array) -> bool:
+def _undoes(outputs: Array, rule: Proposal, scratch: Array) -> bool:
     """Whether the opposite of a rule gives back every output."""
     if not rule.target:
         return False
@@ -219,4 +231,4 @@ def _count(beam: Array, children: Array, longest: int, scratch: _Scratch, counts
         move = children[index].move
         copy(beam[children[index].parent], scratch.state)
         words.rewrite(scratch.state[move[0]], move[1], move[2], scratch.words[0])
-        ranking.count(scratch.state, longest, scratch.counter, counts[index])
+        cascade_ranking.count(scratch.state, longest, scratch.counter, counts[index])

@@ -1,4 +1,4 @@
-"""Simulated annealing over sketches, for pairs that show few of their phrases alone."""
+"""Simulated annealing over grammar tables, for pairs that show few of their phrases alone."""
 
 import math
 import time
@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.usage import counts_as_search
-from ggr_gym.compilation.kernels import Array, copy, kernel
-from ggr_gym.envs.core import rng as chance
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import copy, kernel
+from ggr_gym.envs.core import rng
 from ggr_gym.envs.open_grammars import mutations
 from ggr_gym.rules.grammar_tables import fit, table
 from ggr_gym.rules.grammar_tables.fit import PRICE_OF_A_SYMBOL, Deriver, Pairs
@@ -21,9 +22,9 @@ _STANDING, _TRIED, _BEST = range(3)
 
 
 class _Chain(NamedTuple):
-    """Each array but `stream` has a row for the sketch that stands, the one tried, and the best."""
+    """Each array but `stream` has a row for the present grammar, the one tried, and the best."""
 
-    sketches: Array
+    grammar_tables: Array
     errors: Array
     costs: Array
     stream: Array
@@ -33,7 +34,7 @@ class Annealing:
     """Inputs and outputs are padded rows of numbers, and the words have the lowest.
 
     Attributes:
-        states: The sketches that have been judged so far.
+        states: The grammar tables that have been judged so far.
     """
 
     def __init__(self, inputs: Array, outputs: Array, words: int, seed: int = 0) -> None:
@@ -45,7 +46,7 @@ class Annealing:
         fit.index_pairs(self._pairs, self._outputs)
         self._deriver = fit.new_deriver(inputs.shape[1])
         self._chain = _Chain(
-            table.new_sketches(3, words),
+            table.new_grammar_tables(3, words),
             np.zeros((3, len(inputs)), np.int64),
             np.full(3, mutations.HOPELESS),
             np.array([seed], np.uint64),
@@ -54,8 +55,8 @@ class Annealing:
 
     @property
     def best(self) -> Array:
-        """The sketch with the shortest description so far."""
-        return np.array(self._chain.sketches[_BEST])
+        """The grammar table with the shortest description so far."""
+        return np.array(self._chain.grammar_tables[_BEST])
 
     @property
     def wrong(self) -> int:
@@ -79,31 +80,31 @@ class Annealing:
         return self.best
 
     def rows_in_use(self) -> list[int]:
-        """Those of the best sketch that derive some pair."""
+        """Those of the best grammar table that derive some pair."""
         rows = set()
         for text, (length, _) in zip(self._pairs.inputs, self._pairs.sizes, strict=True):
-            count = fit.derive(self._chain.sketches[_BEST], text[:length], self._deriver)
+            count = fit.derive(self._chain.grammar_tables[_BEST], text[:length], self._deriver)
             rows.update(self._deriver.phrases["row"][:count].tolist())
         return sorted(rows)
 
 
 @kernel
 def _start(chain: _Chain, pairs: Pairs, work: Deriver) -> None:
-    sketch = chain.sketches[_STANDING]
-    table.clear(sketch)
-    chain.costs[_STANDING] = mutations.judge(sketch, pairs, chain.errors[_STANDING], work)
+    grammar_table = chain.grammar_tables[_STANDING]
+    table.clear(grammar_table)
+    chain.costs[_STANDING] = mutations.judge(grammar_table, pairs, chain.errors[_STANDING], work)
 
 
 @kernel
 def _anneal(chain: _Chain, pairs: Pairs, outputs: Array, work: Deriver, temperature: float) -> None:
-    standing, tried = chain.sketches[_STANDING], chain.sketches[_TRIED]
+    standing, tried = chain.grammar_tables[_STANDING], chain.grammar_tables[_TRIED]
     errors, after = chain.errors[_STANDING], chain.errors[_TRIED]
     size = table.size_of(standing)
     for _ in range(_BETWEEN_CLOCKS):
         copy(standing, tried)
         word = mutations.mutate(chain.stream, tried, pairs, outputs)
         growth = table.size_of(tried) - size
-        luck = (1 + chance.below(chain.stream, 2**30)) / 2**30
+        luck = (1 + rng.integer(chain.stream, 2**30)) / 2**30
         allowed = -temperature * math.log(luck) - PRICE_OF_A_SYMBOL * growth
         change = mutations.change_in_errors(tried, word, pairs, errors, after, work, allowed)
         if change != mutations.HOPELESS:
@@ -113,5 +114,5 @@ def _anneal(chain: _Chain, pairs: Pairs, outputs: Array, work: Deriver, temperat
             chain.costs[_STANDING] += change + PRICE_OF_A_SYMBOL * growth
         if chain.costs[_STANDING] < chain.costs[_BEST]:
             chain.costs[_BEST] = chain.costs[_STANDING]
-            copy(standing, chain.sketches[_BEST])
+            copy(standing, chain.grammar_tables[_BEST])
             copy(errors, chain.errors[_BEST])

@@ -16,7 +16,7 @@ from ggr_agents.planning.beam import TIE
 from ggr_agents.training.beams import Beams, Tree
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.episodes import Episodes
 from ggr_gym.errors import InputError, require_amount, require_count, require_share

@@ -8,7 +8,7 @@ import numpy as np
 from ggr_agents.planning.beam import TIE, Beam, Level
 from ggr_agents.planning.scoring import Scores
 from ggr_agents.planning.simulator import BatchSimulator
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.episodes import Episodes
 

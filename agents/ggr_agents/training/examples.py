@@ -8,7 +8,7 @@ import numpy as np
 
 from ggr_agents.planning.beam import TIE
 from ggr_agents.training.tries import Round
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 
 Weighting = Literal["best", "advantage"]

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ggr_agents.networks import keys_read
 from ggr_agents.networks.policy import Policy
 from ggr_agents.training.sb3_policy import legal_logits
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics, Observation
 
 _WARM_UP = 0.03  # the share of the steps over which the learning rate rises

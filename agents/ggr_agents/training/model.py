@@ -20,8 +20,8 @@ from ggr_agents.training.beam_imitation import BeamImitation
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Actor, Seen
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike
@@ -61,7 +61,7 @@ def start_from(network: nn.Module, start: Policy, config: Config) -> None:
 
 
 def model_actor(model: BaseAlgorithm, deterministic: bool = True) -> Actor:
-    def act(observation: Seen, mask: Array) -> Array:
+    def act(observation: ObservationBatch, mask: Array) -> Array:
         takes_masks = isinstance(model, MaskablePPO | SelfImitation)
         masks: Any = {"action_masks": mask.astype(bool)} if takes_masks else {}
         return np.asarray(model.predict(dict(observation), deterministic=deterministic, **masks)[0])

@@ -22,7 +22,7 @@ from ggr_agents.training.sb3_policy import GGRPolicy, legal_logits
 from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.tries import Logits, Round, Tries
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.episodes import Episodes
 from ggr_gym.errors import (

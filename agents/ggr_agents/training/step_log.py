@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ggr_agents.training.tries import Tries
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 
 Info = dict[str, Any]
 Step = tuple[Array, Array, list[Info]]

@@ -14,7 +14,7 @@ from ggr_agents.acting.actors import load_policy
 from ggr_agents.acting.evaluation import BATCH, measure
 from ggr_agents.networks import SCALED_NOTE, network_name
 from ggr_agents.networks.policy import Policy, steps_of_start
-from ggr_agents.records.catalogue import agents_of
+from ggr_agents.records.catalogue import readers_of
 from ggr_agents.records.config import Config
 from ggr_agents.records.migration import current_config
 from ggr_agents.training.curriculum import lesson_views, teach
@@ -79,7 +79,7 @@ def train(
         model, network, config = _model_for(config)
     if start:
         start_from(network, start, config)
-    if agents_of(config.env).views and not network_name(config):
+    if readers_of(config.env, config.arguments) and not network_name(config):
         notify(SCALED_NOTE)
     lessons = lesson_views(config, network)
     recorder = _Recorder(model, Policy(network, config), folder, on_progress)

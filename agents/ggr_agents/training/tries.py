@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.episodes import Episodes
 
@@ -112,7 +112,7 @@ class Tries:
             yield live
             if stage is not None:
                 finished = np.flatnonzero(~dynamics.done & (dynamics.stages() != stage))
-                waiting.enter_context(dynamics.holding(finished))  # until its group has finished
+                waiting.enter_context(dynamics.paused(finished))  # until its group has finished
         waiting.close()
         observations, masks, groups = zip(*seen, strict=True)
         self.round = Round(

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import (
     VecEnvStepReturn,
 )
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.episodes import Seeds
 from ggr_gym.envs.views import BatchEnv, Info
 from ggr_gym.errors import InputError

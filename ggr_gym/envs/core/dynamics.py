@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
 from ggr_gym.envs.core.drawing import draw_text
 from ggr_gym.envs.core.sources import Source
 from ggr_gym.errors import GGRError, require_count
 
 Observation = dict[str, Array]
-Seen = Mapping[str, Array]
+ObservationBatch = Mapping[str, Array]
 _NEVER_SCALED = ("hints", "status")
 _USUAL_WEIGHT = 32  # scales the weights of a machine, which have no bound
 
@@ -158,7 +159,7 @@ class Dynamics(ABC):
         states = [hash(self.save_row(row)) >> 1 for row in rows.tolist()]
         return np.add.outer(states, np.arange(self.mask.shape[1]))
 
-    def adopt(self, conventions: Conventions) -> None:
+    def set_conventions(self, conventions: Conventions) -> None:
         self.conventions = conventions
         self._metric_views = {}
         if conventions.scaled:
@@ -179,7 +180,7 @@ class Dynamics(ABC):
                 scaled *= scale
         return seen
 
-    def unscaled(self, observation: Seen) -> Observation:
+    def unscaled(self, observation: ObservationBatch) -> Observation:
         """What `observe` gave, in the units and types that it has without `scaled`."""
         raw = dict(observation)
         for key, scale in self._scales.items():
@@ -195,7 +196,7 @@ class Dynamics(ABC):
         self.step(actions)
 
     @contextmanager
-    def holding(self, rows: Array) -> Iterator[None]:
+    def paused(self, rows: Array) -> Iterator[None]:
         """These running rows stand still for a while, by passing for ended."""
         masks = self.mask[rows]
         self.done[rows] = True
@@ -264,13 +265,13 @@ class Dynamics(ABC):
         """Like `play`, with each episode's actions given in advance. Too few forfeit it."""
         remaining = [iter(plan) for plan in plans]
 
-        def follow(observation: Seen, mask: Array) -> Array:
+        def follow(observation: ObservationBatch, mask: Array) -> Array:
             return np.array([next(remaining[row], -1) for row in np.flatnonzero(~self.done)])
 
         return self.play(problems, follow)
 
 
-class Part(ABC):
+class ObservationPart(ABC):
     """Some keys of an observation, and the code that keeps them up to date."""
 
     boxes: dict[str, spaces.Box]
@@ -286,13 +287,13 @@ def ignoring(names: str, task: object) -> dict[str, str]:
     return dict.fromkeys(names.split(), reason)
 
 
-def boxes_of(parts: Iterable[Part], **own: spaces.Box) -> dict[str, spaces.Box]:
+def boxes_of(parts: Iterable[ObservationPart], **own: spaces.Box) -> dict[str, spaces.Box]:
     """Those of some parts and of the MDP itself. The hints come last."""
     boxes = {key: box for part in parts for key, box in part.boxes.items()} | own
     return dict(sorted(boxes.items(), key=lambda item: item[0] == "hints"))
 
 
-class _Rows(Seen):
+class _Rows(ObservationBatch):
     """Some rows of a batch's observation. An array is copied only if it is read."""
 
     def __init__(self, dynamics: Dynamics, rows: Array) -> None:
@@ -309,7 +310,7 @@ class _Rows(Seen):
         return len(self._dynamics.observation)
 
 
-Actor = Callable[[Seen, Array], Array]
+Actor = Callable[[ObservationBatch, Array], Array]
 """Chooses an action for each row of a batch, from its observations and its masks."""
 
 

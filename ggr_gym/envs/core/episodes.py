@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
 from ggr_gym.envs.core.dynamics import Dynamics, Observation
 from ggr_gym.envs.core.rng import next_bits
 from ggr_gym.envs.core.snapshots import Snapshot, is_intact, restore, sealed_row

@@ -30,12 +30,19 @@ class Layout(NamedTuple):
     keys: Mapping[str, Key]
 
 
-class Family(NamedTuple):
-    summary: str
+class Tables(NamedTuple):
+    """The `TABLES` of a folder's page.py."""
+
     layout: Callable[[Any], Layout]
-    reward: str
-    end: str
     metrics: Mapping[str, str]
     arguments: Mapping[str, str]
     rewards: Mapping[str, str] = MappingProxyType({})
     """What each id pays, by its level."""
+
+
+ABOUT_RANGES = "With a range, such as `(4, 8)`, each problem draws its own, within fixed spaces."
+LEGAL_COLUMN = "is_legal", "The mask. An illegal action's other hints are 0."
+
+
+def numbered(*named: tuple[str, str]) -> Columns:
+    return dict(enumerate(named))

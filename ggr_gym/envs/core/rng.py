@@ -5,7 +5,8 @@ A stream is an array that holds the state of a SplitMix64 generator (Steele, Lea
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.tasks.task import SPLITS, Split
 
@@ -50,14 +51,14 @@ def scramble(value: int) -> int:
 
 
 @jitable
-def digest(so_far: int, value: int) -> int:
+def mix_hash(so_far: int, value: int) -> int:
     """Add a value to a running hash."""
     return np.int64(scramble(so_far * 31 + value + 1))  # type: ignore[return-value]
 
 
 @jitable
 def split_of(content: int) -> int:
-    """The number of the split that a problem with this digest belongs to.
+    """The number of the split that a problem with this hash belongs to.
 
     A generator draws until its problem belongs to the split asked for. Two splits therefore never
     share a problem, however small the problems are.
@@ -68,13 +69,13 @@ def split_of(content: int) -> int:
 
 @jitable
 def seed(stream: Array, split: int, index: int) -> None:
-    stream[0] = scramble(digest(split, index))
+    stream[0] = scramble(mix_hash(split, index))
 
 
 @jitable
 def size_of(problem: int, sizes: tuple[int, int]) -> int:
     """One of a range. It takes nothing from the problem's stream."""
-    return sizes[0] + (digest(0, problem) & (ENDLESS - 1)) % (sizes[1] - sizes[0] + 1)
+    return sizes[0] + (mix_hash(0, problem) & (ENDLESS - 1)) % (sizes[1] - sizes[0] + 1)
 
 
 @jitable
@@ -84,23 +85,23 @@ def next_bits(streams: Array, row: int) -> int:
 
 
 @jitable
-def below(stream: Array, count: int) -> int:
+def integer(stream: Array, count: int) -> int:
     """A whole number from 0 to count − 1."""
     return (np.int64(next_bits(stream, 0) >> np.uint64(33)) * count) >> 31  # type: ignore[return-value]
 
 
 @jitable
 def between(stream: Array, least: int, most: int) -> int:
-    return least + below(stream, most - least + 1)
+    return least + integer(stream, most - least + 1)
 
 
 @jitable
 def happens(stream: Array, probability: float) -> bool:
-    return below(stream, 1 << 30) < probability * (1 << 30)
+    return integer(stream, 1 << 30) < probability * (1 << 30)
 
 
 @jitable
 def shuffle(stream: Array, values: Array) -> None:
     for last in range(len(values) - 1, 0, -1):
-        other = below(stream, last + 1)
+        other = integer(stream, last + 1)
         values[last], values[other] = values[other], values[last]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.snapshots import Snapshot
 

@@ -51,7 +51,7 @@ def is_intact(dynamics: Dynamics, problem: object, about: object, sealed: object
 
 def restore(dynamics: Dynamics, row: int, problem: int, sealed: tuple[bytes, ...]) -> None:
     """For what `is_intact` has passed."""
-    if dynamics.source.dealt[row] != problem:
+    if dynamics.source.assigned[row] != problem:
         dynamics.start(np.array([row]), np.array([problem]))
     dynamics.restore_row(row, sealed[:-1])
 

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
 from ggr_gym.envs.core.dynamics import Conventions, Dynamics
 from ggr_gym.envs.core.rng import too_few_problems
 from ggr_gym.envs.core.sources import EndlessSource
@@ -80,8 +81,8 @@ class Threaded(Dynamics):
     def start_some(self, scratch: Any, rows: Array, slots: Array) -> None:
         """Start these rows on the problems that lie in these slots."""
 
-    def adopt(self, conventions: Conventions) -> None:
-        super().adopt(conventions)
+    def set_conventions(self, conventions: Conventions) -> None:
+        super().set_conventions(conventions)
         count = min(conventions.threads, self.size, MOST_THREADS)
         self._actions = np.zeros(self.size, np.int64)
         self._scratches = [self.new_scratch() for _ in range(count)]
@@ -93,7 +94,7 @@ class Threaded(Dynamics):
             self._steps.append(Bound(self._kernel, *self._shared, scratch, rows, self._actions))
 
     def start(self, rows: Array, problems: Array) -> None:
-        slots = self.source.deal(rows, problems)
+        slots = self.source.assign(rows, problems)
         in_shares(self.start_some, self._scratches, rows, slots)
 
     def step(self, actions: Array) -> None:

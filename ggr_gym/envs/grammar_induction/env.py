@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
-from ggr_gym.envs.grammar_induction import moves as growing
-from ggr_gym.envs.grammar_induction import problems as induction_problems
-from ggr_gym.envs.grammar_induction.moves import Prices
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
+from ggr_gym.envs.grammar_induction import moves
+from ggr_gym.envs.grammar_induction.problems import load_samples
+from ggr_gym.envs.grammar_induction.reward import (
+    choose_prices,
+    new_evaluator,
+)
+from ggr_gym.envs.grammar_induction.state import MAX_ATTEMPTS, new_grammars
 from ggr_gym.envs.rule_writing import problems
 from ggr_gym.envs.rule_writing.action_sets import Bonuses
 from ggr_gym.envs.rule_writing.base import RuleWriting, choose_action_set
@@ -18,7 +23,7 @@ from ggr_gym.envs.rule_writing.problems import Corpus, Task
 from ggr_gym.envs.rule_writing.random_rules import MAX_PRIMITIVES
 from ggr_gym.envs.rule_writing.sizes import Sizes, longest_target
 from ggr_gym.envs.rule_writing.sources import EndlessLanguages, ListedLanguages, PairSource
-from ggr_gym.envs.rule_writing.state import through_codes
+from ggr_gym.envs.rule_writing.state import used_by_rules
 from ggr_gym.errors import InputError, require_count
 from ggr_gym.rules.engine.table import MISSING
 from ggr_gym.rules.grammar import Grammar
@@ -31,7 +36,55 @@ _USUAL_HINT_REWARD = 0.5
 
 
 class GrammarInduction(RuleWriting):
-    """Builds a grammar, by writing a rule in each of its `attempts`."""
+    """An episode builds a grammar for some training pairs, rule after rule.
+
+    Each rule is about one pair, the *target example*: of those that the grammar gets wrong, the
+    least tried, and of those the shortest. A finished rule goes to the place in the grammar where
+    it leaves the least error, or in front if it has no variable. It is dropped if it does not
+    derive its target example, or lowers no error.
+
+    ## Observation
+
+    As in rule search, the agent sees the target example, a few related pairs, and the rule so far.
+    It also sees the grammar's error, and the attempts that are left.
+
+    ## Actions
+
+    An action takes the next token of the input into the pattern, or adds an item to the right side.
+
+    ## Reward
+
+    Each finished rule earns 10 · (the fall in the error), and a failed rule only uses an attempt.
+    With `cursor=False` it earns 100 · (the fall in the error) − 0.01 · symbols.
+
+    The error is a mean over the training pairs. A pair with no derivation has 1, as has one that
+    takes over about 5,000 steps. Any other has three times its edit distance over the output's
+    length, at most 1. Without that factor, a policy learns to give one constant answer. The pairs
+    weigh equally, since with the weights of Err_β, memorising `walk twice` would pay more than the
+    whole rule for `and`.
+
+    `hint_reward` and `progress_reward` only move reward between the steps of one rule. Whatever
+    they have charged or paid is settled when that rule ends, so neither failing nor writing more
+    rules pays.
+
+    ## Episode end
+
+    An episode ends when its attempts are used, or no mistake is left that fits the sizes. With
+    `forgiving=False` a masked action ends it too, and earns no more than any other end would.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRGrammarInduction-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["rules"], info["held_out_accuracy"])
+    7 1.0
+
+    ```
+    """
 
     def __init__(
         self,
@@ -74,7 +127,7 @@ class GrammarInduction(RuleWriting):
             examples = 60 if is_endless else 200
         if hint_reward is None:
             hint_reward = _USUAL_HINT_REWARD if cursor and hints else 0
-        require_count("attempts", attempts, 1, growing.MAX_ATTEMPTS)
+        require_count("attempts", attempts, 1, MAX_ATTEMPTS)
         longest = longest_target(task, max_input, max_output)
         sizes = Sizes(*longest, max_variables, max_symbols, max_words, max_literals, pairs)
         action_set = choose_action_set(
@@ -113,7 +166,7 @@ class GrammarInduction(RuleWriting):
             raise InputError("only task='endless' knows its words; leave out words_given")
         else:
             data = problems.tokenized(task, tokens)
-            corpus = induction_problems.load(data, split, grammars, examples, sub_phrases, noise)
+            corpus = load_samples(data, split, grammars, examples, sub_phrases, noise)
             source = _listed(size, corpus, sizes)
 
         super().__init__(size, source, action_set, progress=Box(0, 1, (2,), np.float32))
@@ -122,13 +175,13 @@ class GrammarInduction(RuleWriting):
         self._format = 2 if nested else 1
         self._words_given = words_given
         given = MAX_PRIMITIVES if words_given else 0
-        self._grammars = growing.new_grammars(size, attempts, self.table.most_examples, given)
-        self._judge = growing.new_judge(self.table, action_set.members, self._grammars)
-        self._judge.memo.usage["may_grow"] = nested
+        self._grammars = new_grammars(size, attempts, self.table.most_examples, given)
+        self._evaluator = new_evaluator(self.table, action_set.members, self._grammars)
+        self._evaluator.memo.usage["may_grow"] = nested
         self._rows, self._targets = np.zeros((2, size), dtype=np.int64)
-        prices = _prices(cursor, attempts, sizes)
-        judged = self._judge, self._grammars, action_set.episodes
-        self._add_rules = Bound(growing.add_rules, *judged, prices, self.reward, self._rows)
+        prices = choose_prices(cursor, attempts, sizes)
+        judged = self._evaluator, self._grammars, action_set.episodes
+        self._add_rules = Bound(moves.add_rules, *judged, prices, self.reward, self._rows)
 
         self._note_effects(task, hints, withheld)
         if isinstance(task, list | tuple):
@@ -140,11 +193,11 @@ class GrammarInduction(RuleWriting):
         return self._metrics_in(self._grammars.states, *_METRICS, relative_err="edit_error")
 
     def start(self, rows: Array, problems: Array) -> None:
-        growing.start(self._grammars, rows, self.source.deal(rows, problems))
+        moves.start(self._grammars, rows, self.source.assign(rows, problems))
         if self._words_given:
             table: Any = self.table
             hidden = table.languages
-            growing.give_words(self._judge, self._grammars, hidden.rules, hidden.slots, rows)
+            moves.give_words(self._evaluator, self._grammars, hidden.rules, hidden.slots, rows)
         self._go_on(rows.copy())
         self.action_set.show_choices()
 
@@ -174,7 +227,7 @@ class GrammarInduction(RuleWriting):
 
     def copy_rows(self, sources: Array, targets: Array) -> None:
         kept = self._grammars.states["rules"][sources].max(initial=0)
-        in_use = through_codes(self._grammars.rules, self.sizes)[:, :kept]
+        in_use = used_by_rules(self._grammars.rules, self.sizes)[:, :kept]
         in_use[targets] = in_use[sources]
         super().copy_rows(sources, targets)
 
@@ -204,8 +257,8 @@ class GrammarInduction(RuleWriting):
 
     def _go_on(self, rows: Array) -> None:
         progress = self.observation["progress"]
-        count = growing.choose_targets(
-            self._judge, self._grammars, self._place_of, rows, self._targets, progress
+        count = moves.choose_targets(
+            self._evaluator, self._grammars, self._place_of, rows, self._targets, progress
         )
         self.action_set.begin(rows[:count], self._targets[:count])
 
@@ -216,10 +269,3 @@ def _listed(size: int, corpus: Corpus, sizes: Sizes) -> ListedLanguages:
     if not set(range(count)) <= set(pool.task_of.tolist()):
         raise InputError("a problem has no example that fits; raise max_input and max_output")
     return ListedLanguages(size, count, corpus.table, pool)
-
-
-def _prices(cursor: bool, attempts: int, sizes: Sizes) -> Prices:
-    if cursor:  # no reward is below 0, or a learner would stop trying variables
-        return Prices(float(growing.CURSOR_POINTS), symbol=0.0, forfeit=0.0)
-    worst = growing.SYMBOL_PRICE * attempts * (sizes.max_input + sizes.max_symbols)
-    return Prices(float(growing.POINTS), growing.SYMBOL_PRICE, forfeit=-1 - worst)

@@ -16,7 +16,7 @@ _HELD_OUT = 50
 _Problem = tuple[Transduction, Transduction]
 
 
-def load(
+def load_samples(
     task: Task, split: Split, grammars: int, examples: int, sub_phrases: bool, noise: float
 ) -> Corpus:
     """Task i of the table is the training data of problem i. Its held-out pairs follow them all."""

@@ -1,1 +1,1 @@
-"""The two MDPs that build a machine: by merging its states, and by filling in its edges."""
+"""What `quotient` and `transducer_edges` share: machines, their folding, and their generator."""

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Bound
-from ggr_gym.envs.core.dynamics import Dynamics, Part
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
+from ggr_gym.envs.core.dynamics import Dynamics, ObservationPart
 from ggr_gym.envs.machines.folding import Machines
 from ggr_gym.envs.machines.generator import EndlessMachines
-from ggr_gym.envs.machines.reward import Pay
+from ggr_gym.envs.machines.reward import RewardWeights
 
 
 class MachineBuilding(Dynamics):
@@ -24,7 +25,7 @@ class MachineBuilding(Dynamics):
     def begin(self, rows: Array, slots: Array) -> None: ...
 
     def start(self, rows: Array, problems: Array) -> None:
-        self.begin(rows, self.source.deal(rows, problems))
+        self.begin(rows, self.source.assign(rows, problems))
         for show in self._shows:
             show()
 
@@ -44,7 +45,9 @@ class MachineBuilding(Dynamics):
         super().restore_row(row, saved)
         self.episodes["problem"][row] = self.source.slots[row]
 
-    def _bind(self, parts: Sequence[Part], step: Callable[..., bool], *operands: Any) -> None:
+    def _bind(
+        self, parts: Sequence[ObservationPart], step: Callable[..., bool], *operands: Any
+    ) -> None:
         """`step` takes these operands, and then the machines, the state and the actions."""
         self._actions = np.zeros(self.size, np.int64)
         self._step = Bound(step, *operands, self.machines, self.state, self._actions)
@@ -52,8 +55,13 @@ class MachineBuilding(Dynamics):
         self._examine: Bound | None = None
 
     def _score_against(
-        self, source: EndlessMachines, examine: Callable[..., None], pay: Pay
+        self,
+        source: EndlessMachines,
+        score_against_hidden: Callable[..., None],
+        weights: RewardWeights,
     ) -> None:
         """From now on, each finished machine is compared with the one that gave its traces."""
-        exam = source.new_exam(self.kept.shape[1])
-        self._examine = Bound(examine, source.hidden, exam, pay, self.machines, self.state)
+        comparison = source.new_comparison(self.kept.shape[1])
+        self._examine = Bound(
+            score_against_hidden, source.hidden, comparison, weights, self.machines, self.state
+        )

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.compilation.records import Int32, Record, Records, record_rows, record_tables, records
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.transducers.weighted import Weighted
 
@@ -36,15 +38,55 @@ class Shape(NamedTuple):
         return Shape(*map(max, self, other))
 
 
+class Problem(Record):
+    first: int  # its votes are `Tables.votes[first:last]`
+    last: int  # the place after its last vote
+    states: int  # at the start
+    baseline: float  # the error of the best machine with one state
+
+
+class Node(Record):
+    """A state. Merged states form a class, as in union-find."""
+
+    parent: Int32  # itself, if it is the root of its class
+    slot: Int32  # its number among the kept states, or NONE
+    mass: float  # the weight of the arcs that lead into its class
+
+
+class Arc(Record):
+    target: Int32  # the state that it leads to, or NONE
+    label: Int32  # the output with the most votes, or NONE if the arc is missing
+    weight: float  # of those votes
+
+
+class SavedArc(Arc):
+    """An arc as it was before a trial changed it."""
+
+    state: Int32  # that it leaves
+    column: Int32  # its input
+
+
+class Outcome(Record):
+    """What a merge did, or would do."""
+
+    saved: int  # the states that it removes
+    agreements: int  # pairs of arcs that met with the same output
+    conflicts: int  # pairs that met with different outputs
+    support: float  # the sum of the lighter weight of each agreement
+    surprise: float  # the sum of −log of the share of each output that agreed
+    cost: float  # the votes that are overruled
+    worst: float  # the most of them in one conflict
+
+
 class Tables(NamedTuple):
-    """A pool of problems. Problem i has `votes[first:last]`."""
+    """A pool of problems."""
 
     votes: Array
-    problems: Array
+    problems: Records[Problem]
 
 
 def pool(tables: Sequence[Weighted]) -> Tables:
-    problems = records(len(tables), first=int, last=int, states=int, baseline=float)
+    problems = records(Problem, len(tables))
     problems["last"] = np.cumsum([len(table.votes) for table in tables])
     problems["first"][1:] = problems["last"][:-1]
     problems["states"] = [len(table.states) for table in tables]
@@ -55,16 +97,14 @@ def pool(tables: Sequence[Weighted]) -> Tables:
 class Machines(NamedTuple):
     """A machine for each row of a batch, and scratch space."""
 
-    nodes: Array
-    """A class of states is its root, whose `parent` is itself. `slot` numbers the kept ones."""
-    arcs: Array
-    """`label` has the most votes, and `weight` is theirs. A missing arc has the label NONE."""
-    votes: Array
+    nodes: Records[Records[Node]]  # by row and state
+    arcs: Records[Records[Records[Arc]]]  # by row, state and column
+    votes: Array  # by row, state, column and label
     surprise: Array  # −log of each label's share of its column
-    pending: Array
-    undo: Array
-    joined: Array
-    outcome: Array  # one record, about the last fold
+    pending: Array  # the pairs of states that are still to be joined
+    undo: Records[SavedArc]
+    joined: Array  # the states that a trial has joined to others
+    outcome: Records[Outcome]  # one record, about the last fold
 
 
 def new_machines(size: int, shape: Shape) -> Machines:
@@ -74,25 +114,15 @@ def new_machines(size: int, shape: Shape) -> Machines:
             f"{states:,} states × {columns:,} inputs × {labels:,} outputs of one input is over "
             f"{MAX_VOTES:,}; use fewer or shorter traces, or a smaller machine"
         )
-    arc = {"target": "i4", "label": "i4", "weight": float}
     return Machines(
-        records(size * states, parent="i4", slot="i4", mass=float).reshape(size, states),
-        records(size * states * columns, **arc).reshape(size, states, columns),
-        np.zeros((size, *shape)),
-        np.zeros((size, columns, labels)),
-        np.zeros((states * columns + 1, 2), np.int32),
-        records(states * columns, state="i4", column="i4", **arc),
-        np.zeros(states, np.int32),
-        records(
-            1,
-            saved=int,
-            agreements=int,
-            conflicts=int,
-            support=float,
-            surprise=float,
-            cost=float,
-            worst=float,
-        ),
+        nodes=record_rows(Node, size, states),
+        arcs=record_tables(Arc, size, states, columns),
+        votes=np.zeros((size, *shape)),
+        surprise=np.zeros((size, columns, labels)),
+        pending=np.zeros((states * columns + 1, 2), np.int32),
+        undo=records(SavedArc, states * columns),
+        joined=np.zeros(states, np.int32),
+        outcome=records(Outcome, 1),
     )
 
 
@@ -139,14 +169,14 @@ def usual_label(surprise: Array) -> int:
 
 
 @jitable
-def find(nodes: Array, state: int) -> int:
+def find(nodes: Records[Node], state: int) -> int:
     while nodes[state].parent != state:
         state = nodes[state].parent
     return state
 
 
 @jitable
-def try_fold(machines: Machines, row: int, one: int, other: int, limit: float) -> Record:
+def try_fold(machines: Machines, row: int, one: int, other: int, limit: float) -> Outcome:
     """The outcome of a merge, whose `cost` is an upper bound. It stops once that passes `limit`."""
     nodes = machines.nodes[row]
     arcs = machines.arcs[row]
@@ -188,7 +218,7 @@ def try_fold(machines: Machines, row: int, one: int, other: int, limit: float) -
 
 
 @jitable
-def fold(machines: Machines, row: int, one: int, other: int) -> Record:
+def fold(machines: Machines, row: int, one: int, other: int) -> Outcome:
     """Merge. The outcome's `saved`, `conflicts` and `cost` are exact."""
     nodes, arcs, votes = machines.nodes[row], machines.arcs[row], machines.votes[row]
     pending = machines.pending
@@ -230,7 +260,7 @@ def fold(machines: Machines, row: int, one: int, other: int) -> Record:
 
 
 @jitable
-def show_evidence(outcome: Record, hint: Array) -> None:
+def show_evidence(outcome: Outcome, hint: Array) -> None:
     hint[IS_CLEAN] = outcome.conflicts == 0
     hint[AGREEMENTS], hint[SURPRISE] = _squash(outcome.agreements), _squash(outcome.surprise)
     hint[CONFLICTS], hint[COST] = _squash(outcome.conflicts), _squash(outcome.cost)
@@ -244,7 +274,7 @@ def _squash(amount: float) -> float:
 
 
 @jitable
-def _join(nodes: Array, one: int, other: int) -> tuple[int, int]:
+def _join(nodes: Records[Node], one: int, other: int) -> tuple[int, int]:
     """Join two classes. Returns the root that stays, the one kept earlier if any, and the other."""
     root, joining = find(nodes, one), find(nodes, other)
     if nodes[joining].slot != NONE and not NONE < nodes[root].slot < nodes[joining].slot:
@@ -254,7 +284,7 @@ def _join(nodes: Array, one: int, other: int) -> tuple[int, int]:
 
 
 @jitable
-def _compare(ours: Record, theirs: Record, surprise: float, outcome: Record) -> None:
+def _compare(ours: Arc, theirs: Arc, surprise: float, outcome: Outcome) -> None:
     lighter = min(ours.weight, theirs.weight)
     if ours.label == theirs.label:
         outcome.agreements += 1
@@ -270,6 +300,6 @@ def _compare(ours: Record, theirs: Record, surprise: float, outcome: Record) -> 
 
 
 @jitable
-def _copy_arc(source: Record, destination: Record) -> None:
+def _copy_arc(source: Arc, destination: Arc) -> None:
     destination.target, destination.label = source.target, source.label
     destination.weight = source.weight

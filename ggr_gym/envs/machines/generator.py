@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym.arrays import Array
 from ggr_gym.compilation import portable
-from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, records
-from ggr_gym.envs.core import rng as chance
-from ggr_gym.envs.core.rng import below, between, digest
+from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.records import Record, Records, array, records
+from ggr_gym.envs.core import rng
+from ggr_gym.envs.core.rng import between, integer, mix_hash
 from ggr_gym.envs.core.sources import EndlessSource
-from ggr_gym.envs.machines.folding import NONE, Shape, Tables
+from ggr_gym.envs.machines.folding import NONE, Problem, Shape, Tables
 from ggr_gym.errors import require_count
 from ggr_gym.tasks.merging import Generator
 from ggr_gym.tasks.task import Split
@@ -24,16 +26,42 @@ MAX_STATES = 62  # a set of states is one integer
 _MAX_CHOICES = 64
 
 
+class Settings(Record):
+    """The arguments of the generator. Each list holds its length, and then its choices."""
+
+    split: int  # the number of the split
+    copies: int  # of each state in an unfolded machine, or 0 for traces
+    max_length: int  # of a trace
+    decay: float  # e^−β, by which a step weighs less than the one before
+    states: Array = array(np.float64, 1 + _MAX_CHOICES)  # of the hidden machine
+    inputs: Array = array(np.float64, 1 + _MAX_CHOICES)  # its input symbols
+    outputs: Array = array(np.float64, 1 + _MAX_CHOICES)  # its output symbols
+    traces: Array = array(np.float64, 1 + _MAX_CHOICES)  # in a sample
+    noise: Array = array(np.float64, 1 + _MAX_CHOICES)  # the chance of a wrong output
+
+    stream: Array = array(np.uint64, 1)  # of random numbers
+    draws: int  # the machines that have been drawn for the present problem
+
+
+class Facts(Record):
+    """What was drawn for one problem."""
+
+    states: int  # of its hidden machine
+    inputs: int  # its input symbols
+    outputs: int  # its output symbols
+    noise: float  # the chance of a wrong output in a trace
+
+
 class Hidden(NamedTuple):
     """The machine behind each slot's problem."""
 
-    facts: Array  # its numbers of `states`, `inputs` and `outputs`, and the `noise` of its traces
+    facts: Records[Facts]
     targets: Array
     labels: Array
     state_at: Array  # its state at each node of the problem
 
 
-class Exam(NamedTuple):
+class Comparison(NamedTuple):
     """A machine to compare with a hidden one, and scratch space for that."""
 
     targets: Array
@@ -46,7 +74,7 @@ class Exam(NamedTuple):
 class _Scratch(NamedTuple):
     children: Array
     counts: Array
-    paths: Array  # a digest of the inputs that lead to each node
+    paths: Array  # a hash of the inputs that lead to each node
     copies: Array  # the node of each copy of each state
     alike: Array  # for each state, the set of those not yet told from it
 
@@ -69,28 +97,18 @@ class EndlessMachines(EndlessSource):
             name: _cycled(values) for name, values in {**listed, "traces": draw.counts}.items()
         }
         choices["noise"] = _cycled(draw.noise)
-        fields = dict.fromkeys(choices, (float, _MAX_CHOICES + 1))
-        self._plan = records(
-            1,
-            split=int,
-            copies=int,
-            max_length=int,
-            decay=float,
-            draws=int,
-            stream=("u8", 1),
-            **fields,
-        )
+        self._settings = records(Settings, 1)
         numbers = {"copies": copies, "max_length": draw.max_length, "decay": portable.exp(-beta)}
-        for name, value in {"split": chance.split_number(split), **numbers, **choices}.items():
-            self._plan[name] = value
+        for name, value in {"split": rng.split_number(split), **numbers, **choices}.items():
+            self._settings[name] = value
 
         nodes = self.shape.states
         room = nodes * (inputs if copies else outputs)
-        slots = records(size, first=int, last=int, states=int, baseline=float)
+        slots = records(Problem, size)
         slots["first"] = np.arange(size) * room
         self.tables = Tables(np.zeros(size * room, VOTE), slots)
         self.hidden = Hidden(
-            records(size, states=int, inputs=int, outputs=int, noise=float),
+            records(Facts, size),
             np.zeros((size, states, inputs), np.int64),
             np.zeros((size, states, inputs), np.int64),
             np.zeros((size, nodes), np.int32),
@@ -104,19 +122,21 @@ class EndlessMachines(EndlessSource):
         )
 
     def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        if not _deal(self._plan, self.tables, self.hidden, self._scratch, slots, problems):
-            raise chance.too_few_problems()
+        if not _sample_problems(
+            self._settings, self.tables, self.hidden, self._scratch, slots, problems
+        ):
+            raise rng.too_few_problems()
 
     def true_states(self) -> Array:
         """For each row, the hidden machine's state at each node."""
         return self.hidden.state_at.take(self.slots, 0)
 
-    def new_exam(self, states: int) -> Exam:
+    def new_comparison(self, states: int) -> Comparison:
         """For machines of up to this many states, on inputs twice as long as the traces."""
         _, inputs, outputs = self.shape
         scratch = np.zeros((2, self.states, states)), np.zeros((inputs, outputs))
         targets, labels = np.zeros((2, states, inputs), np.int64)
-        return Exam(targets, labels, self._horizon, *scratch)
+        return Comparison(targets, labels, self._horizon, *scratch)
 
     def table(self, number: int) -> Weighted:
         slot = self.tables.problems[number]
@@ -140,26 +160,31 @@ def _cycled(values: Sequence[float]) -> Array:
 
 
 @jitable
-def _choose(plan: Record, choices: Array) -> float:
-    return float(choices[1 + below(plan.stream, int(choices[0]))])
+def _choose(settings: Settings, choices: Array) -> float:
+    return float(choices[1 + integer(settings.stream, int(choices[0]))])
 
 
 @kernel
-def _deal(
-    plans: Array, tables: Tables, hidden: Hidden, scratch: _Scratch, slots: Array, problems: Array
+def _sample_problems(
+    one_settings: Records[Settings],
+    tables: Tables,
+    hidden: Hidden,
+    scratch: _Scratch,
+    slots: Array,
+    problems: Array,
 ) -> bool:
-    plan = plans[0]
+    settings = one_settings[0]
     for index, number in enumerate(slots):
         facts, slot = hidden.facts[number], tables.problems[number]
-        _begin_problem(plan, facts, problems[index])
-        while _draw_minimal(plan, hidden, number, scratch):
-            if plan.copies:
-                slot.states = _unfold(plan, hidden, number, scratch)
+        _begin_problem(settings, facts, problems[index])
+        while _draw_minimal(settings, hidden, number, scratch):
+            if settings.copies:
+                slot.states = _unfold(settings, hidden, number, scratch)
             else:
-                slot.states = _walk(plan, hidden, number, scratch)
+                slot.states = _walk(settings, hidden, number, scratch)
             content = _write_votes(facts, scratch, tables.votes, slot)
-            lacks_copies = plan.copies > 1 and slot.states <= facts.states
-            if not lacks_copies and chance.split_of(content) == plan.split:
+            lacks_copies = settings.copies > 1 and slot.states <= facts.states
+            if not lacks_copies and rng.split_of(content) == settings.split:
                 break
         else:
             return False
@@ -167,46 +192,46 @@ def _deal(
 
 
 @jitable
-def _begin_problem(plan: Record, facts: Record, problem: int) -> None:
-    chance.seed(plan.stream, plan.split, problem)
-    plan.draws = 0
-    facts.states = _choose(plan, plan.states)
-    facts.inputs = _choose(plan, plan.inputs)
-    facts.outputs = _choose(plan, plan.outputs)
-    facts.noise = _choose(plan, plan.noise)
+def _begin_problem(settings: Settings, facts: Facts, problem: int) -> None:
+    rng.seed(settings.stream, settings.split, problem)
+    settings.draws = 0
+    facts.states = int(_choose(settings, settings.states))
+    facts.inputs = int(_choose(settings, settings.inputs))
+    facts.outputs = int(_choose(settings, settings.outputs))
+    facts.noise = _choose(settings, settings.noise)
 
 
 @jitable
-def _draw_minimal(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> bool:
+def _draw_minimal(settings: Settings, hidden: Hidden, number: int, scratch: _Scratch) -> bool:
     """Put a minimal machine in a slot. False if the problem has used up its draws."""
     facts, targets, labels = hidden.facts[number], hidden.targets[number], hidden.labels[number]
-    while plan.draws < chance.MAX_DRAWS:
-        plan.draws += 1
-        _draw_machine(plan.stream, facts, targets, labels)
+    while settings.draws < rng.MAX_DRAWS:
+        settings.draws += 1
+        _draw_machine(settings.stream, facts, targets, labels)
         if _is_minimal(facts, targets, labels, scratch.alike):
             return True
     return False
 
 
 @jitable
-def _draw_machine(stream: Array, facts: Record, targets: Array, labels: Array) -> None:
+def _draw_machine(stream: Array, facts: Facts, targets: Array, labels: Array) -> None:
     for state in range(facts.states):
         for column in range(facts.inputs):
             targets[state, column] = NONE
-            labels[state, column] = below(stream, facts.outputs)
+            labels[state, column] = integer(stream, facts.outputs)
         while state:  # an arc from an earlier state keeps this one reachable
-            source, column = below(stream, state), below(stream, facts.inputs)
+            source, column = integer(stream, state), integer(stream, facts.inputs)
             if targets[source, column] == NONE:
                 targets[source, column] = state
                 break
     for state in range(facts.states):
         for column in range(facts.inputs):
             if targets[state, column] == NONE:
-                targets[state, column] = below(stream, facts.states)
+                targets[state, column] = integer(stream, facts.states)
 
 
 @jitable
-def _is_minimal(facts: Record, targets: Array, labels: Array, alike: Array) -> bool:
+def _is_minimal(facts: Facts, targets: Array, labels: Array, alike: Array) -> bool:
     """Tell pairs of states apart until no more can be. True if no pair is left."""
     alike.fill(-1)
     left = facts.states * (facts.states - 1) // 2
@@ -239,7 +264,7 @@ def _add_node(scratch: _Scratch, state_at: Array, node: int, state: int, path: i
 
 
 @jitable
-def _unfold(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int:
+def _unfold(settings: Settings, hidden: Hidden, number: int, scratch: _Scratch) -> int:
     """Send each arc to a random copy of its target. Every arc weighs 1. Returns the nodes."""
     state_at = hidden.state_at[number]
     scratch.copies.fill(NONE)
@@ -250,9 +275,9 @@ def _unfold(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int
     while node < nodes:
         for column in range(hidden.facts[number].inputs):
             target = hidden.targets[number, state_at[node], column]
-            copy = below(plan.stream, plan.copies)
+            copy = integer(settings.stream, settings.copies)
             if scratch.copies[target, copy] == NONE:
-                _add_node(scratch, state_at, nodes, target, digest(scratch.paths[node], column))
+                _add_node(scratch, state_at, nodes, target, mix_hash(scratch.paths[node], column))
                 scratch.copies[target, copy] = nodes
                 nodes += 1
             scratch.children[node, column] = scratch.copies[target, copy]
@@ -262,35 +287,35 @@ def _unfold(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int
 
 
 @jitable
-def _walk(plan: Record, hidden: Hidden, number: int, scratch: _Scratch) -> int:
+def _walk(settings: Settings, hidden: Hidden, number: int, scratch: _Scratch) -> int:
     """Grow the prefix tree of random traces. Step t votes with e^−βt. Returns the nodes."""
     facts = hidden.facts[number]
     state_at = hidden.state_at[number]
-    stream = plan.stream
+    stream = settings.stream
     nodes = 1
     _add_node(scratch, state_at, 0, 0, 0)
-    for _ in range(int(_choose(plan, plan.traces))):
+    for _ in range(int(_choose(settings, settings.traces))):
         node, weight = 0, 1.0
-        for _ in range(between(stream, 1, plan.max_length)):
+        for _ in range(between(stream, 1, settings.max_length)):
             state = state_at[node]
-            column = below(stream, facts.inputs)
+            column = integer(stream, facts.inputs)
             label = hidden.labels[number, state, column]
-            if facts.noise and chance.happens(stream, facts.noise):
+            if facts.noise and rng.happens(stream, facts.noise):
                 label = (label + between(stream, 1, facts.outputs - 1)) % facts.outputs
             if scratch.children[node, column] == NONE:
-                path = digest(scratch.paths[node], column)
+                path = mix_hash(scratch.paths[node], column)
                 _add_node(scratch, state_at, nodes, hidden.targets[number, state, column], path)
                 scratch.children[node, column] = nodes
                 nodes += 1
-            weight *= plan.decay
+            weight *= settings.decay
             scratch.counts[node, column, label] += weight
             node = scratch.children[node, column]
     return nodes
 
 
 @jitable
-def _write_votes(facts: Record, scratch: _Scratch, votes: Array, slot: Record) -> int:
-    """Returns a digest of the problem that does not depend on how its nodes are numbered."""
+def _write_votes(facts: Facts, scratch: _Scratch, votes: Array, slot: Problem) -> int:
+    """Returns a hash of the problem that does not depend on how its nodes are numbered."""
     slot.last = slot.first
     slot.baseline = 0
     content = 0
@@ -309,7 +334,7 @@ def _write_votes(facts: Record, scratch: _Scratch, votes: Array, slot: Record) -
                     vote.label, vote.weight = label, weight
                     slot.last += 1
                     total += weight
-                    content += digest(
+                    content += mix_hash(
                         scratch.paths[node] * 7 + scratch.paths[target], column << 6 | label
                     )
             slot.baseline += total
@@ -321,12 +346,12 @@ def _write_votes(facts: Record, scratch: _Scratch, votes: Array, slot: Record) -
 
 
 @jitable
-def agreement(hidden: Hidden, number: int, exam: Exam, states: int) -> float:
+def agreement(hidden: Hidden, number: int, comparison: Comparison, states: int) -> float:
     """1 − a machine's wrong outputs over those of the best one-state machine, or 0 if less.
 
     Both are exact expectations, against the hidden machine, over uniform inputs.
     """
-    targets, labels, horizon, masses, tally = exam
+    targets, labels, horizon, masses, tally = comparison
     facts = hidden.facts[number]
     wrong = 0.0
     fill(tally, 0)

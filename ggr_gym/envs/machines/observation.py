@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound, fill, jitable, kernel
-from ggr_gym.envs.core.dynamics import Part
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound, fill, jitable, kernel
+from ggr_gym.envs.core.dynamics import ObservationPart
 from ggr_gym.envs.machines.folding import NONE, Machines, Shape, find
 
 
@@ -24,7 +25,7 @@ class Folded(NamedTuple):
     row_of: Array
 
 
-class FoldedView(Part):
+class FoldedView(ObservationPart):
     def __init__(self, shape: Shape, kept: int) -> None:
         rows = kept + shape.states
         largest = np.finfo(np.float32).max

@@ -7,7 +7,7 @@ from ggr_gym.errors import require_amount, require_choice
 AGAINST_THE_MACHINE = "its reward compares the machine with a hidden one"
 
 
-class Pay(NamedTuple):
+class RewardWeights(NamedTuple):
     progress: float
     """The weight of what the step gains on the problem as it is shown."""
     score: float
@@ -16,9 +16,9 @@ class Pay(NamedTuple):
     """That of the fall in Err_β."""
 
 
-def choose_pay(reward: str, progress_reward: float) -> Pay:
-    require_choice("reward", reward, Pay._fields)
+def reward_weights(reward: str, progress_reward: float) -> RewardWeights:
+    require_choice("reward", reward, RewardWeights._fields)
     require_amount("progress_reward", progress_reward)
-    weights = {name: float(name == reward) for name in Pay._fields}
+    weights = {name: float(name == reward) for name in RewardWeights._fields}
     weights["progress"] += float(progress_reward)
-    return Pay(**weights)
+    return RewardWeights(**weights)

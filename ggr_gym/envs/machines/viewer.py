@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import islice
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.drawing import Arrow, draw_graph
 from ggr_gym.transducers.machine import Arc, State, Transducer
 

@@ -1,1 +1,1 @@
-"""Building an ordered list of replacements."""
+"""`GGRCascade-Open-v0`: building an ordered list of replacements."""

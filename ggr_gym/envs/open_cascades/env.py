@@ -5,15 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import records
 from ggr_gym.envs.core import drawing
 from ggr_gym.envs.core.drawing import Cell
 from ggr_gym.envs.core.rng import Size
 from ggr_gym.envs.core.threads import Threaded
 from ggr_gym.envs.open_cascades import moves
+from ggr_gym.envs.open_cascades.expert import action_toward, as_letters
 from ggr_gym.envs.open_cascades.generator import LONGEST, RandomCascades, new_problems
-from ggr_gym.envs.open_cascades.moves import END, LEFT, OFFERED, SIDE, USED
 from ggr_gym.envs.open_cascades.problems import OwnCascades, Problem
+from ggr_gym.envs.open_cascades.state import (
+    END,
+    HINTS,
+    LEFT,
+    OFFERED,
+    RULES,
+    SIDE,
+    STATUS,
+    USED,
+    Episode,
+    Scratch,
+    State,
+    new_scratch,
+)
 from ggr_gym.errors import InputError, require_choice
 from ggr_gym.tasks.task import SPLITS, Split
 
@@ -21,7 +36,44 @@ _LARGEST = np.iinfo(np.int16).max
 _DRAWN_LINES = 18
 
 
-class CascadeBuilding(Threaded):
+class OpenCascades(Threaded):
+    """An episode builds an ordered list of replacements that turns inputs into outputs.
+
+    Sound changes work in this way. A rule replaces 1 to 3 letters by 0 to 3, everywhere, as
+    `str.replace` does. Half of the hidden rules apply where earlier ones have made or spoilt a
+    site. None can be left out, and no more are allowed.
+
+    ## Observation
+
+    The agent sees the pairs, what each word has become so far, and some proposed rules, with what
+    each would do to the words.
+
+    ## Actions
+
+    An action adds one of the proposals, or spells a rule letter by letter.
+
+    ## Reward
+
+    A rule earns the fall in the words' edit distance, as a share of that at the start.
+
+    ## Episode end
+
+    An episode ends when every pair fits, or no rule is left.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRCascade-Open-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["is_success"], info["held_out_accuracy"])
+    True 1.0
+
+    ```
+    """
+
     source: RandomCascades | OwnCascades
 
     def __init__(
@@ -30,7 +82,7 @@ class CascadeBuilding(Threaded):
         task: str | Sequence[Problem] = "endless",
         split: Split = "train",
         pairs: int = 12,
-        rules: Size = moves.RULES,
+        rules: Size = RULES,
         letters: int = 14,
         width: int = 16,
         hints: bool = True,
@@ -55,20 +107,20 @@ class CascadeBuilding(Threaded):
             "words": of_letters(pairs, width),
             "rules": of_letters(most_rules, 2 * LONGEST),
             "proposals": of_letters(OFFERED, 2 * LONGEST),
-            "status": Box(0, _LARGEST, (moves.STATUS,), np.int16),
+            "status": Box(0, _LARGEST, (STATUS,), np.int16),
         }
         if hints:
-            boxes["hints"] = Box(-_LARGEST, _LARGEST, (actions, moves.HINTS), np.int16)
+            boxes["hints"] = Box(-_LARGEST, _LARGEST, (actions, HINTS), np.int16)
         super().__init__(size, source, boxes, actions)
         shown = self.observation
-        self.state = moves.State(
-            moves.new_episodes(size),
+        self.state = State(
+            records(Episode, size),
             np.zeros((size, most_rules, 2), np.int64),
             np.zeros((size, actions), np.int64),
             shown["words"],
             shown["rules"],
             shown["proposals"],
-            shown.get("hints", np.zeros((size, actions, moves.HINTS), np.int16)),
+            shown.get("hints", np.zeros((size, actions, HINTS), np.int16)),
             shown["status"],
             self.mask,
             self.reward,
@@ -83,14 +135,14 @@ class CascadeBuilding(Threaded):
             return self._metrics_in(self.state.episodes, "is_success")
         return self._metrics_in(self.state.episodes, "is_success", held_out_accuracy="accuracy")
 
-    def new_scratch(self) -> moves.Scratch:
-        return moves.new_scratch(*self.state.words.shape)
+    def new_scratch(self) -> Scratch:
+        return new_scratch(*self.state.words.shape)
 
-    def start_some(self, scratch: moves.Scratch, rows: Array, slots: Array) -> None:
-        made = self.source.problems
-        self.observation["inputs"][rows] = made.inputs[slots]
-        self.observation["outputs"][rows] = made.outputs[slots]
-        moves.start(made, self.state, scratch, rows, slots)
+    def start_some(self, scratch: Scratch, rows: Array, slots: Array) -> None:
+        generated = self.source.problems
+        self.observation["inputs"][rows] = generated.inputs[slots]
+        self.observation["outputs"][rows] = generated.outputs[slots]
+        moves.start(generated, self.state, scratch, rows, slots)
 
     def outcomes(self, rows: Array) -> Array:
         return np.asarray(self.state.outcomes[rows])
@@ -102,9 +154,9 @@ class CascadeBuilding(Threaded):
         state = self.state
         for row in np.flatnonzero(~self.done):
             used, side = state.status[row, [USED, SIDE]]
-            rule = moves.as_letters(*self.source.problems.rules[self.source.slots[row], used])
+            rule = as_letters(*self.source.problems.rules[self.source.slots[row], used])
             draft = state.rules[row, used]
-            actions[row] = moves.action_toward(rule, draft, side, state.proposals[row])
+            actions[row] = action_toward(rule, draft, side, state.proposals[row])
         return actions
 
     def episode_arrays(self) -> list[Array]:
@@ -112,9 +164,9 @@ class CascadeBuilding(Threaded):
 
     def hidden_rules(self, row: int = 0) -> list[tuple[str, str]]:
         """The cascade that made the outputs."""
-        made, slot = self.source.problems, self.source.slots[row]
-        rules = made.rules[slot, : made.counts[slot]]
-        return [self._sides(moves.as_letters(*rule)) for rule in rules]
+        generated, slot = self.source.problems, self.source.slots[row]
+        rules = generated.rules[slot, : generated.counts[slot]]
+        return [self._sides(as_letters(*rule)) for rule in rules]
 
     def pairs(self, row: int = 0) -> list[tuple[str, str]]:
         inputs, outputs = (self.observation[key][row] for key in ("inputs", "outputs"))

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
-from ggr_gym.compilation.kernels import Array, copy, jitable, kernel
-from ggr_gym.envs.core import rng as chance
+from ggr_gym.compilation.kernels import copy, jitable, kernel
+from ggr_gym.envs.core import rng
 from ggr_gym.envs.core.rng import Size
 from ggr_gym.envs.core.threads import ThreadedSource
 from ggr_gym.errors import require_count
@@ -35,7 +36,7 @@ class Problems(NamedTuple):
 
 def new_problems(count: int, pairs: int, rules: Size, letters: int, width: int) -> Problems:
     require_count("pairs", pairs, 2, 200)
-    sizes = chance.size_range("rules", rules, 1, 50)
+    sizes = rng.size_range("rules", rules, 1, 50)
     require_count("letters", letters, 3, len(ALPHABET))
     require_count("width", width, _LONGEST_INPUT + LONGEST, 64)
     return Problems(
@@ -56,41 +57,50 @@ class RandomCascades(ThreadedSource):
         super().__init__(size)
         self.problems = problems
         self.make = _generate
-        self.shared = problems, chance.split_number(split)
+        self.shared = problems, rng.split_number(split)
         self.scratches = [np.zeros((2, problems.inputs.shape[2]), np.int16)]
 
 
 @kernel
-def _generate(made: Problems, split: int, scratch: Array, slots: Array, problems: Array) -> bool:
+def _generate(
+    generated: Problems, split: int, scratch: Array, slots: Array, problems: Array
+) -> bool:
     for index, slot in enumerate(slots):
-        chance.seed(made.streams[slot], split, problems[index])
-        made.counts[slot] = chance.size_of(problems[index], made.sizes)
+        rng.seed(generated.streams[slot], split, problems[index])
+        generated.counts[slot] = rng.size_of(problems[index], generated.sizes)
         draws = 1
-        while not _draw(made, slot, scratch, split):
+        while not _draw(generated, slot, scratch, split):
             draws += 1
-            if draws > chance.MAX_DRAWS:
+            if draws > rng.MAX_DRAWS:
                 return False
     return True
 
 
 @jitable
-def _draw(made: Problems, slot: int, scratch: Array, split: int) -> bool:
-    stream, inputs, outputs = made.streams[slot], made.inputs[slot], made.outputs[slot]
+def _draw(generated: Problems, slot: int, scratch: Array, split: int) -> bool:
+    """One try at a problem. Returns whether it is of this split, and needs each of its rules.
+
+    Each rule takes its source from the words as the earlier rules have left them, so it always
+    applies.
+    """
+    stream = generated.streams[slot]
+    inputs = generated.inputs[slot]
+    outputs = generated.outputs[slot]
     content = 0
     for index in range(len(inputs)):
-        draw_word(stream, made.letters, inputs[index])
-        content = chance.digest(content, words.gram_at(inputs[index], 0, words.LONGEST_GRAM))
-    if chance.split_of(content) != split:
+        draw_word(stream, generated.letters, inputs[index])
+        content = rng.mix_hash(content, words.gram_at(inputs[index], 0, words.LONGEST_GRAM))
+    if rng.split_of(content) != split:
         return False
     copy(inputs, outputs)
-    rules = made.rules[slot, : made.counts[slot]]
+    rules = generated.rules[slot, : generated.counts[slot]]
     for number in range(len(rules)):
-        interacts = number > 0 and chance.happens(stream, _INTERACTING)
+        interacts = number > 0 and rng.happens(stream, _INTERACTING)
         source = _draw_source(stream, inputs, outputs, interacts)
         target = 0
-        if not chance.happens(stream, _DELETING):
-            for _ in range(chance.between(stream, 1, LONGEST)):
-                target = target << words.BITS | chance.between(stream, 1, made.letters)
+        if not rng.happens(stream, _DELETING):
+            for _ in range(rng.between(stream, 1, LONGEST)):
+                target = target << words.BITS | rng.between(stream, 1, generated.letters)
         if not (source and words.rewrite(outputs, source, target, scratch[0])):
             return False
         rules[number, 0] = source
@@ -103,20 +113,20 @@ def _draw(made: Problems, slot: int, scratch: Array, split: int) -> bool:
 
 @jitable
 def draw_word(stream: Array, letters: int, word: Array) -> None:
-    length = chance.between(stream, _SHORTEST_INPUT, _LONGEST_INPUT)
+    length = rng.between(stream, _SHORTEST_INPUT, _LONGEST_INPUT)
     for place in range(len(word)):
-        word[place] = chance.between(stream, 1, letters) if place < length else 0
+        word[place] = rng.between(stream, 1, letters) if place < length else 0
 
 
 @jitable
 def _draw_source(stream: Array, inputs: Array, current: Array, interacts: bool) -> int:
     """A part of some word, or 0. If it `interacts`, earlier rules have made or spoilt a site."""
     for _ in range(_DRAWS_OF_A_RULE):
-        word = current[chance.below(stream, len(current))]
-        size = chance.between(stream, 1, LONGEST)
+        word = current[rng.integer(stream, len(current))]
+        size = rng.between(stream, 1, LONGEST)
         places = words.length_of(word) - size + 1
         if places > 0:
-            source = words.gram_at(word, chance.below(stream, places), size)
+            source = words.gram_at(word, rng.integer(stream, places), size)
             if not interacts or _sites(current, source) != _sites(inputs, source):
                 return source
     return 0

@@ -1,1 +1,1 @@
-"""Learning a DFA from sparse labelled strings."""
+"""`GGRQuotient-Open-v0`: learning a DFA from sparse labelled strings."""

@@ -3,13 +3,15 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import records
 from ggr_gym.envs.core.drawing import Arrow, draw_graph
 from ggr_gym.envs.core.rng import Size
 from ggr_gym.envs.core.threads import Threaded
 from ggr_gym.envs.open_dfas import moves
+from ggr_gym.envs.open_dfas.expert import choose_actions
 from ggr_gym.envs.open_dfas.generator import LETTERS, RandomAcceptors
-from ggr_gym.envs.open_dfas.moves import OFFERED, OPEN
+from ggr_gym.envs.open_dfas.state import HINTS, OFFERED, OPEN, STATUS, Episode, Scratch, State
 from ggr_gym.tasks.task import Split
 from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.hypotheses import ACCEPTED, KEEP, NONE, REJECTED
@@ -20,7 +22,47 @@ _SHOWN_STRINGS = 6
 _LARGEST = np.iinfo(np.int16).max
 
 
-class AcceptorLearning(Threaded):
+class OpenDFAs(Threaded):
+    """An episode merges the tree of some labelled strings into a DFA.
+
+    The problems are those of Abbadingo One (Lang, Pearlmutter and Price 1998). For a size n, the
+    hidden DFA is what the start reaches of 5n/4 states with random arcs and labels, at a depth of
+    2 log₂ n − 2. Strings have up to 2 log₂ n + 3 letters, and are all equally likely. A *frontier*
+    state is a successor of a kept one. A merge also merges successors.
+
+    ## Observation
+
+    The agent sees the strings and their labels, the DFA so far, the heaviest frontier states, and
+    the evidence for each merge.
+
+    ## Actions
+
+    An action keeps one of those frontier states, or merges it into a kept state.
+
+    ## Reward
+
+    A merge earns the share of the strings that it joins with another.
+
+    ## Episode end
+
+    An episode ends when no frontier state is left, or when 5n/4 states are kept and no merge on
+    offer is legal. A new string that ends in no labelled state gets the label that is commoner in
+    training.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRQuotient-Open-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["states"], info["is_success"])
+    33 True
+
+    ```
+    """
+
     source: RandomAcceptors
 
     def __init__(
@@ -41,21 +83,21 @@ class AcceptorLearning(Threaded):
             "labels": Box(0, 1, (strings,), np.int8),
             "arcs": Box(OPEN, most, (most, LETTERS + 1), np.int16),
             "frontier": Box(NONE, most, (OFFERED, 2), np.int16),
-            "status": Box(0, _LARGEST, (moves.STATUS,), np.int16),
+            "status": Box(0, _LARGEST, (STATUS,), np.int16),
         }
         if hints:
-            boxes["hints"] = Box(-_LARGEST, _LARGEST, (actions, moves.HINTS), np.int16)
+            boxes["hints"] = Box(-_LARGEST, _LARGEST, (actions, HINTS), np.int16)
         super().__init__(size, source, boxes, actions)
         nodes = sum(min(LETTERS**depth, strings) for depth in range(source.longest + 1))
         shown = self.observation
-        self.state = moves.State(
-            moves.new_episodes(size),
+        self.state = State(
+            records(Episode, size),
             hypotheses.new_tables(size, nodes, LETTERS),
             np.zeros((size, most), np.int64),
             np.zeros((size, most, LETTERS, most), np.bool_),
             shown["arcs"],
             shown["frontier"],
-            shown.get("hints", np.zeros((size, actions, moves.HINTS), np.int16)),
+            shown.get("hints", np.zeros((size, actions, HINTS), np.int16)),
             shown["status"],
             self.mask,
             self.reward,
@@ -68,25 +110,25 @@ class AcceptorLearning(Threaded):
     def metrics(self) -> dict[str, Array]:
         return self._metrics_in(self.state.episodes, "is_success", "accuracy", "states")
 
-    def new_scratch(self) -> moves.Scratch:
+    def new_scratch(self) -> Scratch:
         trial = hypotheses.new_trial(self.state.tables.shape[1])
-        return moves.Scratch(trial, np.zeros(self.source.longest, np.int8), np.zeros(1, np.uint64))
+        return Scratch(trial, np.zeros(self.source.longest, np.int8), np.zeros(1, np.uint64))
 
-    def start_some(self, scratch: moves.Scratch, rows: Array, slots: Array) -> None:
-        made = self.source.problems
-        self.observation["strings"][rows] = made.strings[slots]
-        self.observation["labels"][rows] = made.labels[slots]
-        moves.start(made, self.state, scratch.trial, rows, slots)
+    def start_some(self, scratch: Scratch, rows: Array, slots: Array) -> None:
+        generated = self.source.problems
+        self.observation["strings"][rows] = generated.strings[slots]
+        self.observation["labels"][rows] = generated.labels[slots]
+        moves.start(generated, self.state, scratch.trial, rows, slots)
 
     def outcomes(self, rows: Array) -> Array:
         outcomes = np.zeros((len(rows), self.mask.shape[1]), np.int64)
-        moves.foresee(self.state, rows, outcomes)
+        moves.hash_outcomes(self.state, rows, outcomes)
         return outcomes
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, np.int64)
         truth = np.zeros(self.source.most_states, np.int64)
-        moves.advise(self.source.problems, self.source.slots, self.state, truth, actions)
+        choose_actions(self.source.problems, self.source.slots, self.state, truth, actions)
         return actions
 
     def episode_arrays(self) -> list[Array]:

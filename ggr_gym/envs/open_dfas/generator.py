@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable, kernel
-from ggr_gym.envs.core import rng as chance
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.envs.core import rng
 from ggr_gym.envs.core.rng import Size
 from ggr_gym.envs.core.threads import ThreadedSource
 from ggr_gym.errors import require_count
@@ -37,7 +38,7 @@ class Problems(NamedTuple):
 class RandomAcceptors(ThreadedSource):
     def __init__(self, size: int, split: Split, states: Size, strings: int | None) -> None:
         super().__init__(size)
-        sizes = chance.size_range("states", states, 4, 128)
+        sizes = rng.size_range("states", states, 4, 128)
         largest = sizes[1]
         if strings is None:
             strings = round(_USUAL_STRINGS * (largest / _USUAL_STATES) ** _GROWTH)
@@ -53,38 +54,45 @@ class RandomAcceptors(ThreadedSource):
             np.zeros((size, 1), np.uint64),
         )
         self.make = _generate
-        self.shared = self.problems, chance.split_number(split), sizes
+        self.shared = self.problems, rng.split_number(split), sizes
         self.scratches = [np.zeros((self.most_states, 3), np.int64)]
 
 
 @kernel
 def _generate(
-    made: Problems, split: int, sizes: tuple[int, int], walk: Array, slots: Array, problems: Array
+    generated: Problems,
+    split: int,
+    sizes: tuple[int, int],
+    walk: Array,
+    slots: Array,
+    problems: Array,
 ) -> bool:
     for index, slot in enumerate(slots):
-        stream = made.streams[slot]
-        chance.seed(stream, split, problems[index])
-        states = chance.size_of(problems[index], sizes)
-        target = made.targets[slot, : 5 * states // 4]
+        stream = generated.streams[slot]
+        rng.seed(stream, split, problems[index])
+        states = rng.size_of(problems[index], sizes)
+        target = generated.targets[slot, : 5 * states // 4]
         if not _draw_target(stream, target, walk, split, _DEPTHS[states]):
             return False
-        is_shown = made.is_shown[slot]
+        is_shown = generated.is_shown[slot]
         is_shown.fill(False)
-        for number in range(made.strings.shape[1]):
+        for number in range(generated.strings.shape[1]):
             code = new_code(stream, is_shown)
             is_shown[code] = True
-            spell(code, made.strings[slot, number])
-            made.labels[slot, number] = label_of(made.targets[slot], made.strings[slot, number])
+            spell(code, generated.strings[slot, number])
+            generated.labels[slot, number] = label_of(
+                generated.targets[slot], generated.strings[slot, number]
+            )
     return True
 
 
 @jitable
 def _draw_target(stream: Array, target: Array, walk: Array, split: int, depth: int) -> bool:
-    for _ in range(chance.MAX_DRAWS):
+    for _ in range(rng.MAX_DRAWS):
         for state in range(len(target)):
             for letter in range(LETTERS):
-                target[state, letter] = chance.below(stream, len(target))
-            target[state, ACCEPTS] = chance.below(stream, 2)
+                target[state, letter] = rng.integer(stream, len(target))
+            target[state, ACCEPTS] = rng.integer(stream, 2)
         if _is_wanted(target, walk, split, depth):
             return True
     return False
@@ -107,18 +115,18 @@ def _is_wanted(target: Array, walk: Array, split: int, depth: int) -> bool:
                 order[found] = reached
                 depths[found] = depths[place] + 1
                 found += 1
-            content = chance.digest(content, numbers[reached])
-        content = chance.digest(content, target[order[place], ACCEPTS])
+            content = rng.mix_hash(content, numbers[reached])
+        content = rng.mix_hash(content, target[order[place], ACCEPTS])
         accepting += target[order[place], ACCEPTS]
         place += 1
     is_deep = depths[found - 1] == depth
-    return is_deep and 0 < accepting < found and chance.split_of(content) == split
+    return is_deep and 0 < accepting < found and rng.split_of(content) == split
 
 
 @jitable
 def new_code(stream: Array, is_shown: Array) -> int:
     while True:
-        code = chance.between(stream, 1, len(is_shown) - 1)
+        code = rng.between(stream, 1, len(is_shown) - 1)
         if not is_shown[code]:
             return code
 

@@ -1,1 +1,1 @@
-"""Inducing a whole grammar from a few long pairs, by revising a sketch of it."""
+"""`GGRGrammarInduction-Open-v0`: revising a whole grammar to fit a few long pairs."""

@@ -1,4 +1,4 @@
-"""Revising the sketch of a grammar, as an MDP around the compiled moves."""
+"""Revising a grammar table, as an MDP around the compiled moves."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import records
 from ggr_gym.envs.core.rng import Size, size_range
 from ggr_gym.envs.core.threads import Threaded
 from ggr_gym.envs.open_grammars import expert, moves
@@ -18,7 +19,25 @@ from ggr_gym.envs.open_grammars.generator import (
     PAIRS_PER_WORD,
     RandomGrammars,
 )
-from ggr_gym.envs.open_grammars.moves import ACCEPT, EMPTY, LEFT, OFFERED, RESHAPE, SELECT, SELECTED
+from ggr_gym.envs.open_grammars.state import (
+    ACCEPT,
+    EMPTY,
+    HINTS,
+    LEFT,
+    OFFERED,
+    PROMOTE,
+    RESHAPE,
+    SELECT,
+    SELECTED,
+    STATUS,
+    STOP,
+    TOGGLE,
+    WAIT,
+    Episode,
+    State,
+    Work,
+    item_of,
+)
 from ggr_gym.errors import require_count
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.grammar_tables import fit, table
@@ -39,15 +58,55 @@ _STAGE = 8  # steps
 _SHOWN_PAIRS = 6
 _VARIABLE_ITEMS = "T($x)", "T($y)", "$x", "$y"
 _PLAIN_ACTIONS = {
-    moves.WAIT: "wait",
-    moves.STOP: "stop",
-    moves.EMPTY: "empty the right side",
-    moves.PROMOTE: "try this rule first",
-    moves.TOGGLE: "move the word into the class, or out of it",
+    WAIT: "wait",
+    STOP: "stop",
+    EMPTY: "empty the right side",
+    PROMOTE: "try this rule first",
+    TOGGLE: "move the word into the class, or out of it",
 }
 
 
-class SketchRevising(Threaded):
+class OpenGrammars(Threaded):
+    """An episode revises a whole grammar to fit a few pairs, each with at least two operators.
+
+    No word is given, and no phrase is shown alone. Right sides have up to 7 items, and may repeat,
+    drop or copy a variable. Patterns may have adjacent variables or a class, and a word may have
+    two uses. Splits differ in their rules' shapes, so no renaming turns a test grammar into one of
+    training. In `novel`, each grammar has a pattern that no other split shows.
+
+    ## Observation
+
+    The agent sees the pairs, the grammar as a table, and a dozen random revisions of it, with what
+    each would change.
+
+    ## Actions
+
+    An action accepts one of those revisions, waits for others, or edits the table by hand.
+
+    ## Reward
+
+    A step earns the fall in the description length, as a share of that at the start. A symbol of
+    the grammar costs 6. A wrong pair costs 10 · (1 + e)^0.6, rounded, where e insertions and
+    deletions would put it right.
+
+    ## Episode end
+
+    An episode ends with `stop`, or after `steps` steps.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRGrammarInduction-Open-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["is_success"], info["score"])
+    True 1.0
+
+    ```
+    """
+
     source: RandomGrammars
 
     def __init__(
@@ -62,7 +121,7 @@ class SketchRevising(Threaded):
     ) -> None:
         source = RandomGrammars(size, split, words, pairs, depth)
         require_count("steps", steps, 1, _LARGEST)
-        rows = source.problems.sketches.shape[1]
+        rows = source.problems.grammar_tables.shape[1]
         items = SYMBOLS + source.symbols
         actions = SELECT + rows + items
         boxes: dict[str, Box] = {
@@ -70,20 +129,20 @@ class SketchRevising(Threaded):
             "outputs": Box(PADDING, source.symbols, (pairs, LONGEST_OUTPUT), np.int16),
             "grammar": Box(0, max(items, rows), (rows, COLUMNS), np.int16),
             "proposals": Box(0, max(items, rows), (OFFERED * rows, COLUMNS), np.int16),
-            "status": Box(0, 2**31 - 1, (moves.STATUS,), np.int32),
+            "status": Box(0, 2**31 - 1, (STATUS,), np.int32),
         }
         if hints:
-            boxes["hints"] = Box(-_LARGEST, _LARGEST, (actions, moves.HINTS), np.int16)
+            boxes["hints"] = Box(-_LARGEST, _LARGEST, (actions, HINTS), np.int16)
         super().__init__(size, source, boxes, actions)
         shown = self.observation
-        self.state = moves.State(
-            moves.new_episodes(size),
+        self.state = State(
+            records(Episode, size),
             np.zeros((size, 1), np.uint64),
             np.zeros((size, pairs), np.int64),
             np.zeros((size, OFFERED), np.int64),
             shown["grammar"],
             shown["proposals"],
-            shown.get("hints", np.zeros((size, actions, moves.HINTS), np.int16)),
+            shown.get("hints", np.zeros((size, actions, HINTS), np.int16)),
             shown["status"],
             self.mask,
             self.reward,
@@ -110,8 +169,8 @@ class SketchRevising(Threaded):
     def metrics(self) -> dict[str, Array]:
         return self._metrics_in(self.state.episodes, "is_success")
 
-    def new_scratch(self) -> moves.Work:
-        return moves.Work(
+    def new_scratch(self) -> Work:
+        return Work(
             fit.new_deriver(self.source.longest),
             np.zeros(self.state.errors.shape[1], np.int64),
             self.source.new_scratch(),
@@ -121,15 +180,15 @@ class SketchRevising(Threaded):
             self._longest_episode,
         )
 
-    def start_some(self, scratch: moves.Work, rows: Array, slots: Array) -> None:
-        made = self.source.problems
-        self.observation["inputs"][rows] = made.inputs[slots]
-        self.observation["outputs"][rows] = made.outputs[slots]
-        moves.start(made, self._pairs, self.state, scratch, rows, slots)
+    def start_some(self, scratch: Work, rows: Array, slots: Array) -> None:
+        generated = self.source.problems
+        self.observation["inputs"][rows] = generated.inputs[slots]
+        self.observation["outputs"][rows] = generated.outputs[slots]
+        moves.start(generated, self._pairs, self.state, scratch, rows, slots)
 
     def outcomes(self, rows: Array) -> Array:
         outcomes = np.zeros((len(rows), self.mask.shape[1]), np.int64)
-        moves.foresee(self.state, rows, outcomes)
+        moves.hash_outcomes(self.state, rows, outcomes)
         return outcomes
 
     def stages(self) -> Array:
@@ -138,8 +197,8 @@ class SketchRevising(Threaded):
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, np.int64)
         for row in np.flatnonzero(~self.done):
-            truth = self.source.problems.sketches[self.source.slots[row]]
-            selected, may_stop = self.state.status[row, SELECTED], self.mask[row, moves.STOP]
+            truth = self.source.problems.grammar_tables[self.source.slots[row]]
+            selected, may_stop = self.state.status[row, SELECTED], self.mask[row, STOP]
             actions[row] = expert.action_toward(truth, self.state.grammars[row], selected, may_stop)
         return actions
 
@@ -148,12 +207,14 @@ class SketchRevising(Threaded):
 
     def grammar(self, row: int = 0) -> Grammar:
         """The grammar as it stands."""
-        sketch = self.state.grammars[row]
-        return Grammar(table.rules_of(sketch, self.symbols, np.flatnonzero(sketch[:, SHAPE])))
+        grammar_table = self.state.grammars[row]
+        return Grammar(
+            table.rules_of(grammar_table, self.symbols, np.flatnonzero(grammar_table[:, SHAPE]))
+        )
 
     def hidden_grammar(self, row: int = 0) -> Grammar:
         """The one that made the outputs."""
-        return Grammar(self._written(self.source.problems.sketches[self.source.slots[row]]))
+        return Grammar(self._written(self.source.problems.grammar_tables[self.source.slots[row]]))
 
     def data(self, row: int = 0) -> dict[Tokens, Tokens]:
         """The pairs in view."""
@@ -168,7 +229,7 @@ class SketchRevising(Threaded):
     def describe(self, row: int, action: int) -> str:
         rows = self.state.grammars.shape[1]
         if action >= SELECT + rows:
-            return f"append {[*_VARIABLE_ITEMS, *self.symbols][moves.item_of(action, rows)]}"
+            return f"append {[*_VARIABLE_ITEMS, *self.symbols][item_of(action, rows)]}"
         if action >= SELECT:
             word, use = divmod(action - SELECT, ROWS_OF_A_WORD)
             return (
@@ -195,8 +256,8 @@ class SketchRevising(Threaded):
         ]
         return "\n".join([title, *rules, "some of the pairs:", *pairs[:_SHOWN_PAIRS]])
 
-    def _written(self, sketch: Array) -> list[Rule]:
-        return table.rules_of(sketch, self.symbols, np.flatnonzero(sketch[:, SIZE]))
+    def _written(self, grammar_table: Array) -> list[Rule]:
+        return table.rules_of(grammar_table, self.symbols, np.flatnonzero(grammar_table[:, SIZE]))
 
     def _spelled(self, string: Array) -> Tokens:
         return tuple(self.symbols[symbol] for symbol in string if symbol != PADDING)

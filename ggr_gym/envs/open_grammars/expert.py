@@ -1,9 +1,9 @@
-"""The edits by hand that turn one sketch into another."""
+"""The edits by hand that turn one grammar table into another."""
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.open_grammars.moves import EMPTY, PROMOTE, RESHAPE, SELECT, STOP, TOGGLE, WAIT
+from ggr_gym.arrays import Array
+from ggr_gym.envs.open_grammars.state import EMPTY, PROMOTE, RESHAPE, SELECT, STOP, TOGGLE, WAIT
 from ggr_gym.rules.grammar_tables.table import (
     IN_CLASS,
     ITEMS,
@@ -15,14 +15,14 @@ from ggr_gym.rules.grammar_tables.table import (
 )
 
 
-def action_toward(wanted: Array, sketch: Array, selected: int, may_stop: bool) -> int:
-    differences = wanted != sketch
+def action_toward(wanted: Array, grammar_table: Array, selected: int, may_stop: bool) -> int:
+    differences = wanted != grammar_table
     differences[:, RANK] = False
     if len(differing := np.flatnonzero(differences.any(1))):
         if selected not in differing:
             return SELECT + int(differing[0])
-        return _edit(wanted[selected], sketch[selected], len(sketch))
-    if (misplaced := _last_misplaced(wanted, sketch)) is not None:
+        return _edit(wanted[selected], grammar_table[selected], len(grammar_table))
+    if (misplaced := _last_misplaced(wanted, grammar_table)) is not None:
         return PROMOTE if selected == misplaced else SELECT + misplaced
     return STOP if may_stop else WAIT
 
@@ -38,9 +38,9 @@ def _edit(wanted: Array, rule: Array, rows: int) -> int:
     return SELECT + rows + int(wanted[written.stop])
 
 
-def _last_misplaced(wanted: Array, sketch: Array) -> int | None:
+def _last_misplaced(wanted: Array, grammar_table: Array) -> int | None:
     """The last operator that should come before some other, and does not."""
     rows = np.flatnonzero((wanted[:, SHAPE] != UNUSED) & (wanted[:, SHAPE] < OPERATOR_SHAPES))
     in_order = rows[np.argsort(wanted[rows, RANK])]
-    falls = np.flatnonzero(np.diff(sketch[in_order, RANK]) < 0)
+    falls = np.flatnonzero(np.diff(grammar_table[in_order, RANK]) < 0)
     return int(in_order[falls[-1]]) if len(falls) else None

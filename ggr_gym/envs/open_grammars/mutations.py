@@ -1,7 +1,8 @@
-"""Random changes to a sketch, and what they do to the length of its description."""
+"""Random changes to a grammar table, and what they do to the length of its description."""
 
-from ggr_gym.compilation.kernels import Array, copy, jitable, kernel
-from ggr_gym.envs.core import rng as chance
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import copy, jitable, kernel
+from ggr_gym.envs.core import rng
 from ggr_gym.rules.grammar_tables import edits, fit, table
 from ggr_gym.rules.grammar_tables.fit import ERROR_PRICES, PRICE_OF_A_SYMBOL, Deriver, Pairs
 from ggr_gym.rules.grammar_tables.table import (
@@ -24,11 +25,11 @@ _DELETE, _REPLACE, _MOVE, _CHANGES = range(4)
 
 
 @kernel
-def judge(sketch: Array, pairs: Pairs, errors: Array, work: Deriver) -> int:
+def judge(grammar_table: Array, pairs: Pairs, errors: Array, work: Deriver) -> int:
     """The length of a description. `errors` gets the edits of each pair."""
-    cost = PRICE_OF_A_SYMBOL * table.size_of(sketch)
+    cost = PRICE_OF_A_SYMBOL * table.size_of(grammar_table)
     for pair in range(len(errors)):
-        errors[pair] = fit.edits_of(sketch, pairs, pair, work)
+        errors[pair] = fit.edits_of(grammar_table, pairs, pair, work)
         cost += ERROR_PRICES[errors[pair]]
     return cost
 
@@ -57,61 +58,61 @@ def change_in_errors(
 
 
 @kernel
-def mutate(stream: Array, sketch: Array, pairs: Pairs, outputs: Array) -> int:
+def mutate(stream: Array, grammar_table: Array, pairs: Pairs, outputs: Array) -> int:
     """Change the rules of a word of some pair. Returns that word, or EVERY_WORD."""
-    pair = chance.below(stream, len(outputs))
+    pair = rng.integer(stream, len(outputs))
     text = pairs.inputs[pair, : pairs.sizes[pair, 0]]
     output = outputs[pair, : pairs.sizes[pair, 1]]
-    if chance.happens(stream, 0.05):
-        _rewrite(stream, sketch[-1], output)
+    if rng.happens(stream, 0.05):
+        _rewrite(stream, grammar_table[-1], output)
         return EVERY_WORD
-    word = int(text[chance.below(stream, len(text))])
-    row = _draw_row(stream, sketch, ROWS_OF_A_WORD * word)
-    if sketch[row, SHAPE] == table.ALONE:
-        if chance.happens(stream, 0.1):
-            sketch[row, IN_CLASS] = 1 - sketch[row, IN_CLASS]
+    word = int(text[rng.integer(stream, len(text))])
+    row = _draw_row(stream, grammar_table, ROWS_OF_A_WORD * word)
+    if grammar_table[row, SHAPE] == table.ALONE:
+        if rng.happens(stream, 0.1):
+            grammar_table[row, IN_CLASS] = 1 - grammar_table[row, IN_CLASS]
         else:
-            _rewrite(stream, sketch[row], output)
-    elif sketch[row, SHAPE] == UNUSED or chance.happens(stream, 0.25):
-        _reshape(stream, sketch, row, output)
-        if table.USES_CLASS[sketch[row, SHAPE]] and chance.happens(stream, 0.7):
-            sketch[ROWS_OF_A_WORD * text[chance.below(stream, len(text))], IN_CLASS] = 1
-            edits.rerank(sketch, row, 0)
+            _rewrite(stream, grammar_table[row], output)
+    elif grammar_table[row, SHAPE] == UNUSED or rng.happens(stream, 0.25):
+        _reshape(stream, grammar_table, row, output)
+        if table.USES_CLASS[grammar_table[row, SHAPE]] and rng.happens(stream, 0.7):
+            grammar_table[ROWS_OF_A_WORD * text[rng.integer(stream, len(text))], IN_CLASS] = 1
+            edits.rerank(grammar_table, row, 0)
             return EVERY_WORD
-    elif chance.happens(stream, 0.2):
-        edits.rerank(sketch, row, chance.below(stream, edits.operators_in(sketch)))
-        if chance.happens(stream, 0.3):
-            _rewrite(stream, sketch[row], output)
+    elif rng.happens(stream, 0.2):
+        edits.rerank(grammar_table, row, rng.integer(stream, edits.operators_in(grammar_table)))
+        if rng.happens(stream, 0.3):
+            _rewrite(stream, grammar_table[row], output)
     else:
-        _rewrite(stream, sketch[row], output)
+        _rewrite(stream, grammar_table[row], output)
     return word
 
 
 @jitable
-def _draw_row(stream: Array, sketch: Array, alone: int) -> int:
+def _draw_row(stream: Array, grammar_table: Array, alone: int) -> int:
     """One of a word's rows. Those of its operators are the likeliest."""
-    one = alone + chance.between(stream, 1, 2)
+    one = alone + rng.between(stream, 1, 2)
     other = alone + 1 if one == alone + 2 else alone + 2
-    is_operator = sketch[one, SHAPE] != UNUSED or sketch[other, SHAPE] != UNUSED
-    if chance.happens(stream, 0.15 if is_operator else 0.65):
+    is_operator = grammar_table[one, SHAPE] != UNUSED or grammar_table[other, SHAPE] != UNUSED
+    if rng.happens(stream, 0.15 if is_operator else 0.65):
         return alone
-    if sketch[one, SHAPE] == UNUSED and is_operator and chance.happens(stream, 0.6):
+    if grammar_table[one, SHAPE] == UNUSED and is_operator and rng.happens(stream, 0.6):
         return other
     return one
 
 
 @jitable
-def _reshape(stream: Array, sketch: Array, row: int, output: Array) -> None:
-    shape = _SHAPES[chance.below(stream, len(_SHAPES))]
-    edits.reshape(sketch, row, shape)
+def _reshape(stream: Array, grammar_table: Array, row: int, output: Array) -> None:
+    shape = _SHAPES[rng.integer(stream, len(_SHAPES))]
+    edits.reshape(grammar_table, row, shape)
     if shape == UNUSED:
         return
-    if chance.happens(stream, 0.5):
-        edits.empty(sketch[row - row % ROWS_OF_A_WORD])
-    if chance.happens(stream, 0.7):
-        edits.rerank(sketch, row, chance.below(stream, edits.operators_in(sketch)))
-    if chance.happens(stream, 0.6):
-        _rewrite(stream, sketch[row], output)
+    if rng.happens(stream, 0.5):
+        edits.empty(grammar_table[row - row % ROWS_OF_A_WORD])
+    if rng.happens(stream, 0.7):
+        edits.rerank(grammar_table, row, rng.integer(stream, edits.operators_in(grammar_table)))
+    if rng.happens(stream, 0.6):
+        _rewrite(stream, grammar_table[row], output)
 
 
 @kernel
@@ -119,18 +120,18 @@ def _rewrite(stream: Array, rule: Array, output: Array) -> None:
     """Delete, replace, move or insert an item, or a few."""
     while True:
         item = _draw_item(stream, rule, output)
-        if rule[SIZE] and (rule[SIZE] == MOST_ITEMS or chance.happens(stream, 0.65)):
-            place = chance.below(stream, rule[SIZE])
+        if rule[SIZE] and (rule[SIZE] == MOST_ITEMS or rng.happens(stream, 0.65)):
+            place = rng.integer(stream, rule[SIZE])
             old = rule[ITEMS + place]
             edits.delete(rule, place)
-            change = chance.below(stream, _CHANGES)
+            change = rng.integer(stream, _CHANGES)
             if change == _REPLACE:
                 edits.insert(rule, place, item)
             elif change == _MOVE:
-                edits.insert(rule, chance.between(stream, 0, rule[SIZE]), old)
+                edits.insert(rule, rng.between(stream, 0, rule[SIZE]), old)
         else:
-            edits.insert(rule, chance.between(stream, 0, rule[SIZE]), item)
-        if not chance.happens(stream, 0.3):
+            edits.insert(rule, rng.between(stream, 0, rule[SIZE]), item)
+        if not rng.happens(stream, 0.3):
             return
 
 
@@ -138,7 +139,7 @@ def _rewrite(stream: Array, rule: Array, output: Array) -> None:
 def _draw_item(stream: Array, rule: Array, output: Array) -> int:
     """A call, a copy, or a symbol of this output."""
     variables = table.VARIABLES[rule[SHAPE]]
-    if variables and chance.happens(stream, 0.5):
-        kind = table.COPY_X if chance.happens(stream, 0.25) else table.CALL_X
-        return kind + chance.below(stream, variables)
-    return int(SYMBOLS + output[chance.below(stream, len(output))])
+    if variables and rng.happens(stream, 0.5):
+        kind = table.COPY_X if rng.happens(stream, 0.25) else table.CALL_X
+        return kind + rng.integer(stream, variables)
+    return int(SYMBOLS + output[rng.integer(stream, len(output))])

@@ -1,1 +1,1 @@
-"""An episode picks the premises that prove a hypothesis."""
+"""`GGRPremiseSelection-v0` and its levels: picking the premises of a proof."""

@@ -6,19 +6,28 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound, records
-from ggr_gym.envs.core.dynamics import Dynamics, Part, boxes_of, ignoring
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
+from ggr_gym.compilation.records import records
+from ggr_gym.envs.core.dynamics import Dynamics, ObservationPart, boxes_of, ignoring
 from ggr_gym.envs.premise_selection import (
     moves,
     problems,
+    tree_generator,
     viewer,
 )
-from ggr_gym.envs.premise_selection import observation as evidence
-from ggr_gym.envs.premise_selection import tree_generator as endless_trees
+from ggr_gym.envs.premise_selection.expert import choose_actions
 from ggr_gym.envs.premise_selection.generator import EndlessQuestions
+from ggr_gym.envs.premise_selection.observation import PathHints, TermHints
 from ggr_gym.envs.premise_selection.problems import ListedQuestions, QuestionSource
-from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, UNREAD, Settings, State
-from ggr_gym.envs.premise_selection.term_hints import TermHints
+from ggr_gym.envs.premise_selection.state import (
+    FIRST_PICK,
+    REFUSE,
+    UNREAD,
+    Episode,
+    Settings,
+    State,
+)
 from ggr_gym.envs.premise_selection.walks import KIND, PICKED
 from ggr_gym.errors import InputError, require_amount, require_choice, require_count
 from ggr_gym.logic.formulas import KINDS, Formula
@@ -31,7 +40,45 @@ _FLAGS = ("is_success", "proved", "refused", "derivable")
 
 
 class PremiseSelection(Dynamics):
-    """Picks the premises of a proof, or says that there is none."""
+    """An episode picks the premises that prove a hypothesis, or says that none do.
+
+    Formulas are implications, such as `a -> b` and `wet & cold -> ice`, or syllogisms, such as
+    `some a are b`.
+
+    ## Observation
+
+    The agent sees the premises, the hypothesis and its picks so far. With `hints` it also sees
+    which premises continue a path to the hypothesis's predicate.
+
+    ## Actions
+
+    An action picks a premise, submits the picks, or refuses. With `looks`, the premises start
+    unread, and further actions read them.
+
+    ## Reward
+
+    Submitting a proof from which no premise can be spared earns 1, and so does a right refusal.
+    Anything else earns 0: what useful picks were paid in advance is taken back when an episode
+    fails. With `forgiving=False` a masked action earns −1.
+
+    ## Episode end
+
+    An episode ends at `refuse` and `submit`. With `early_stop` it also ends at a premise that no
+    proof of the hypothesis uses, since it has then failed whatever follows.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRPremiseSelection-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 1})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["proof_length"], info["is_success"])
+    3 True
+
+    ```
+    """
 
     source: QuestionSource
     grouped_by = "proof_length"
@@ -80,16 +127,16 @@ class PremiseSelection(Dynamics):
 
         settings = Settings(
             early_stop=bool(early_stop),
-            pays_progress=reward == "progress",
+            rewards_progress=reward == "progress",
             progress_reward=float(progress_reward),
             has_trees=bool(source.pool.conditions.shape[1]),
             has_looks=looks is not None,
             looks=int(looks or 0),
         )
         actions = FIRST_PICK + (2 * premises if settings.has_looks else premises)
-        parts: list[Part] = []
+        parts: list[ObservationPart] = []
         if hints:
-            parts.append(evidence.PathHints(actions) if path_hints else TermHints(premises))
+            parts.append(PathHints(actions) if path_hints else TermHints(premises))
         else:
             ignored["path_hints"] = "with hints=False"
         width = source.pool.conditions.shape[1]
@@ -99,9 +146,7 @@ class PremiseSelection(Dynamics):
         super().__init__(size, source, boxes, actions)
         self.questions = source.questions
         self.settings = settings
-        counters = dict.fromkeys(["premises", "picks", "looks", "proof_length"], int)
-        flags = dict.fromkeys([*_FLAGS, "changed"], bool)
-        self._episodes = records(size, paid=float, bonus=float, score=float, **counters, **flags)
+        self._episodes = records(Episode, size)
         shown = self.observation["premises"]
         listed = self.observation.get("conditions", np.zeros((size, premises, 0), np.int32))
         self.state = State(
@@ -138,7 +183,7 @@ class PremiseSelection(Dynamics):
         shortest, longest = arguments["lengths"]
         constants = arguments["constants"]
         is_tree = isinstance(arguments["task"], str) and arguments["task"] == "endless-trees"
-        further = endless_trees.GIVEN if is_tree else 1
+        further = tree_generator.GIVEN if is_tree else 1
         room = max(1, constants - further)
         spare_links = min(constants, (constants - 1) * (constants - 2) // 2)
         return {
@@ -152,7 +197,7 @@ class PremiseSelection(Dynamics):
         return self._metrics_in(self._episodes, *_FLAGS, "proof_length")
 
     def start(self, rows: Array, problems: Array) -> None:
-        slots = self.source.deal(rows, problems)
+        slots = self.source.assign(rows, problems)
         moves.start(self.source.pool, self.settings, self.state, rows, slots)
         for show in self._shows:
             show()
@@ -165,7 +210,7 @@ class PremiseSelection(Dynamics):
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, dtype=np.int64)
-        evidence.advise(self.state, actions)
+        choose_actions(self.state, actions)
         return actions
 
     def episode_arrays(self) -> list[Array]:

@@ -4,12 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
-from ggr_gym.envs.core import rng as chance
-from ggr_gym.envs.core.rng import below, between
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records, records
+from ggr_gym.envs.core import rng
+from ggr_gym.envs.core.rng import between, integer
 from ggr_gym.envs.core.sources import EndlessSource
-from ggr_gym.envs.premise_selection import tree_generator as endless_trees
-from ggr_gym.envs.premise_selection.problems import Pool, QuestionSource
+from ggr_gym.envs.premise_selection import tree_generator
+from ggr_gym.envs.premise_selection.problems import (
+    MAX_CONSTANTS,
+    GeneratorSettings,
+    Pool,
+    Problem,
+    QuestionSource,
+)
 from ggr_gym.envs.premise_selection.walks import FAR, KIND, PREDICATE, SUBJECT, shortest_proof
 from ggr_gym.errors import require_count
 from ggr_gym.logic import formulas
@@ -18,8 +26,6 @@ from ggr_gym.logic.inferences import PHASES
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.random_proofs import INFERENCES, check_sizes
 from ggr_gym.tasks.task import Split
-
-MAX_CONSTANTS = 62  # a set of constants is one integer
 
 _ALL, _NO, _SOME, _SOME_NOT = (kind + 1 for kind in formulas.KINDS)
 _KINDS = np.array([_ALL, _ALL, _ALL, _ALL, _NO, _SOME, _SOME_NOT])
@@ -52,31 +58,20 @@ class EndlessQuestions(EndlessSource, QuestionSource):
         require_count("extra_premises", extra_premises, 0, (constants - 1) * (constants - 2) // 2)
         self.constants = constants
         self.premises = constants - 1 + extra_premises
-        self._plan = records(
-            1,
-            split=int,
-            is_plain=bool,
-            shortest=int,
-            longest=int,
-            constants=int,
-            invalid=float,
-            # Scratch space.
-            stream=("u8", 1),
-            names=(int, MAX_CONSTANTS),
-            neighbours=(int, MAX_CONSTANTS),
-            above=(int, MAX_CONSTANTS),
-        )
-        plan = self._plan[0]
-        plan.split = chance.split_number(split)
-        plan.is_plain = task == "endless-implications"
-        plan.shortest, plan.longest, plan.constants, plan.invalid = *lengths, constants, invalid
-        slots = records(size, first=int, last=int, hypothesis=("i4", 3))
+        self._settings = records(GeneratorSettings, 1)
+        settings = self._settings[0]
+        settings.split = rng.split_number(split)
+        settings.is_plain = task == "endless-implications"
+        settings.shortest, settings.longest = lengths
+        settings.constants = constants
+        settings.invalid = invalid
+        slots = records(Problem, size)
         slots["first"] = np.arange(size) * self.premises
         slots["last"] = slots["first"] + self.premises
         width = 0
         if task == "endless-trees":
-            width = endless_trees.GIVEN + 1
-            require_count("constants", constants, endless_trees.GIVEN + lengths[-1], MAX_CONSTANTS)
+            width = tree_generator.GIVEN + 1
+            require_count("constants", constants, tree_generator.GIVEN + lengths[-1], MAX_CONSTANTS)
             require_count("extra_premises", extra_premises, 0, MAX_CONSTANTS + 1 - constants)
         shapes = (size * self.premises, 4), (size * self.premises, width), (size, width)
         premises, conditions, given = (np.zeros(shape, np.int32) for shape in shapes)
@@ -102,61 +97,75 @@ class EndlessQuestions(EndlessSource, QuestionSource):
     def generate(self, rows: Array, slots: Array, problems: Array) -> None:
         if self.pool.given.size:
             costs = np.ones(self.premises, np.int32)
-            is_dealt = endless_trees.deal(
-                self._plan, self.pool, self._steps, costs, slots, problems
+            is_found = tree_generator.sample_problems(
+                self._settings, self.pool, self._steps, costs, slots, problems
             )
         else:
-            is_dealt = _deal(self._plan, self.pool, self._steps, slots, problems)
-        if not is_dealt:
-            raise chance.too_few_problems()
+            is_found = _sample_problems(self._settings, self.pool, self._steps, slots, problems)
+        if not is_found:
+            raise rng.too_few_problems()
 
 
 @kernel
-def _deal(plans: Array, pool: Pool, steps: Array, slots: Array, problems: Array) -> bool:
-    plan = plans[0]
+def _sample_problems(
+    one_settings: Records[GeneratorSettings],
+    pool: Pool,
+    steps: Array,
+    slots: Array,
+    problems: Array,
+) -> bool:
+    settings = one_settings[0]
     for index, number in enumerate(slots):
         slot = pool.problems[number]
         premises = pool.premises[slot.first : slot.last]
-        chance.seed(plan.stream, plan.split, problems[index])
-        if not _draw_question(plan, premises, slot.hypothesis, steps):
+        rng.seed(settings.stream, settings.split, problems[index])
+        if not _draw_question(settings, premises, slot.hypothesis, steps):
             return False
     return True
 
 
 @jitable
-def _draw_question(plan: Record, premises: Array, hypothesis: Array, steps: Array) -> bool:
-    length = between(plan.stream, plan.shortest, plan.longest)
-    is_valid = not chance.happens(plan.stream, plan.invalid)
-    for _ in range(chance.MAX_DRAWS):
-        _plant_proof(plan, length, premises, hypothesis)
+def _draw_question(
+    settings: GeneratorSettings, premises: Array, hypothesis: Array, steps: Array
+) -> bool:
+    length = between(settings.stream, settings.shortest, settings.longest)
+    is_valid = not rng.happens(settings.stream, settings.invalid)
+    for _ in range(rng.MAX_DRAWS):
+        _plant_proof(settings, length, premises, hypothesis)
         if not is_valid:
-            _spoil(plan, premises[below(plan.stream, length)])
-        _add_others(plan, length, premises)
-        if not plan.is_plain and not _is_consistent(plan, premises):
+            _spoil(settings, premises[integer(settings.stream, length)])
+        _add_others(settings, length, premises)
+        if not settings.is_plain and not _is_consistent(settings, premises):
             continue
         if shortest_proof(premises, hypothesis, 0, steps) != (length if is_valid else FAR):
             continue
         for _ in range(8):  # the premises' order decides the split, so try other orders
-            _shuffle_rows(plan, premises)
-            if chance.split_of(_outline(premises, hypothesis)) == plan.split:
+            _shuffle_rows(settings, premises)
+            if rng.split_of(_outline(premises, hypothesis)) == settings.split:
                 return True
     return False
 
 
 @jitable
-def _plant_proof(plan: Record, length: int, premises: Array, hypothesis: Array) -> None:
-    """Fill the first premises with a walk along `plan.names`."""
-    stream = plan.stream
-    names = plan.names[: plan.constants]
-    for constant in range(plan.constants):
+def _plant_proof(
+    settings: GeneratorSettings, length: int, premises: Array, hypothesis: Array
+) -> None:
+    """Fill the first premises with a walk along `settings.names`.
+
+    It draws an inference that fits the length. The premises that its fixed parts leave spare are
+    shared at random among its chains of `all` premises.
+    """
+    stream = settings.stream
+    names = settings.names[: settings.constants]
+    for constant in range(settings.constants):
         names[constant] = constant
-        plan.neighbours[constant] = 1 << constant
-    chance.shuffle(stream, names)
+        settings.neighbours[constant] = 1 << constant
+    rng.shuffle(stream, names)
     inference = 0
     spare = -1
     chains = 0
     while spare < 0:
-        inference = _IMPLICATION if plan.is_plain else below(stream, len(_INFERENCES))
+        inference = _IMPLICATION if settings.is_plain else integer(stream, len(_INFERENCES))
         spare = length
         chains = 0
         for part in _INFERENCES[inference, 1:]:
@@ -170,7 +179,7 @@ def _plant_proof(plan: Record, length: int, premises: Array, hypothesis: Array) 
     for part in _INFERENCES[inference, 1:]:
         kind = part
         count = 0 if part == _END else 1
-        is_turned = part != _SOME_NOT and below(stream, 2) == 0
+        is_turned = part != _SOME_NOT and integer(stream, 2) == 0
         if _FORWARDS <= part <= _BACKWARDS:
             kind = _ALL
             is_turned = part == _BACKWARDS
@@ -178,48 +187,50 @@ def _plant_proof(plan: Record, length: int, premises: Array, hypothesis: Array) 
             count = between(stream, 0, spare) if chains else spare
             spare -= count
         for _ in range(count):
-            _link(plan, premises[place], kind, names[place], names[place + 1], is_turned)
+            _link(settings, premises[place], kind, names[place], names[place + 1], is_turned)
             place += 1
 
 
 @jitable
-def _spoil(plan: Record, premise: Array) -> None:
-    if plan.is_plain or below(plan.stream, 2):
+def _spoil(settings: GeneratorSettings, premise: Array) -> None:
+    if settings.is_plain or integer(settings.stream, 2):
         premise[SUBJECT], premise[PREDICATE] = premise[PREDICATE], premise[SUBJECT]
     else:
-        premise[KIND] = between(plan.stream, _ALL, _SOME_NOT)
+        premise[KIND] = between(settings.stream, _ALL, _SOME_NOT)
 
 
 @jitable
-def _add_others(plan: Record, length: int, premises: Array) -> None:
+def _add_others(settings: GeneratorSettings, length: int, premises: Array) -> None:
     """Join the other constants to the proof in a tree, and then add premises that make cycles."""
-    stream = plan.stream
+    stream = settings.stream
     for place in range(length, len(premises)):
         one = other = 0
-        if place + 1 < plan.constants:
-            one, other = plan.names[place + 1], plan.names[below(stream, place + 1)]
-        while plan.neighbours[one] >> other & 1:
-            one, other = below(stream, plan.constants), below(stream, plan.constants)
-        kind = _ALL if plan.is_plain else _KINDS[below(stream, len(_KINDS))]
-        _link(plan, premises[place], kind, one, other, below(stream, 2) == 0)
+        if place + 1 < settings.constants:
+            one, other = settings.names[place + 1], settings.names[integer(stream, place + 1)]
+        while settings.neighbours[one] >> other & 1:
+            one, other = integer(stream, settings.constants), integer(stream, settings.constants)
+        kind = _ALL if settings.is_plain else _KINDS[integer(stream, len(_KINDS))]
+        _link(settings, premises[place], kind, one, other, integer(stream, 2) == 0)
 
 
 @jitable
-def _link(plan: Record, premise: Array, kind: int, one: int, other: int, is_turned: bool) -> None:
+def _link(
+    settings: GeneratorSettings, premise: Array, kind: int, one: int, other: int, is_turned: bool
+) -> None:
     premise[KIND] = kind
     premise[SUBJECT], premise[PREDICATE] = (other, one) if is_turned else (one, other)
-    plan.neighbours[one] |= 1 << other
-    plan.neighbours[other] |= 1 << one
+    settings.neighbours[one] |= 1 << other
+    settings.neighbours[other] |= 1 << one
 
 
 @jitable
-def _is_consistent(plan: Record, premises: Array) -> bool:
+def _is_consistent(settings: GeneratorSettings, premises: Array) -> bool:
     """Whether the smallest model of the positive premises satisfies the negative ones.
 
     That model has an individual for each constant and each `some` premise, which belongs only to
     the constants above those that it must.
     """
-    above = plan.above[: plan.constants]
+    above = settings.above[: settings.constants]
     for constant in range(len(above)):
         above[constant] = 1 << constant
     changed = True
@@ -245,9 +256,9 @@ def _is_consistent(plan: Record, premises: Array) -> bool:
 
 
 @jitable
-def _shuffle_rows(plan: Record, premises: Array) -> None:
+def _shuffle_rows(settings: GeneratorSettings, premises: Array) -> None:
     for last in range(len(premises) - 1, 0, -1):
-        other = below(plan.stream, last + 1)
+        other = integer(settings.stream, last + 1)
         for column in range(3):
             kept = premises[last, column]
             premises[last, column] = premises[other, column]
@@ -257,8 +268,8 @@ def _shuffle_rows(plan: Record, premises: Array) -> None:
 @jitable
 def _outline(premises: Array, hypothesis: Array) -> int:
     """A digest of what every level shows at the start: which constants each premise joins."""
-    content = chance.digest(hypothesis[SUBJECT], hypothesis[PREDICATE])
+    content = rng.mix_hash(hypothesis[SUBJECT], hypothesis[PREDICATE])
     for index in range(len(premises)):
         terms = 1 << premises[index, SUBJECT] | 1 << premises[index, PREDICATE]
-        content = chance.digest(content, terms)
+        content = rng.mix_hash(content, terms)
     return content

@@ -1,6 +1,7 @@
 """Starting an episode, and what each action does to it."""
 
-from ggr_gym.compilation.kernels import Array, fill, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
 from ggr_gym.envs.premise_selection.problems import Pool
 from ggr_gym.envs.premise_selection.state import (
     FIRST_PICK,
@@ -57,12 +58,12 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
             mark_branches(state, row)
         else:
             length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
-            if settings.early_stop or settings.pays_progress or settings.progress_reward:
+            if settings.early_stop or settings.rewards_progress or settings.progress_reward:
                 mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
         episode.derivable = length < FAR
         episode.proof_length = length if length < FAR else 0
         episode.is_success = episode.proved = episode.refused = state.done[row] = False
-        episode.score = episode.paid = episode.bonus = episode.looks = 0
+        episode.score = episode.advanced = episode.bonus = episode.looks = 0
         if settings.has_looks:
             _cover(state, row, settings.looks)
         episode.changed = True
@@ -108,11 +109,11 @@ def step(settings: Settings, state: State, actions: Array) -> None:
             episode.is_success = episode.proved or (episode.refused and not episode.derivable)
             episode.score = 1 if episode.is_success else 0
             state.done[row] = True
-            state.reward[row] = episode.score * (1 - episode.paid)
+            state.reward[row] = episode.score * (1 - episode.advanced)
         if (
             state.done[row] and not episode.is_success
         ):  # useful picks are worth nothing by themselves
-            state.reward[row] -= episode.paid + episode.bonus
+            state.reward[row] -= episode.advanced + episode.bonus
 
 
 @jitable
@@ -128,8 +129,8 @@ def _pick(settings: Settings, state: State, row: int, premise: int) -> None:
     for term in range(PREDICATE if settings.has_trees else SUBJECT, PREDICATE + 1):
         state.constants[row, state.premises[row, premise, term], TIMES_PICKED] += 1
     if is_useful and episode.picks <= episode.proof_length:
-        share = _PROGRESS_SHARE if settings.pays_progress else 0.0
-        episode.paid += share / episode.proof_length
+        share = _PROGRESS_SHARE if settings.rewards_progress else 0.0
+        episode.advanced += share / episode.proof_length
         episode.bonus += settings.progress_reward / episode.proof_length
         state.reward[row] = (share + settings.progress_reward) / episode.proof_length
     state.done[row] = settings.early_stop and not is_useful

@@ -1,14 +1,23 @@
-"""The expert and the hints, which both measure how far each position is from the predicate."""
+"""The hints: about the paths to the predicate, or about each premise's terms."""
 
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound, fill, jitable, kernel
-from ggr_gym.envs.core.dynamics import Part
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound, fill, jitable, kernel
+from ggr_gym.envs.core.dynamics import ObservationPart
 from ggr_gym.envs.premise_selection import trees
-from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD, State
+from ggr_gym.envs.premise_selection.state import (
+    ARRIVES,
+    FIRST_PICK,
+    FOLLOWS,
+    HINTS,
+    PATH_HINTS,
+    SUBMIT,
+    State,
+)
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
     FIRST_MOVE,
@@ -21,13 +30,8 @@ from ggr_gym.envs.premise_selection.walks import (
     shortest_proof,
 )
 
-# The columns of the path hints, which have a row for each action.
-FOLLOWS, ARRIVES, PATH_HINTS = range(3)
-# What the expert pays for a premise. It keeps to its picks, and prefers what it has read.
-_PICKED_COST, _READ_COST, _UNREAD_COST = 1, 1_000, 3_000
 
-
-class PathHints(Part):
+class PathHints(ObservationPart):
     def __init__(self, actions: int) -> None:
         self.boxes = {"hints": Box(0, 1, (actions, PATH_HINTS), np.int8)}
 
@@ -83,66 +87,26 @@ def _show_tree_hints(state: State, row: int, hints: Array) -> None:
             hints[FIRST_PICK + index, ARRIVES] = state.useful[row, index]
 
 
+_MARKS = HINTS // 2  # the columns of a constant
+
+
+class TermHints(ObservationPart):
+    def __init__(self, premises: int) -> None:
+        self.boxes = {"hints": Box(0, 1, (premises, HINTS), np.int8)}
+
+    def attach(self, dynamics: Any) -> Bound:
+        return Bound(_show_terms, dynamics.state)
+
+
 @kernel
-def advise(state: State, actions: Array) -> None:
-    """Read the cheapest proof from its subject on, while looks are left, and then pick it."""
-    for row in range(len(actions)):
-        episode, hypothesis = state.episodes[row], state.hypothesis[row]
-        premises = state.premises[row, : episode.premises]
-        for index in range(len(premises)):
-            cost = _UNREAD_COST if state.shown[row, index, KIND] == UNREAD else _READ_COST
-            state.costs[index] = _PICKED_COST if premises[index, PICKED] else cost
-        if state.conditions.size:
-            actions[row] = _advise_on_tree(state, row)
+def _show_terms(state: State) -> None:
+    hints = state.hints
+    for row in range(len(hints)):
+        if not state.episodes[row].changed:
             continue
-        costs_to_goal(premises, hypothesis, state.costs, state.ahead)
-        term = hypothesis[SUBJECT]
-        phase = START[hypothesis[KIND]]
-        is_provable = state.ahead[term, phase] < FAR
-        actions[row] = SUBMIT if is_provable and episode.picks else REFUSE
-        while 0 < state.ahead[term, phase] < FAR:
-            index, term, phase = _next_move(premises, state, term, phase)
-            if state.costs[index] == _UNREAD_COST and episode.looks:
-                actions[row] = FIRST_PICK + state.premises.shape[1] + index
-                break
-            if not premises[index, PICKED] and actions[row] < FIRST_PICK:
-                actions[row] = FIRST_PICK + index
-
-
-@jitable
-def _advise_on_tree(state: State, row: int) -> int:
-    """From the goal down: the dearer that a constant is, the nearer it is to the goal."""
-    episode = state.episodes[row]
-    found = state.steps
-    if trees.tree_in(state, row) == FAR:
-        return REFUSE
-    action = SUBMIT if episode.picks else REFUSE
-    urgency = 0
-    for constant in range(len(found)):
-        index = found[constant, trees.REASON]
-        if (
-            found[constant, trees.IS_NEEDED]
-            and index != trees.NONE
-            and not state.premises[row, index, PICKED]
-        ):
-            is_unread = episode.looks > 0 and state.costs[index] == _UNREAD_COST
-            looks = is_unread and state.conditions[row, index, 0] > 0  # a fact shows all it says
-            priority = found[constant, trees.COST] + (FAR if looks else 0)
-            if priority > urgency:
-                urgency = priority
-                action = FIRST_PICK + index + (state.premises.shape[1] if looks else 0)
-    return action
-
-
-@jitable
-def _next_move(premises: Array, state: State, term: int, phase: int) -> tuple[int, int, int]:
-    """The premise by which a cheapest walk leaves a position, and the position that it reaches."""
-    for index in range(len(premises)):
-        kind = premises[index, KIND]
-        for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
-            if premises[index, MOVES[move, 0]] == term and MOVES[move, 1] == phase:
-                reached = premises[index, MOVES[move, 2]]
-                after = MOVES[move, 3]
-                if state.ahead[reached, after] + state.costs[index] == state.ahead[term, phase]:
-                    return index, reached, after
-    return 0, term, phase
+        fill(hints[row], 0)
+        for premise in range(state.episodes[row].premises):
+            for side in range(2):
+                term = state.premises[row, premise, SUBJECT + side]
+                for mark in range(_MARKS):
+                    hints[row, premise, _MARKS * side + mark] = state.constants[row, term, mark] > 0

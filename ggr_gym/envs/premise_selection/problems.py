@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import Record, Records, array, records
 from ggr_gym.envs.core.sources import Pooled, Source
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.files import PathLike
@@ -21,6 +22,7 @@ from ggr_gym.tasks.random_proofs import LOGICS, question_series
 from ggr_gym.tasks.task import SPLITS, Split, hashable, require_items, require_path
 
 Task = str | PathLike | KnowledgeBase | Sequence[Question]
+MAX_CONSTANTS = 62  # a set of constants is one integer
 ENDLESS_TASKS = ("endless-implications", "endless-syllogisms", "endless-trees")
 _SPARE_DRAWS = 4  # for each question
 
@@ -85,11 +87,33 @@ def _protocol(task: Any) -> protocols.Protocol:
     return protocols.stratified(protocols.sampled_questions(task))
 
 
+class Problem(Record):
+    first: int  # its premises are `Pool.premises[first:last]`
+    last: int  # the place after its last premise
+    hypothesis: Array = array(np.int32, 3)  # its kind, its subject and its predicate
+
+
+class GeneratorSettings(Record):
+    """The arguments of the endless tasks, and their scratch space for one question."""
+
+    split: int  # the number of the split
+    is_plain: bool  # every premise is an implication
+    shortest: int  # the fewest premises of a proof
+    longest: int  # the most
+    constants: int  # of a knowledge base
+    invalid: float  # the chance that a hypothesis does not follow
+
+    stream: Array = array(np.uint64, 1)  # of random numbers
+    names: Array = array(np.int64, MAX_CONSTANTS)  # the constants, shuffled
+    neighbours: Array = array(np.int64, MAX_CONSTANTS)  # a bit for each that shares a premise
+    above: Array = array(np.int64, MAX_CONSTANTS)  # a bit for each that `all` premises lead to
+
+
 class Pool(NamedTuple):
     """A formula is a row (kind + 1, subject, predicate). Problem i has `premises[first:last]`."""
 
     premises: Array
-    problems: Array
+    problems: Records[Problem]
     conditions: Array
     """Of each premise, and as `given` of each hypothesis, where proofs are trees."""
     given: Array
@@ -142,7 +166,7 @@ def encode(questions: Sequence[Question]) -> Pool:
     for base in dict.fromkeys(question.base for question in questions):
         spans[base] = len(premises), len(premises) + len(base.premises)
         premises += [_row(premise, base) for premise in base.premises]
-    problems = records(len(questions), first=int, last=int, hypothesis=("i4", 3))
+    problems = records(Problem, len(questions))
     problems["first"], problems["last"] = np.array([spans[q.base] for q in questions]).T
     try:
         problems["hypothesis"] = [_row(q.hypothesis, q.base) for q in questions]

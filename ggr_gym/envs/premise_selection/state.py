@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import Record, Records
 
 # The first two actions. Action 2 + i picks premise i, and the looks follow the picks.
 REFUSE, SUBMIT, FIRST_PICK = range(3)
@@ -16,7 +17,7 @@ UNREAD = 5
 
 class Settings(NamedTuple):
     early_stop: bool
-    pays_progress: bool
+    rewards_progress: bool
     progress_reward: float
     has_trees: bool
     has_looks: bool
@@ -24,7 +25,24 @@ class Settings(NamedTuple):
     looks: int
 
 
+class Episode(Record):
+    premises: int  # of its knowledge base
+    derivable: bool  # the hypothesis follows from them
+    proof_length: int  # the premises of a smallest proof, or 0 if there is none
+    picks: int  # so far
+    looks: int  # that are left
+    advanced: float  # the part of a proof's reward that useful picks have been given in advance
+    bonus: float  # what `progress_reward` has added to that
+    changed: bool  # by the last start or step, so the hints are out of date
+    proved: bool  # the picks were submitted, and are a minimal proof
+    refused: bool  # the agent said that there is no proof
+    is_success: bool  # it proved the hypothesis, or was right to refuse
+    score: float  # 1 for a success, and otherwise 0
+
+
 class State(NamedTuple):
+    """A row for each episode."""
+
     premises: Array
     shown: Array  # the premises as the agent sees them; the same array if all are read
     conditions: Array  # with no columns, unless proofs are trees
@@ -36,9 +54,13 @@ class State(NamedTuple):
     mask: Array
     reward: Array
     done: Array
-    episodes: Array
+    episodes: Records[Episode]
     useful: Array
     # Scratch space.
     steps: Array
     ahead: Array
     costs: Array
+
+
+# The columns of the path hints, which have a row for each action.
+FOLLOWS, ARRIVES, PATH_HINTS = range(3)

@@ -1,9 +1,11 @@
 """Endless questions whose proofs are trees, made in compiled code."""
 
-from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
-from ggr_gym.envs.core import rng as chance
-from ggr_gym.envs.core.rng import below, between
-from ggr_gym.envs.premise_selection.problems import Pool
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.records import Records
+from ggr_gym.envs.core import rng
+from ggr_gym.envs.core.rng import between, integer
+from ggr_gym.envs.premise_selection.problems import GeneratorSettings, Pool
 from ggr_gym.envs.premise_selection.trees import COST, cheapest_tree
 from ggr_gym.envs.premise_selection.walks import FAR, KIND, PREDICATE, SUBJECT
 
@@ -14,43 +16,55 @@ FACTS, PAIRS = 0.05, 0.55
 
 
 @kernel
-def deal(
-    plans: Array, pool: Pool, found: Array, costs: Array, slots: Array, problems: Array
+def sample_problems(
+    one_settings: Records[GeneratorSettings],
+    pool: Pool,
+    found: Array,
+    costs: Array,
+    slots: Array,
+    problems: Array,
 ) -> bool:
-    plan = plans[0]
+    settings = one_settings[0]
     for index, place in enumerate(slots):
         slot = pool.problems[place]
-        chance.seed(plan.stream, plan.split, problems[index])
+        rng.seed(settings.stream, settings.split, problems[index])
         premises = pool.premises[slot.first : slot.last]
         conditions = pool.conditions[slot.first : slot.last]
-        if not _draw(plan, premises, conditions, found, costs):
+        if not _draw(settings, premises, conditions, found, costs):
             return False
         slot.hypothesis[KIND] = 1
-        slot.hypothesis[SUBJECT] = plan.names[0]
-        slot.hypothesis[PREDICATE] = plan.names[GIVEN]
+        slot.hypothesis[SUBJECT] = settings.names[0]
+        slot.hypothesis[PREDICATE] = settings.names[GIVEN]
         for number in range(GIVEN):
-            pool.given[place, number] = plan.names[number] + 1
+            pool.given[place, number] = settings.names[number] + 1
     return True
 
 
 @jitable
-def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs: Array) -> bool:
-    """`plan.names` then has the given constants, the goal, and those that the proof passes."""
-    stream = plan.stream
-    names = plan.names[: plan.constants]
-    places = plan.above[: len(premises)]
-    size = between(stream, plan.shortest, plan.longest)
-    is_valid = not chance.happens(stream, plan.invalid)
-    for _ in range(chance.MAX_DRAWS):
+def _draw(
+    settings: GeneratorSettings, premises: Array, conditions: Array, found: Array, costs: Array
+) -> bool:
+    """Plant a proof tree among random premises, until no smaller proof happens to exist.
+
+    The tree grows from the goal: each condition is a given constant, or a fresh one that a later
+    premise concludes. An invalid question has one premise of the tree turned round.
+    `settings.names` then has the given constants, the goal, and those that the proof passes.
+    """
+    stream = settings.stream
+    names = settings.names[: settings.constants]
+    places = settings.above[: len(premises)]
+    size = between(stream, settings.shortest, settings.longest)
+    is_valid = not rng.happens(stream, settings.invalid)
+    for _ in range(rng.MAX_DRAWS):
         for numbers in (names, places):
             for number in range(len(numbers)):
                 numbers[number] = number
-            chance.shuffle(stream, numbers)
+            rng.shuffle(stream, numbers)
         fill(conditions, 0)
         fresh = GIVEN + 1
-        content = chance.digest(names[0] * names[1], names[GIVEN])
+        content = rng.mix_hash(names[0] * names[1], names[GIVEN])
         for number, place in enumerate(places):
-            head = names[GIVEN + number] if number < size else names[below(stream, len(names))]
+            head = names[GIVEN + number] if number < size else names[integer(stream, len(names))]
             count = _draw_count(stream)
             is_in_proof = number < size
             # The proof's last open constant must lead on to another, or the tree would end early.
@@ -60,23 +74,23 @@ def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs:
             for slot in range(count):
                 term = head
                 must_branch = is_last_chance and slot == 0
-                if is_in_proof and fresh < GIVEN + size and (must_branch or below(stream, 2)):
+                if is_in_proof and fresh < GIVEN + size and (must_branch or integer(stream, 2)):
                     term = names[fresh]
                     fresh += 1
                 while term == head or term + 1 == conditions[place, 0]:
-                    term = names[below(stream, GIVEN if is_in_proof else len(names))]
+                    term = names[integer(stream, GIVEN if is_in_proof else len(names))]
                 conditions[place, slot] = term + 1
             premises[place, KIND] = 1
             premises[place, PREDICATE] = head
         if not is_valid:
-            _turn(premises, conditions, places[below(stream, size)])
+            _turn(premises, conditions, places[integer(stream, size)])
         for place in range(len(premises)):
             _tidy(premises[place], conditions[place])
-            content = chance.digest(content, _terms(premises[place], conditions[place]))
+            content = rng.mix_hash(content, _terms(premises[place], conditions[place]))
         for number, name in enumerate(names):
             found[name, COST] = 0 if number < GIVEN else FAR
         proof = cheapest_tree(premises, conditions, names[GIVEN], costs, found)
-        is_new = _are_distinct(premises, conditions) and chance.split_of(content) == plan.split
+        is_new = _are_distinct(premises, conditions) and rng.split_of(content) == settings.split
         if is_new and proof == (size if is_valid else FAR):
             return True
     return False
@@ -85,9 +99,9 @@ def _draw(plan: Record, premises: Array, conditions: Array, found: Array, costs:
 @jitable
 def _draw_count(stream: Array) -> int:
     """Of a premise's conditions."""
-    if chance.happens(stream, FACTS):
+    if rng.happens(stream, FACTS):
         return 0
-    return 2 if chance.happens(stream, PAIRS / (1 - FACTS)) else 1
+    return 2 if rng.happens(stream, PAIRS / (1 - FACTS)) else 1
 
 
 @jitable

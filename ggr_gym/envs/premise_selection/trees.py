@@ -4,7 +4,8 @@ A premise's conditions are a row of constants' numbers plus 1, in which 0 pads. 
 conditions are the constants that are marked as its subject.
 """
 
-from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 from ggr_gym.envs.premise_selection.state import IS_SUBJECT, State
 from ggr_gym.envs.premise_selection.walks import FAR, PICKED, PREDICATE
 

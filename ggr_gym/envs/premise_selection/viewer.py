@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.drawing import Arrow, draw_graph
 from ggr_gym.logic.formulas import Formula, KnowledgeBase
 from ggr_gym.logic.questions import Question

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, fill, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable
 from ggr_gym.logic import inferences
 from ggr_gym.logic.formulas import KINDS
 

@@ -1,1 +1,1 @@
-"""An episode merges the states of a transducer."""
+"""`GGRQuotient-v0` and its levels: merging the states of a transducer."""

@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Part, boxes_of, ignoring
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import records
+from ggr_gym.envs.core.dynamics import ObservationPart, boxes_of, ignoring
 from ggr_gym.envs.machines import viewer
 from ggr_gym.envs.machines.base import MachineBuilding
 from ggr_gym.envs.machines.folding import NONE, new_machines
 from ggr_gym.envs.machines.generator import shape_of
 from ggr_gym.envs.machines.observation import FoldedView
-from ggr_gym.envs.machines.original_views import ClassesView
-from ggr_gym.envs.machines.reward import AGAINST_THE_MACHINE, choose_pay
-from ggr_gym.envs.quotient import expert as judging
-from ggr_gym.envs.quotient import moves, problems
-from ggr_gym.envs.quotient.generator import EndlessMergings, ListedMergings
-from ggr_gym.envs.quotient.observation import STATUS, MergeHints
-from ggr_gym.envs.quotient.state import Settings, State, new_episodes
+from ggr_gym.envs.machines.reward import AGAINST_THE_MACHINE, reward_weights
+from ggr_gym.envs.quotient import expert, moves, problems
+from ggr_gym.envs.quotient.generator import EndlessMergings
+from ggr_gym.envs.quotient.observation import MergeHints
+from ggr_gym.envs.quotient.original_view import ClassesView
+from ggr_gym.envs.quotient.problems import ListedMergings
+from ggr_gym.envs.quotient.reward import score_against_hidden
+from ggr_gym.envs.quotient.state import STATUS, Episode, Settings, State
 from ggr_gym.errors import InputError, require_choice, require_count, require_positive
 from ggr_gym.tasks.merging import Generator, Merging
 from ggr_gym.tasks.task import Split
@@ -44,7 +46,50 @@ _IGNORED = {
 
 
 class Quotient(MachineBuilding):
-    """Merges the states of a machine, or of a tree of traces."""
+    """An episode merges the states of a machine, or of the tree of some traces.
+
+    The start state is kept. Each step offers one *frontier* state, which is a successor of a kept
+    one. A merge also merges successors, so that the machine stays deterministic. Where outputs
+    conflict, the heavier wins and the other becomes error.
+
+    ## Observation
+
+    The agent sees the machine as it now stands, with the weight of each output of each arc. With
+    `hints` it also sees what each merge would join.
+
+    ## Actions
+
+    An action keeps the frontier state, or merges it into one of the kept states.
+
+    ## Reward
+
+    An episode's rewards add up to the share of states saved − `error_price` · ρ, and 1 less if the
+    budget is passed. ρ is the result's Err_β over that of the best one-state machine. For traces it
+    is measured on held-out traces, which no observation shows, and counts up to 2. A budget of 0 is
+    passed by any conflict, however deep.
+
+    `reward="err"` pays −Err_β itself. Its size depends on the machine and on `beta`, so a learner
+    needs it scaled or normalised.
+
+    ## Episode end
+
+    An episode ends when no frontier state is left. With `forgiving=False` a masked action ends it
+    too, and earns less than any episode can.
+    An arc that no trace takes stays in its state, and writes its input's commonest output.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRQuotient-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["states"], info["is_success"])
+    5 True
+
+    ```
+    """
 
     source: ListedMergings | EndlessMergings
 
@@ -75,8 +120,8 @@ class Quotient(MachineBuilding):
         require_positive("error_price", error_price)
         require_choice("order", order, ["visits", "breadth"])
         require_count("copies", copies, 1, 100)
-        pay = choose_pay(reward, progress_reward)
-        settings = Settings(float(error_price), order == "breadth", pay)
+        weights = reward_weights(reward, progress_reward)
+        settings = Settings(float(error_price), order == "breadth", weights)
         drawn: dict[str, Any] = {"states": states, "inputs": inputs, "outputs": outputs}
         drawn.update(traces=traces, max_length=max_length, noise=noise)
         draw = Generator(split, **drawn)
@@ -100,7 +145,7 @@ class Quotient(MachineBuilding):
             source = ListedMergings(size, listed, shape, beta)
 
         view = FoldedView if folded else ClassesView
-        parts: list[Part] = [view(source.shape, max_kept)]
+        parts: list[ObservationPart] = [view(source.shape, max_kept)]
         if hints:
             parts.append(MergeHints(max_kept))
         self.machines = new_machines(size, source.shape)
@@ -108,7 +153,7 @@ class Quotient(MachineBuilding):
         super().__init__(size, source, boxes_of(parts, status=status), 1 + max_kept)
         self.problems = source.problems
         self.settings = settings
-        self.episodes = new_episodes(size)
+        self.episodes = records(Episode, size)
         self.kept = np.zeros((size, max_kept), np.int64)
         usual = np.zeros((size, source.shape.columns), np.int64)
         shown = self.observation["status"], self.mask, self.reward, self.done
@@ -117,7 +162,7 @@ class Quotient(MachineBuilding):
         self._bind(parts, moves.step, source.pool, settings)
 
         if isinstance(source, EndlessMergings) and name == "endless-traces":
-            self._score_against(source, judging.examine, pay)
+            self._score_against(source, score_against_hidden, weights)
             self.reveals = AGAINST_THE_MACHINE if reward == "score" else None
         elif any(problem.held_out for problem in source.problems):
             self.reveals = "its reward is measured on held-out traces"
@@ -137,7 +182,7 @@ class Quotient(MachineBuilding):
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, dtype=np.int64)
-        judging.advise(*self._operands, self.source.true_states(), actions)
+        expert.choose_actions(*self._operands, self.source.true_states(), actions)
         return actions
 
     def episode_arrays(self) -> list[Array]:

@@ -1,43 +1,18 @@
-"""The score of a finished episode, and the expert."""
+"""The expert, which knows the states of the hidden machine."""
 
 import math
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.envs.machines.expert import likeliest
-from ggr_gym.envs.machines.folding import NONE, Machines, find, try_fold
-from ggr_gym.envs.machines.generator import Exam, Hidden, agreement
-from ggr_gym.envs.machines.reward import Pay
+from ggr_gym.envs.machines.folding import NONE, Machines, try_fold
 from ggr_gym.envs.quotient.problems import Pool
-from ggr_gym.envs.quotient.state import Settings, State
+from ggr_gym.envs.quotient.state import Episode, Settings, State
 from ggr_gym.transducers.learning.hypotheses import KEEP
 
 
 @kernel
-def examine(hidden: Hidden, exam: Exam, pay: Pay, machines: Machines, state: State) -> None:
-    """Score each machine that was just finished against the one that gave its traces."""
-    for row in range(len(state.episodes)):
-        episode, nodes = state.episodes[row], machines.nodes[row]
-        if not episode.unscored:
-            continue
-        episode.unscored = False
-        for place in range(episode.kept):
-            for column in range(machines.arcs.shape[2]):
-                arc = machines.arcs[row, state.kept[row, place], column]
-                target = place
-                label = state.usual[row, column]
-                if arc.label != NONE:
-                    target = nodes[find(nodes, arc.target)].slot
-                    label = arc.label
-                exam.targets[place, column] = target
-                exam.labels[place, column] = label
-        state.reward[row] -= pay.score * episode.score  # which was on the traces
-        episode.score = agreement(hidden, episode.problem, exam, episode.kept)
-        episode.is_success = episode.score == 1
-        state.reward[row] += pay.score * episode.score
-
-
-@kernel
-def advise(
+def choose_actions(
     pool: Pool,
     settings: Settings,
     machines: Machines,
@@ -62,7 +37,7 @@ def advise(
 
 @jitable
 def _most_rewarding(
-    machines: Machines, row: int, kept: Array, episode: Record, price: float, must_merge: bool
+    machines: Machines, row: int, kept: Array, episode: Episode, price: float, must_merge: bool
 ) -> int:
     """A merge with no conflict, or else the one that pays best within the budget."""
     best = NONE

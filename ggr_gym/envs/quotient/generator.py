@@ -1,48 +1,14 @@
 """Where the machines and the traces to merge come from."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-import numpy as np
-
-from ggr_gym.compilation.kernels import Array, kernel
-from ggr_gym.envs.machines.expert import ListedMachines
-from ggr_gym.envs.machines.folding import Shape
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.machines.generator import EndlessMachines
-from ggr_gym.envs.quotient.problems import encode, endless_pool
+from ggr_gym.envs.quotient.problems import Goal, endless_pool
 from ggr_gym.tasks.merging import Generator, Merging
 from ggr_gym.tasks.task import Split
-
-_NUDGE = 1e-9  # far more than weights are rounded by, and far less than any reward can tell
-
-
-class ListedMergings(ListedMachines):
-    def __init__(self, size: int, problems: Sequence[Merging], shape: Shape, beta: float) -> None:
-        super().__init__(size, shape, [(each.table, each.source) for each in problems])
-        self.problems = problems
-        self.pool = encode(problems, beta)
-
-    def content(self) -> Iterable[object]:
-        names = [(each.table.columns, each.table.labels) for each in self.problems]
-        return *self.pool.tables, self.pool.goals, self.pool.steps, names
-
-    def problem(self, slot: int) -> Merging:
-        return self.problems[slot]
-
-    @contextmanager
-    def nudged(self, rng: np.random.Generator) -> Iterator[None]:
-        """Break the ties between the weights of a machine's states in another way, for a while."""
-        votes, tables = self.pool.tables
-        exact = votes["weight"].copy()
-        owners = np.repeat(np.arange(len(tables)), tables["last"] - tables["first"])
-        first_states = np.cumsum(tables["states"]) - tables["states"]
-        nudges = _NUDGE * rng.uniform(-1, 1, tables["states"].sum())
-        factors = 1 + nudges[first_states[owners] + votes["state"]]
-        votes["weight"] *= np.where(self.pool.goals["is_sample"][owners], 1, factors)
-        try:
-            yield
-        finally:
-            votes["weight"] = exact
 
 
 class EndlessMergings(EndlessMachines):
@@ -64,7 +30,7 @@ class EndlessMergings(EndlessMachines):
 
 
 @kernel
-def _set_goals(goals: Array, facts: Array, slots: Array) -> None:
+def _set_goals(goals: Records[Goal], facts: Array, slots: Array) -> None:
     for slot in slots:
         if goals[slot].is_sample:
             goals[slot].noise = facts[slot].noise

@@ -2,16 +2,15 @@
 
 import math
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
-from ggr_gym.envs.machines.folding import NONE, Machines, find, fold, load, usual_label
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records
+from ggr_gym.envs.machines.folding import NONE, Machines, Node, find, fold, load, usual_label
 from ggr_gym.envs.quotient.observation import show_choices
 from ggr_gym.envs.quotient.problems import Pool
-from ggr_gym.envs.quotient.state import Settings, State
+from ggr_gym.envs.quotient.reward import WORST_ERROR, update_value
+from ggr_gym.envs.quotient.state import Episode, Settings, State
 from ggr_gym.transducers.learning.hypotheses import KEEP
-
-WORST_ERROR = 2.0
-"""Held-out error can pass that of the one-state machine. The reward counts it up to this."""
-_GOOD_ACCURACY = 0.95
 
 
 @kernel
@@ -31,7 +30,7 @@ def start(
         episode.kept = 1
         episode.budget = goal.max_error * source.baseline
         episode.error_ratio = WORST_ERROR
-        episode.conflicts = episode.cost = episode.worth = 0
+        episode.conflicts = episode.cost = episode.earned = 0
         episode.compression = episode.accuracy = episode.score = episode.held_out_baseline = 0
         episode.is_success = episode.unscored = state.done[row] = False
         episode.changed = True
@@ -63,14 +62,14 @@ def step(pool: Pool, settings: Settings, machines: Machines, state: State, actio
         if 0 <= action < state.mask.shape[1] and state.mask[row, action]:
             _decide(machines, row, state.kept[row], episode, action, settings)
             state.done[row] = episode.frontier == NONE
-            progress = _appraise(pool, settings, machines, state, row)
+            progress = update_value(pool, settings, machines, state, row)
         else:
             state.done[row] = True
             progress = -settings.error_price * WORST_ERROR - 2  # below any legal episode's total
             episode.cost += WORST_ERROR * pool.tables.problems[episode.problem].baseline
-        state.reward[row] = settings.pay.progress * progress
-        state.reward[row] -= settings.pay.err * (episode.cost - cost)
-        state.reward[row] += settings.pay.score * episode.score
+        state.reward[row] = settings.weights.progress * progress
+        state.reward[row] -= settings.weights.err * (episode.cost - cost)
+        state.reward[row] += settings.weights.score * episode.score
         any_ended |= state.done[row]
         show_choices(pool, machines, state, row)
     return any_ended
@@ -78,7 +77,7 @@ def step(pool: Pool, settings: Settings, machines: Machines, state: State, actio
 
 @jitable
 def _decide(
-    machines: Machines, row: int, kept: Array, episode: Record, action: int, settings: Settings
+    machines: Machines, row: int, kept: Array, episode: Episode, action: int, settings: Settings
 ) -> None:
     nodes = machines.nodes[row]
     if action != KEEP:
@@ -95,56 +94,7 @@ def _decide(
 
 
 @jitable
-def _appraise(pool: Pool, settings: Settings, machines: Machines, state: State, row: int) -> float:
-    """The rise in the machine's worth. A finished machine gets its metrics."""
-    episode = state.episodes[row]
-    goal = pool.goals[episode.problem]
-    error = episode.cost / pool.tables.problems[episode.problem].baseline
-    accuracy = 1 - error
-    if goal.last > goal.first:
-        steps = pool.steps[goal.first : goal.last]
-        nodes, arcs = machines.nodes[row], machines.arcs[row]
-        error, accuracy = _held_out(nodes, arcs, state.usual[row], steps)
-        error /= max(episode.held_out_baseline, 1)
-    is_over = episode.conflicts > 0 and (episode.cost > episode.budget or not episode.budget)
-    saved = (episode.size - episode.classes) / max(1, episode.size - 1)
-    before = episode.worth
-    episode.worth = saved - settings.error_price * min(error, WORST_ERROR)
-    if is_over:
-        episode.worth -= 1
-    if state.done[row]:
-        episode.states = episode.classes
-        episode.error_ratio = error
-        episode.accuracy = accuracy
-        episode.unscored = True
-        if not is_over:
-            episode.compression = saved
-            episode.is_success = _meets(goal, episode)
-            episode.score = _score(goal, episode)
-    return float(episode.worth - before)
-
-
-@jitable
-def _meets(goal: Record, episode: Record) -> bool:
-    if goal.last > goal.first:
-        return bool(episode.accuracy >= _GOOD_ACCURACY)
-    if goal.optimum:
-        return bool(episode.classes <= goal.optimum)
-    return bool(episode.compression >= 0.5)
-
-
-@jitable
-def _score(goal: Record, episode: Record) -> float:
-    """For traces, the share of the error removed. For a machine, whether it is the smallest."""
-    if goal.is_sample:
-        return max(0.0, float(1 - episode.error_ratio))
-    if goal.optimum:
-        return 1.0 if episode.is_success else 0.0
-    return float(episode.compression)
-
-
-@jitable
-def _drop_merged(nodes: Array, kept: Array, episode: Record) -> None:
+def _drop_merged(nodes: Records[Node], kept: Array, episode: Episode) -> None:
     """In a machine with cycles, a merge can join kept states too."""
     count = 0
     for state in kept[: episode.kept]:
@@ -157,7 +107,7 @@ def _drop_merged(nodes: Array, kept: Array, episode: Record) -> None:
 
 @jitable
 def _choose_frontier(
-    nodes: Array, arcs: Array, kept: Array, episode: Record, settings: Settings
+    nodes: Records[Node], arcs: Array, kept: Array, episode: Episode, settings: Settings
 ) -> None:
     """Among the successors of kept states: the one that inputs visit most, or the nearest."""
     episode.frontier = NONE
@@ -173,37 +123,3 @@ def _choose_frontier(
                     episode.parent = parent
                     episode.column = column
                     best = priority
-
-
-@jitable
-def _held_out(nodes: Array, arcs: Array, usual: Array, steps: Array) -> tuple[float, float]:
-    """The error of the traces as far as they stay in kept states, and the share without one.
-
-    Where the tree has no arc, the machine stays put and gives that input's usual output.
-    """
-    error = 0.0
-    traces = 0
-    exact = 0
-    state = 0
-    is_exact = True
-    index = 0
-    while index < len(steps):
-        each = steps[index]
-        label = NONE
-        if each.column != NONE:
-            arc = arcs[state, each.column]
-            label = usual[each.column]
-            if arc.label != NONE:
-                label, state = arc.label, arc.target
-        if label != each.label or label == NONE:
-            error += each.weight
-            is_exact = False
-        index += 1
-        if not each.left or nodes[state].slot == NONE:
-            index += each.left
-            traces += 1
-            if is_exact:
-                exact += 1
-            state = 0
-            is_exact = True
-    return error, exact / traces

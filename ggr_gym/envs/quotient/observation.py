@@ -6,28 +6,43 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound, Record, fill, jitable, kernel
-from ggr_gym.envs.core.dynamics import Part
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound, fill, jitable, kernel
+from ggr_gym.compilation.records import Records
+from ggr_gym.envs.core.dynamics import ObservationPart
 from ggr_gym.envs.machines.folding import (
     CONFLICT_SURPRISE,
-    EVIDENCE,
     NONE,
     Machines,
+    Node,
     show_evidence,
     try_fold,
 )
-from ggr_gym.envs.quotient.problems import Pool
-from ggr_gym.envs.quotient.state import State
+from ggr_gym.envs.quotient.problems import Goal, Pool
+from ggr_gym.envs.quotient.state import (
+    AFFORDABLE,
+    BUDGET,
+    BUDGET_LEFT,
+    HINTS,
+    IS_KEEP,
+    IS_PARENT,
+    IS_SAMPLE,
+    KEPT,
+    KEPT_SHARE,
+    LEAD,
+    NOISE,
+    POPULARITY,
+    PRECEDENT,
+    PRICE,
+    SAVED,
+    WEIGHT,
+    Episode,
+    State,
+)
 from ggr_gym.transducers.learning.hypotheses import KEEP
 
-# The columns of `hints`, after those that folding.py names.
-IS_KEEP, AFFORDABLE, PRICE, SAVED, LEAD = range(EVIDENCE, EVIDENCE + 5)
-IS_PARENT, POPULARITY, PRECEDENT, HINTS = range(LEAD + 1, LEAD + 5)
-# The columns of `status`.
-IS_SAMPLE, NOISE, BUDGET, BUDGET_LEFT, WEIGHT, KEPT, KEPT_SHARE, STATUS = range(8)
 
-
-class MergeHints(Part):
+class MergeHints(ObservationPart):
     def __init__(self, max_kept: int) -> None:
         self.boxes = {"hints": Box(0, 5, (1 + max_kept, HINTS), np.float32)}
 
@@ -70,7 +85,7 @@ def is_open(state: State, row: int) -> bool:
 
 
 @jitable
-def _show_status(goal: Record, episode: Record, mass: float, status: Array) -> None:
+def _show_status(goal: Goal, episode: Episode, mass: float, status: Array) -> None:
     has_budget = 0 < episode.budget < math.inf
     status[IS_SAMPLE] = goal.is_sample
     status[NOISE] = 5 * math.sqrt(goal.noise)
@@ -82,7 +97,7 @@ def _show_status(goal: Record, episode: Record, mass: float, status: Array) -> N
 
 
 @jitable
-def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hints: Array) -> None:
+def _show_merges(machines: Machines, row: int, kept: Array, episode: Episode, hints: Array) -> None:
     left = max(0, episode.budget - episode.cost)
     leading = 1.0
     for slot in range(episode.kept):
@@ -102,7 +117,9 @@ def _show_merges(machines: Machines, row: int, kept: Array, episode: Record, hin
 
 
 @jitable
-def _show_habits(nodes: Array, arcs: Array, kept: Array, episode: Record, hints: Array) -> None:
+def _show_habits(
+    nodes: Records[Node], arcs: Array, kept: Array, episode: Episode, hints: Array
+) -> None:
     """Where the arcs decided so far lead: all of them, and those like the arc to the frontier."""
     label = arcs[episode.parent, episode.column].label
     everyone = 1

@@ -1,16 +1,19 @@
 """Problems for state merging, and the same as arrays."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ggr_gym.arrays import Array
 from ggr_gym.compilation import portable
-from ggr_gym.compilation.kernels import Array, records
+from ggr_gym.compilation.records import Record, Records, records
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines.folding import NONE, Shape
+from ggr_gym.envs.machines.problems import ListedMachines
 from ggr_gym.errors import require_choice, require_count, require_positive
 from ggr_gym.tasks import merging
 from ggr_gym.tasks.merging import FAMILIES, Merging
@@ -74,32 +77,35 @@ def _generated(
     return problems, Shape(states, max(draw.inputs), max(draw.outputs))
 
 
-class Pool(NamedTuple):
-    """The held-out traces of problem i are `steps[goals[i].first:goals[i].last]`."""
+class Goal(Record):
+    """What the machine of one problem is judged by."""
 
+    first: int  # its held-out traces are `Pool.steps[first:last]`
+    last: int  # the place after their last step
+    optimum: int  # the states of the smallest machine that is known to do
+    is_sample: bool  # the problem is a tree of traces, and not a whole machine
+    max_error: float  # the error that merges may make, over that of one state
+    noise: float  # the share of the sample's outputs that disagree with each other
+
+
+class Pool(NamedTuple):
     tables: folding.Tables
-    goals: Array
+    goals: Records[Goal]
     steps: Array
 
 
 _STEP = np.dtype([("left", "i4"), ("column", "i4"), ("label", "i4"), ("weight", "f8")])
 
 
-def _new_goals(count: int) -> Array:
-    return records(
-        count, first=int, last=int, optimum=int, is_sample=bool, max_error=float, noise=float
-    )
-
-
 def endless_pool(tables: folding.Tables, is_sample: bool) -> Pool:
-    goals = _new_goals(len(tables.problems))
+    goals = records(Goal, len(tables.problems))
     goals["is_sample"] = is_sample
     goals["max_error"] = math.inf if is_sample else 0
     return Pool(tables, goals, np.zeros(0, _STEP))
 
 
 def encode(problems: Sequence[Merging], beta: float) -> Pool:
-    goals = _new_goals(len(problems))
+    goals = records(Goal, len(problems))
     rows: list[tuple[int, int, int, float]] = []
     for goal, problem in zip(goals, problems, strict=True):
         table = problem.table
@@ -117,3 +123,35 @@ def encode(problems: Sequence[Merging], beta: float) -> Pool:
         goal.max_error = problem.max_error
         goal.noise = table.disagreement() if problem.is_sample else 0
     return Pool(folding.pool([problem.table for problem in problems]), goals, np.array(rows, _STEP))
+
+
+_NUDGE = 1e-9  # far more than weights are rounded by, and far less than any reward can tell
+
+
+class ListedMergings(ListedMachines):
+    def __init__(self, size: int, problems: Sequence[Merging], shape: Shape, beta: float) -> None:
+        super().__init__(size, shape, [(each.table, each.source) for each in problems])
+        self.problems = problems
+        self.pool = encode(problems, beta)
+
+    def content(self) -> Iterable[object]:
+        names = [(each.table.columns, each.table.labels) for each in self.problems]
+        return *self.pool.tables, self.pool.goals, self.pool.steps, names
+
+    def problem(self, slot: int) -> Merging:
+        return self.problems[slot]
+
+    @contextmanager
+    def nudged(self, rng: np.random.Generator) -> Iterator[None]:
+        """Break the ties between the weights of a machine's states in another way, for a while."""
+        votes, tables = self.pool.tables
+        exact = votes["weight"].copy()
+        owners = np.repeat(np.arange(len(tables)), tables["last"] - tables["first"])
+        first_states = np.cumsum(tables["states"]) - tables["states"]
+        nudges = _NUDGE * rng.uniform(-1, 1, tables["states"].sum())
+        factors = 1 + nudges[first_states[owners] + votes["state"]]
+        votes["weight"] *= np.where(self.pool.goals["is_sample"][owners], 1, factors)
+        try:
+            yield
+        finally:
+            votes["weight"] = exact

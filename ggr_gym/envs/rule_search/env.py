@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
 from ggr_gym.envs.core.dynamics import ignoring
-from ggr_gym.envs.rule_search.reward import choose_reward, score
+from ggr_gym.envs.rule_search import score
+from ggr_gym.envs.rule_search.reward import choose_reward, reward_finished_rules
 from ggr_gym.envs.rule_writing import problems
 from ggr_gym.envs.rule_writing.action_sets import Bonuses
 from ggr_gym.envs.rule_writing.base import RuleWriting, choose_action_set
@@ -17,11 +19,69 @@ from ggr_gym.errors import require_positive
 from ggr_gym.tasks.task import Split
 from ggr_gym.text import Tokenization
 
-_USUAL_HINT_REWARD = 0.1
+_USUAL_HINT_REWARD = 0.15
 
 
 class RuleSearch(RuleWriting):
-    """Builds one rule of a language, for the target example that its source deals."""
+    """An episode writes one rule of a grammar, such as `T($x twice) = T($x) T($x)`.
+
+    A problem is a set of training pairs, each an input and its output under an unknown function T,
+    and one of those pairs, the *target example*. The agent turns spans of the target's input into
+    variables, and then writes a right side that gives the target's output. A good rule also holds
+    for many of the other pairs.
+
+    ## Observation
+
+    The agent sees the target example, a few related pairs, and the rule so far. With `hints` it
+    also sees how much of the target's output each action could explain.
+
+    ## Actions
+
+    An action takes the next token of the input into the pattern, or adds an item to the right side.
+
+    ## Reward
+
+    The default reward follows from the paper's Err_β in two steps. Err_β adds up how far a rule's
+    output is from the true one, over all its instances, so it is 0 for a rule that the data never
+    tests. Dividing it by the error of writing nothing gives ρ, which runs from 0 for a rule that is
+    always right to 1. The rule then earns (1 − ρ)⁴ times its generality, which is
+    g = log(inputs that it gets right) / log(pairs). So the best rule has an Err_β of 0 and holds
+    widely. Memorising earns 0, as does a failed rule: if failing cost more, a learner would stop
+    trying variables.
+
+    | `reward` | At the end |
+    |---|---|
+    | `generality` | g · (1 − ρ)⁴ |
+    | `err` | −Err_β, with the weights of `beta`. |
+    | `relative` | −ρ + g · (1 − ρ)⁴ − 0.002 · symbols, with 1 added to both counts of g. |
+
+    Under the last two, a failed rule earns less than any finished one. **Under `err`, memorising is
+    optimal**, since a rule without variables makes no error. The generality counts distinct inputs,
+    since a count of assignments would pay for splitting a variable.
+
+    With `hint_reward`, an action is also charged for passing up a better hint, and for output that
+    it leaves unexplained. The charges are refunded at the end, in full if g · (1 − ρ)⁴ is at least
+    0.5 and in proportion below that. So a good rule earns just its reward, and a failed one at most
+    0.
+
+    ## Episode end
+
+    An episode ends when the rule is finished or fails. With `forgiving=False` a masked action ends
+    it too, and earns no more than the worst rule can.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRRuleSearch-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(env.dynamics.rule(), info["score"])
+    T($x pov) = S T($x) T($x) 1.0
+
+    ```
+    """
 
     def __init__(
         self,
@@ -92,10 +152,14 @@ class RuleSearch(RuleWriting):
         else:
             corpus = problems.load(problems.tokenized(task, tokens), split, grammars, noise)
             source = ListedTargets(size, corpus.table, corpus.pool(sizes, split))
-        paid = choose_reward(reward, beta, sizes, source.table.longest, hint_reward if hints else 0)
+        settings = choose_reward(
+            reward, beta, sizes, source.table.longest, hint_reward if hints else 0
+        )
         super().__init__(size, source, action_set, beta)
         data = self.table.examples, self.table.tasks, self.pool.alphabet_sizes, action_set.members
-        self._pay = Bound(score, *data, paid, action_set.episodes, self.trial, self.reward)
+        self._reward_finished_rules = Bound(
+            reward_finished_rules, *data, settings, action_set.episodes, self.trial, self.reward
+        )
 
         self._note_effects(task, hints, withheld)
         if task != "endless":
@@ -108,17 +172,23 @@ class RuleSearch(RuleWriting):
         return self._metrics_in(self.action_set.episodes, *names, relative_err="rho")
 
     def start(self, rows: Array, problems: Array) -> None:
-        self.source.deal(rows, problems)
+        self.source.assign(rows, problems)
         self.action_set.show_choices()
 
     def step(self, actions: Array) -> None:
         self.action_set.chosen[:] = actions
         if self.action_set.move():
-            may_score = self._pay()
+            may_score = self._reward_finished_rules()
             if may_score and self.conventions.scored:
-                self._grade()
+                self._score_finished_rules()
         self.action_set.show_choices()
 
     @cached_property
-    def _grade(self) -> Callable[[], object]:
-        return self.source.grader(self)
+    def _score_finished_rules(self) -> Callable[[], object]:
+        """Scores the rules that have just been finished."""
+        episodes = self.action_set.episodes
+        if not isinstance(self.source, EndlessLanguages):
+            return Bound(score.against_the_expert, self.search, episodes)
+        table = self.source.table
+        data = table.languages, table.examples, table.tasks, self.action_set.members
+        return Bound(score.against_the_truth, *data, self.beta, self.trial, episodes)

@@ -3,12 +3,14 @@
 import math
 from typing import NamedTuple
 
-from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.rule_writing.cursor import UNEXPLAINED_WEIGHT
 from ggr_gym.envs.rule_writing.sizes import Sizes
-from ggr_gym.envs.rule_writing.state import code_of
+from ggr_gym.envs.rule_writing.state import Episode, code_of
 from ggr_gym.errors import require_choice
-from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.engine.table import Examples, TaskRange
 from ggr_gym.rules.error.tally import paper_error, relative_error
 from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial
 
@@ -61,7 +63,7 @@ def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
 
 
 @jitable
-def _settlement(episode: Record, generality: float, most_charged: float) -> float:
+def _settlement(episode: Episode, generality: float, most_charged: float) -> float:
     """What a finished rule gets back of its charges, and gives back of its advances.
 
     A rule that comes to nothing so earns at most 0, and a good one just its generality. The refund
@@ -73,30 +75,24 @@ def _settlement(episode: Record, generality: float, most_charged: float) -> floa
     return float(refund if generality else -episode.advanced)
 
 
-@jitable
-def quality(rho: float, confirmed: int) -> float:
-    """What a score compares: the inputs confirmed besides the target, times (1 − ρ)⁴."""
-    return max(0, confirmed - 1) * math.pow(1 - rho, 4.0)
-
-
 @kernel
-def score(
+def reward_finished_rules(
     examples: Examples,
-    tasks: Array,
+    tasks: Records[TaskRange],
     alphabet_sizes: Array,
     members: Array,
     reward: Reward,
-    episodes: Array,
+    episodes: Records[Episode],
     trial: Trial,
     rewards: Array,
 ) -> bool:
     """Reward the rules that have just ended. Returns whether any of them can score above 0."""
-    any_ungraded = False
+    may_score = False
     for row in range(len(episodes)):
         episode = episodes[row]
-        if not episode.unscored:
+        if not episode.awaits_reward:
             continue
-        episode.unscored = False
+        episode.awaits_reward = False
         task = tasks[episode.task]
         rule = code_of(episode, members)
         is_lost = episode.forfeited or episode.failed
@@ -125,7 +121,7 @@ def score(
         reproduces = episode.written == episode.wanted_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
         episode.rho, episode.confirmed = rho, confirmed
-        episode.ungraded = reproduces and confirmed > 0
+        episode.awaits_score = reproduces and confirmed > 0
         episode.score = 0
-        any_ungraded |= episode.ungraded
-    return any_ungraded
+        may_score |= episode.awaits_score
+    return may_score

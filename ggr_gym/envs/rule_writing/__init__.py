@@ -1,1 +1,1 @@
-"""The two MDPs that write rules: one about a target example, or a whole grammar of them."""
+"""What `rule_search` and `grammar_induction` share: writing one rule about a target example."""

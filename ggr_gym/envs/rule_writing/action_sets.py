@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.rule_writing import cursor, expert, viewer
 from ggr_gym.envs.rule_writing.problems import Pool
@@ -20,12 +21,12 @@ from ggr_gym.rules.symbols import TokenClass
 
 
 class Bonuses(NamedTuple):
-    """What an action earns on the way to a rule."""
+    """The shaping rewards of an action, on the way to a rule."""
 
     hint: float
-    """Times its `share` hint."""
+    """The charge for each unit by which its `share` hint is below the best."""
     progress: float
-    """Times the share of the target's output that it explains by a variable."""
+    """The advance for each share of the target's output that it explains by a variable."""
 
 
 class ActionSet(ABC):
@@ -64,8 +65,8 @@ class ActionSet(ABC):
         """Bring the masks and the observation up to date, if `begin` and `move` do not."""
 
     @abstractmethod
-    def advise(self, *arguments: Any) -> None:
-        """As `expert.advise`, for these actions."""
+    def choose_actions(self, *arguments: Any) -> None:
+        """As `expert.choose_actions`, for these actions."""
 
     @abstractmethod
     def describe(self, row: int, action: int) -> str: ...
@@ -111,7 +112,7 @@ class CursorActionSet(ActionSet):
         super().attach(dynamics, table, pool)
         shown = {"hints": np.zeros((dynamics.size, 0, cursor.HINTS), np.float32)}
         shown.update({key: dynamics.observation[key] for key in self.boxes})
-        self.board = cursor.Board(
+        self.batch = cursor.CursorBatch(
             self.episodes,
             self.actions,
             self.members,
@@ -125,17 +126,17 @@ class CursorActionSet(ActionSet):
             dynamics.done,
             **shown,
         )
-        self._step = Bound(cursor.step, table.examples, self.board, self.chosen)
+        self._step = Bound(cursor.step, table.examples, self.batch, self.chosen)
 
     def begin(self, rows: Array, targets: Array) -> None:
         tasks, examples = self.pool.task_of[targets], self.pool.targets[targets]
-        cursor.begin_all(self.table.examples, self.table.tasks, self.board, rows, tasks, examples)
+        cursor.begin_all(self.table.examples, self.table.tasks, self.batch, rows, tasks, examples)
 
     def move(self) -> bool:
         return bool(self._step())
 
-    def advise(self, *arguments: Any) -> None:
-        expert.advise(*arguments)
+    def choose_actions(self, *arguments: Any) -> None:
+        expert.choose_actions(*arguments)
 
     def describe(self, row: int, action: int) -> str:
         return viewer.describe(self.episodes[row], self.table, self.classes, *self.actions[action])
@@ -148,7 +149,7 @@ class CursorActionSet(ActionSet):
         return viewer.show_pairs([self.table.pairs[each] for each in self.shown_examples(row)])
 
     def sources(self, row: int) -> list[int]:
-        return list(self.board.sources[row].tolist())
+        return list(self.batch.sources[row].tolist())
 
     def episode_arrays(self) -> list[Array]:
         arrays = used_by_cursor(self.episodes, self.sizes)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Record
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics, ignoring
 from ggr_gym.envs.rule_writing import expert, picture, viewer
 from ggr_gym.envs.rule_writing.action_sets import ActionSet, Bonuses, CursorActionSet
@@ -15,7 +15,7 @@ from ggr_gym.envs.rule_writing.random_rules import MAX_ITEMS
 from ggr_gym.envs.rule_writing.sizes import Sizes
 from ggr_gym.envs.rule_writing.sources import PairSource
 from ggr_gym.envs.rule_writing.spans.action_set import SpanActionSet
-from ggr_gym.envs.rule_writing.state import code_of, new_episodes
+from ggr_gym.envs.rule_writing.state import WrittenRule, code_of, new_episodes
 from ggr_gym.errors import InputError
 from ggr_gym.rules.engine.encoding import decode
 from ggr_gym.rules.error.trial import new_trial
@@ -93,7 +93,7 @@ class RuleWriting(Dynamics):
         return self._decode(self.action_set.episodes[row])
 
     def target_pair(self, row: int = 0) -> tuple[Tokens, Tokens]:
-        return self.table.pairs[self.action_set.episodes[row].target]  # type: ignore[no-any-return]
+        return self.table.pairs[self.action_set.episodes[row].target]
 
     def data(self, row: int = 0) -> dict[Tokens, Tokens]:
         """All the pairs that the row's rule is judged on."""
@@ -107,7 +107,7 @@ class RuleWriting(Dynamics):
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, dtype=np.int64)
         action_set = self.action_set
-        action_set.advise(
+        action_set.choose_actions(
             self.search, action_set.episodes, action_set.actions, self.mask, self.done, actions
         )
         return actions
@@ -153,5 +153,5 @@ class RuleWriting(Dynamics):
         """Lines to draw beside the pairs."""
         return ()
 
-    def _decode(self, written: Record) -> Rule:
+    def _decode(self, written: WrittenRule) -> Rule:
         return decode(code_of(written, self.action_set.members), self.table, self.classes)

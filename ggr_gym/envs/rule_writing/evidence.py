@@ -1,11 +1,13 @@
 """What the training data says about a target: which of its spans are known, and what they give."""
 
-from ggr_gym.compilation.kernels import Array, Record, jitable
-from ggr_gym.rules.engine.table import MISSING, Examples, child, example_at, same
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.envs.rule_writing.state import Episode
+from ggr_gym.rules.engine.table import MISSING, Example, Examples, child, example_at, same
 
 
 @jitable
-def study_spans(examples: Examples, episode: Record) -> None:
+def study_spans(examples: Examples, episode: Episode) -> None:
     for start in range(episode.length):
         node = episode.task
         for end in range(start + 1, episode.length + 1):
@@ -18,12 +20,12 @@ def study_spans(examples: Examples, episode: Record) -> None:
 
 
 @jitable
-def output_share(episode: Record, tokens: Array, example: Record) -> float:
+def output_share(episode: Episode, tokens: Array, example: Example) -> float:
     return target_share(episode, tokens, example.middle, example.end - example.middle)
 
 
 @jitable
-def target_share(episode: Record, string: Array, start: int, length: int) -> float:
+def target_share(episode: Episode, string: Array, start: int, length: int) -> float:
     """The share of the target's output that non-overlapping copies of a span cover."""
     position = covered = 0
     while length and position + length <= episode.wanted_length:
@@ -36,14 +38,14 @@ def target_share(episode: Record, string: Array, start: int, length: int) -> flo
 
 
 @jitable
-def continues(episode: Record, string: Array, start: int, length: int) -> bool:
+def continues(episode: Episode, string: Array, start: int, length: int) -> bool:
     """Whether a span is what comes next in the target's output."""
     fits = episode.written != MISSING and episode.written + length <= episode.wanted_length
     return bool(fits and same(episode.wanted, episode.written, string, start, length))
 
 
 @jitable
-def spells(episode: Record, slot: int, tokens: Array, piece: Record, offset: int) -> bool:
+def spells(episode: Episode, slot: int, tokens: Array, piece: Example, offset: int) -> bool:
     """Whether a slot's tokens stand at this offset in a piece's input."""
     start = piece.start + offset
     length = episode.value_length[slot]

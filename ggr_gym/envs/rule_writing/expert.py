@@ -4,21 +4,23 @@ It tries each way to turn promising spans into variables, and gives each pattern
 side. It then plays that pattern.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
-from ggr_gym.envs.rule_search.reward import quality
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.rule_writing import cursor, items
 from ggr_gym.envs.rule_writing.evidence import output_share, study_spans, target_share
 from ggr_gym.envs.rule_writing.items import CALL, CALL_PAIR, GROW, KEEP, START, WRITE
 from ggr_gym.envs.rule_writing.partial_rules import load_target
 from ggr_gym.envs.rule_writing.shown_pairs import SCATTERED, SPAN, choose_pairs
 from ggr_gym.envs.rule_writing.sizes import LARGEST
-from ggr_gym.envs.rule_writing.state import code_of
+from ggr_gym.envs.rule_writing.state import Episode, code_of
 from ggr_gym.rules.engine.encoding import flip
-from ggr_gym.rules.engine.table import MISSING, Examples
+from ggr_gym.rules.engine.table import MISSING, Examples, TaskRange
 from ggr_gym.rules.error.tally import relative_error
 from ggr_gym.rules.error.trial import Trial, run_trial
 
@@ -31,13 +33,13 @@ _TIE = 1e-9  # the last bits of a power differ between processors, and must deci
 
 class Search(NamedTuple):
     examples: Examples
-    tasks: Array
+    tasks: Records[TaskRange]
     members: Array
     may_copy: Array
     beta: float
     hidden_pairs: int  # if not 0, it may call so many pairs in place of those that are shown
     # Scratch space.
-    candidate: Array  # one episode
+    candidate: Records[Episode]  # one episode
     trial: Trial
     usable: Array  # the spans that may become variables
     spans: Array  # the start and end of each variable of the candidate
@@ -53,13 +55,17 @@ def scratch() -> tuple[Array, Array, Array]:
 
 
 @kernel
-def aim(search: Search, episode: Record) -> None:
-    """Leave the best pattern in `episode.aim`, and its rule's quality in `episode.best`."""
+def find_best_rule(search: Search, episode: Episode) -> None:
+    """Fill in the episode's `ExpertState`.
+
+    A depth-first search tries each set of disjoint usable spans as the variables. For each it
+    writes the cheapest right side that gives the target, and tries that rule on all the pairs.
+    """
     candidate = search.candidate[0]
     chosen = search.spans
     _prepare(search, episode)
-    episode.aimed = True
-    episode.best = 0
+    episode.has_best = True
+    episode.best_quality = 0
     best = -np.inf
     depth = 0
     is_new = True
@@ -76,7 +82,7 @@ def aim(search: Search, episode: Record) -> None:
                     merit = quality(rho, confirmed + 1) - _SYMBOL_PRICE * _size(candidate)
                     if merit > best + _TIE:
                         best = merit
-                        episode.best = quality(rho, confirmed)
+                        episode.best_quality = quality(rho, confirmed)
                         _remember(episode, chosen[:depth], calls_pairs)
             chosen[depth, 0] = chosen[depth - 1, 1] if depth else 0
             chosen[depth, 1] = episode.length + 1
@@ -85,7 +91,7 @@ def aim(search: Search, episode: Record) -> None:
 
 
 @jitable
-def _size(candidate: Record) -> float:
+def _size(candidate: Episode) -> float:
     """Of its literals and its variables."""
     size = 0
     for code in candidate.codes[: candidate.rule_end]:
@@ -97,7 +103,7 @@ def _size(candidate: Record) -> float:
 
 
 @jitable
-def _prepare(search: Search, episode: Record) -> None:
+def _prepare(search: Search, episode: Episode) -> None:
     """A span is usable if its output fits, it is copied, or it is a word of a pair that fits."""
     examples = search.examples
     candidate = search.candidate[0]
@@ -108,7 +114,7 @@ def _prepare(search: Search, episode: Record) -> None:
         )
     study_spans(examples, episode)
     for start in range(episode.length):
-        episode.aim[start] = KEEP
+        episode.best_pattern[start] = KEEP
         for end in range(start + 1, episode.length + 1):
             is_copied = (
                 episode.may_copy and target_share(episode, episode.text, start, end - start) > 0
@@ -127,7 +133,7 @@ def _prepare(search: Search, episode: Record) -> None:
 
 
 @jitable
-def _next_span(usable: Array, episode: Record, span: Array) -> bool:
+def _next_span(usable: Array, episode: Episode, span: Array) -> bool:
     """Move a span to the next usable one: shorter, or else further on."""
     while span[0] < episode.length:
         span[1] -= 1
@@ -140,16 +146,16 @@ def _next_span(usable: Array, episode: Record, span: Array) -> bool:
 
 
 @jitable
-def _remember(episode: Record, chosen: Array, calls_pairs: int) -> None:
-    episode.calls_pairs = calls_pairs
-    episode.aim[: episode.length].fill(KEEP)
+def _remember(episode: Episode, chosen: Array, calls_pairs: int) -> None:
+    episode.calls_pairs = calls_pairs > 0
+    episode.best_pattern[: episode.length].fill(KEEP)
     for variable in range(len(chosen)):
-        episode.aim[chosen[variable, 0] : chosen[variable, 1]].fill(GROW)
-        episode.aim[chosen[variable, 0]] = START
+        episode.best_pattern[chosen[variable, 0] : chosen[variable, 1]].fill(GROW)
+        episode.best_pattern[chosen[variable, 0]] = START
 
 
 @jitable
-def _write_candidate(search: Search, episode: Record, variables: int, calls_pairs: int) -> bool:
+def _write_candidate(search: Search, episode: Episode, variables: int, calls_pairs: int) -> bool:
     """Returns whether the candidate is a new, whole rule that uses each of its variables."""
     examples = search.examples
     candidate = search.candidate[0]
@@ -181,7 +187,7 @@ def _write_candidate(search: Search, episode: Record, variables: int, calls_pair
 
 
 @kernel
-def _plan(examples: Examples, episode: Record, calls_pairs: int, plan: Array) -> None:
+def _plan(examples: Examples, episode: Episode, calls_pairs: int, plan: Array) -> None:
     """The cheapest items for the rest of the output, from its end backwards."""
     plan[episode.wanted_length, 0] = 0
     for position in range(episode.wanted_length - 1, episode.written - 1, -1):
@@ -202,12 +208,12 @@ def _plan(examples: Examples, episode: Record, calls_pairs: int, plan: Array) ->
 
 
 @jitable
-def next_move(search: Search, episode: Record) -> tuple[int, int]:
+def next_move(search: Search, episode: Episode) -> tuple[int, int]:
     """The verb and the index that the cursor should take. MISSING if the rule is past help."""
-    if not episode.aimed:
-        aim(search, episode)
+    if not episode.has_best:
+        find_best_rule(search, episode)
     if episode.read < episode.length:
-        return episode.aim[episode.read], 0
+        return episode.best_pattern[episode.read], 0
     if not 0 <= episode.written < episode.wanted_length:
         return MISSING, 0
     items.resolve(search.examples, episode)
@@ -232,9 +238,20 @@ def legal_action(table: Array, mask: Array, verb: int, index: int, fallback: int
 
 
 @kernel
-def advise(
-    search: Search, episodes: Array, table: Array, masks: Array, done: Array, actions: Array
+def choose_actions(
+    search: Search,
+    episodes: Records[Episode],
+    table: Array,
+    masks: Array,
+    done: Array,
+    actions: Array,
 ) -> None:
     for row in range(len(actions)):
         verb, index = (MISSING, 0) if done[row] else next_move(search, episodes[row])
         actions[row] = legal_action(table, masks[row], verb, index, MISSING)
+
+
+@jitable
+def quality(rho: float, confirmed: int) -> float:
+    """What a score compares: the inputs confirmed besides the target, times (1 − ρ)⁴."""
+    return max(0, confirmed - 1) * math.pow(1 - rho, 4.0)

@@ -5,19 +5,20 @@ that spells the input of shown pair j. That last is how a call gets several symb
 pair that is a span of the target is called by making it a variable.
 """
 
-from ggr_gym.compilation.kernels import Array, Record, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 from ggr_gym.envs.rule_writing.evidence import spells
 from ggr_gym.envs.rule_writing.partial_rules import append
 from ggr_gym.envs.rule_writing.shown_pairs import SPAN
-from ggr_gym.envs.rule_writing.state import call_limit
+from ggr_gym.envs.rule_writing.state import Episode, call_limit
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
-from ggr_gym.rules.engine.table import MISSING, Examples, example_at, same, walk
+from ggr_gym.rules.engine.table import MISSING, Example, Examples, example_at, same, walk
 
 KEEP, START, GROW, WRITE, CALL, COPY, CALL_PAIR, WORD = VERBS = range(8)
 
 
 @jitable
-def next_symbol(tokens: Array, pair: Record, episode: Record, offset: int) -> tuple[int, int]:
+def next_symbol(tokens: Array, pair: Example, episode: Episode, offset: int) -> tuple[int, int]:
     """The code that spells a pair's input from an offset on, and the tokens that it covers.
 
     That is the longest variable whose value stands there, or else the token itself.
@@ -34,7 +35,7 @@ def next_symbol(tokens: Array, pair: Record, episode: Record, offset: int) -> tu
 
 
 @jitable
-def resolve(examples: Examples, episode: Record) -> None:
+def resolve(examples: Examples, episode: Episode) -> None:
     """Once the pattern is whole: find the example behind each variable, and spell each pair."""
     for variable in range(episode.variable_count):
         start = episode.value_start[variable]
@@ -58,7 +59,7 @@ def resolve(examples: Examples, episode: Record) -> None:
 
 
 @jitable
-def is_well_formed(episode: Record, verb: int, index: int) -> bool:
+def is_well_formed(episode: Episode, verb: int, index: int) -> bool:
     if verb == CALL_PAIR:
         return bool(
             index < episode.shown_count and 0 < episode.spelled[index] <= call_limit(episode)
@@ -71,7 +72,7 @@ def is_well_formed(episode: Record, verb: int, index: int) -> bool:
 
 
 @jitable
-def covers(examples: Examples, episode: Record, verb: int, index: int, position: int) -> int:
+def covers(examples: Examples, episode: Episode, verb: int, index: int, position: int) -> int:
     """The output tokens that an item gives from a position on. 0 if it gives others, or none."""
     if verb == WRITE:
         return 1
@@ -86,14 +87,14 @@ def covers(examples: Examples, episode: Record, verb: int, index: int, position:
 
 
 @jitable
-def _if_next(episode: Record, position: int, string: Array, start: int, length: int) -> int:
+def _if_next(episode: Episode, position: int, string: Array, start: int, length: int) -> int:
     """The length of a span, if the target's output has it at this position, or else 0."""
     fits = position + length <= episode.wanted_length
     return length if fits and same(episode.wanted, position, string, start, length) else 0
 
 
 @jitable
-def write(examples: Examples, episode: Record, verb: int, index: int) -> None:
+def write(examples: Examples, episode: Episode, verb: int, index: int) -> None:
     """Add an item. The rule has failed if that is not what comes next, or no room is left."""
     length = covers(examples, episode, verb, index, episode.written)
     if verb == WRITE:

@@ -1,12 +1,14 @@
 """What any way of writing a rule does to an episode."""
 
-from ggr_gym.compilation.kernels import Array, Record, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.envs.rule_writing.state import Episode
 from ggr_gym.rules.engine.encoding import CLASS, LONGEST, POSITION, SHORTEST, flip
 from ggr_gym.rules.engine.table import Examples
 
 
 @jitable
-def load_target(examples: Examples, episode: Record, task: int, target: int) -> None:
+def load_target(examples: Examples, episode: Episode, task: int, target: int) -> None:
     """Begin an empty rule about an example."""
     episode.task = task
     episode.call_node = task
@@ -14,7 +16,7 @@ def load_target(examples: Examples, episode: Record, task: int, target: int) -> 
     episode.read = episode.pattern_end = episode.rule_end = episode.variable_count = 0
     episode.symbols = episode.call_symbols = episode.call_tokens = 0
     episode.written = episode.piece_count = 0
-    episode.failed = episode.may_grow = episode.aimed = episode.calls_pairs = False
+    episode.failed = episode.may_grow = episode.has_best = episode.calls_pairs = False
     episode.call_nests = False
     episode.advanced = episode.charged = 0
     episode.changed = True
@@ -27,16 +29,15 @@ def load_target(examples: Examples, episode: Record, task: int, target: int) -> 
 
 
 @jitable
-def append(episode: Record, code: int) -> None:
+def append(episode: Episode, code: int) -> None:
     episode.codes[episode.rule_end] = code
     episode.rule_end += 1
 
 
 @jitable
-def add_variable(episode: Record, length: int, longest: int, token_class: int) -> None:
+def add_variable(episode: Episode, length: int, longest: int, token_class: int) -> None:
     """Make a variable of the target's next `length` tokens. It may match up to `longest`."""
     slot = episode.variable_count
-    episode.slots[slot] = flip(slot)
     episode.value_start[slot] = episode.read
     episode.value_length[slot] = length
     episode.variables[slot, SHORTEST] = 1

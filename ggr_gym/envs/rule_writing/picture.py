@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from ggr_gym.compilation.kernels import Array, Record
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core import drawing
 from ggr_gym.envs.core.drawing import LINE_HEIGHT, Cell
 from ggr_gym.envs.rule_writing.cursor import VARIABLE
+from ggr_gym.envs.rule_writing.state import Episode
 from ggr_gym.rules.symbols import variable_name
 from ggr_gym.text import Tokens
 
@@ -15,7 +16,7 @@ _MOST_LINES = 13
 
 
 def draw(
-    episode: Record,
+    episode: Episode,
     pairs: Sequence[tuple[Tokens, Tokens]],
     sources: Sequence[int],
     rule: str,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.rule_writing.sizes import Sizes
 from ggr_gym.errors import InputError, require_choice, require_count, require_share
 from ggr_gym.files import PathLike

@@ -2,37 +2,42 @@
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, records
-from ggr_gym.envs.core.rng import below, digest, happens
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.compilation.records import Record, Records, array
+from ggr_gym.envs.core.rng import happens, integer, mix_hash
+from ggr_gym.envs.rule_writing.random_rules import HiddenRule, Settings
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
-from ggr_gym.rules.engine.table import MISSING, Examples
+from ggr_gym.rules.engine.table import MISSING, Example, Examples, TaskRange
 
 _DRAWS_FOR_A_PART, _DRAWS_FOR_A_MODIFIER = 4, 12
 
 
-def new_phrases(count: int) -> Array:
-    """Scratch space for one language, in the order of making."""
-    return records(
-        count,
-        start=int,
-        middle=int,
-        end=int,
-        input_bits=int,
-        output_bits=int,
-        key=int,  # a digest of the input
-        rule=int,
-        operators=int,  # applied in making it
-        is_branching=bool,  # some infix operator in it has two operators on its right
-        parts=(int, 3),  # the phrase behind each variable
-    )
+class Phrase(Example):
+    """An example, with how it was made. A language's phrases are kept in the order of making."""
+
+    key: int  # a hash of the input
+    rule: int  # that made it
+    operators: int  # applied in making it
+    is_branching: bool  # some infix operator in it has two operators on its right
+    parts: Array = array(np.int64, 3)  # the phrase behind each variable
+
+
+class Branch(Record):
+    """A node of a trie while `build_trie` grows it, before siblings are put together."""
+
+    present: int  # a bit for each token that has a child
+    example: int  # whose input ends here, or MISSING
+    waiting: int  # the branch that becomes the node at this place
+    children: Array = array(np.int32, 64)  # the branch behind each token that is present
 
 
 @jitable
 def add_phrase(
-    plan: Record,
-    rules: Array,
+    settings: Settings,
+    rules: Records[HiddenRule],
     number: int,
-    phrases: Array,
+    phrases: Records[Phrase],
     tokens: Array,
     stretch: int,
     depth: float,
@@ -42,11 +47,13 @@ def add_phrase(
     Returns whether that gave a new phrase, of at most `stretch` times the sizes.
     """
     rule = rules[number]
-    phrase = phrases[plan.phrase_count]
-    if not _choose_parts(plan, rules, rule, phrases, phrase, depth):
+    phrase = phrases[settings.phrase_count]
+    if not _choose_parts(settings, rules, rule, phrases, phrase, depth):
         return False
-    phrase.start = phrase.end = phrases[plan.phrase_count - 1].end if plan.phrase_count else 0
-    limit = phrase.start + stretch * plan.max_input
+    phrase.start = phrase.end = (
+        phrases[settings.phrase_count - 1].end if settings.phrase_count else 0
+    )
+    limit = phrase.start + stretch * settings.max_input
     called = MISSING
     for place in range(rule.rule_end):
         code = rule.codes[place]
@@ -54,7 +61,7 @@ def add_phrase(
         end = 1
         if place == rule.pattern_end:
             phrase.middle = phrase.end
-            limit = phrase.end + stretch * plan.max_output
+            limit = phrase.end + stretch * settings.max_output
         if code == OPEN:
             continue
         if code == CLOSE:
@@ -70,28 +77,33 @@ def add_phrase(
         for position in range(start, end):
             tokens[phrase.end] = code if code >= 0 else tokens[position]
             phrase.end += 1
-    return _register(plan, number, phrases, tokens)
+    return _register(settings, number, phrases, tokens)
 
 
 @jitable
 def _choose_parts(
-    plan: Record, rules: Array, rule: Record, phrases: Array, phrase: Record, depth: float
+    settings: Settings,
+    rules: Records[HiddenRule],
+    rule: HiddenRule,
+    phrases: Records[Phrase],
+    phrase: Phrase,
+    depth: float,
 ) -> bool:
     phrase.operators = int(rule.variable_count > 0)
     phrase.is_branching = False
     if rule.takes_modifier:  # a modified phrase gives both: its own part, and its last word
         for _ in range(_DRAWS_FOR_A_MODIFIER):
-            modified = below(plan.stream, plan.phrase_count)
+            modified = integer(settings.stream, settings.phrase_count)
             if rules[phrases[modified].rule].level == rule.level + 1:
                 phrase.parts[0] = phrases[modified].parts[0]
                 phrase.parts[1] = modified
                 return True
         return False
     for variable in range(rule.variable_count):
-        part = below(plan.stream, plan.word_count)
-        if happens(plan.stream, depth):
+        part = integer(settings.stream, settings.word_count)
+        if happens(settings.stream, depth):
             for _ in range(_DRAWS_FOR_A_PART):
-                other = below(plan.stream, plan.phrase_count)
+                other = integer(settings.stream, settings.phrase_count)
                 if rules[phrases[other].rule].level >= rule.least_levels[variable]:
                     part = other
                     break
@@ -106,26 +118,26 @@ def _choose_parts(
 
 
 @jitable
-def _register(plan: Record, rule: int, phrases: Array, tokens: Array) -> bool:
-    phrase = phrases[plan.phrase_count]
+def _register(settings: Settings, rule: int, phrases: Records[Phrase], tokens: Array) -> bool:
+    phrase = phrases[settings.phrase_count]
     phrase.rule = rule
     phrase.key = 0
     phrase.input_bits = 0
     phrase.output_bits = 0
     for token in tokens[phrase.start : phrase.middle]:
-        phrase.key = digest(phrase.key, token)
+        phrase.key = mix_hash(phrase.key, token)
         phrase.input_bits |= 1 << token
-    for other in range(plan.phrase_count):
+    for other in range(settings.phrase_count):
         if phrases[other].key == phrase.key:
             return False
     for token in tokens[phrase.middle : phrase.end]:
         phrase.output_bits |= 1 << token
-    plan.phrase_count += 1
+    settings.phrase_count += 1
     return True
 
 
 @jitable
-def store(phrase: Record, row: Record, offset: int) -> None:
+def store(phrase: Phrase, row: Example, offset: int) -> None:
     """Make a phrase an example of a table, where the language's tokens start at `offset`."""
     row.start = phrase.start + offset
     row.middle = phrase.middle + offset
@@ -133,14 +145,15 @@ def store(phrase: Record, row: Record, offset: int) -> None:
     row.input_bits, row.output_bits = phrase.input_bits, phrase.output_bits
 
 
-def new_branches(nodes: int) -> Array:
-    """Scratch space for `build_trie`."""
-    return records(nodes, present=int, example=int, waiting=int, children=(np.int32, 64))
-
-
 @jitable
-def build_trie(examples: Examples, task: Record, first_node: int, branches: Array) -> None:
-    """The trie of a task's inputs, at its root and from `first_node` on, with siblings together."""
+def build_trie(
+    examples: Examples, task: TaskRange, first_node: int, branches: Records[Branch]
+) -> None:
+    """The trie of a task's inputs, at its root and from `first_node` on, with siblings together.
+
+    A first pass grows a trie with a slot for every token. A second lays it out breadth first, as
+    the table wants it.
+    """
     branches[0].present = 0
     branches[0].example = MISSING
     count = 1

@@ -1,8 +1,10 @@
 """The pairs that are shown beside a target under the cursor. They are chosen by input alone."""
 
-from ggr_gym.compilation.kernels import Array, Record, bit_count, jitable
-from ggr_gym.envs.core.rng import digest
-from ggr_gym.rules.engine.table import Examples, same
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import bit_count, jitable
+from ggr_gym.envs.core.rng import mix_hash
+from ggr_gym.envs.rule_writing.state import Episode
+from ggr_gym.rules.engine.table import Example, Examples, TaskRange, same
 
 # Pairs rank by their kind first. The input of the first two lies inside the target's.
 SPAN, SCATTERED, NEIGHBOUR = 3 << 20, 2 << 20, 1 << 20
@@ -11,7 +13,7 @@ _CHANCES = 1 << 16
 
 @jitable
 def choose_pairs(
-    examples: Examples, task: Record, episode: Record, count: int, withheld: float, least: int
+    examples: Examples, task: TaskRange, episode: Episode, count: int, withheld: float, least: int
 ) -> None:
     """Fill `episode.shown` with up to `count` pairs that rank at least `least`.
 
@@ -38,14 +40,14 @@ def choose_pairs(
             rank = NEIGHBOUR + 64 * shared + length
         elif not foreign and _is_inside(examples.tokens, pair, episode):
             rank = length + (SPAN if _is_span(examples.tokens, pair, episode) else SCATTERED)
-        if rank > SPAN and digest(salt, example - task.first) % _CHANCES < withheld * _CHANCES:
+        if rank > SPAN and mix_hash(salt, example - task.first) % _CHANCES < withheld * _CHANCES:
             continue
         if rank >= least:
             _insert(episode, example, rank, count)
 
 
 @jitable
-def _insert(episode: Record, example: int, rank: int, count: int) -> None:
+def _insert(episode: Episode, example: int, rank: int, count: int) -> None:
     place = episode.shown_count
     if place == count and rank <= episode.ranks[place - 1]:
         return
@@ -60,7 +62,7 @@ def _insert(episode: Record, example: int, rank: int, count: int) -> None:
 
 
 @jitable
-def _is_inside(tokens: Array, pair: Record, episode: Record) -> bool:
+def _is_inside(tokens: Array, pair: Example, episode: Episode) -> bool:
     found = pair.start
     for position in range(episode.length):
         if found < pair.middle and tokens[found] == episode.text[position]:
@@ -69,7 +71,7 @@ def _is_inside(tokens: Array, pair: Record, episode: Record) -> bool:
 
 
 @jitable
-def _is_span(tokens: Array, pair: Record, episode: Record) -> bool:
+def _is_span(tokens: Array, pair: Example, episode: Episode) -> bool:
     length = pair.middle - pair.start
     start = 0
     while start + length <= episode.length and not same(

@@ -1,14 +1,12 @@
 """Where the pairs come from that rules are written for."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Bound
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.sources import EndlessSource, Pooled, Source
-from ggr_gym.envs.rule_search import score as grading
 from ggr_gym.envs.rule_writing.action_sets import ActionSet
 from ggr_gym.envs.rule_writing.generator import EndlessTable
 from ggr_gym.envs.rule_writing.problems import Pool
@@ -20,11 +18,7 @@ class PairSource(Source):
     table: Table
     pool: Pool
     action_set: ActionSet
-    """The batch's. A source that deals a target begins the rule about it."""
-
-    @abstractmethod
-    def grader(self, dynamics: Any) -> Callable[[], object]:
-        """A function that scores the rules that have just been finished."""
+    """The batch's. A source that assigns a target begins the rule about it."""
 
     def hidden_rules(self, row: int) -> Array:
         raise InputError("only task='endless' has a hidden grammar")
@@ -44,9 +38,6 @@ class ListedLanguages(Pooled, PairSource):
     def content(self) -> Iterable[object]:
         return self.table.pairs, self.table.tasks, *self.pool
 
-    def grader(self, dynamics: Any) -> Bound:
-        return Bound(grading.against_the_expert, dynamics.search, self.action_set.episodes)
-
 
 class ListedTargets(ListedLanguages):
     """A problem is a target of the pool."""
@@ -54,9 +45,9 @@ class ListedTargets(ListedLanguages):
     def __init__(self, size: int, table: Table, pool: Pool) -> None:
         super().__init__(size, len(pool.targets), table, pool)
 
-    def deal(self, rows: Array, problems: Array) -> Array:
+    def assign(self, rows: Array, problems: Array) -> Array:
         self.action_set.begin(rows, problems)
-        return super().deal(rows, problems)
+        return super().assign(rows, problems)
 
 
 class EndlessLanguages(EndlessSource, PairSource):
@@ -72,14 +63,7 @@ class EndlessLanguages(EndlessSource, PairSource):
         self.run_length = table.run_length
 
     def generate(self, rows: Array, slots: Array, problems: Array) -> None:
-        self.table.deal(self.action_set.board, rows, slots, problems)
-
-    def grader(self, dynamics: Any) -> Bound:
-        table, action_set = self.table, self.action_set
-        data = table.languages, table.examples, table.tasks, action_set.members
-        return Bound(
-            grading.against_the_truth, *data, dynamics.beta, dynamics.trial, action_set.episodes
-        )
+        self.table.sample_problems(self.action_set.batch, rows, slots, problems)
 
     def hidden_rules(self, row: int) -> Array:
         languages = self.table.languages

@@ -1,9 +1,9 @@
-"""A rule-search episode in words."""
+"""A rule in the making, in words."""
 
 from collections.abc import Sequence
 
-from ggr_gym.compilation.kernels import Record
 from ggr_gym.envs.rule_writing import items
+from ggr_gym.envs.rule_writing.state import Episode
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import TokenClass, variable_name
@@ -11,13 +11,13 @@ from ggr_gym.rules.syntax import write_token
 from ggr_gym.text import Tokens
 
 
-def show(episode: Record, table: Table, rule: Rule) -> str:
+def show(episode: Episode, table: Table, rule: Rule) -> str:
     text, output = table.pairs[episode.target]
     written = rule_so_far(episode, table, rule)
     return f"input   {spell(text)}\noutput  {spell(output)}\nrule    {written}"
 
 
-def rule_so_far(episode: Record, table: Table, rule: Rule) -> str:
+def rule_so_far(episode: Episode, table: Table, rule: Rule) -> str:
     if unread := table.pairs[episode.target][0][episode.read :]:
         return f"{str(rule).removesuffix(') =')} ▸ {spell(unread)})"
     if episode.call_symbols:
@@ -32,7 +32,7 @@ def show_pairs(pairs: Sequence[tuple[Tokens, Tokens]]) -> list[str]:
 
 
 def describe(
-    episode: Record, table: Table, classes: Sequence[TokenClass], verb: int, index: int
+    episode: Episode, table: Table, classes: Sequence[TokenClass], verb: int, index: int
 ) -> str:
     if verb == items.CALL_PAIR:
         return f"call pair {index}, {spell(table.pairs[episode.shown[index]][0])}"

@@ -10,7 +10,7 @@ from gymnasium.spaces import Text
 
 from ggr_gym.envs.core.episodes import NotStartedError
 from ggr_gym.envs.core.rng import ENDLESS
-from ggr_gym.envs.registry import TEXT_ENVS, text_entry_point
+from ggr_gym.envs.ids import TEXT_ENVS
 from ggr_gym.envs.text import prompts
 from ggr_gym.envs.text.cascades import CASCADES
 from ggr_gym.envs.text.games import REWARDS, Game, Reward
@@ -162,5 +162,5 @@ class PremiseText(TextEnv):
 
 def game_of(env_id: str) -> Game[Any]:
     require_choice("text environment", env_id, TEXT_ENVS)
-    game: Game[Any] = pkgutil.resolve_name(text_entry_point(env_id)).game
+    game: Game[Any] = pkgutil.resolve_name(TEXT_ENVS[env_id].entry_point).game
     return game

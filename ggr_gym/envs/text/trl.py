@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ggr_gym.envs.core.rng import ENDLESS
-from ggr_gym.envs.registry import TEXT_ENVS
+from ggr_gym.envs.ids import TEXT_ENVS
 from ggr_gym.envs.text.env import game_of
 from ggr_gym.envs.text.games import Reward
 from ggr_gym.errors import GGRError, require_count

@@ -1,1 +1,1 @@
-"""Premises for a first-order conjecture, from a library."""
+"""`GGRTheoremPremises-v0`: picking premises for a first-order conjecture."""

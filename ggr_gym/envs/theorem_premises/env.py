@@ -5,10 +5,17 @@ from collections import OrderedDict
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import records
 from ggr_gym.envs.core.dynamics import Dynamics
-from ggr_gym.envs.theorem_premises import observation as observing
 from ggr_gym.envs.theorem_premises import problems
+from ggr_gym.envs.theorem_premises.observation import (
+    CANDIDATE_CODES,
+    CONJECTURE_CODES,
+    View,
+    view_of,
+)
+from ggr_gym.envs.theorem_premises.state import FIRST_PICK, SUBMIT, Episode
 from ggr_gym.errors import require_choice, require_count, require_positive
 from ggr_gym.files import PathLike
 from ggr_gym.tasks.task import Split
@@ -16,7 +23,6 @@ from ggr_gym.theorems import eprover
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE, Evidence
 from ggr_gym.theorems.library import Library, Query
 
-SUBMIT, FIRST_PICK = 0, 1
 FORFEIT = -1.0
 PRICE = 0.25
 """The share of a proof's reward that a selection of the whole budget loses."""
@@ -24,7 +30,41 @@ _VIEWS_KEPT, _LISTED = 4096, 16
 
 
 class TheoremPremises(Dynamics):
-    """Picks premises for a first-order conjecture."""
+    """An episode picks the premises for a first-order conjecture, from a library.
+
+    An automatic prover drowns in a library of thousands of formulas. The agent picks a few dozen of
+    them, and is rewarded if they prove the conjecture.
+
+    ## Observation
+
+    The agent sees the conjecture and a few hundred candidate formulas, with measures of how each is
+    related to it. With `hints` it also sees how earlier proofs have used each candidate.
+
+    ## Actions
+
+    An action picks a candidate, or has the picks judged.
+
+    ## Reward
+
+    A proof earns 1 − 0.25 · picks / budget, and anything else 0. A masked action earns −1.
+
+    ## Episode end
+
+    An episode ends at `submit`, at a masked action, or when the budget is spent.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRTheoremPremises-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["picks"], info["is_success"])
+    2 True
+
+    ```
+    """
 
     def __init__(
         self,
@@ -55,19 +95,20 @@ class TheoremPremises(Dynamics):
         self._learns = split == "train"
         self._budget = budget
         self._candidates = candidates
-        self._views: OrderedDict[int, observing.View] = OrderedDict()
+        self._views: OrderedDict[int, View] = OrderedDict()
         self._verdicts: dict[tuple[int, frozenset[int]], bool] = {}
         boxes: dict[str, Box] = {
-            "conjecture": Box(0, 255, (observing.CONJECTURE_CODES,), np.uint8),
-            "formulas": Box(0, 255, (candidates, observing.CANDIDATE_CODES), np.uint8),
+            "conjecture": Box(0, 255, (CONJECTURE_CODES,), np.uint8),
+            "formulas": Box(0, 255, (candidates, CANDIDATE_CODES), np.uint8),
             "structure": Box(0, 1, (candidates, len(STRUCTURE))),
             "picked": Box(0, 1, (candidates,), np.int8),
             "status": Box(0, 1, (1,)),
             **({"hints": Box(0, 1, (candidates, len(HINTS)))} if hints else {}),
         }
         super().__init__(size, source, boxes, FIRST_PICK + candidates)
-        fields = {"problem": int, "picks": int, "places": ("i4", (candidates,))}
-        self._episodes = records(size, **fields, is_success=bool, recall=float, score=float)
+        self._episodes = records(Episode, size)
+        self._places = np.zeros((size, candidates), np.int32)
+        """Where each candidate stands in the library, or −1 where there are fewer candidates."""
         self.ignored = _ignored(task, judge)
         if judge == "proofs":
             self.reveals = "its reward compares the picks with a hidden proof"
@@ -77,7 +118,7 @@ class TheoremPremises(Dynamics):
         return self._metrics_in(self._episodes, "is_success", "recall", "picks", score="score")
 
     def start(self, rows: Array, problems: Array) -> None:
-        self.source.deal(rows, problems)
+        self.source.assign(rows, problems)
         for row, problem in zip(rows.tolist(), problems.tolist(), strict=True):
             view = self._view(problem)
             episode = self._episodes[row]
@@ -88,8 +129,8 @@ class TheoremPremises(Dynamics):
             count = len(view.order)
             episode.problem = problem
             episode.picks = 0
-            episode.places[:count] = view.order
-            episode.places[count:] = -1
+            self._places[row, :count] = view.order
+            self._places[row, count:] = -1
             episode.is_success = episode.recall = episode.score = self.done[row] = False
             self.mask[row] = np.arange(self.mask.shape[1]) < FIRST_PICK + count
 
@@ -115,7 +156,7 @@ class TheoremPremises(Dynamics):
         actions = np.full(self.size, SUBMIT)
         for row in np.flatnonzero(~self.done).tolist():
             picked = self.picked(row)
-            places = self._episodes[row].places
+            places = self._places[row]
             shown = set(places.tolist())
             lacking = [proof - picked for proof in self._known_proofs(row)]
             wanted = min(lacking, key=lambda each: (len(each - shown), len(each)), default=())
@@ -125,24 +166,26 @@ class TheoremPremises(Dynamics):
         return actions
 
     def episode_arrays(self) -> list[Array]:
-        return [self._episodes]
+        return [self._episodes, self._places]
 
     def theorem(self, row: int = 0) -> tuple[Library, int]:
         return self.theorems[int(self._episodes[row].problem)]
 
     def picked(self, row: int = 0) -> frozenset[int]:
         """The places in the library of the premises that have been picked."""
-        return frozenset(self._episodes[row].places[self.observation["picked"][row] > 0].tolist())
+        return frozenset(self._places[row][self.observation["picked"][row] > 0].tolist())
 
     def describe(self, row: int, action: int) -> str:
         if action == SUBMIT:
             return "submit the picks"
-        return f"pick {self._spelled(row, self._episodes[row].places[action - FIRST_PICK])}"
+        return f"pick {self._spelled(row, self._places[row, action - FIRST_PICK])}"
 
     def show(self, row: int) -> str:
         picked = self.picked(row)
         episode = self._episodes[row]
-        others = [place for place in episode.places.tolist() if place >= 0 and place not in picked]
+        others = [
+            place for place in self._places[row].tolist() if place >= 0 and place not in picked
+        ]
         lines = [f"prove {self._spelled(row, self.theorem(row)[1])}"]
         lines += [f"{episode.picks} of at most {self._budget} premises"]
         lines += [f"[x] {self._spelled(row, place)}" for place in sorted(picked)]
@@ -159,13 +202,13 @@ class TheoremPremises(Dynamics):
         library, place = self.theorem(row)
         return library.proofs.get(place, [])
 
-    def _view(self, problem: int) -> observing.View:
+    def _view(self, problem: int) -> View:
         if problem not in self._views:
             library, place = self.theorems[problem]
             query = Query(library.statements[place], place)
             measures = self._evidence[library].measure(query)
             has_hints = "hints" in self.observation
-            view = observing.view(library, query, measures, self._candidates, has_hints)
+            view = view_of(library, query, measures, self._candidates, has_hints)
             self._views[problem] = view._replace(order=view.order[: self._candidates].copy())
             if len(self._views) > _VIEWS_KEPT:
                 self._views.popitem(last=False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.theorems.evidence import HINTS, STRUCTURE, Measures
 from ggr_gym.theorems.library import CONNECTIVES, Library, Query, Statement
 
@@ -28,7 +28,7 @@ class View(NamedTuple):
     hints: Array
 
 
-def view(library: Library, query: Query, measures: Measures, most: int, has_hints: bool) -> View:
+def view_of(library: Library, query: Query, measures: Measures, most: int, has_hints: bool) -> View:
     """Each of several measures names its favourites in turn, and the first `most` are shown.
 
     They are shown in a scrambled order, or picking from the top would do the agent's work.

@@ -1,1 +1,1 @@
-"""An episode fills in the edges of a transducer with fixed states."""
+"""`GGRTransducerEdges-v0` and its levels: filling in the edges of a transducer."""

@@ -6,20 +6,22 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array
-from ggr_gym.envs.core.dynamics import Part, boxes_of, ignoring
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.records import records
+from ggr_gym.envs.core.dynamics import ObservationPart, boxes_of, ignoring
 from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines import viewer as machine_viewer
 from ggr_gym.envs.machines.base import MachineBuilding
 from ggr_gym.envs.machines.folding import NONE
 from ggr_gym.envs.machines.generator import shape_of
 from ggr_gym.envs.machines.observation import FoldedView
-from ggr_gym.envs.machines.original_views import SampleView
-from ggr_gym.envs.machines.reward import AGAINST_THE_MACHINE, choose_pay
-from ggr_gym.envs.transducer_edges import expert as judging
-from ggr_gym.envs.transducer_edges import moves, problems, viewer
-from ggr_gym.envs.transducer_edges.generator import EndlessSamples, ListedSamples
-from ggr_gym.envs.transducer_edges.problems import Sample
+from ggr_gym.envs.machines.reward import AGAINST_THE_MACHINE, reward_weights
+from ggr_gym.envs.transducer_edges import expert, moves, problems, viewer
+from ggr_gym.envs.transducer_edges.generator import EndlessSamples
+from ggr_gym.envs.transducer_edges.observation import EdgeHints, SampleView
+from ggr_gym.envs.transducer_edges.problems import ListedSamples, Sample
+from ggr_gym.envs.transducer_edges.reward import score_against_hidden
+from ggr_gym.envs.transducer_edges.state import STATUS, Episode, State
 from ggr_gym.errors import InputError, require_amount
 from ggr_gym.tasks.merging import Generator
 from ggr_gym.tasks.task import Split
@@ -28,7 +30,47 @@ from ggr_gym.transducers.weighted import Weighted
 
 
 class TransducerEdges(MachineBuilding):
-    """Fills in the edges of a machine with a given number of states, to fit traces."""
+    """An episode fills in the edges of a Mealy machine, to fit a sample of traces.
+
+    The number of states is given. Each step offers the open edge that most traces reach.
+
+    ## Observation
+
+    The agent sees the edges so far, and the traces that wait behind them. With `hints` it also sees
+    how well those traces fit each possible target.
+
+    ## Actions
+
+    An action chooses the open edge's target and its output.
+
+    ## Reward
+
+    With `reward="progress"`, an episode's rewards add up to −ρ, counted up to 4. ρ is the error on
+    the sample over that of the best one-state machine, where a wrong token at step t weighs
+    exp(−β · t). Each step pays for the errors that it makes certain.
+
+    `reward="err"` pays −Err_β itself. That can be in the hundreds, so a learner needs it scaled or
+    normalised.
+
+    ## Episode end
+
+    An episode ends when the sample reaches no open edge. With `forgiving=False` a masked action
+    ends it too, and earns −5. An arc that no trace takes stays in its state, and writes its input's
+    commonest output.
+
+    ## Example
+
+    ```pycon
+    >>> import gymnasium as gym
+    >>> env = gym.make("ggr_gym:GGRTransducerEdges-v0").unwrapped
+    >>> observation, info = env.reset(options={"problem": 0})
+    >>> while "is_success" not in info:
+    ...     observation, reward, *_, info = env.step(env.expert_action())
+    >>> print(info["err"], info["score"])
+    0.0 1.0
+
+    ```
+    """
 
     source: ListedSamples | EndlessSamples
 
@@ -52,14 +94,14 @@ class TransducerEdges(MachineBuilding):
         machines: int = 120,
     ) -> None:
         require_amount("beta", beta)
-        self.pay = choose_pay(reward, progress_reward)
+        self.weights = reward_weights(reward, progress_reward)
         drawn: dict[str, Any] = {"states": states, "inputs": inputs, "outputs": outputs}
         drawn.update(traces=traces, max_length=max_length, noise=noise)
         draw = Generator(split, **drawn)
         room = max(draw.states)
 
         source: ListedSamples | EndlessSamples
-        view: Part
+        view: ObservationPart
         if task == "endless":
             if not folded:
                 raise InputError("an endless task is shown folded; leave out folded=False")
@@ -75,25 +117,25 @@ class TransducerEdges(MachineBuilding):
             source = ListedSamples(size, listed, shape)
 
         self.shape = shape = source.shape
-        parts: list[Part] = [view]
+        parts: list[ObservationPart] = [view]
         if hints:
-            parts.append(moves.EdgeHints(room * shape.labels))
+            parts.append(EdgeHints(room * shape.labels))
         boxes = boxes_of(
             parts,
             edges=Box(NONE, max(room, *shape[1:]), (room, 2 * shape.columns), np.int16),
-            status=Box(0, np.finfo(np.float32).max, (moves.STATUS,), np.float32),
+            status=Box(0, np.finfo(np.float32).max, (STATUS,), np.float32),
         )
         super().__init__(size, source, boxes, room * shape.labels)
         self.samples = source.samples
         self.machines = folding.new_machines(size, shape)
-        self.episodes = moves.new_episodes(size)
+        self.episodes = records(Episode, size)
         self.kept = np.zeros((size, room), np.int64)
         shown = self.observation["edges"], self.observation["status"], self.mask
-        self.state = moves.State(self.episodes, self.kept, *shown, self.reward, self.done)
-        self._bind(parts, moves.step, source.tables, self.pay)
+        self.state = State(self.episodes, self.kept, *shown, self.reward, self.done)
+        self._bind(parts, moves.step, source.tables, self.weights)
 
         if isinstance(source, EndlessSamples):
-            self._score_against(source, judging.examine, self.pay)
+            self._score_against(source, score_against_hidden, self.weights)
             self.reveals = AGAINST_THE_MACHINE if reward == "score" else None
             self.ignored = ignoring("machines", task)
         elif task != "random":
@@ -110,7 +152,7 @@ class TransducerEdges(MachineBuilding):
 
     def expert_actions(self) -> Array:
         actions = np.zeros(self.size, dtype=np.int64)
-        judging.advise(self.machines, self.state, self.source.true_states(), actions)
+        expert.choose_actions(self.machines, self.state, self.source.true_states(), actions)
         return actions
 
     def open_edge(self, row: int = 0) -> tuple[int, int]:

@@ -1,77 +1,27 @@
-"""What each action does, and what an agent sees.
+"""Starting an episode, what each action does, and what it earns.
 
 The sample is a prefix tree. Choosing an edge's target folds the traces that wait behind the edge
 into that state, so each state holds the votes of the traces that reach it.
 """
 
-import math
-from typing import Any, NamedTuple
-
-import numpy as np
-from gymnasium.spaces import Box
-
-from ggr_gym.compilation.kernels import Array, Bound, Record, fill, jitable, kernel, records
-from ggr_gym.envs.core.dynamics import Part
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
 from ggr_gym.envs.machines.folding import (
-    EVIDENCE,
     NONE,
     Machines,
     Tables,
     fold,
     load,
-    show_evidence,
-    try_fold,
 )
-from ggr_gym.envs.machines.reward import Pay
-
-IS_UNUSED, IS_LOOP, OUTPUT_SHARE = range(EVIDENCE, EVIDENCE + 3)
-HINTS = EVIDENCE + 3
-# The columns of `status`.
-UNUSED, WEIGHT, SOURCE, INPUT, STATUS = range(5)
-WORST_ERROR = 4.0
-FORFEIT = -WORST_ERROR - 1
-
-
-class State(NamedTuple):
-    """Action `target * labels + label` decides the edge in `episodes[row].state` and `column`."""
-
-    episodes: Array
-    roots: Array  # each state's node of the tree, or NONE while no edge leads to it
-    edges: Array  # each state's target and label, for each column
-    status: Array
-    mask: Array
-    reward: Array
-    done: Array
-
-
-def new_episodes(size: int) -> Array:
-    return records(
-        size,
-        problem=int,  # its slot
-        states=int,
-        unused=int,  # states that no edge leads to yet
-        kept=int,  # the length of a row of `roots`
-        state=int,  # with `column`, the edge to decide; NONE if none is left
-        column=int,
-        frontier=int,  # the node of the traces that wait behind that edge
-        weight=float,  # of those traces
-        charged=float,  # the error that the rewards so far have paid for
-        changed=bool,  # by the last start or step
-        is_new=bool,  # no step has been taken
-        unscored=bool,  # the machine is finished, and not yet compared with a hidden one
-        is_success=bool,
-        err=float,  # of the decided edges, on the sample
-        error_ratio=float,
-        score=float,
-    )
-
-
-class EdgeHints(Part):
-    def __init__(self, actions: int) -> None:
-        self.boxes = {"hints": Box(0, 5, (actions, HINTS), np.float32)}
-
-    def attach(self, dynamics: Any) -> Bound:
-        return Bound(_show_hints, dynamics.machines, dynamics.state, dynamics.observation["hints"])
+from ggr_gym.envs.machines.reward import RewardWeights
+from ggr_gym.envs.transducer_edges.reward import FORFEIT, WORST_ERROR
+from ggr_gym.envs.transducer_edges.state import (
+    INPUT,
+    SOURCE,
+    UNUSED,
+    WEIGHT,
+    State,
+)
 
 
 @kernel
@@ -101,7 +51,9 @@ def start(
 
 
 @kernel
-def step(tables: Tables, pay: Pay, machines: Machines, state: State, actions: Array) -> bool:
+def step(
+    tables: Tables, weights: RewardWeights, machines: Machines, state: State, actions: Array
+) -> bool:
     """Returns whether any machine was finished."""
     any_finished = False
     for row in range(len(actions)):
@@ -129,8 +81,8 @@ def step(tables: Tables, pay: Pay, machines: Machines, state: State, actions: Ar
             state.done[row] = True
             progress = FORFEIT
             episode.err -= FORFEIT * baseline
-        state.reward[row] = pay.progress * progress - pay.err * (episode.err - err)
-        state.reward[row] += pay.score * episode.score
+        state.reward[row] = weights.progress * progress - weights.err * (episode.err - err)
+        state.reward[row] += weights.score * episode.score
     return any_finished
 
 
@@ -177,30 +129,3 @@ def _advance(machines: Machines, state: State, row: int) -> float:
     status[SOURCE] = max(0, episode.state)
     status[INPUT] = episode.column
     return error
-
-
-@kernel
-def _show_hints(machines: Machines, state: State, hints: Array) -> None:
-    for row in range(len(state.episodes)):
-        if state.episodes[row].changed:
-            fill(hints[row], 0)
-            if state.episodes[row].state != NONE:
-                _show_choices(machines, row, state.episodes[row], state.roots[row], hints[row])
-
-
-@jitable
-def _show_choices(
-    machines: Machines, row: int, episode: Record, roots: Array, hints: Array
-) -> None:
-    votes = machines.votes[row, roots[episode.state], episode.column]
-    for target in range(episode.states):
-        first = hints[target * len(votes)]
-        first[IS_UNUSED] = roots[target] == NONE
-        first[IS_LOOP] = target == episode.state
-        if roots[target] != NONE:
-            show_evidence(try_fold(machines, row, roots[target], episode.frontier, math.inf), first)
-        for label in range(len(votes)):
-            hint = hints[target * len(votes) + label]
-            for column in range(OUTPUT_SHARE):
-                hint[column] = first[column]
-            hint[OUTPUT_SHARE] = votes[label] / episode.weight

@@ -1,13 +1,15 @@
 """Problems for the edges environment: a sample of traces, and a number of states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
+from ggr_gym.envs.machines import folding
 from ggr_gym.envs.machines.folding import NONE, Shape
+from ggr_gym.envs.machines.problems import ListedMachines
 from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.tasks import merging
 from ggr_gym.tasks.task import SPLITS, Split, hashable, require_items
@@ -91,3 +93,18 @@ def _source(samples: list[Sample], draw: merging.Generator, shape: Shape) -> Lis
             rows[:, line, : len(steps)] = list(zip(*steps[: draw.max_length], strict=True))
     nodes = max(len(sample.tree.states) for sample in samples)
     return Listing(samples, shape._replace(states=nodes), max(draw.states), shown)
+
+
+class ListedSamples(ListedMachines):
+    def __init__(self, size: int, samples: Sequence[Sample], shape: Shape) -> None:
+        super().__init__(size, shape, [(each.tree, each.source) for each in samples])
+        self.samples = samples
+        self.tables = folding.pool([sample.tree for sample in samples])
+        self.sizes = np.array([sample.states for sample in samples])
+        """The states that the machine of each slot may have."""
+
+    def content(self) -> Iterable[object]:
+        return self.shape, self.sizes, [sample.traces for sample in self.samples]
+
+    def sample(self, slot: int) -> Sample:
+        return self.samples[slot]

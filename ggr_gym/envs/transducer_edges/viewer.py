@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core import drawing
 from ggr_gym.envs.core.drawing import Cell
 from ggr_gym.envs.machines import viewer as machine_viewer

@@ -5,7 +5,8 @@ deeply as the memo has room. A call is made as soon as its variables are bound, 
 entered once, which keeps the work polynomial where calls are substrings of their pattern.
 """
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.rules.engine.encoding import POSITION, RuleCode
 from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, copy, write_to_call
 from ggr_gym.rules.engine.matching import SPANS_PER_STEP, next_span
@@ -19,13 +20,22 @@ from ggr_gym.rules.engine.memo import (
     TOO_LONG,
     TOO_MUCH_WORK,
     Memo,
+    Phrase,
     add,
     find,
     is_about,
     is_longer,
     store,
 )
-from ggr_gym.rules.engine.program import Program, code_of, mix, next_place, offer, slot
+from ggr_gym.rules.engine.program import (
+    CompiledRule,
+    Program,
+    code_of,
+    mix,
+    next_place,
+    offer,
+    slot,
+)
 from ggr_gym.rules.engine.table import MISSING
 
 WORK_PER_STEP = 100
@@ -116,7 +126,7 @@ def _attempt(program: Program, memo: Memo, number: int) -> int:
 
 
 @jitable
-def _begin_next_rule(program: Program, memo: Memo, phrase: Record) -> bool:
+def _begin_next_rule(program: Program, memo: Memo, phrase: Phrase) -> bool:
     usage = memo.usage[0]
     while True:
         place = next_place(program, memo.stack[phrase.cursors : phrase.cuts])
@@ -167,7 +177,7 @@ def _match(program: Program, memo: Memo, number: int, text: Array) -> int:
 
 @jitable
 def _make_calls(
-    program: Program, memo: Memo, number: int, rule: Record, code: RuleCode, text: Array
+    program: Program, memo: Memo, number: int, rule: CompiledRule, code: RuleCode, text: Array
 ) -> int:
     """Make the calls that have become ready. After a whole match, write the output too."""
     phrase = memo.phrases[number]
@@ -232,7 +242,7 @@ def _write(
 
 
 @jitable
-def _begin_trace(memo: Memo, phrase: Record, symbols: int) -> None:
+def _begin_trace(memo: Memo, phrase: Phrase, symbols: int) -> None:
     if memo.usage[0].keeps_traces:
         phrase.trail = store(memo, memo.stack[phrase.cuts : phrase.cuts + symbols + 2])
         if not memo.usage[0].trouble:
@@ -240,7 +250,7 @@ def _begin_trace(memo: Memo, phrase: Record, symbols: int) -> None:
 
 
 @jitable
-def _add_to_trace(memo: Memo, phrase: Record, symbols: int, callee: int) -> None:
+def _add_to_trace(memo: Memo, phrase: Phrase, symbols: int, callee: int) -> None:
     usage = memo.usage[0]
     if usage.tokens == len(memo.arena):
         usage.trouble = FULL
@@ -252,7 +262,7 @@ def _add_to_trace(memo: Memo, phrase: Record, symbols: int, callee: int) -> None
 
 @jitable
 def _is_first_visit(
-    program: Program, memo: Memo, phrase: Record, rule: Record, cuts: Array
+    program: Program, memo: Memo, phrase: Phrase, rule: CompiledRule, cuts: Array
 ) -> bool:
     """Partial matches are alike if they end at one place and agree on the values still needed."""
     key = mix(mix(mix(mix(0, phrase.stamp), phrase.place), phrase.depth), cuts[phrase.depth])

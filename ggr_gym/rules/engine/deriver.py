@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggr_gym.arrays import Array
 from ggr_gym.compilation.bulk import without_collection
-from ggr_gym.compilation.kernels import Array, Record
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.derivation import WORK_PER_STEP, derive, derive_all
 from ggr_gym.rules.engine.matching import MAX_WORK, assignment_of, gave_up, matcher
@@ -18,6 +18,8 @@ from ggr_gym.rules.engine.memo import (
     FULL,
     IN_PROGRESS,
     TOO_LONG,
+    MemoUsage,
+    Phrase,
     add_facts,
     forget,
     new_memo,
@@ -168,7 +170,7 @@ class Deriver:
                     done += 1
                     yield error
 
-    def _phrase(self, text: Tokens, function: str = MAIN, **options: bool) -> Record:
+    def _phrase(self, text: Tokens, function: str = MAIN, **options: bool) -> Phrase:
         number = self._derive(text, function, **options)  # which may replace the memo
         return self._memo.phrases[number]
 
@@ -206,7 +208,7 @@ class Deriver:
             return gave_up(text, self.max_work, self.rules[Counter(unfinished).most_common()[0][0]])
         return None
 
-    def _make_memo(self, phrases: int, like: Record = None) -> None:
+    def _make_memo(self, phrases: int, like: MemoUsage | None = None) -> None:
         tokens = phrases * _TOKENS_PER_PHRASE
         work = self.max_work * WORK_PER_STEP
         self._memo = new_memo(phrases, tokens, self.max_output, work)
@@ -217,16 +219,16 @@ class Deriver:
             usage.stamp = like.stamp
         add_facts(self._memo, *self._facts)
 
-    def _input(self, phrase: Record) -> Tokens:
+    def _input(self, phrase: Phrase) -> Tokens:
         return self._spell(phrase.start, phrase.length)
 
-    def _output(self, phrase: Record) -> Tokens | None:
+    def _output(self, phrase: Phrase) -> Tokens | None:
         return None if phrase.written == FAILED else self._spell(phrase.output, phrase.written)
 
     def _spell(self, start: int, length: int) -> Tokens:
         return self.store.tokens.decode(self._memo.arena[start : start + length])
 
-    def _trace(self, phrase: Record) -> tuple[list[int], list[int]]:
+    def _trace(self, phrase: Phrase) -> tuple[list[int], list[int]]:
         """A derived phrase's cuts, and the phrase of each of its calls."""
         if phrase.place == FACT:
             return [], []

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 from ggr_gym.rules.engine.table import Table
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import MAIN, WORD, Call, Item, TokenClass, Variable, variable_name

@@ -4,27 +4,30 @@ The writing stops at each call, and its user supplies the answer: a trial from t
 derivation from its memo. A call's argument is written where its answer will stand, so calls nest.
 """
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, records
+import numpy as np
+
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.compilation.records import Record, array
 from ggr_gym.rules.engine.encoding import OPEN, POSITION, RuleCode, flip, function_of, is_variable
 from ggr_gym.rules.symbols import MAX_NESTING
 
 DONE, OVERFLOW = -1, -2
 
 
-def new_writer() -> Array:
-    return records(
-        1,
-        at=int,  # the next code
-        end=int,
-        size=int,  # tokens written
-        argument=int,  # where the argument of the call to be answered starts
-        depth=int,
-        opened=(int, MAX_NESTING),
-    )
+class Writer(Record):
+    """How far a rule's right side has been written."""
+
+    at: int  # the next code
+    end: int  # the code at which to stop
+    size: int  # tokens written
+    argument: int  # where the argument of the call to be answered starts
+    depth: int  # the calls that are open
+    opened: Array = array(np.int64, MAX_NESTING)  # where the argument of each of those starts
 
 
 @jitable
-def begin(writer: Record, first: int, end: int) -> None:
+def begin(writer: Writer, first: int, end: int) -> None:
     """Start to write `output[first:end]`."""
     writer.at = first
     writer.end = end
@@ -33,7 +36,7 @@ def begin(writer: Record, first: int, end: int) -> None:
 
 
 @jitable
-def write_to_call(writer: Record, buffer: Array, rule: RuleCode, text: Array, cuts: Array) -> int:
+def write_to_call(writer: Writer, buffer: Array, rule: RuleCode, text: Array, cuts: Array) -> int:
     """Returns the function to call on `buffer[writer.argument:writer.size]`, DONE or OVERFLOW."""
     while writer.at < writer.end and writer.size <= len(buffer):
         code = rule.output[writer.at]
@@ -54,14 +57,14 @@ def write_to_call(writer: Record, buffer: Array, rule: RuleCode, text: Array, cu
 
 
 @jitable
-def answer(writer: Record, buffer: Array, source: Array, start: int, end: int) -> None:
+def answer(writer: Writer, buffer: Array, source: Array, start: int, end: int) -> None:
     """Put a call's output in place of its argument."""
     writer.size = writer.argument
     _append(writer, buffer, source, start, end)
 
 
 @jitable
-def _append(writer: Record, buffer: Array, source: Array, start: int, end: int) -> None:
+def _append(writer: Writer, buffer: Array, source: Array, start: int, end: int) -> None:
     size = writer.size
     writer.size = size + end - start
     if writer.size <= len(buffer):

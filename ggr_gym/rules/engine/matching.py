@@ -8,7 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.encoding import (
     ANY_TOKEN,

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
-from ggr_gym.rules.engine.evaluation import copy, new_writer
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Int32, Record, Records, records
+from ggr_gym.rules.engine.evaluation import Writer, copy
 from ggr_gym.rules.engine.program import mix, slot
 from ggr_gym.rules.engine.table import MISSING, same
 
@@ -20,59 +22,65 @@ FULL, TOO_MUCH_WORK, TOO_LONG = 1, 2, 3
 _DEAD_ENDS = 1 << 12
 
 
+class MemoUsage(Record):
+    phrases: int  # in use
+    tokens: int  # of the arena, in use
+    stack: int  # in use
+    facts: int  # the first phrases, whose outputs were given
+    first_new: int  # the first phrase that the present input added
+    stamp: int  # counts the phrases ever begun
+    work: int  # done on the present input
+    max_work: int  # after which derivation stops
+    trouble: int  # why it stopped, or 0
+    may_grow: bool  # a call may be longer than its caller
+    keeps_traces: bool  # so that a derivation can be explained
+
+
+class Phrase(Record):
+    """A function's input, and what is known of its output."""
+
+    key: int  # a hash of the function and the input
+    next: Int32  # an earlier phrase with the same hash
+    function: Int32  # that is called on it
+    start: Int32  # of its input in the arena
+    length: Int32  # of its input
+    output: Int32  # where its output starts in the arena
+    written: Int32  # the size of its output, or one of the states above
+    place: Int32  # of its rule in the grammar
+    trail: Int32  # where its cuts, the number of its calls, and their phrases lie in the arena
+    owner: Int32  # the caller for which the result holds
+    # While it is in progress.
+    caller: Int32  # the phrase that waits for it
+    cursors: Int32  # where, on the stack, the next rule of each of its buckets is noted
+    cuts: Int32  # where, on the stack, the pattern's symbols are noted to end
+    depth: Int32  # symbols of the pattern matched
+    stamp: int  # the count of phrases when it was begun
+    is_tainted: bool  # it has met a phrase in progress, other than itself
+
+
 class Memo(NamedTuple):
-    usage: Array
-    phrases: Array
+    usage: Records[MemoUsage]
+    phrases: Records[Phrase]
     heads: Array  # for each hash, its latest phrase
     arena: Array  # inputs, outputs and traces
     stack: Array  # the cursors and cuts of the phrases in progress
     dead_ends: Array  # hashes of partial matches that have been tried; it may forget any
-    writer: Array
+    writer: Records[Writer]
     buffer: Array
 
 
 def new_memo(phrases: int, tokens: int, longest_output: int, max_work: int) -> Memo:
     """`phrases` is a power of two."""
-    usage = records(
-        1,
-        **dict.fromkeys(["phrases", "tokens", "stack", "facts"], int),  # in use
-        first_new=int,  # the first phrase that the present input added
-        stamp=int,  # counts the phrases ever begun
-        work=int,
-        max_work=int,
-        trouble=int,
-        may_grow=bool,  # a call may be longer than its caller
-        keeps_traces=bool,
-    )
+    usage = records(MemoUsage, 1)
     usage["max_work"] = max_work
-    entries = records(
-        phrases,
-        key=int,
-        next="i4",  # an earlier phrase with the same hash
-        function="i4",
-        start="i4",
-        length="i4",
-        output="i4",
-        written="i4",  # the size of its output, or one of the states above
-        place="i4",  # of its rule in the grammar
-        trail="i4",  # its cuts, the number of its calls, and their phrases
-        owner="i4",  # the caller for which the result holds
-        # While it is in progress.
-        caller="i4",
-        cursors="i4",
-        cuts="i4",
-        depth="i4",  # symbols of the pattern matched
-        stamp=int,
-        is_tainted=bool,  # it has met a phrase in progress, other than itself
-    )
     return Memo(
         usage,
-        entries,
+        records(Phrase, phrases),
         np.full(2 * phrases, MISSING, np.int32),
         np.zeros(tokens, np.int32),
         np.zeros(tokens, np.int32),
         np.zeros(_DEAD_ENDS, np.int64),
-        new_writer(),
+        records(Writer, 1),
         np.zeros(longest_output, np.int32),
     )
 
@@ -114,7 +122,7 @@ def is_longer(memo: Memo, caller: int, length: int) -> bool:
 
 
 @jitable
-def is_about(memo: Memo, phrase: Record, function: int, text: Array) -> bool:
+def is_about(memo: Memo, phrase: Phrase, function: int, text: Array) -> bool:
     is_alike = phrase.function == function and phrase.length == len(text)
     return bool(is_alike and same(memo.arena, phrase.start, text, 0, len(text)))
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Int32, Record, Records, records
 from ggr_gym.rules.engine.encoding import LONGEST, OPEN, POSITION, RuleCode, flip, is_variable
 from ggr_gym.rules.engine.evaluation import copy
 from ggr_gym.rules.engine.matching import lengths
@@ -20,19 +22,64 @@ _BUCKETS_PER_SYMBOL = 4
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
+class ProgramUsage(Record):
+    rules: int  # in use
+    codes: int  # in use
+    variables: int  # in use
+    calls: int  # in use
+    mask: int  # the buckets in use, less 1
+
+
+class CompiledRule(Record):
+    function: int  # that it defines
+    pattern: int  # where its pattern starts in `codes`
+    output: int  # where its right side starts
+    guards: int  # where the calls start that must succeed, and write nothing
+    end: int  # where its codes end
+    variables: int  # its first row of `variables`
+    variables_end: int  # the row after its last
+    calls: int  # its first of `calls`
+    calls_end: int  # the one after its last
+    shortest: int  # of the inputs that its pattern can match
+    longest: int  # of those inputs
+    may_stray: bool  # it can reach one dead end by very many paths
+
+
+class ScheduledCall(Record):
+    """An outermost call of a rule's right side."""
+
+    start: Int32  # its codes are `output[start:end]`
+    end: Int32  # where they end
+    ready: Int32  # it is made once so many symbols of the pattern are matched
+
+
+class Place(Record):
+    """A place in the grammar's order."""
+
+    rule: Int32  # that stands there
+    next: Int32  # the next place in the same bucket
+
+
+class Bucket(Record):
+    """The rules that are filed under one run of tokens, in a hash table."""
+
+    first: Int32  # the first place of the grammar that is filed here, or MISSING
+    filed: Int32  # the number of those places
+    stamp: int  # of the last phrase that took its rules
+    is_prefix: bool  # some longer run starts with this one
+
+
 class Program(NamedTuple):
-    usage: Array
-    rules: Array
+    usage: Records[ProgramUsage]
+    rules: Records[CompiledRule]
     codes: Array
     variables: Array
     members: Array
-    calls: Array
-    """An outermost call is `output[start:end]`, and is made once `ready` symbols are matched."""
+    calls: Records[ScheduledCall]
     needed_until: Array
     """For each variable, the most symbols that are matched while its value still matters."""
-    order: Array
-    """The grammar: for each place, its `rule` and the `next` place in the same bucket."""
-    buckets: Array
+    order: Records[Place]
+    buckets: Records[Bucket]
     cases: Array = np.zeros(0, np.int32)
     """For each function, its row of `recased` if it is built in, or else MISSING."""
     recased: Array = np.zeros((len(CASES), 0), np.int32)
@@ -41,24 +88,16 @@ class Program(NamedTuple):
 
 def new_program(rules: int, codes: int, members: Array) -> Program:
     """With room for this many rules, which have this many codes in all."""
-    bounds = ["pattern", "output", "guards", "end", "variables", "variables_end", "calls"]
-    fields = dict.fromkeys(["function", *bounds, "calls_end", "shortest", "longest"], int)
     return Program(
-        records(1, rules=int, codes=int, variables=int, calls=int, mask=int),
-        records(rules, **fields, may_stray=bool),
+        records(ProgramUsage, 1),
+        records(CompiledRule, rules),
         np.zeros(codes, np.int32),
         np.zeros((codes, 4), np.int32),
         members,
-        records(codes // 2, start="i4", end="i4", ready="i4"),
+        records(ScheduledCall, codes // 2),
         np.zeros(codes, np.int32),
-        records(rules, rule="i4", next="i4"),
-        records(
-            2 * _BUCKETS_PER_SYMBOL * (codes + 2 * rules + 1),
-            first="i4",
-            filed="i4",
-            stamp=int,
-            is_prefix=bool,
-        ),
+        records(Place, rules),
+        records(Bucket, 2 * _BUCKETS_PER_SYMBOL * (codes + 2 * rules + 1)),
     )
 
 
@@ -88,7 +127,7 @@ def add_rule(program: Program, code: RuleCode, function: int, guards: int) -> No
         if code.variables[number, LONGEST] > 1:
             open_ended += 1
     rule.variables_end = usage.variables = rule.variables + len(code.variables)
-    rule.may_stray = open_ended > 3  # it can reach one dead end by very many paths
+    rule.may_stray = open_ended > 3
     for position, symbol in enumerate(code.pattern):
         if symbol < 0:
             program.needed_until[rule.variables + flip(symbol)] = position
@@ -97,7 +136,7 @@ def add_rule(program: Program, code: RuleCode, function: int, guards: int) -> No
 
 
 @jitable
-def _schedule_calls(program: Program, code: RuleCode, rule: Record) -> None:
+def _schedule_calls(program: Program, code: RuleCode, rule: CompiledRule) -> None:
     """A call is made when its variables are bound, and the single tokens after them fit."""
     usage = program.usage[0]
     rule.calls = usage.calls
@@ -133,7 +172,7 @@ def _schedule_calls(program: Program, code: RuleCode, rule: Record) -> None:
 
 
 @jitable
-def code_of(program: Program, rule: Record) -> RuleCode:
+def code_of(program: Program, rule: CompiledRule) -> RuleCode:
     return RuleCode(
         program.codes[rule.pattern : rule.output],
         program.codes[rule.output : rule.end],
@@ -179,7 +218,7 @@ def arrange(program: Program, order: Array) -> None:
 
 
 @jitable
-def _file(program: Program, rule: Record) -> int:
+def _file(program: Program, rule: CompiledRule) -> int:
     """The bucket of the rule's least used run, or of the empty run if it has no token."""
     pattern = program.codes[rule.pattern : rule.output]
     mask = program.usage[0].mask
@@ -225,7 +264,7 @@ def offer(program: Program, function: int, text: Array, stamp: int, cursors: Arr
 
 
 @jitable
-def _take(bucket: Record, stamp: int, cursors: Array, count: int) -> int:
+def _take(bucket: Bucket, stamp: int, cursors: Array, count: int) -> int:
     if bucket.first == MISSING or bucket.stamp == stamp:
         return count
     bucket.stamp = stamp

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.errors import InputError
 from ggr_gym.rules.engine.encoding import RuleCode, codes_of, variable_rows
 from ggr_gym.rules.engine.program import Program, add_rule, new_program

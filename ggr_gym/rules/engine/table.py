@@ -6,28 +6,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, accessor, jitable, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import accessor, jitable
+from ggr_gym.compilation.records import Int32, Record, Records, records
 from ggr_gym.text import Tokens
 
 MISSING = -1
+
+
+class Example(Record):
+    start: int  # its input is `tokens[start:middle]`
+    middle: int  # and its output `tokens[middle:end]`
+    end: int  # where the output ends
+    input_bits: int  # a bit for each token of the input, modulo 64
+    output_bits: int  # the same for the output
+
+
+class TrieNode(Record):
+    token: Int32  # that leads to it
+    example: Int32  # whose input ends here, or MISSING
+    children: Int32  # they are `nodes[children:children_end]`, in the order of their tokens
+    children_end: Int32  # where its children end
+
+
+class TaskRange(Record):
+    root: int  # of the trie of the task's inputs
+    first: int  # its examples are the rows `first:last`
+    last: int  # the row after its last example
 
 
 class Examples(NamedTuple):
     """The examples of one or more tasks. Within a task, shorter inputs come first."""
 
     tokens: Array
-    rows: Array
-    """An example's input is `tokens[start:middle]` and its output `tokens[middle:end]`.
-    `input_bits` and `output_bits` have a bit for each of their tokens, modulo 64."""
-    nodes: Array
-    """A trie node has a `token`, an `example` or MISSING, and `nodes[children:children_end]`."""
+    rows: Records[Example]
+    nodes: Records[TrieNode]
 
 
 class Table:
-    """`Examples`, with the names of their tokens.
-
-    `tasks[t]` has the rows `first:last` and the trie at `root`.
-    """
+    """`Examples`, with the names of their tokens."""
 
     def __init__(self, tasks: Sequence[Mapping[Tokens, Tokens]]) -> None:
         self.pairs = [pair for task in tasks for pair in sorted(task.items(), key=_input_length)]
@@ -39,7 +56,7 @@ class Table:
 
         counts = [len(task) for task in tasks]
         self.most_examples = max(counts, default=0)
-        self.tasks = records(len(tasks), root=int, first=int, last=int)
+        self.tasks = records(TaskRange, len(tasks))
         self.tasks["root"] = range(len(tasks))
         self.tasks["last"] = np.cumsum(counts)
         self.tasks["first"] = self.tasks["last"] - counts
@@ -49,7 +66,7 @@ class Table:
         bits = np.zeros(len(strings), dtype=np.int64)
         owners = np.repeat(np.arange(len(strings)), np.diff(bounds))
         np.bitwise_or.at(bits, owners, 1 << (tokens.astype(np.int64) & 63))
-        rows = new_rows(len(self.pairs))
+        rows = records(Example, len(self.pairs))
         rows["start"], rows["middle"], rows["end"] = bounds[:-1:2], bounds[1::2], bounds[2::2]
         rows["input_bits"], rows["output_bits"] = bits[::2], bits[1::2]
         self.examples = Examples(tokens, rows, _trie(counts, tokens, rows))
@@ -61,19 +78,11 @@ class Table:
         return np.array([bool(inputs & outputs) for inputs, outputs in alphabets])
 
 
-def new_rows(count: int) -> Array:
-    return records(count, start=int, middle=int, end=int, input_bits=int, output_bits=int)
-
-
-def new_nodes(count: int) -> Array:
-    return records(count, token="i4", example="i4", children="i4", children_end="i4")
-
-
 def _input_length(pair: tuple[Tokens, Tokens]) -> int:
     return len(pair[0])
 
 
-def _trie(counts: list[int], tokens: Array, rows: Array) -> Array:
+def _trie(counts: list[int], tokens: Array, rows: Array) -> Records[TrieNode]:
     """Build every task's trie at once, a level at a time, so that siblings lie side by side."""
     lengths = rows["middle"] - rows["start"]
     roots = total = len(counts)
@@ -88,7 +97,7 @@ def _trie(counts: list[int], tokens: Array, rows: Array) -> Array:
         reached[active] = total + rank
         total += len(distinct)
         levels.append(distinct)
-    nodes = new_nodes(total)
+    nodes = records(TrieNode, total)
     parents, nodes["token"][roots:] = np.divmod(np.concatenate(levels), width)
     bounds = roots + np.searchsorted(parents, np.arange(total + 1))
     nodes["children"] = bounds[:-1]
@@ -99,17 +108,17 @@ def _trie(counts: list[int], tokens: Array, rows: Array) -> Array:
 
 
 @accessor
-def input_of(tokens: Array, row: Record) -> Array:
+def input_of(tokens: Array, row: Example) -> Array:
     return tokens[row.start : row.middle]
 
 
 @accessor
-def output_of(tokens: Array, row: Record) -> Array:
+def output_of(tokens: Array, row: Example) -> Array:
     return tokens[row.middle : row.end]
 
 
 @jitable
-def child(nodes: Array, node: int, token: int) -> int:
+def child(nodes: Records[TrieNode], node: int, token: int) -> int:
     """Where a token leads from a node, or MISSING if no input goes on that way."""
     if node == MISSING:
         return MISSING
@@ -126,14 +135,14 @@ def child(nodes: Array, node: int, token: int) -> int:
 
 
 @jitable
-def walk(nodes: Array, node: int, string: Array, start: int, end: int) -> int:
+def walk(nodes: Records[TrieNode], node: int, string: Array, start: int, end: int) -> int:
     for position in range(start, end):
         node = child(nodes, node, string[position])
     return node
 
 
 @jitable
-def example_at(nodes: Array, node: int) -> int:
+def example_at(nodes: Records[TrieNode], node: int) -> int:
     return MISSING if node == MISSING else int(nodes[node].example)
 
 

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from rapidfuzz.distance import Levenshtein
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.errors import InputError, require_count, require_positive
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.engine.matching import matcher

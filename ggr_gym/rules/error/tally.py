@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 
 # A tally has a row for each length and these columns.
 INSTANCES, DISTANCE, TARGET_LENGTH, UNKNOWN, UNDEFINED = range(5)

@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.records import Records, records
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.rules.engine.encoding import CLOSE, OPEN, POSITION, RuleCode, encode
-from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, new_writer, write_to_call
+from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, Writer, answer, begin, write_to_call
 from ggr_gym.rules.engine.levenshtein import levenshtein
 from ggr_gym.rules.engine.matching import next_match, span_length
 from ggr_gym.rules.engine.table import (
     MISSING,
     Examples,
     Table,
+    TaskRange,
+    TrieNode,
     child,
     example_at,
     input_of,
@@ -38,7 +42,7 @@ class Trial(NamedTuple):
     tally: Array
     verdicts: Array
     cuts: Array
-    writer: Array
+    writer: Records[Writer]
     built: Array
     positions: Array
     carries: Array
@@ -50,7 +54,7 @@ def new_trial(table: Table, pattern_length: int, output_length: int) -> Trial:
         new_tally(table.longest),
         np.zeros(table.most_examples, dtype=np.int8),
         np.zeros(pattern_length + 2, dtype=np.int32),
-        new_writer(),
+        records(Writer, 1),
         np.zeros(output_length * max(1, table.longest), dtype=np.int32),
         np.zeros(len(table.vocabulary) + 1, dtype=np.uint64),
         np.zeros(table.longest, dtype=np.int8),
@@ -71,7 +75,7 @@ def try_rule(table: Table, rule: Rule) -> tuple[Trial, int]:
 
 
 @kernel
-def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) -> int:
+def run_trial(examples: Examples, task: TaskRange, rule: RuleCode, trial: Trial) -> int:
     """Fill in the tally and the verdicts. Returns the inputs confirmed, or GAVE_UP.
 
     An input is confirmed if some assignment gives its output by calls that derivation allows.
@@ -106,7 +110,7 @@ def run_trial(examples: Examples, task: Record, rule: RuleCode, trial: Trial) ->
 
 
 @jitable
-def has_unknown_call(nodes: Array, root: int, output: Array) -> bool:
+def has_unknown_call(nodes: Records[TrieNode], root: int, output: Array) -> bool:
     """Whether the tokens of some call show that no assignment can make it a known input."""
     node = root
     is_constant = False
@@ -125,9 +129,13 @@ def has_unknown_call(nodes: Array, root: int, output: Array) -> bool:
 
 @jitable
 def _count_instance(
-    examples: Examples, task: Record, example: int, rule: RuleCode, trial: Trial
+    examples: Examples, task: TaskRange, example: int, rule: RuleCode, trial: Trial
 ) -> int:
-    """Add the assignment in `trial.cuts` to the tally, and return its verdict."""
+    """Add the assignment in `trial.cuts` to the tally, and return its verdict.
+
+    Each call on the right side is looked up in the data, and not derived. The verdict is SILENT if
+    the data lacks a call, or if a call is this very example or a longer one.
+    """
     tokens = examples.tokens
     row = examples.rows[example]
     writer = trial.writer[0]

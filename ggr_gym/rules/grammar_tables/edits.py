@@ -1,6 +1,7 @@
-"""The ways to change a sketch."""
+"""The ways to change a grammar table."""
 
-from ggr_gym.compilation.kernels import Array, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.rules.grammar_tables import table
 from ggr_gym.rules.grammar_tables.table import (
     CALL_X,
@@ -50,19 +51,19 @@ def empty(rule: Array) -> None:
 
 
 @kernel
-def reshape(sketch: Array, row: int, shape: int) -> None:
+def reshape(grammar_table: Array, row: int, shape: int) -> None:
     """Give an operator's row another pattern, and keep as much of its right side as can be.
 
     A new rule is tried last, and writes what its parts and its word write, in their order.
     """
-    rule = sketch[row]
+    rule = grammar_table[row]
     if rule[SHAPE] == UNUSED and shape != UNUSED:
-        rule[RANK] = operators_in(sketch)
+        rule[RANK] = operators_in(grammar_table)
         rule[SHAPE] = shape
-        _write_in_order(rule, sketch[row - row % ROWS_OF_A_WORD])
+        _write_in_order(rule, grammar_table[row - row % ROWS_OF_A_WORD])
         return
     if shape == UNUSED and rule[SHAPE] != UNUSED:
-        rerank(sketch, row, operators_in(sketch) - 1)
+        rerank(grammar_table, row, operators_in(grammar_table) - 1)
         rule.fill(0)
         return
     had_two = VARIABLES[rule[SHAPE]] == 2
@@ -75,23 +76,23 @@ def reshape(sketch: Array, row: int, shape: int) -> None:
 
 
 @kernel
-def rerank(sketch: Array, row: int, rank: int) -> None:
+def rerank(grammar_table: Array, row: int, rank: int) -> None:
     """Move an operator to this place in the order."""
-    old = sketch[row, RANK]
-    for other in range(len(sketch)):
-        if table.is_operator(sketch, other):
-            if old < sketch[other, RANK] <= rank:
-                sketch[other, RANK] -= 1
-            elif rank <= sketch[other, RANK] < old:
-                sketch[other, RANK] += 1
-    sketch[row, RANK] = rank
+    old = grammar_table[row, RANK]
+    for other in range(len(grammar_table)):
+        if table.is_operator(grammar_table, other):
+            if old < grammar_table[other, RANK] <= rank:
+                grammar_table[other, RANK] -= 1
+            elif rank <= grammar_table[other, RANK] < old:
+                grammar_table[other, RANK] += 1
+    grammar_table[row, RANK] = rank
 
 
 @jitable
-def operators_in(sketch: Array) -> int:
+def operators_in(grammar_table: Array) -> int:
     count = 0
-    for row in range(len(sketch)):
-        if table.is_operator(sketch, row):
+    for row in range(len(grammar_table)):
+        if table.is_operator(grammar_table, row):
             count += 1
     return count
 

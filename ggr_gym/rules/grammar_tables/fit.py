@@ -1,10 +1,12 @@
-"""What a sketch writes for an input, and how far that is from what it should."""
+"""What a grammar table writes for an input, and how far that is from what it should."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.records import Record, Records, records
 from ggr_gym.rules.grammar_tables import table
 from ggr_gym.rules.grammar_tables.table import (
     COPY_X,
@@ -35,10 +37,20 @@ class Pairs(NamedTuple):
     has_word: Array  # by pair; the last column stands for the rule without a word
 
 
+class Span(Record):
+    """A phrase of the input that is being derived."""
+
+    start: int  # in the input
+    end: int  # in the input
+    row: int  # of the rule that derives it
+    first_part: int  # the phrase of its rule's first variable, which that of the second follows
+    size: int  # of its output
+
+
 class Deriver(NamedTuple):
     """Scratch space. Phrase 0 is the whole input."""
 
-    phrases: Array
+    phrases: Records[Span]
     written: Array
 
 
@@ -53,8 +65,7 @@ def new_pairs(count: int, pairs: int, longest: int, words: int, symbols: int) ->
 
 
 def new_deriver(longest: int, written: int = WRITTEN) -> Deriver:
-    fields = dict.fromkeys(["start", "end", "row", "first_part", "size"], int)
-    return Deriver(records(2 * longest, **fields), np.zeros((2 * longest, written), np.int16))
+    return Deriver(records(Span, 2 * longest), np.zeros((2 * longest, written), np.int16))
 
 
 @kernel
@@ -76,9 +87,9 @@ def index_pairs(pairs: Pairs, outputs: Array) -> None:
 
 
 @kernel
-def edits_of(sketch: Array, pairs: Pairs, pair: int, work: Deriver) -> int:
+def edits_of(grammar_table: Array, pairs: Pairs, pair: int, work: Deriver) -> int:
     """The insertions and deletions, from a longest common subsequence (Hyyrö 2004)."""
-    derive(sketch, pairs.inputs[pair, : pairs.sizes[pair, 0]], work)
+    derive(grammar_table, pairs.inputs[pair, : pairs.sizes[pair, 0]], work)
     size = work.phrases[0].size
     unmatched = -1
     for place in range(size):
@@ -93,7 +104,7 @@ def edits_of(sketch: Array, pairs: Pairs, pair: int, work: Deriver) -> int:
 
 
 @kernel
-def derive(sketch: Array, text: Array, work: Deriver) -> int:
+def derive(grammar_table: Array, text: Array, work: Deriver) -> int:
     """Leaves the output in the first row of `work.written`, and returns the number of phrases."""
     phrases = work.phrases
     phrases[0].start = 0
@@ -102,32 +113,40 @@ def derive(sketch: Array, text: Array, work: Deriver) -> int:
     index = 0
     while index < count:
         phrases[index].first_part = count
-        count += _parse(sketch, text, phrases[index], phrases[count:])
+        count += _parse(grammar_table, text, phrases[index], phrases[count:])
         index += 1
     for index in range(count - 1, -1, -1):
-        _write(sketch, text, work, index)
+        _write(grammar_table, text, work, index)
     return count
 
 
 @jitable
-def _parse(sketch: Array, text: Array, phrase: Record, parts: Array) -> int:
-    """Find a phrase's rule and its parts, and return their number."""
+def _parse(grammar_table: Array, text: Array, phrase: Span, parts: Array) -> int:
+    """Find a phrase's rule and its parts, and return their number.
+
+    As in operator-precedence parsing, the operator of the lowest rank splits the phrase, and of
+    equals the last. A phrase with no operator falls to the rule for adjacent phrases.
+    """
     start, end = phrase.start, phrase.end
     if end - start == 1:
         phrase.row = ROWS_OF_A_WORD * text[start]
         return 0
-    phrase.row = len(sketch) - 1
+    phrase.row = len(grammar_table) - 1
     lowest = _NOWHERE
     at = start
     for place in range(start, end):
         for use in range(1, ROWS_OF_A_WORD):
             row = ROWS_OF_A_WORD * text[place] + use
-            shape = sketch[row, SHAPE]
-            if shape and sketch[row, RANK] <= lowest and _fits(sketch, text, shape, phrase, place):
-                lowest = sketch[row, RANK]
+            shape = grammar_table[row, SHAPE]
+            if (
+                shape
+                and grammar_table[row, RANK] <= lowest
+                and _fits(grammar_table, text, shape, phrase, place)
+            ):
+                lowest = grammar_table[row, RANK]
                 phrase.row = row
                 at = place
-    shape = sketch[phrase.row, SHAPE]
+    shape = grammar_table[phrase.row, SHAPE]
     if shape != table.ADJACENT and at == start:
         start += 1
     elif shape != table.ADJACENT and at == end - 1:
@@ -144,37 +163,37 @@ def _parse(sketch: Array, text: Array, phrase: Record, parts: Array) -> int:
 
 
 @jitable
-def _fits(sketch: Array, text: Array, shape: int, phrase: Record, place: int) -> bool:
+def _fits(grammar_table: Array, text: Array, shape: int, phrase: Span, place: int) -> bool:
     """Whether a pattern fits a phrase of several words, with its own word in this place."""
     before = place - phrase.start
     after = phrase.end - place - 1
     if not after:
         if shape == table.CLASS_POSTFIX:
-            return before == 1 and _is_in_class(sketch, text[place - 1])
+            return before == 1 and _is_in_class(grammar_table, text[place - 1])
         return shape == table.POSTFIX or (shape == table.POSTFIX_PAIR and before > 1)
     if not before:
         if shape == table.CLASS_PREFIX:
-            return after == 1 and _is_in_class(sketch, text[place + 1])
+            return after == 1 and _is_in_class(grammar_table, text[place + 1])
         return shape == table.PREFIX or (shape == table.PREFIX_PAIR and after > 1)
     if shape == table.CLASS_INFIX:
-        return before == 1 and _is_in_class(sketch, text[place - 1])
+        return before == 1 and _is_in_class(grammar_table, text[place - 1])
     if shape == table.INFIX_CLASS:
-        return after == 1 and _is_in_class(sketch, text[place + 1])
+        return after == 1 and _is_in_class(grammar_table, text[place + 1])
     return shape == table.INFIX
 
 
 @jitable
-def _is_in_class(sketch: Array, word: int) -> bool:
-    return bool(sketch[ROWS_OF_A_WORD * word, IN_CLASS])
+def _is_in_class(grammar_table: Array, word: int) -> bool:
+    return bool(grammar_table[ROWS_OF_A_WORD * word, IN_CLASS])
 
 
 @jitable
-def _write(sketch: Array, text: Array, work: Deriver, index: int) -> None:
+def _write(grammar_table: Array, text: Array, work: Deriver, index: int) -> None:
     phrase, written = work.phrases[index], work.written
     room = written.shape[1]
     size = 0
-    for column in range(ITEMS, ITEMS + sketch[phrase.row, SIZE]):
-        item = sketch[phrase.row, column]
+    for column in range(ITEMS, ITEMS + grammar_table[phrase.row, SIZE]):
+        item = grammar_table[phrase.row, column]
         if item >= SYMBOLS:
             if size < room:
                 written[index, size] = item - SYMBOLS

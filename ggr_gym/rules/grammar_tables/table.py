@@ -1,4 +1,4 @@
-"""A *sketch* is a grammar with a fixed row for each rule that it could have.
+"""A *grammar table* is a grammar with a fixed row for each rule that it could have.
 
 Each word has three rows: one for the word alone, and two for its uses as an operator. The last row
 is `T($x $y)`. So every string has an output, and the first rule that fits is never taken back.
@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import Call, Item, Symbol, TokenClass, Variable
 from ggr_gym.text import Tokens
@@ -57,37 +58,37 @@ VARIABLES = tuple(len(pattern.replace("w", "").split()) for pattern in PATTERNS)
 USES_CLASS = tuple(pattern != pattern.lower() for pattern in PATTERNS)
 
 
-def new_sketches(count: int, words: int) -> Array:
+def new_grammar_tables(count: int, words: int) -> Array:
     return np.zeros((count, ROWS_OF_A_WORD * words + 1, COLUMNS), np.int16)
 
 
 @jitable
-def clear(sketch: Array) -> None:
+def clear(grammar_table: Array) -> None:
     """No word writes anything, and phrases write their outputs one after the other."""
-    for row in range(len(sketch)):
+    for row in range(len(grammar_table)):
         for column in range(COLUMNS):
-            sketch[row, column] = 0
+            grammar_table[row, column] = 0
         if row % ROWS_OF_A_WORD == 0:
-            sketch[row, SHAPE] = ALONE
-    sketch[-1, SHAPE] = ADJACENT
-    sketch[-1, SIZE] = 2
-    sketch[-1, ITEMS] = CALL_X
-    sketch[-1, ITEMS + 1] = CALL_Y
+            grammar_table[row, SHAPE] = ALONE
+    grammar_table[-1, SHAPE] = ADJACENT
+    grammar_table[-1, SIZE] = 2
+    grammar_table[-1, ITEMS] = CALL_X
+    grammar_table[-1, ITEMS + 1] = CALL_Y
 
 
 @jitable
-def is_operator(sketch: Array, row: int) -> bool:
-    return bool(UNUSED < sketch[row, SHAPE] < OPERATOR_SHAPES)
+def is_operator(grammar_table: Array, row: int) -> bool:
+    return bool(UNUSED < grammar_table[row, SHAPE] < OPERATOR_SHAPES)
 
 
 @jitable
-def size_of(sketch: Array) -> int:
+def size_of(grammar_table: Array) -> int:
     """The symbols of the operators' patterns, of all right sides and of the class."""
     size = 0
-    for row in range(len(sketch)):
-        size += sketch[row, SIZE] + sketch[row, IN_CLASS]
-        if is_operator(sketch, row):
-            size += 2 + VARIABLES[sketch[row, SHAPE]]
+    for row in range(len(grammar_table)):
+        size += grammar_table[row, SIZE] + grammar_table[row, IN_CLASS]
+        if is_operator(grammar_table, row):
+            size += 2 + VARIABLES[grammar_table[row, SHAPE]]
     return size
 
 
@@ -96,24 +97,24 @@ def _class_c(members: Tokens) -> TokenClass:
 
 
 def rules_of(
-    sketch: Array,
+    grammar_table: Array,
     symbols: Sequence[str],
     rows: Iterable[int],
     class_of: Callable[[Tokens], TokenClass] = _class_c,
 ) -> list[Rule]:
     """Some rows as rules, in the order of their trying. The words come first in `symbols`."""
-    members = np.flatnonzero(sketch[:-1:ROWS_OF_A_WORD, IN_CLASS]).tolist()
+    members = np.flatnonzero(grammar_table[:-1:ROWS_OF_A_WORD, IN_CLASS]).tolist()
     token_class = class_of(tuple(symbols[word] for word in members))
 
     def turn(row: int) -> tuple[int, int, int]:
-        return max(sketch[row, SHAPE], ALONE - 1), sketch[row, RANK], row
+        return max(grammar_table[row, SHAPE], ALONE - 1), grammar_table[row, RANK], row
 
-    return [_rule(sketch, row, symbols, token_class) for row in sorted(rows, key=turn)]
+    return [_rule(grammar_table, row, symbols, token_class) for row in sorted(rows, key=turn)]
 
 
-def _rule(sketch: Array, row: int, symbols: Sequence[str], token_class: TokenClass) -> Rule:
+def _rule(grammar_table: Array, row: int, symbols: Sequence[str], token_class: TokenClass) -> Rule:
     pattern: list[Symbol] = []
-    for part in PATTERNS[sketch[row, SHAPE]].split():
+    for part in PATTERNS[grammar_table[row, SHAPE]].split():
         if part == "w":
             pattern.append(symbols[row // ROWS_OF_A_WORD])
         else:
@@ -121,7 +122,7 @@ def _rule(sketch: Array, row: int, symbols: Sequence[str], token_class: TokenCla
             pattern.append(Variable(part.lower(), token_class, "") if is_one else Variable(part))
     variables = [part for part in pattern if isinstance(part, Variable)]
     output: list[Item] = []
-    for item in sketch[row, ITEMS : ITEMS + sketch[row, SIZE]]:
+    for item in grammar_table[row, ITEMS : ITEMS + grammar_table[row, SIZE]]:
         if item >= SYMBOLS:
             output.append(symbols[item - SYMBOLS])
         elif item >= COPY_X:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable
+from ggr_gym.compilation.records import Record, Records, array, records
 
 NONE = -1
 REJECTED, ACCEPTED = 0, 1
@@ -18,6 +20,14 @@ LABEL, WEIGHT, RANK, ARCS = range(4)
 """A node's label, the traces through it, its number among the kept, and then a column by letter."""
 
 
+class Fold(Record):
+    """What the last merge found."""
+
+    changes: int  # the cells of the table that it changed, which `undo` lists
+    overlap: int  # the pairs of nodes that it joined
+    agreed: Array = array(np.int64, 2)  # those in which both nodes reject, and both accept
+
+
 class Trial(NamedTuple):
     """Scratch space, and what the last merge found."""
 
@@ -25,7 +35,7 @@ class Trial(NamedTuple):
     joined: Array
     """Each node that stays, and the one folded into it. There are `found.overlap` of them."""
     undo: Array
-    found: Array  # one record
+    found: Records[Fold]  # only one
 
 
 def new_tables(count: int, nodes: int, letters: int, most_weight: int = 0) -> Array:
@@ -36,7 +46,7 @@ def new_tables(count: int, nodes: int, letters: int, most_weight: int = 0) -> Ar
 def new_trial(nodes: int) -> Trial:
     """A merge changes an arc or a label at most once for each node."""
     pending, joined = np.zeros((2, nodes, 2), np.int64)
-    found = records(1, changes=int, overlap=int, agreed=(int, 2))
+    found = records(Fold, 1)
     return Trial(pending, joined, np.zeros((2 * nodes, 3), np.int64), found)
 
 

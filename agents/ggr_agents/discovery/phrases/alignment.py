@@ -9,7 +9,8 @@ import numpy as np
 
 from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import EM_ROUNDS, LONGEST_WORD
-from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
 from ggr_gym.text import Tokens
 
 _LENGTH_ODDS = 0.25  # of each token more or less than usual, or a long chunk would fit anything

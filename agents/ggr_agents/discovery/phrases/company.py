@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.text import Tokens
 
 Tokenset = frozenset[str]

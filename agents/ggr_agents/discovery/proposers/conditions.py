@@ -11,7 +11,7 @@ from ggr_agents.discovery.naming import class_of, function
 from ggr_agents.discovery.phrases.company import Tokenset, agreeing, alternating, clusters
 from ggr_agents.discovery.proposers.site_sets import packed
 from ggr_gym import Rule
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.rules.symbols import WORD, Call, Symbol, Variable
 from ggr_gym.text import Tokens
 

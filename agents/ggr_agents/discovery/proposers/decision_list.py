@@ -10,7 +10,7 @@ import numpy as np
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.proposers.conditions import Conditions
 from ggr_agents.discovery.proposers.site_sets import count, holds, members, shared
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.rules.symbols import Item
 
 

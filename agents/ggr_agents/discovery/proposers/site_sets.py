@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
 
 
 def packed(flags: Array) -> Array:

@@ -10,7 +10,8 @@ import numpy as np
 from ggr_agents.solvers.dfas.beam import MergeSearch, Prior
 from ggr_agents.solvers.dfas.evidence import Sample, by_labels, by_votes, by_walks
 from ggr_agents.solvers.dfas.greedy import merge_greedily
-from ggr_gym.compilation.kernels import Array, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.text import Tokens
 from ggr_gym.transducers.equivalence import shared_prefix

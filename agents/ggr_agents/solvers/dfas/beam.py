@@ -12,7 +12,8 @@ import numpy as np
 from ggr_agents.solvers.dfas import evidence
 from ggr_agents.solvers.dfas.evidence import Evidence, Sample
 from ggr_agents.usage import usage
-from ggr_gym.compilation.kernels import Array, copy, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import copy, jitable, kernel
 from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.hypotheses import KEEP, NONE, RANK, Trial
 

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.hypotheses import (
     ACCEPTED,

@@ -7,12 +7,20 @@ import numpy as np
 
 from ggr_agents.solvers.dfas import evidence
 from ggr_agents.solvers.dfas.evidence import Sample
-from ggr_gym.compilation.kernels import Array, kernel, records
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import kernel
+from ggr_gym.compilation.records import Record, Records, records
 from ggr_gym.errors import WorkLimitError
 from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.hypotheses import ARCS, NONE, Trial
 
 _MOST_WORK = 400_000_000  # nodes folded, in trials too
+
+
+class _Progress(Record):
+    states: int  # kept so far
+    merged: int  # nodes folded into others
+    work: int  # nodes folded, in trials too
 
 
 def merge_greedily(
@@ -22,7 +30,7 @@ def merge_greedily(
     nodes = len(sample.table)
     kept = np.zeros(most_states + 1, np.int64)
     trial = hypotheses.new_trial(nodes)
-    counts = records(1, states=int, merged=int, work=int)
+    counts = records(_Progress, 1)
     progress = counts[0]
     progress.states = 1
     while progress.states <= most_states and progress.work < _MOST_WORK:
@@ -36,7 +44,7 @@ def merge_greedily(
 
 
 @kernel
-def _decide(sample: Sample, trial: Trial, kept: Array, counts: Array) -> bool:
+def _decide(sample: Sample, trial: Trial, kept: Array, counts: Records[_Progress]) -> bool:
     """Keep a node that fits no state, or else make the best merge. False if none is left."""
     table, progress = sample.table, counts[0]
     best = (-math.inf, 0, NONE, NONE)  # of equal merges, that into the first node wins

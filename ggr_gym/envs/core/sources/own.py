@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Conventions, Dynamics
 from ggr_gym.envs.core.sources.slots import EndlessSource
 from ggr_gym.errors import InputError
@@ -51,14 +51,14 @@ class OwnGenerator(EndlessSource):
             self.rows[target] = inner
 
     def digest(self, problem: int) -> int:
-        playing = np.flatnonzero(self.dealt == problem)
+        playing = np.flatnonzero(self.assigned == problem)
         inner = self.rows[playing[0]] if len(playing) else self._dynamics_of(problem)
         return inner.source.digest(0)
 
     def _dynamics_of(self, problem: int) -> Dynamics:
         made = self._arguments["task"](problem, self._arguments.get("split", "train"))
         dynamics = self._family(1, **{**self._arguments, "task": [made]})
-        dynamics.adopt(Conventions(scored=self._scored))
+        dynamics.set_conventions(Conventions(scored=self._scored))
         return dynamics
 
 
@@ -80,7 +80,7 @@ class Generated(Dynamics):
         return self._metrics
 
     def start(self, rows: Array, problems: Array) -> None:
-        self.source.deal(rows, problems)
+        self.source.assign(rows, problems)
         for row in rows.tolist():
             self._show(row)
 

@@ -1,4 +1,4 @@
-"""What every source does: it deals problems to rows, and says in which slot each row's lies."""
+"""What every source does: it assigns problems to rows, and says in which slot each row's lies."""
 
 import zlib
 from abc import ABC, abstractmethod
@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.core.rng import ENDLESS
 
 
@@ -21,18 +21,18 @@ class Source:
 
     def __init__(self, size: int, count: int) -> None:
         self.count = count
-        self.dealt = np.full(size, -1)
+        self.assigned = np.full(size, -1)
         """The problem of each row, or −1 before its first."""
         self.slots = np.zeros(size, np.int64)
         """Of each row. Rows on the same problem may share one."""
 
-    def deal(self, rows: Array, problems: Array) -> Array:
+    def assign(self, rows: Array, problems: Array) -> Array:
         """Give these rows their problems, and return their slots."""
-        self.dealt[rows] = self.slots[rows] = problems
+        self.assigned[rows] = self.slots[rows] = problems
         return problems
 
     def copy_rows(self, sources: Array, targets: Array) -> None:
-        self.dealt[targets] = self.dealt[sources]
+        self.assigned[targets] = self.assigned[sources]
         self.slots[targets] = self.slots[sources]
 
     def digest(self, problem: int) -> int:
@@ -73,13 +73,13 @@ class EndlessSource(Source, ABC):
     def generate(self, rows: Array, slots: Array, problems: Array) -> None:
         """Put each row's problem in its slot."""
 
-    def deal(self, rows: Array, problems: Array) -> Array:
+    def assign(self, rows: Array, problems: Array) -> Array:
         if self._are_shared:
             self._separate(rows)
         slots = self.slots[rows]
-        self.dealt[rows] = -1  # in case the generator gives up
+        self.assigned[rows] = -1  # in case the generator gives up
         self.generate(rows, slots, problems)
-        self.dealt[rows] = problems
+        self.assigned[rows] = problems
         return slots
 
     def copy_rows(self, sources: Array, targets: Array) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound, Record
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.rule_writing.action_sets import ActionSet
 from ggr_gym.envs.rule_writing.problems import Pool
@@ -26,6 +27,7 @@ from ggr_gym.envs.rule_writing.spans.actions import (
 )
 from ggr_gym.envs.rule_writing.spans.hints import HINTS, show_hints, study
 from ggr_gym.envs.rule_writing.spans.observation import STATUS, STRIDE, show_choices, show_problem
+from ggr_gym.envs.rule_writing.state import Episode
 from ggr_gym.envs.rule_writing.viewer import spell
 from ggr_gym.rules.engine.encoding import flip
 from ggr_gym.rules.engine.table import Table
@@ -87,8 +89,8 @@ class SpanActionSet(ActionSet):
         for show in self._shows:
             show()
 
-    def advise(self, *arguments: Any) -> None:
-        expert.advise(*arguments)
+    def choose_actions(self, *arguments: Any) -> None:
+        expert.choose_actions(*arguments)
 
     def describe(self, row: int, action: int) -> str:
         return _describe(self.episodes[row], self.table, self.classes, *self.actions[action])
@@ -118,7 +120,7 @@ def _boxes(sizes: Sizes, actions: int, hints: bool) -> dict[str, Box]:
 
 
 def _describe(
-    episode: Record, table: Table, classes: Sequence[TokenClass], verb: int, index: int
+    episode: Episode, table: Table, classes: Sequence[TokenClass], verb: int, index: int
 ) -> str:
     if verb == END:
         return "finish the rule"

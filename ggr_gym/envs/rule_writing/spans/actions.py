@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.compilation.kernels import Array
+from ggr_gym.arrays import Array
 from ggr_gym.envs.rule_writing.sizes import Sizes
 
 # These read the target's input from left to right, and make the pattern.

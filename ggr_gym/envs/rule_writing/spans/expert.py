@@ -1,16 +1,24 @@
 """The expert's moves, which are the cursor's, as these actions."""
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.rule_writing import items
 from ggr_gym.envs.rule_writing.expert import Search, legal_action, next_move
 from ggr_gym.envs.rule_writing.items import CALL, CALL_PAIR, COPY, GROW, START, WRITE
 from ggr_gym.envs.rule_writing.spans import actions as spans
+from ggr_gym.envs.rule_writing.state import Episode
 from ggr_gym.rules.engine.table import MISSING, Examples
 
 
 @kernel
-def advise(
-    search: Search, episodes: Array, table: Array, masks: Array, done: Array, actions: Array
+def choose_actions(
+    search: Search,
+    episodes: Records[Episode],
+    table: Array,
+    masks: Array,
+    done: Array,
+    actions: Array,
 ) -> None:
     for row in range(len(actions)):
         verb, index = (MISSING, 0) if done[row] else next_move(search, episodes[row])
@@ -19,11 +27,14 @@ def advise(
 
 
 @jitable
-def _as_span_action(examples: Examples, episode: Record, verb: int, index: int) -> tuple[int, int]:
+def _as_span_action(examples: Examples, episode: Episode, verb: int, index: int) -> tuple[int, int]:
     """The action of `actions.py` that does what the cursor's would, or begins to."""
     if verb == START:
         length = 1
-        while episode.read + length < episode.length and episode.aim[episode.read + length] == GROW:
+        while (
+            episode.read + length < episode.length
+            and episode.best_pattern[episode.read + length] == GROW
+        ):
             length += 1
         return spans.PHRASE, length
     if verb == CALL_PAIR:
@@ -45,7 +56,7 @@ def _as_span_action(examples: Examples, episode: Record, verb: int, index: int) 
 
 
 @jitable
-def _slot(episode: Record, code: int, slot: int, step: int) -> int:
+def _slot(episode: Episode, code: int, slot: int, step: int) -> int:
     while 0 <= slot < episode.slot_count and episode.slots[slot] != code:
         slot += step
     return slot

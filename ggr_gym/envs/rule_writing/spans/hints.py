@@ -2,7 +2,9 @@
 
 import math
 
-from ggr_gym.compilation.kernels import Array, Record, fill, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.rule_writing.evidence import (
     continues,
     output_share,
@@ -11,8 +13,16 @@ from ggr_gym.envs.rule_writing.evidence import (
     target_share,
 )
 from ggr_gym.envs.rule_writing.spans.actions import CALL, END, EXTEND, KEEP, PHRASE
-from ggr_gym.envs.rule_writing.state import MAX_PIECES, call_limit
-from ggr_gym.rules.engine.table import MISSING, Examples, example_at, same, walk
+from ggr_gym.envs.rule_writing.state import MAX_PIECES, Episode, call_limit
+from ggr_gym.rules.engine.table import (
+    MISSING,
+    Examples,
+    TaskRange,
+    TrieNode,
+    example_at,
+    same,
+    walk,
+)
 
 # Columns for every action.
 KNOWN, FITS, SHARE, SIZE = range(4)
@@ -23,7 +33,9 @@ HINTS = 9
 
 
 @kernel
-def study(examples: Examples, tasks: Array, episodes: Array, rows: Array) -> None:
+def study(
+    examples: Examples, tasks: Records[TaskRange], episodes: Records[Episode], rows: Array
+) -> None:
     """Find each target's pieces: short examples whose output occurs in the target's output."""
     for row in rows:
         episode = episodes[row]
@@ -42,7 +54,7 @@ def study(examples: Examples, tasks: Array, episodes: Array, rows: Array) -> Non
 
 @kernel
 def show_hints(
-    examples: Examples, actions: Array, episodes: Array, masks: Array, hints: Array
+    examples: Examples, actions: Array, episodes: Records[Episode], masks: Array, hints: Array
 ) -> None:
     for row in range(len(episodes)):
         episode = episodes[row]
@@ -71,7 +83,7 @@ def show_hints(
 
 
 @jitable
-def _hint_span(tokens: Array, rows: Array, episode: Record, end: int, hint: Array) -> None:
+def _hint_span(tokens: Array, rows: Array, episode: Episode, end: int, hint: Array) -> None:
     start, shares = episode.read, episode.shares
     length = end - start
     share = shares[start, end]
@@ -97,7 +109,7 @@ def _hint_span(tokens: Array, rows: Array, episode: Record, end: int, hint: Arra
 
 
 @jitable
-def _swaps(nodes: Array, episode: Record) -> int:
+def _swaps(nodes: Records[TrieNode], episode: Episode) -> int:
     """How many known inputs are the target with any token in place of the next one."""
     before = nodes[walk(nodes, episode.task, episode.text, 0, episode.read)]
     count = 0
@@ -109,7 +121,7 @@ def _swaps(nodes: Array, episode: Record) -> int:
 
 
 @jitable
-def _find_candidates(tokens: Array, rows: Array, episode: Record) -> None:
+def _find_candidates(tokens: Array, rows: Array, episode: Episode) -> None:
     """The pieces that begin as the open call does, and whose output comes next."""
     episode.candidate_count = 0
     for index in range(episode.piece_count):
@@ -126,7 +138,7 @@ def _find_candidates(tokens: Array, rows: Array, episode: Record) -> None:
 
 
 @jitable
-def _hint_symbol(examples: Examples, episode: Record, verb: int, slot: int, hint: Array) -> None:
+def _hint_symbol(examples: Examples, episode: Episode, verb: int, slot: int, hint: Array) -> None:
     hint[GENERAL] = slot < episode.max_variables
     hint[UNUSED] = slot < episode.max_variables and not episode.in_output[slot]
     hint[IN_PATTERN] = episode.in_pattern[slot]
@@ -153,7 +165,7 @@ def _hint_symbol(examples: Examples, episode: Record, verb: int, slot: int, hint
 
 
 @jitable
-def _hint_piece(tokens: Array, rows: Array, episode: Record, slot: int, hint: Array) -> int:
+def _hint_piece(tokens: Array, rows: Array, episode: Episode, slot: int, hint: Array) -> int:
     """Describe the best piece that a call extended by this slot could become.
 
     Returns the length of its output, or 0 if there is none.

@@ -1,18 +1,22 @@
 """Starting a rule, and what each action does to it."""
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.rule_writing.evidence import continues
 from ggr_gym.envs.rule_writing.partial_rules import add_variable, append, load_target
 from ggr_gym.envs.rule_writing.problems import Pool
 from ggr_gym.envs.rule_writing.spans.actions import END, EXTEND, KEEP, NARROW, NEST, PHRASE, WRITE
-from ggr_gym.envs.rule_writing.state import EMPTY
+from ggr_gym.envs.rule_writing.state import EMPTY, Episode
 from ggr_gym.rules.engine.encoding import CLASS, CLOSE, OPEN, flip
 from ggr_gym.rules.engine.table import MISSING, Examples, example_at, walk
 from ggr_gym.rules.symbols import UNBOUNDED
 
 
 @kernel
-def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems: Array) -> None:
+def start(
+    examples: Examples, pool: Pool, episodes: Records[Episode], rows: Array, problems: Array
+) -> None:
     for index in range(len(rows)):
         episode = episodes[rows[index]]
         problem = problems[index]
@@ -33,7 +37,7 @@ def start(examples: Examples, pool: Pool, episodes: Array, rows: Array, problems
 
 
 @jitable
-def _offer(episode: Record, first: int, last: int, token: int) -> None:
+def _offer(episode: Episode, first: int, last: int, token: int) -> None:
     """Put a token in the first free slot of a range, unless the range has it or is full."""
     for slot in range(first, last):
         if episode.slots[slot] == token or episode.slots[slot] == EMPTY:
@@ -47,7 +51,7 @@ def _offer(episode: Record, first: int, last: int, token: int) -> None:
 def step(
     examples: Examples,
     actions: Array,
-    episodes: Array,
+    episodes: Records[Episode],
     chosen: Array,
     masks: Array,
     done: Array,
@@ -63,7 +67,7 @@ def step(
         episode.changed = True
         episode.forfeited = not (0 <= action < len(actions) and masks[row, action])
         if episode.forfeited or actions[action, 0] == END:
-            done[row] = episode.unscored = any_ended = True
+            done[row] = episode.awaits_reward = any_ended = True
             continue
         verb = actions[action, 0]
         index = actions[action, 1]
@@ -84,7 +88,7 @@ def step(
 
 
 @jitable
-def _read(episode: Record, verb: int, index: int) -> None:
+def _read(episode: Episode, verb: int, index: int) -> None:
     if verb == KEEP:
         slot = episode.max_variables
         while episode.slots[slot] != episode.text[episode.read]:
@@ -93,6 +97,7 @@ def _read(episode: Record, verb: int, index: int) -> None:
         episode.read, episode.pattern_end = episode.read + 1, episode.pattern_end + 1
     else:
         slot = episode.variable_count
+        episode.slots[slot] = flip(slot)
         if verb == PHRASE:
             add_variable(episode, index, UNBOUNDED, 0)
         else:
@@ -101,7 +106,7 @@ def _read(episode: Record, verb: int, index: int) -> None:
 
 
 @jitable
-def _nest(episode: Record, verb: int, index: int) -> None:
+def _nest(episode: Episode, verb: int, index: int) -> None:
     if verb == NARROW:
         episode.variables[episode.variable_count - 1, CLASS] = index
     elif verb == NEST:
@@ -120,7 +125,7 @@ def _nest(episode: Record, verb: int, index: int) -> None:
 
 
 @jitable
-def _close_call(episode: Record) -> None:
+def _close_call(episode: Episode) -> None:
     append(episode, CLOSE)
     episode.call_symbols = 0
     episode.call_tokens = 0
@@ -129,7 +134,7 @@ def _close_call(episode: Record) -> None:
 
 
 @jitable
-def _write(examples: Examples, episode: Record, verb: int, slot: int) -> None:
+def _write(examples: Examples, episode: Episode, verb: int, slot: int) -> None:
     start, length = episode.value_start[slot], episode.value_length[slot]
     if verb != WRITE and not episode.call_symbols:
         append(episode, OPEN)

@@ -1,6 +1,8 @@
 """What an agent sees of the raw problem, and which of its actions are well-formed."""
 
-from ggr_gym.compilation.kernels import Array, Record, jitable, kernel
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.rule_writing.partial_rules import copy_names, name_of
 from ggr_gym.envs.rule_writing.spans.actions import (
     CALL,
@@ -13,9 +15,9 @@ from ggr_gym.envs.rule_writing.spans.actions import (
     WORD,
     WRITE,
 )
-from ggr_gym.envs.rule_writing.state import EMPTY, call_limit
+from ggr_gym.envs.rule_writing.state import EMPTY, Episode, call_limit
 from ggr_gym.rules.engine.encoding import CLASS, LONGEST, flip, is_variable
-from ggr_gym.rules.engine.table import Examples
+from ggr_gym.rules.engine.table import Examples, TaskRange
 
 # The columns of `status`.
 UNREAD, VARIABLES, SYMBOLS, CALL_SYMBOLS, ENDS_IN_VARIABLE, STATUS = range(6)
@@ -25,9 +27,9 @@ STRIDE = 1_000_003  # a prime, which scatters the sampled pairs over the task
 @kernel
 def show_problem(
     examples: Examples,
-    tasks: Array,
+    tasks: Records[TaskRange],
     actions: Array,
-    episodes: Array,
+    episodes: Records[Episode],
     rows: Array,
     names: Array,
     shown: tuple[Array, Array, Array],
@@ -63,7 +65,12 @@ def show_problem(
 
 @kernel
 def show_choices(
-    actions: Array, members: Array, episodes: Array, done: Array, masks: Array, statuses: Array
+    actions: Array,
+    members: Array,
+    episodes: Records[Episode],
+    done: Array,
+    masks: Array,
+    statuses: Array,
 ) -> None:
     for row in range(len(episodes)):
         episode, status = episodes[row], statuses[row]
@@ -94,7 +101,7 @@ def show_choices(
 
 
 @jitable
-def _may_narrow(episode: Record, members: Array) -> bool:
+def _may_narrow(episode: Episode, members: Array) -> bool:
     """Whether the last symbol is a new variable of any length, whose tokens are of the class."""
     last = episode.variable_count - 1
     if last < 0 or episode.rule_end > episode.pattern_end:
@@ -107,7 +114,7 @@ def _may_narrow(episode: Record, members: Array) -> bool:
 
 
 @jitable
-def _may_write(episode: Record, verb: int, slot: int) -> bool:
+def _may_write(episode: Episode, verb: int, slot: int) -> bool:
     if verb == END:
         return bool(episode.call_symbols == 0)
     if verb == SHUT:

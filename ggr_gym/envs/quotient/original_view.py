@@ -1,12 +1,13 @@
-"""The observations of `folded=False`, which show a problem as it was at the start."""
+"""The observation of `folded=False`, which shows a machine as it was at the start."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from ggr_gym.compilation.kernels import Array, Bound, fill, jitable, kernel
-from ggr_gym.envs.core.dynamics import Part
+from ggr_gym.arrays import Array
+from ggr_gym.compilation.kernels import Bound, fill, jitable, kernel
+from ggr_gym.envs.core.dynamics import ObservationPart
 from ggr_gym.envs.machines.folding import NONE, Machines, Shape, Tables, find
 from ggr_gym.envs.quotient.observation import is_open
 from ggr_gym.envs.quotient.state import State
@@ -19,7 +20,7 @@ class _Shown(NamedTuple):
     candidates: Array
 
 
-class ClassesView(Part):
+class ClassesView(ObservationPart):
     """The original machine, and the class that each of its states is now in."""
 
     def __init__(self, shape: Shape, max_kept: int) -> None:
@@ -36,32 +37,6 @@ class ClassesView(Part):
         shown = _Shown(*(dynamics.observation[key] for key in _Shown._fields))
         tables = dynamics.source.pool.tables
         return Bound(_show_changed, tables, dynamics.machines, dynamics.state, shown)
-
-
-class SampleView(Part):
-    """The first traces of the sample. `lines` has each problem's inputs, and then its outputs."""
-
-    def __init__(self, lines: Array, most: int) -> None:
-        self._lines = lines
-        self.boxes = {key: Box(NONE, most, lines.shape[2:], np.int16) for key in _SIDES}
-
-    def attach(self, dynamics: Any) -> Bound:
-        sides = (dynamics.observation[key] for key in _SIDES)
-        return Bound(_show_samples, self._lines, dynamics.episodes, *sides)
-
-
-_SIDES = ("inputs", "outputs")
-
-
-@kernel
-def _show_samples(lines: Array, episodes: Array, inputs: Array, outputs: Array) -> None:
-    for row in range(len(episodes)):
-        episode = episodes[row]
-        if episode.changed and episode.is_new:
-            for line in range(lines.shape[2]):
-                for place in range(lines.shape[3]):
-                    inputs[row, line, place] = lines[episode.problem, 0, line, place]
-                    outputs[row, line, place] = lines[episode.problem, 1, line, place]
 
 
 @kernel
