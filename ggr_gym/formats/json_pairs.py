@@ -13,14 +13,15 @@ Field = str | list[str]
 Record = tuple[int, Field, Field | None]
 """A line, its input, and its output if it has one."""
 _COMMENT = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
-_START = re.compile(r'\s*(\{\s*"|\[\s*["\[{])')
+# An object with its first key, or an array. A table's first cell may start with a bracket too.
+_START = re.compile(r'\s*(\{\s*"[^"\t\n]*"\s*:|\[(?!\t)\s*["\[{])')
 
 
 def is_json(sample: Sequence[str]) -> bool:
     """It starts as JSON does, or most of its lines are objects, as under a title."""
     lines = [line for line in sample if not _COMMENT.match(line)]
     objects = sum(line.lstrip().startswith('{"') for line in lines)
-    return bool(_START.match("".join(lines[:3]))) or 2 * objects > len(lines)
+    return bool(_START.match("\n".join(lines[:3]))) or 2 * objects > len(lines)
 
 
 def json_records(

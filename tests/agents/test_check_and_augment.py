@@ -3,7 +3,7 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ggr_gym import Grammar, InputError, Rule, Transduction, augment, check, err_beta, instances
@@ -148,6 +148,7 @@ strings = st.lists(
     [Form("marked"), Form("json"), Form("table"), Form("table", ",", ("in", "out")), Form("twins")],
 )
 @given(pairs=st.dictionaries(strings, strings, min_size=1))
+@example(pairs={("{", '"'): ("a",)})
 def test_any_pairs_survive_a_file(tmp_path_factory, form, pairs):
     path = tmp_path_factory.getbasetemp() / ("any.src" if form.kind == "twins" else "any.txt")
     write_pairs(path, pairs, form)
