@@ -35,6 +35,7 @@ _OPPOSITES = [
     ("anomalous", "normal"),
 ]
 _TRUTH_VALUES = ("0", "1", "-", "+", "false", "true", "no", "yes")
+_LONG_FILE = 20  # traces
 _MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>", "\\n")
 
 
@@ -75,8 +76,11 @@ def names_of(pairs: Sequence[Pair], source: PathLike) -> Names | None:
     labels = [spelled[each] for each, _ in counts.most_common() if each not in _MISSING]
     if len(labels) == 1 and len(counts) == 2 and "none" in counts:  # as in `none` and `fraud`
         labels.append(spelled["none"])
+    # Classes may be numbered 0, 1, 2. But one other number in a long file is a typo, or a total.
     is_numbered = all(meaning(label).lstrip("-").isdecimal() for label in labels)
-    if 0 < len(labels) <= 2 or (are_opposites({*labels[:2]}) and not is_numbered):
+    others = sum(counts[meaning(label)] for label in labels[2:])
+    has_more_classes = is_numbered and (others > 1 or len(pairs) < _LONG_FILE)
+    if 0 < len(labels) <= 2 or (are_opposites({*labels[:2]}) and not has_more_classes):
         _refuse_others(pairs, labels[:2], source)
         return _in_order(labels)
     if all(len(pair.output) == 1 for pair in pairs):

@@ -166,7 +166,7 @@ def genuine():
         (lambda r: r.update(search=r["rollout"], rollout=r["search"]), "search earns less"),
         (lambda r: r.update(simulated_steps=8001), "it simulated 8,001 steps, of at most 8,000"),
         (lambda r: r.update(code="javascript:alert(1)"), "code: String should match"),
-        (lambda r: r.update(format=3), "upgrade ggr-gym"),
+        (lambda r: r.update(format=4), "upgrade ggr-gym"),
         (lambda r: r.update(steps=10**6), "the task allows 163,840"),
         (lambda r: r["config"]["env_args"].update(states=2), "its config is not the suite's"),
         (lambda r: r.pop("hardware"), "hardware: Field required"),

@@ -100,7 +100,8 @@ class Reaching:
 
 def importing(make_env, seed, steps):
     from ggr_agents.baselines.quotient import search
-    return Scoring(None, search(make_env.arguments() | {"scaled": True}))
+    act = search(make_env.arguments())
+    return lambda seen, mask: int(act({k: v[None] for k, v in seen.items()}, mask[None])[0])
 
 def borrowing(make_env, seed, steps):
     return load_agent("GGRQuotient-Easy-v0", "policy")
@@ -117,7 +118,9 @@ class Peeking(Planner):
 
 
 @pytest.fixture
-def entries(write):
+def entries(write, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    sys.modules.pop("entrants", None)  # an earlier test imported it from its own folder
     write("suite.yaml", SUITE)
     write("entrants.py", ENTRIES)
 

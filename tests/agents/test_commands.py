@@ -18,7 +18,7 @@ def test_a_person_builds_a_rule(ggr, write):
     pairs = write("pairs.tsv", "walk\tW\n")
     played = ggr("play", "--task", pairs, typed="99\n0\n3\n")
     assert "type one of the numbers above" in played.out
-    assert "rule    T(walk) = W\n\nreward 0.000, is_success 1" in played.out
+    assert "rule    T(walk) = W\n\nreward -1.000, is_success 1" in played.out
 
 
 @pytest.mark.parametrize("env_id", env_ids("default"))

@@ -75,6 +75,11 @@ def test_a_missing_or_mistyped_label_is_named_with_its_line(ggr, write, ending):
     assert "label" in refusal
 
 
+def test_a_row_of_totals_is_no_third_class(ggr, write):
+    summed = write("summed.csv", f"{(CASES / 'header.csv').read_text()}Total,54\n")
+    assert "summed.csv, line 82: the label is '54'" in ggr("quotient", summed).refusal
+
+
 @pytest.mark.parametrize(
     ("name", "table"),
     [

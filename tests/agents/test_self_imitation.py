@@ -49,7 +49,7 @@ def test_it_counts_live_steps_and_never_calls_the_expert(env_id, monkeypatch):
 
     monkeypatch.setattr(dynamics, "step", counted)
     monkeypatch.setattr(type(dynamics), "expert_actions", None)
-    monkeypatch.setattr(expert, "advise", None)
+    monkeypatch.setattr(expert, "choose_actions", None)
     model = SelfImitation(GGRPolicy, envs, tries=4, seed=0).learn(300)
     assert model.num_timesteps == sum(stepped) >= 300
     assert max(stepped) == 8

@@ -26,7 +26,7 @@ def test_the_page_covers_every_action_column_and_metric(env_id, arguments):
             assert len(set(env.columns[key])) == box.shape[-1]
         else:
             assert key not in ("hints", "status")
-    assert env.dynamics.metrics.keys() <= reference.family_of(env_id).metrics.keys()
+    assert env.dynamics.metrics.keys() <= reference.tables_of(env_id).metrics.keys()
 
 
 def test_help_shows_the_page_of_that_very_environment():

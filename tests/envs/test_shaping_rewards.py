@@ -83,10 +83,10 @@ def test_only_the_smallest_exact_machine_earns_as_much_as_the_expert(env_id, arg
     assert ((returns > best - 1e-9) == (metrics["score"] == 1)).all()
 
 
-def test_a_masked_action_pays_less_than_ignoring_every_hint():
+def test_a_masked_action_pays_no_more_than_ignoring_every_hint():
     batch = make_dynamics("GGRRuleSearch-v0", ROWS, forgiving=False)
     legal = batch.play(np.arange(ROWS), random_actor(np.random.default_rng(0)))
-    assert batch.replay(np.arange(ROWS), [[]] * ROWS).max() < legal.min()
+    assert batch.replay(np.arange(ROWS), [[]] * ROWS).max() <= legal.min() + 1e-9
 
 
 @pytest.mark.slow

@@ -21,13 +21,7 @@ from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
 from ggr_agents.discovery.phrases.terms import Notation, notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
-from ggr_agents.discovery.proposers import (
-    annealing,
-    contexts,
-    numerals,
-    string_edits,
-    templates,
-)
+from ggr_agents.discovery.proposers import annealing, contexts, numerals, string_edits, templates
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.selection import Fit, Rules, Selection
 from ggr_gym import Grammar, Rule

@@ -10,10 +10,7 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound
 from ggr_gym.envs.grammar_induction import moves
 from ggr_gym.envs.grammar_induction.problems import load_samples
-from ggr_gym.envs.grammar_induction.reward import (
-    choose_prices,
-    new_evaluator,
-)
+from ggr_gym.envs.grammar_induction.reward import choose_prices, new_evaluator
 from ggr_gym.envs.grammar_induction.state import MAX_ATTEMPTS, new_grammars
 from ggr_gym.envs.rule_writing import problems
 from ggr_gym.envs.rule_writing.action_sets import Bonuses
@@ -63,9 +60,8 @@ class GrammarInduction(RuleWriting):
     weigh equally, since with the weights of Err_β, memorising `walk twice` would pay more than the
     whole rule for `and`.
 
-    `hint_reward` and `progress_reward` only move reward between the steps of one rule. Whatever
-    they have charged or paid is settled when that rule ends, so neither failing nor writing more
-    rules pays.
+    `hint_reward` and `progress_reward` only move reward between the steps of one rule. What they
+    have paid is taken back when that rule ends, so neither failing nor writing more rules pays.
 
     ## Episode end
 

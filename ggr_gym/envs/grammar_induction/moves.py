@@ -74,7 +74,7 @@ def add_rules(
                 rewards[row] += prices.points * fall - prices.symbol * size
                 state.attempts -= 1
             # Shaping only moves reward to earlier steps. If any stayed, more rules would pay.
-            rewards[row] += written.charged - written.advanced
+            rewards[row] -= written.hint_balance + written.advanced
     return count
 
 

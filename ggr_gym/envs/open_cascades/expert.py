@@ -5,9 +5,7 @@ import numpy as np
 from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
 from ggr_gym.envs.open_cascades.generator import LONGEST
-from ggr_gym.envs.open_cascades.state import (
-    END,
-)
+from ggr_gym.envs.open_cascades.state import END
 
 
 def action_toward(rule: Array, draft: Array, side: int, offered: Array) -> int:

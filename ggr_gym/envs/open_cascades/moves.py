@@ -7,16 +7,7 @@ from ggr_gym.compilation.kernels import copy, fill, jitable, kernel
 from ggr_gym.envs.open_cascades.generator import LONGEST, Problems
 from ggr_gym.envs.open_cascades.observation import update_mask, update_observation
 from ggr_gym.envs.open_cascades.score import score_on_new_words
-from ggr_gym.envs.open_cascades.state import (
-    END,
-    LEFT,
-    OFFERED,
-    SIDE,
-    TOTALS,
-    USED,
-    Scratch,
-    State,
-)
+from ggr_gym.envs.open_cascades.state import END, LEFT, OFFERED, SIDE, TOTALS, USED, Scratch, State
 
 
 @kernel

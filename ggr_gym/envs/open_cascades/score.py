@@ -5,10 +5,7 @@ from ggr_gym.cascades import words
 from ggr_gym.compilation.kernels import copy, jitable
 from ggr_gym.envs.open_cascades import generator
 from ggr_gym.envs.open_cascades.generator import Problems
-from ggr_gym.envs.open_cascades.state import (
-    Episode,
-    Scratch,
-)
+from ggr_gym.envs.open_cascades.state import Episode, Scratch
 
 HELD_OUT = 100
 

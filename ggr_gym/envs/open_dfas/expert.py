@@ -3,13 +3,8 @@
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import kernel
 from ggr_gym.envs.open_dfas.generator import LETTERS, Problems
-from ggr_gym.envs.open_dfas.state import (
-    State,
-)
-from ggr_gym.transducers.learning.hypotheses import (
-    KEEP,
-    NONE,
-)
+from ggr_gym.envs.open_dfas.state import State
+from ggr_gym.transducers.learning.hypotheses import KEEP, NONE
 
 
 @kernel

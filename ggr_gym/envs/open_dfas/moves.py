@@ -6,21 +6,9 @@ from ggr_gym.envs.core import rng
 from ggr_gym.envs.open_dfas.generator import LETTERS, Problems
 from ggr_gym.envs.open_dfas.observation import update_observation
 from ggr_gym.envs.open_dfas.score import score_episode
-from ggr_gym.envs.open_dfas.state import (
-    ACCEPTED_STRINGS,
-    MERGED,
-    STEPS,
-    Scratch,
-    State,
-)
+from ggr_gym.envs.open_dfas.state import ACCEPTED_STRINGS, MERGED, STEPS, Scratch, State
 from ggr_gym.transducers.learning import hypotheses
-from ggr_gym.transducers.learning.hypotheses import (
-    ACCEPTED,
-    KEEP,
-    NONE,
-    REJECTED,
-    Trial,
-)
+from ggr_gym.transducers.learning.hypotheses import ACCEPTED, KEEP, NONE, REJECTED, Trial
 
 
 @kernel

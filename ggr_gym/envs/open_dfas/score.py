@@ -4,17 +4,8 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import jitable
 from ggr_gym.envs.open_dfas import generator
 from ggr_gym.envs.open_dfas.generator import HELD_OUT, Problems
-from ggr_gym.envs.open_dfas.state import (
-    Episode,
-    Scratch,
-)
-from ggr_gym.transducers.learning.hypotheses import (
-    ACCEPTED,
-    ARCS,
-    LABEL,
-    NONE,
-    REJECTED,
-)
+from ggr_gym.envs.open_dfas.state import Episode, Scratch
+from ggr_gym.transducers.learning.hypotheses import ACCEPTED, ARCS, LABEL, NONE, REJECTED
 
 SUCCESS = 0.99
 

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.records import Record, Records
-from ggr_gym.transducers.learning.hypotheses import (
-    Trial,
-)
+from ggr_gym.transducers.learning.hypotheses import Trial
 
 OFFERED = 8
 """The heaviest frontier states, among which an action chooses."""
@@ -28,8 +26,8 @@ class State(NamedTuple):
     """A row for each episode."""
 
     episodes: Records[Episode]
-    tables: Array
-    kept: Array
+    tables: Array  # the tree of the strings, as it has been folded so far
+    kept: Array  # the node of each kept state
     refuted: Array  # by arc and kept state: a merge that fails once fails ever after
     arcs: Array
     frontier: Array

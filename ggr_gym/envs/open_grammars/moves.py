@@ -25,13 +25,7 @@ from ggr_gym.envs.open_grammars.state import (
 )
 from ggr_gym.rules.grammar_tables import edits, fit, table
 from ggr_gym.rules.grammar_tables.fit import Pairs
-from ggr_gym.rules.grammar_tables.table import (
-    IN_CLASS,
-    ROWS_OF_A_WORD,
-    SHAPE,
-    SIZE,
-    UNUSED,
-)
+from ggr_gym.rules.grammar_tables.table import IN_CLASS, ROWS_OF_A_WORD, SHAPE, SIZE, UNUSED
 
 _RADIX = 1_000_003
 

@@ -34,13 +34,7 @@ from ggr_gym.envs.open_grammars.state import (
 )
 from ggr_gym.rules.grammar_tables import edits, fit, table
 from ggr_gym.rules.grammar_tables.fit import ERROR_PRICES, PRICE_OF_A_SYMBOL, Pairs
-from ggr_gym.rules.grammar_tables.table import (
-    MOST_ITEMS,
-    ROWS_OF_A_WORD,
-    SHAPE,
-    SIZE,
-    UNUSED,
-)
+from ggr_gym.rules.grammar_tables.table import MOST_ITEMS, ROWS_OF_A_WORD, SHAPE, SIZE, UNUSED
 
 
 @kernel

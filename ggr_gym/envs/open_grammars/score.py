@@ -4,9 +4,7 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import are_equal, copy, jitable
 from ggr_gym.envs.open_grammars import generator
 from ggr_gym.envs.open_grammars.generator import HELD_OUT, LONGEST_HELD_OUT
-from ggr_gym.envs.open_grammars.state import (
-    Work,
-)
+from ggr_gym.envs.open_grammars.state import Work
 from ggr_gym.rules.grammar_tables import fit
 
 

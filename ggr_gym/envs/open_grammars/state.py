@@ -7,9 +7,7 @@ from ggr_gym.compilation.kernels import jitable
 from ggr_gym.compilation.records import Record, Records
 from ggr_gym.envs.open_grammars.generator import Scratch
 from ggr_gym.rules.grammar_tables.fit import Deriver
-from ggr_gym.rules.grammar_tables.table import (
-    OPERATOR_SHAPES,
-)
+from ggr_gym.rules.grammar_tables.table import OPERATOR_SHAPES
 
 OFFERED = 12
 DRAWN = 32
@@ -35,8 +33,8 @@ class State(NamedTuple):
     """A row for each episode."""
 
     episodes: Records[Episode]
-    streams: Array
-    errors: Array
+    streams: Array  # of random numbers, for the revisions
+    errors: Array  # of each pair, under the grammar as it stands
     revised: Array  # the word whose rules each proposal changes
     grammars: Array
     proposals: Array

@@ -10,12 +10,7 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound
 from ggr_gym.compilation.records import records
 from ggr_gym.envs.core.dynamics import Dynamics, ObservationPart, boxes_of, ignoring
-from ggr_gym.envs.premise_selection import (
-    moves,
-    problems,
-    tree_generator,
-    viewer,
-)
+from ggr_gym.envs.premise_selection import moves, problems, tree_generator, viewer
 from ggr_gym.envs.premise_selection.expert import choose_actions
 from ggr_gym.envs.premise_selection.generator import EndlessQuestions
 from ggr_gym.envs.premise_selection.observation import PathHints, TermHints

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.records import Record, Records
-from ggr_gym.envs.machines.folding import (
-    EVIDENCE,
-)
+from ggr_gym.envs.machines.folding import EVIDENCE
 from ggr_gym.envs.machines.reward import RewardWeights
 
 # The columns of `hints`, after those that folding.py names.

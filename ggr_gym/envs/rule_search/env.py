@@ -7,7 +7,7 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound
 from ggr_gym.envs.core.dynamics import ignoring
 from ggr_gym.envs.rule_search import score
-from ggr_gym.envs.rule_search.reward import choose_reward, reward_finished_rules
+from ggr_gym.envs.rule_search.reward import DEPOSIT, choose_reward, reward_finished_rules
 from ggr_gym.envs.rule_writing import problems
 from ggr_gym.envs.rule_writing.action_sets import Bonuses
 from ggr_gym.envs.rule_writing.base import RuleWriting, choose_action_set
@@ -15,11 +15,11 @@ from ggr_gym.envs.rule_writing.generator import EndlessTable
 from ggr_gym.envs.rule_writing.problems import Task
 from ggr_gym.envs.rule_writing.sizes import Sizes, longest_target
 from ggr_gym.envs.rule_writing.sources import EndlessLanguages, ListedTargets, PairSource
-from ggr_gym.errors import require_positive
+from ggr_gym.errors import require_positive, require_share
 from ggr_gym.tasks.task import Split
 from ggr_gym.text import Tokenization
 
-_USUAL_HINT_REWARD = 0.15
+_USUAL_HINT_REWARD = 0.2
 
 
 class RuleSearch(RuleWriting):
@@ -59,10 +59,11 @@ class RuleSearch(RuleWriting):
     optimal**, since a rule without variables makes no error. The generality counts distinct inputs,
     since a count of assignments would pay for splitting a variable.
 
-    With `hint_reward`, an action is also charged for passing up a better hint, and for output that
-    it leaves unexplained. The charges are refunded at the end, in full if g · (1 − ρ)⁴ is at least
-    0.5 and in proportion below that. So a good rule earns just its reward, and a failed one at most
-    0.
+    `hint_reward` guides the steps to such a rule. The first action pays a deposit of 5 times
+    `hint_reward`, and each action earns `hint_reward` times its `share` hint. At the end, whatever
+    the hints paid beyond the deposit is taken back. What they left of it is refunded, in full if
+    g · (1 − ρ)⁴ is at least 0.5 and in proportion below that. So a good rule earns just its reward
+    in all, and a failed one at most 0.
 
     ## Episode end
 
@@ -119,6 +120,7 @@ class RuleSearch(RuleWriting):
             task = "endless" if cursor else "random"
         if hint_reward is None:
             hint_reward = _USUAL_HINT_REWARD if cursor and hints and reward == "generality" else 0
+        require_share("hint_reward", hint_reward, "the best reward")
         if pairs is None:  # beside hints, more pairs only distract a plain network
             pairs = 3 if cursor and hints else 8
         longest = longest_target(task, max_input, max_output)
@@ -126,7 +128,7 @@ class RuleSearch(RuleWriting):
         action_set = choose_action_set(
             sizes.checked(),
             classes,
-            Bonuses(hint_reward, progress_reward),
+            Bonuses(hint_reward, progress_reward, DEPOSIT * hint_reward),
             cursor=cursor,
             hints=hints,
             withheld=withheld,

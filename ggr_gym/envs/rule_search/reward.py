@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import fill, jitable, kernel
 from ggr_gym.compilation.records import Records
-from ggr_gym.envs.rule_writing.cursor import UNEXPLAINED_WEIGHT
 from ggr_gym.envs.rule_writing.sizes import Sizes
 from ggr_gym.envs.rule_writing.state import Episode, code_of
 from ggr_gym.errors import require_choice
@@ -15,8 +14,13 @@ from ggr_gym.rules.error.tally import paper_error, relative_error
 from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial
 
 SYMBOL_PRICE = 0.002
+DEPOSIT = 5
+"""Times `hint_reward`. It is about what the hints of a good rule add up to.
+
+A rule pays it with its first action. The same loss at a rule's end makes PPO far slower to start.
+"""
 FULL_REFUND = 0.5
-"""A rule whose `generality` reward is this high gets back all that it was charged for hints."""
+"""A rule whose `generality` reward is this high gets back what is left of its deposit."""
 _KINDS = ("relative", "err", "generality")
 _RELATIVE, _ERR, _GENERALITY = range(3)
 
@@ -28,8 +32,8 @@ class Reward(NamedTuple):
     """For a masked action: 1 less than the worst that a rule can earn, or 0 under `generality`."""
     failed_err: float
     """Stands for the Err_β of a rule that was not finished. It is more than any rule has."""
-    most_charged: float
-    """For hints, in any one episode."""
+    deposit: float
+    """What a rule pays at first for the hints."""
 
 
 def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, hint_reward: float) -> Reward:
@@ -39,8 +43,8 @@ def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, hint_rewar
     failed_err = weights * sizes.max_symbols * longest + 1.0
     worst_relative = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
     forfeits = {"relative": -worst_relative - 1.0, "err": -failed_err, "generality": 0.0}
-    most_charged = hint_reward * (sizes.max_input + sizes.max_symbols + UNEXPLAINED_WEIGHT)
-    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, float(most_charged))
+    deposit = float(DEPOSIT * hint_reward)
+    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, deposit)
 
 
 @jitable
@@ -63,16 +67,20 @@ def _generality_reward(rho: float, confirmed: int, examples: int) -> float:
 
 
 @jitable
-def _settlement(episode: Episode, generality: float, most_charged: float) -> float:
-    """What a finished rule gets back of its charges, and gives back of its advances.
+def _settlement(episode: Episode, generality: float, deposit: float) -> float:
+    """What a finished rule gets back of its deposit, and gives back of its bonuses.
 
     A rule that comes to nothing so earns at most 0, and a good one just its generality. The refund
     grows gradually, since with a jump a learner settles on the first weak rule that works.
     """
     if episode.forfeited:
-        return float(episode.charged - most_charged - episode.advanced)
-    refund = episode.charged * min(1.0, generality / FULL_REFUND)
-    return float(refund if generality else -episode.advanced)
+        return -episode.hint_balance - deposit - episode.advanced
+    settlement = -episode.hint_balance
+    if settlement > 0:
+        settlement *= min(1.0, generality / FULL_REFUND)
+    if not generality:
+        settlement -= episode.advanced
+    return settlement
 
 
 @kernel
@@ -117,7 +125,7 @@ def reward_finished_rules(
             earned = relative_reward(rho, confirmed, task.last - task.first, size)
         rewards[row] += earned
         generality = _generality_reward(rho, confirmed, task.last - task.first)
-        rewards[row] += _settlement(episode, generality, reward.most_charged)
+        rewards[row] += _settlement(episode, generality, reward.deposit)
         reproduces = episode.written == episode.wanted_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
         episode.rho, episode.confirmed = rho, confirmed

@@ -24,9 +24,11 @@ class Bonuses(NamedTuple):
     """The shaping rewards of an action, on the way to a rule."""
 
     hint: float
-    """The charge for each unit by which its `share` hint is below the best."""
+    """Times its `share` hint."""
     progress: float
     """The advance for each share of the target's output that it explains by a variable."""
+    deposit: float = 0.0
+    """What a rule's first action pays, where there are hints."""
 
 
 class ActionSet(ABC):
@@ -120,6 +122,7 @@ class CursorActionSet(ActionSet):
             self._withheld,
             float(self._bonuses.hint),
             float(self._bonuses.progress),
+            float(self._bonuses.deposit),
             self._names,
             dynamics.mask,
             dynamics.reward,

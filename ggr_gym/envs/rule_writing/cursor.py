@@ -29,8 +29,6 @@ AHEAD, LITERAL, FROM_PAIR, VARIABLE = range(4)
 # The columns of `cursor`, and those of `hints`.
 READ, WRITTEN, VARIABLES, CURSOR = range(4)
 IS_LEGAL, FITS, SHARE, HINTS = range(4)
-UNEXPLAINED_WEIGHT = 2
-"""Without it, a rule of literals would be charged least, since no hint is about its output."""
 
 
 class CursorBatch(NamedTuple):
@@ -43,6 +41,7 @@ class CursorBatch(NamedTuple):
     withheld: float
     hint_reward: float
     progress_reward: float
+    deposit: float
     names: Array  # scratch space
     mask: Array
     reward: Array
@@ -144,9 +143,11 @@ def step(examples: Examples, batch: CursorBatch, chosen: Array) -> bool:
         episode.forfeited = not (0 <= action < len(batch.actions) and batch.mask[row, action])
         if not episode.forfeited:
             if batch.hints.shape[1]:
-                charge = batch.hint_reward * _passed_up(batch, row, action)
-                episode.charged += charge
-                batch.reward[row] -= charge
+                bonus = batch.hint_reward * batch.hints[row, action, SHARE]
+                if episode.read == 0:  # the rule's first action
+                    bonus -= batch.deposit
+                episode.hint_balance += bonus
+                batch.reward[row] = bonus
             verb, index = batch.actions[action, 0], batch.actions[action, 1]
             if episode.read < episode.length:
                 read(examples, episode, verb, index)
@@ -170,23 +171,6 @@ def step(examples: Examples, batch: CursorBatch, chosen: Array) -> bool:
             batch.done[row] = episode.awaits_reward = any_ended = True
         _show_choices(examples, batch, row)
     return any_ended
-
-
-@jitable
-def _passed_up(batch: CursorBatch, row: int, action: int) -> float:
-    """How far an action's share is below the best, and the output that it leaves unexplained."""
-    episode, shares = batch.episodes[row], batch.hints[row, :, SHARE]
-    best = 0.0
-    for share in shares:
-        best = max(best, share)
-    unexplained = 0
-    if batch.actions[action, 0] == WRITE:
-        unexplained = 1
-    elif episode.read == episode.length and not shares[action]:  # it fails the rule
-        unexplained = episode.wanted_length - episode.written
-    return float(
-        best - shares[action] + UNEXPLAINED_WEIGHT * unexplained / max(1, episode.wanted_length)
-    )
 
 
 @jitable

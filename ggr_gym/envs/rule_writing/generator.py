@@ -13,13 +13,7 @@ from ggr_gym.envs.core.rng import integer
 from ggr_gym.envs.rule_writing import cursor, random_rules
 from ggr_gym.envs.rule_writing.cursor import CursorBatch
 from ggr_gym.envs.rule_writing.problems import Pool
-from ggr_gym.envs.rule_writing.random_phrases import (
-    Branch,
-    Phrase,
-    add_phrase,
-    build_trie,
-    store,
-)
+from ggr_gym.envs.rule_writing.random_phrases import Branch, Phrase, add_phrase, build_trie, store
 from ggr_gym.envs.rule_writing.random_rules import (
     FIRST_OUTPUT,
     MAX_CHOICES,

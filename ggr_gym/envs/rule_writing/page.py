@@ -196,10 +196,10 @@ ARGUMENTS = {
     "output that it explains. It needs no hints. Rule search takes that back if the rule comes to "
     "nothing, and grammar induction at the end of every rule.",
     "withheld": "The chance that each span of the target example is left out of the pairs shown.",
-    "hint_reward": "An action is charged this times the gap between its `share` hint and the best "
-    "one, plus twice the share of the output that it leaves unexplained. Without it, agents that "
-    "ignore masks settle on variables of one word. With hints and the cursor, the default is 0.15 "
-    "for rule search under the `generality` reward, and 0.5 for grammars. Otherwise it is 0.",
+    "hint_reward": "An action earns this times its `share` hint, which is settled when the rule "
+    "ends. Without it, agents that ignore masks settle on variables of one word. With hints "
+    "and the cursor, the default is 0.2 for rule search under the `generality` reward, and 0.5 for "
+    "grammars. Otherwise it is 0.",
     "primitives": "An endless grammar's words with an output of their own, from 3 to 8: a number, "
     "or a list to draw from.",
     "operators": "Its operators, from 1 to 6, given in the same way.",

@@ -18,7 +18,7 @@ def load_target(examples: Examples, episode: Episode, task: int, target: int) ->
     episode.written = episode.piece_count = 0
     episode.failed = episode.may_grow = episode.has_best = episode.calls_pairs = False
     episode.call_nests = False
-    episode.advanced = episode.charged = 0
+    episode.advanced = episode.hint_balance = 0
     episode.changed = True
     pair = examples.rows[target]
     episode.length, episode.wanted_length = pair.middle - pair.start, pair.end - pair.middle

@@ -65,7 +65,7 @@ class CursorState(Record):
     failed: bool  # an item did not continue the output
     may_grow: bool  # the pattern ends in a variable, which can take the next token too
     advanced: float  # what `progress_reward` has paid for this rule
-    charged: float  # what `hint_reward` has charged for it
+    hint_balance: float  # what `hint_reward` has paid for it, less its deposit
     shown_count: int  # the pairs that are shown beside the target
     shown: Array = array(np.int32, LARGEST.pairs)  # the example that each of them is
     ranks: Array = array(np.int32, LARGEST.pairs)  # how closely each is related to the target

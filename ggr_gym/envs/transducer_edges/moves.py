@@ -6,22 +6,10 @@ into that state, so each state holds the votes of the traces that reach it.
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import fill, jitable, kernel
-from ggr_gym.envs.machines.folding import (
-    NONE,
-    Machines,
-    Tables,
-    fold,
-    load,
-)
+from ggr_gym.envs.machines.folding import NONE, Machines, Tables, fold, load
 from ggr_gym.envs.machines.reward import RewardWeights
 from ggr_gym.envs.transducer_edges.reward import FORFEIT, WORST_ERROR
-from ggr_gym.envs.transducer_edges.state import (
-    INPUT,
-    SOURCE,
-    UNUSED,
-    WEIGHT,
-    State,
-)
+from ggr_gym.envs.transducer_edges.state import INPUT, SOURCE, UNUSED, WEIGHT, State
 
 
 @kernel

@@ -10,12 +10,7 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound, fill, jitable, kernel
 from ggr_gym.compilation.records import Records
 from ggr_gym.envs.core.dynamics import ObservationPart
-from ggr_gym.envs.machines.folding import (
-    NONE,
-    Machines,
-    show_evidence,
-    try_fold,
-)
+from ggr_gym.envs.machines.folding import NONE, Machines, show_evidence, try_fold
 from ggr_gym.envs.transducer_edges.state import (
     HINTS,
     IS_LOOP,
