@@ -1,6 +1,7 @@
 """The first step from an empty cache, with ggr_gym/compilation/helpers.py and with plain numba."""
 
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -39,7 +40,12 @@ def compare() -> None:
 
     def seconds(env_id: str, compiler: str) -> float:
         with tempfile.TemporaryDirectory() as empty:
-            os.environ["NUMBA_CACHE_DIR"] = empty
+            # Compiled code is looked for beside the package too, so this runs a copy of it.
+            compiled = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(
+                Path(__file__).parents[1] / "ggr_gym", Path(empty, "ggr_gym"), ignore=compiled
+            )
+            os.environ["PYTHONPATH"] = empty
             return run_python("-W", "ignore", Path(__file__), env_id, compiler).seconds
 
     header("Environment", "First step from an empty cache: seconds", "Plain numba, × that")

@@ -2,6 +2,10 @@
 
 It would optimise a kernel's helper and turn it into machine code, and then do both again inside
 every caller. Here a helper is only translated, and the kernel that it ends up in is optimised once.
+
+This overrides private passes of numba, which is worth it only for the time that it saves. Without
+it, the first step of the five default ids from an empty cache takes 1.3 to 1.7 times as long, and
+1.45 times in all. benchmarks/compile_time.py measures that.
 """
 
 from collections.abc import Callable, Sequence

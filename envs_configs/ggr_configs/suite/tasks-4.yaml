@@ -12,7 +12,9 @@ notes:
   public: >-
     Published problems. These results are carried over from suite 3, where the policy trained for at
     most 262,144 steps with SelfImitation, and the search changed one action at a time.
-  easy: Small problems, with hints. Except for dqn, these results are carried over from suites 2 and 3.
+  easy: >-
+    Small problems, with hints. Except for dqn, these results are carried over from suites 2 and 3.
+    On rules, grammars and premises, the learners trained under the shaping rewards of version 0.2.
   medium: >-
     The raw problem, with no hints. Except for self-imitation and the heuristics on edges, these
     results are carried over from suites 2 and 3.

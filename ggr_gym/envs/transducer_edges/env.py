@@ -49,8 +49,8 @@ class TransducerEdges(MachineBuilding):
     the sample over that of the best one-state machine, where a wrong token at step t weighs
     exp(−β · t). Each step pays for the errors that it makes certain.
 
-    `reward="err"` pays −Err_β itself. That can be in the hundreds, so a learner needs it scaled or
-    normalised.
+    `reward="err"` pays −Err_β itself. Random actions then earn about −80, so a learner needs it
+    scaled or normalised, as PPO does with its advantages.
 
     ## Episode end
 
