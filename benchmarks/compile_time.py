@@ -13,7 +13,7 @@ import gymnasium
 import numba
 from numba.core.compiler import Compiler
 
-_KEPT = []  # numba's type of a function does not keep that function alive
+_KEPT: list[Any] = []  # numba's type of a function does not keep that function alive
 
 
 def _plain_helper_type(function: Callable[..., Any], is_inlined: bool) -> Any:

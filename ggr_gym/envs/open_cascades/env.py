@@ -50,7 +50,7 @@ class OpenCascades(Threaded):
 
     ## Actions
 
-    An action adds one of the proposals, or spells a rule letter by letter.
+    An action adds one of the proposed rules, or spells a rule letter by letter.
 
     ## Reward
 

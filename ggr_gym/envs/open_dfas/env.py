@@ -37,7 +37,7 @@ class OpenDFAs(Threaded):
 
     ## Actions
 
-    An action keeps one of those frontier states, or merges it into a kept state.
+    An action keeps one of the heaviest frontier states, or merges it into a kept state.
 
     ## Reward
 

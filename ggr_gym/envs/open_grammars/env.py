@@ -81,7 +81,7 @@ class OpenGrammars(Threaded):
 
     ## Actions
 
-    An action accepts one of those revisions, waits for others, or edits the table by hand.
+    An action accepts one of the revisions on offer, waits for others, or edits the grammar by hand.
 
     ## Reward
 
