@@ -126,7 +126,7 @@ def test_a_run_imitates_and_goes_on_with_ppo(ggr):
 
 @pytest.mark.slow
 def test_a_policy_without_hints_recovers_scan(ggr, tmp_path):
-    Policy.shipped("rule-search-medium").save(tmp_path / "medium.safetensors", 0)
+    Policy.shipped("rule-search-medium").save(tmp_path / "medium.safetensors", 0, 0)
     found = ggr("discover", "scan-length", "--agent", "medium.safetensors", "--json").json
     assert found["test_accuracy"] == 1
     assert found["proposed_by"]["medium.safetensors"] >= 0.8 * len(found["rules"])

@@ -15,7 +15,7 @@ from ggr_agents.acting.agent import Agent
 from ggr_agents.benchmark.contestants import LEARNERS, train_agent
 from ggr_agents.benchmark.isolation import isolated
 from ggr_agents.benchmark.metering import MakeEnv, require_within_budget
-from ggr_agents.benchmark.playing import Episodes, play_exam
+from ggr_agents.benchmark.playing import Episodes, play_test_set
 from ggr_agents.benchmark.results import FORMAT, Column, Result
 from ggr_agents.benchmark.suite import CURRENT, EvaluationSet, SuiteName, suite
 from ggr_agents.records.config import Device
@@ -78,7 +78,7 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         if kept and agent in NETWORKS and trained.policy:
             trained.policy.save(kept, training_steps, _pretrained_steps(trained))
         test_started = time.perf_counter()
-        played = play_exam(trained, test_set)
+        played = play_test_set(trained, test_set)
         test_seconds = time.perf_counter() - test_started
         pretrained_steps = _pretrained_steps(trained)
         borrowed = trained.usage().weights.values()

@@ -33,7 +33,7 @@ class Played(NamedTuple):
     """Whether the rollout called none of the project's searches."""
 
 
-def play_exam(agent: Agent, test_set: EvaluationSet) -> Played:
+def play_test_set(agent: Agent, test_set: EvaluationSet) -> Played:
     """A search is `queries` episodes, or for a planner the rollout and one plan."""
     plans = (agent.plans or _may_branch(agent, test_set)) and test_set.task.simulations
     queries = 1 if plans else test_set.task.queries

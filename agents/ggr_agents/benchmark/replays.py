@@ -20,7 +20,7 @@ def replay(result: Result, of: Suite) -> None:
     """Raises InputError, with the reason, unless the result keeps the rules and is as it states."""
     check_rules(result, of)
     require_data(result.config.data)
-    test_set = _exam_of(result, of)
+    test_set = _test_set_of(result, of)
     record = environment(test_set.suite.env(result.task))
     arguments = record.with_defaults(test_set.suite.arguments(result.task, "test"))
     is_rewarded_alike = result.format > 2 or not has_another_reward(record.family, arguments)
@@ -31,7 +31,7 @@ def replay(result: Result, of: Suite) -> None:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
 
 
-def _exam_of(result: Result, of: Suite) -> EvaluationSet:
+def _test_set_of(result: Result, of: Suite) -> EvaluationSet:
     return EvaluationSet(result.as_played(of), result.task, result.seed, result.draw)
 
 
@@ -76,7 +76,7 @@ def _check_replay(test_set: EvaluationSet, name: str, column: Column, checks_rew
 
 def sample_episode(result: Result, of: Suite) -> str:
     """The middle test problem: each action in words, and then the end state."""
-    test_set = _exam_of(result, of)
+    test_set = _test_set_of(result, of)
     dynamics = test_set.batch(1)
     middle = len(test_set.problems) // 2
     lines = []
@@ -96,7 +96,7 @@ def sample_episode(result: Result, of: Suite) -> str:
 def success_by_group(result: Result, of: Suite) -> tuple[str | None, dict[float, float]]:
     """The metric that an environment groups its problems by, such as the length of the proof, and
     the rollout's success for each of its values."""
-    test_set = _exam_of(result, of)
+    test_set = _test_set_of(result, of)
     dynamics = test_set.dynamics
     if not dynamics.grouped_by:
         return None, {}
