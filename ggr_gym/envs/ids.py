@@ -32,7 +32,7 @@ class Environment:
     """What the ids of all its levels have in common, such as `RuleSearch`."""
     about: str = ""
     folder: str | None = None
-    """Under `ggr_gym/envs`. Its baselines and its page in the manual are named after it too."""
+    """Under `ggr_gym/envs`. Its page in the manual is named after it too."""
     view: Callable[[Arguments], str] | None = None
     """The name of the form that its observation has under these arguments."""
     medium: str | None = None

@@ -10,9 +10,8 @@ from ggr_gym.rules.symbols import Call, Complement, Item, Symbol, TokenClass, Va
 from ggr_gym.text import Tokenization
 
 _NEXT, _REST = Variable("a", repeat=""), Variable("x", repeat="*")
-_OF_FOMA = re.compile(
-    r"\.#\.|@.+@|.+ .*|.* .+"
-)  # its edge, its flags and the like, and two symbols
+# What foma takes for its edge, for a flag and the like, or for two symbols.
+_OF_FOMA = re.compile(r"\.#\.|@.+@|.+ .*|.* .+")
 _STEPS_OF_A_FUNCTION = 16  # since calls nest only so deep
 
 

@@ -121,6 +121,7 @@ class RuleSearch(RuleWriting):
         if hint_reward is None:
             hint_reward = _USUAL_HINT_REWARD if cursor and hints and reward == "generality" else 0
         require_share("hint_reward", hint_reward, "the best reward")
+        deposit = DEPOSIT * hint_reward if hints else 0
         if pairs is None:  # beside hints, more pairs only distract a plain network
             pairs = 3 if cursor and hints else 8
         longest = longest_target(task, max_input, max_output)
@@ -128,7 +129,7 @@ class RuleSearch(RuleWriting):
         action_set = choose_action_set(
             sizes.checked(),
             classes,
-            Bonuses(hint_reward, progress_reward, DEPOSIT * hint_reward),
+            Bonuses(hint_reward, progress_reward, deposit),
             cursor=cursor,
             hints=hints,
             withheld=withheld,
@@ -154,9 +155,7 @@ class RuleSearch(RuleWriting):
         else:
             corpus = problems.load(problems.tokenized(task, tokens), split, grammars, noise)
             source = ListedTargets(size, corpus.table, corpus.pool(sizes, split))
-        settings = choose_reward(
-            reward, beta, sizes, source.table.longest, hint_reward if hints else 0
-        )
+        settings = choose_reward(reward, beta, sizes, source.table.longest, deposit)
         super().__init__(size, source, action_set, beta)
         data = self.table.examples, self.table.tasks, self.pool.alphabet_sizes, action_set.members
         self._reward_finished_rules = Bound(

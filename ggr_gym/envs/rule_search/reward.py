@@ -36,15 +36,14 @@ class Reward(NamedTuple):
     """What a rule pays at first for the hints."""
 
 
-def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, hint_reward: float) -> Reward:
+def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, deposit: float) -> Reward:
     require_choice("reward", name, _KINDS)
     # The weights of one variable's values sum to at most 1 / (e^β − 1).
     weights = max(1, 1 / math.expm1(min(beta, 1))) ** sizes.max_variables
     failed_err = weights * sizes.max_symbols * longest + 1.0
     worst_relative = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
     forfeits = {"relative": -worst_relative - 1.0, "err": -failed_err, "generality": 0.0}
-    deposit = float(DEPOSIT * hint_reward)
-    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, deposit)
+    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, float(deposit))
 
 
 @jitable
@@ -111,20 +110,22 @@ def reward_finished_rules(
             confirmed = run_trial(examples, task, rule, trial)
         rho = relative_error(trial.tally, reward.beta)
         episode.err = paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
-        if confirmed == GAVE_UP:
+        gave_up = confirmed == GAVE_UP
+        if gave_up:
             episode.err = reward.failed_err
-            earned = reward.forfeit
             rho = 1.0
             confirmed = 0
+        generality = _generality_reward(rho, confirmed, task.last - task.first)
+        if gave_up:
+            earned = reward.forfeit
         elif reward.kind == _GENERALITY:
-            earned = _generality_reward(rho, confirmed, task.last - task.first)
+            earned = generality
         elif reward.kind == _ERR:
             earned = -episode.err
         else:
             size = episode.pattern_end + episode.symbols
             earned = relative_reward(rho, confirmed, task.last - task.first, size)
         rewards[row] += earned
-        generality = _generality_reward(rho, confirmed, task.last - task.first)
         rewards[row] += _settlement(episode, generality, reward.deposit)
         reproduces = episode.written == episode.wanted_length
         episode.is_success = reproduces and confirmed > (episode.length > 1)
