@@ -3,12 +3,8 @@
 import json
 import time
 from collections.abc import Iterator
-from functools import partial
-from importlib import import_module
-from itertools import product
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,141 +12,120 @@ import typer
 from aalpy.learning_algs import run_EDSM, run_RPNI
 from matplotlib.figure import Figure
 
-from ggr_agents.acting.actors import load
+from ggr_agents.acting.actors import load, load_agent
 from ggr_agents.acting.evaluation import evaluate
 from ggr_agents.benchmark.real_data import pbebench
 from ggr_agents.cascades.finding import applied, find_cascade
 from ggr_agents.discovery import discover
+from ggr_agents.leaderboard.standings import Spread
 from ggr_agents.merging.labels import smaller_acceptor
-from ggr_agents.planning.search import in_batches
 from ggr_agents.records.catalogue import agents_of
-from ggr_agents.solvers.cascade_ranking import merits
-from ggr_agents.solvers.cascades import CascadeSearch
 from ggr_agents.solvers.dfas.acceptors import learn_acceptor
 from ggr_gym import Transduction
-from ggr_gym.envs.registry import env_ids, environment, make_dynamics
+from ggr_gym.envs.registry import env_ids, make_dynamics
+from ggr_gym.files import PathLike
 from reporting import header, percent, row
 
-OPEN_IDS = GRAMMARS, DFAS, CASCADES = env_ids("Open")
-SEARCHES = {
-    GRAMMARS: ("Annealing", [10_000, 50_000, 200_000, 600_000]),
-    DFAS: ("MergeSearch", [1, 8, 64, 512]),
-    CASCADES: ("CascadeSearch", [1, 8, 64, 512]),
+GRAMMARS, DFAS, CASCADES = env_ids("Open")
+
+
+class Task(NamedTuple):
+    env: str
+    arguments: dict[str, Any]
+    problems: int
+    limit: float
+    """The CPU seconds for a problem in the table."""
+    limits: list[float]
+    """Those of the plot."""
+
+
+LARGE = {"words": 16, "pairs": 64, "depth": 4}
+TASKS = {
+    "Grammars": Task(GRAMMARS, {}, 300, 0.1, [0.001, 0.004, 0.01, 0.03, 0.1, 0.5, 3]),
+    "Large grammars": Task(GRAMMARS, LARGE, 60, 1, [0.003, 0.01, 0.03, 0.1, 0.3, 1, 4]),
+    "Novel grammars": Task(GRAMMARS, {"split": "novel"}, 100, 0.5, [0.01, 0.03, 0.1, 0.5, 2]),
+    "Cascades": Task(CASCADES, {}, 400, 0.05, [0.004, 0.01, 0.02, 0.05, 0.15, 0.5]),
+    "DFAs": Task(DFAS, {}, 60, 0.5, [0.02, 0.1, 0.5]),
 }
-"""The class behind each `search`, and some values of its argument."""
-STEPS = {GRAMMARS: [1500, 4500], DFAS: [250, 1000, 4000], CASCADES: [125, 500, 2000]}
-"""The second of each is the board's budget."""
-SIZES: dict[str, list[dict[str, int]]] = {
-    GRAMMARS: [{"words": 6}, {"words": 9}, {"words": 12}],
-    DFAS: [{"states": 32}, {"states": 48}, {"states": 64}],
-    CASCADES: [{"rules": 14}, {"rules": 20, "pairs": 18}, {"rules": 28, "pairs": 24}],
-}
+HARD_GRAMMARS = {"words": 32, "pairs": 64, "depth": 16, "steps": 1024}
 app = typer.Typer(add_completion=False)
 
 
-@app.command()
-def sizes(problems: int = 40) -> None:
-    """Each policy at the size of its training and above, in a beam with the board's steps."""
+def _timed(task: Task, agent: PathLike, limit: float) -> tuple[float, float]:
+    """The mean CPU seconds that a problem took, and the score."""
     torch.set_num_threads(1)
-    header("Id", "Size", "policy", "scripted")
-    for env_id, larger in SIZES.items():
-        for size in larger:
-            run = partial(evaluate, env=env_id, episodes=problems, env_args={**size, "threads": 1})
-            found = (run(agent, search=STEPS[env_id][1]) for agent in ("policy", "scripted"))
-            shown = ", ".join(f"{name}={value}" for name, value in size.items())
-            row(env_id, f"`{shown}`", *(f"{each['score']:.2f}" for each in found))
+    found = evaluate(agent, task.env, "test", task.problems, env_args=task.arguments, seconds=limit)
+    return found["seconds"], found["score"]
 
 
 @app.command()
-def ranking(problems: int = 200) -> None:
-    """The search of `find_cascade`, on 14 rules over 6 letters."""
-    batch = make_dynamics(CASCADES, problems, split="test", letters=6)
-    batch.start(np.arange(problems), np.arange(problems))
-    ends = list(zip(batch.observation["inputs"], batch.observation["outputs"], strict=True))
-    CascadeSearch(*ends[0], 14, 3).run(1)  # so that no compiling counts
-    header("Ranking", "Width", "Fitted", "States", "Milliseconds")
-    for name, rank, widths in (
-        ("learned", merits, (4, 16, 64)),
-        ("by hand", None, (8, 32, 128, 256)),
-    ):
-        for width in widths:
-            started = time.process_time()
-            fitted = states = 0
-            for pair in ends:
-                search = CascadeSearch(*pair, 14, 3, rank)
-                search.run(width)
-                fitted += not search.best.wrong
-                states += search.states
-            cost = states / problems, 1000 * (time.process_time() - started) / problems
-            row(name, width, f"{fitted / problems:.2f}", *(f"{each:,.0f}" for each in cost))
-
-
-def _points(env_id: str, problems: int) -> Iterator[tuple[str, float, float, float]]:
-    """Who searched, the states and the seconds for each problem, and the score."""
-    batch = make_dynamics(env_id, problems, split="test")
-    posed = np.arange(problems)
-    load("search", env_id, 0).play(batch, posed[:1])  # so that no compiling counts
-    for name in ("policy", "scripted"):
-        agent = load(name, env_id, 0)
-        agent.play(batch, posed)
-        rollouts = batch.played
-        for steps in STEPS[env_id]:
-            started = time.process_time()
-            batch_of = partial(make_dynamics, env_id, split="test")
-            plans, states = in_batches(agent.plan_batch, batch_of, posed, steps, rollouts)
-            seconds = time.process_time() - started
-            batch.replay(posed, plans)
-            score = batch.metrics["score"].mean()
-            yield f"{name}, in the beam", states / problems, seconds / problems, score
-    module = import_module(str(agents_of(env_id).baselines))
-    searcher, efforts = SEARCHES[env_id]
-    original = getattr(module, searcher)
-    made: list[Any] = []
-
-    def noted(*arguments: Any) -> Any:
-        made.append(original(*arguments))
-        return made[-1]
-
-    searches = {"search, by hand": module.search}
-    if env_id == CASCADES:
-        searches["search, with the learned ranking"] = partial(module.search, merits=merits)
-    for (name, search), effort in product(searches.items(), efforts):
-        made.clear()
-        started = time.process_time()
-        with patch.object(module, searcher, noted):
-            batch.play(posed, search({}, effort))
-        seconds = time.process_time() - started
-        states = sum(each.states for each in made)
-        yield name, states / problems, seconds / problems, batch.metrics["score"].mean()
+def seconds(weights: Path = Path("runs/benchmark")) -> None:
+    """The policies that `ggr benchmark` kept, or else the shipped one, beside `search`."""
+    header(
+        "Task", "Problems", "Limit, s", "policy", "Its mean seconds", "search", "Its mean seconds"
+    )
+    for name, task in TASKS.items():
+        trained = sorted(map(str, weights.glob(f"{agents_of(task.env).config}.policy.*")))
+        spent, scores = zip(
+            *(_timed(task, each, task.limit) for each in trained or ["policy"]), strict=True
+        )
+        spent_by_hand, score_by_hand = _timed(task, "search", task.limit)
+        learned = Spread.of(scores), f"{np.mean(spent):.3f}"
+        row(
+            name,
+            task.problems,
+            task.limit,
+            *learned,
+            f"{score_by_hand:.2f}",
+            f"{spent_by_hand:.3f}",
+        )
 
 
 @app.command()
-def budgets(out: Path = Path("runs/budgets.json"), problems: int = 60) -> None:
-    torch.set_num_threads(1)
-    found = {env_id: list(_points(env_id, problems)) for env_id in OPEN_IDS}
+def curves(out: Path = Path("runs/curves.json")) -> None:
+    """The shipped policies and `search`, under each limit."""
+    found = {
+        name: {
+            agent: [(limit, *_timed(task, agent, limit)) for limit in task.limits]
+            for agent in ("policy", "search")
+        }
+        for name, task in TASKS.items()
+    }
     out.write_text(json.dumps(found))
-    header("Id", "Agent", "States", "Seconds", "Score")
-    for env_id, points in found.items():
-        for name, states, seconds, score in points:
-            row(env_id, name, f"{states:,.0f}", f"{seconds:.3f}", f"{score:.2f}")
 
 
 @app.command()
-def plot(out: Path = Path("runs/budgets.json"), image: Path = Path("docs/images/open.png")) -> None:
-    figure = Figure(figsize=(5, 7.5), layout="constrained")
-    grid = figure.subplots(len(OPEN_IDS), 2, sharex="col", sharey=True)
-    for pair, (env_id, points) in zip(grid, json.loads(out.read_text()).items(), strict=True):
-        for axes, column, unit in zip(pair, (1, 2), ("states", "seconds"), strict=True):
-            for name in dict.fromkeys(each[0] for each in points):
-                own = [each for each in points if each[0] == name]
-                axes.plot(
-                    [each[column] for each in own], [each[3] for each in own], ".-", label=name
-                )
-            title = environment(env_id).name
-            axes.set(title=title, xscale="log", xlabel=f"{unit} for a problem", ylim=(0, 1.02))
+def plot(out: Path = Path("runs/curves.json"), image: Path = Path("docs/images/open.png")) -> None:
+    figure = Figure(figsize=(8, 5), layout="constrained")
+    *grid, spare = figure.subplots(2, 3, sharey=True).flat
+    labels = {"policy": "learned (policy)", "search": "by hand (search)"}
+    for axes, (name, agents) in zip(grid, json.loads(out.read_text()).items(), strict=True):
+        for agent, points in agents.items():
+            limits, spent, scores = np.transpose(points)
+            # A limit below the cost of reading a problem and playing its solution cannot be kept.
+            axes.plot(np.maximum(limits, spent), scores, ".-", label=labels[agent])
+        axes.set(title=name, xscale="log", ylim=(0, 1))
+        axes.grid(alpha=0.3)
+    spare.axis("off")
+    spare.legend(*grid[0].get_legend_handles_labels(), loc="center")
+    figure.supxlabel("CPU seconds allowed for a problem")
     figure.supylabel("score on test problems")
-    figure.legend(*grid[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     figure.savefig(image, dpi=110)
+
+
+@app.command()
+def hard_grammars(problems: int = 20, seconds: float = 10) -> None:
+    """Also whether the hidden grammar is still the shortest description that an agent finds."""
+    batch: Any = make_dynamics(GRAMMARS, problems, split="test", **HARD_GRAMMARS)
+    posed = np.arange(problems)
+    load("expert", GRAMMARS, 0).play(batch, posed)
+    hidden = batch.state.episodes["cost"].copy()
+    header("Agent", "Score", "Fitted", "The hidden grammar is the shortest")
+    for name in "policy", "search":
+        batch.play(posed, load_agent(GRAMMARS, name, 0, HARD_GRAMMARS, seconds))
+        is_shortest = hidden <= batch.state.episodes["cost"]
+        score, fitted = batch.metrics["score"].mean(), batch.metrics["is_success"].sum()
+        row(name, f"{score:.2f}", f"{fitted} of {problems}", f"{is_shortest.sum()} of {problems}")
 
 
 @app.command()
@@ -222,7 +197,7 @@ def _label(target: Any, text: tuple[str, ...]) -> bool:
 
 
 @app.command()
-def grammars(problems: int = 30, seconds: float = 10, splits: str = "test novel") -> None:
+def grammars(problems: int = 100, seconds: float = 10, splits: str = "test novel") -> None:
     header("Split", "Grammars", "Exact match", "All right", "Mean seconds")
     for split in splits.split():
         batch: Any = make_dynamics(GRAMMARS, problems, split=split)
@@ -238,7 +213,7 @@ def grammars(problems: int = 30, seconds: float = 10, splits: str = "test novel"
             problems,
             f"{scores.mean():.2f}",
             int((scores == 1).sum()),
-            f"{spent / problems:.1f}",
+            f"{spent / problems:.2f}",
         )
 
 

@@ -18,6 +18,8 @@ class Training(NamedTuple):
 
     steps: int
     used_expert: bool
+    judged: int = 0
+    """The solutions that a solver judged."""
 
 
 @dataclass

@@ -1,15 +1,15 @@
-# BeamImitation on the Open id's hints, from reward alone.
+# SolverImitation: a network learns to guide the annealing of grammars, from reward alone.
 env: GGRGrammarInduction-Open-v0
-network: {name: revision-ranker, width: 32}
-steps: 800000
-algorithm: beam-imitation
-# Episodes that branch at every step would only teach the policy what it prefers already.
-self_imitation: {envs: 64, tries: 8, batch_size: 1, learning_rate: 0.01, share: 1, interval: 64, noise: 0.2}
+network: {name: grammar-guide, width: 32}
+steps: 550000
+algorithm: solver-imitation
+solver_imitation: {envs: 16, effort: 20000, replays: 10, learning_rate: 0.005}
+# An episode whose grammar does not fit can only wait for its end, so the lessons allow few steps.
 curriculum:
-  # Most steps of a whole episode are spent in a local minimum, where there is little to learn.
-  - {env_args: {steps: 32}, steps: 30000}
-  - {env_args: {steps: 128}, steps: 800000}
-search: {noise: 0.06, interval: 128}
+  - {env_args: {words: 3, pairs: 16, depth: 1, steps: 48}, steps: 20000}
+  - {env_args: {steps: 96}, steps: 150000}
+  - {env_args: {words: 10, pairs: 48, depth: 3, steps: 160}, steps: 180000}
+  - {env_args: {steps: 96}, steps: 200000}
 validation:
-  every: 400000
-  episodes: 32
+  every: 200000
+  episodes: 64

@@ -72,6 +72,15 @@ def dtype_of(kind: type[Record]) -> np.dtype[Any]:
 
     So the front of a record can be copied without its large arrays, which are mostly unused.
     """
+    if kind not in _DTYPES:
+        _DTYPES[kind] = _new_dtype(kind)
+    return _DTYPES[kind]
+
+
+_DTYPES: dict[type[Record], np.dtype[Any]] = {}
+
+
+def _new_dtype(kind: type[Record]) -> np.dtype[Any]:
     numbers = []
     arrays = []
     for name, annotation in get_type_hints(kind, include_extras=True).items():

@@ -4,8 +4,10 @@ import pytest
 
 from ggr_agents.cascades import find_cascade
 from ggr_agents.cascades.finding import applied
-from ggr_agents.solvers import cascade_ranking
-from ggr_agents.solvers.cascades import CascadeSearch
+from ggr_agents.records.shipped import shipped_weights
+from ggr_agents.solvers.cascades import counts as counting
+from ggr_agents.solvers.cascades.beam import CascadeSearch
+from ggr_agents.solvers.cascades.ranking import ranking_by
 from ggr_gym import InputError
 from ggr_gym.envs.registry import make_dynamics
 
@@ -13,12 +15,10 @@ from ggr_gym.envs.registry import make_dynamics
 def test_the_counts_of_a_state_are_those_worked_out_by_hand():
     words = [["abc", "bb", "d", "d"], ["axc", "xx", "d", "dee"]]
     state = np.array([[[ord(c) - 96 for c in w.ljust(4, "`")] for w in end] for end in words], "i2")
-    counts = np.zeros(cascade_ranking.COUNTS, np.int64)
-    numba.njit(lambda *given: cascade_ranking.count(*given))(
-        state, 3, cascade_ranking.new_counter(4), counts
-    )
-    assert counts[: cascade_ranking.KINDS].tolist() == [5, 3, 3, 3, 1, 0, 2]
-    assert counts[cascade_ranking.KINDS : cascade_ranking.SURPLUS].tolist() == [
+    counts = np.zeros(counting.COUNTS, np.int64)
+    numba.njit(lambda *given: counting.count(*given))(state, 3, counting.new_counter(4), counts)
+    assert counts[: counting.KINDS].tolist() == [5, 3, 3, 3, 1, 0, 2]
+    assert counts[counting.KINDS : counting.SURPLUS].tolist() == [
         3,
         3,
         3,
@@ -29,7 +29,7 @@ def test_the_counts_of_a_state_are_those_worked_out_by_hand():
         1,
         0,
     ]
-    assert counts[cascade_ranking.SURPLUS : cascade_ranking.SURPLUS + 2].tolist() == [3, 1]
+    assert counts[counting.SURPLUS : counting.SURPLUS + 2].tolist() == [3, 1]
 
 
 @pytest.mark.slow
@@ -37,13 +37,13 @@ def test_the_learned_ranking_fits_more_than_the_prices_at_one_width():
     batch = make_dynamics("GGRCascade-Open-v0", 150, split="validation", letters=6)
     batch.start(np.arange(150), np.arange(150))
 
-    def fitted(merits):
+    def fitted(ranking):
         for ends in zip(batch.observation["inputs"], batch.observation["outputs"], strict=True):
-            search = CascadeSearch(*ends, 14, 3, merits)
+            search = CascadeSearch(*ends, 14, 3, ranking)
             search.run(4)
             yield not search.best.wrong
 
-    assert sum(fitted(cascade_ranking.merits)) > 1.2 * sum(fitted(None))
+    assert sum(fitted(ranking_by(shipped_weights("cascade-open")))) > 1.2 * sum(fitted(None))
 
 
 def test_it_finds_a_rule_that_brings_no_word_nearer():

@@ -2,8 +2,11 @@ import gymnasium as gym
 import pytest
 import torch
 
+from ggr_agents.networks.guides import Guide
 from ggr_agents.networks.policy import Policy
 from ggr_agents.records.catalogue import CATALOGUE, shipped_name
+from ggr_agents.records.shipped import shipped_weights
+from ggr_agents.solvers.solver import rows_of
 
 READERS = ["GGRQuotient-Medium-v0", "GGRTransducerEdges-Medium-v0"]
 pytestmark = pytest.mark.parametrize("env_id", list(dict.fromkeys([*CATALOGUE, *READERS])))
@@ -14,10 +17,20 @@ def observations(env_id, count, device):
     return {key: torch.as_tensor(array).float().to(device) for key, array in seen.items()}
 
 
+def examples_for(guide, env_id):
+    seen, _ = gym.make_vec(env_id, 4).reset(seed=0)
+    weights = shipped_weights(shipped_name("policy", env_id))
+    solvers = (guide.solver(each, weights) for each in rows_of(guide.solver, seen))
+    return [example for solver in solvers for example in solver.practise(10_000)[1]]
+
+
 @pytest.mark.parametrize("training", [False, True])
 def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, training):
     """Meta tensors hold no data, so anything that would wait for a GPU raises on them."""
     network = Policy.shipped(shipped_name("policy", env_id)).network.to("meta").train(training)
+    if isinstance(network, Guide):
+        assert network.loss(examples_for(network, env_id)).device.type == "meta"
+        return
     calls = []
 
     class Counting(torch.overrides.TorchFunctionMode):
@@ -38,6 +51,11 @@ def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, tr
 def test_a_gpu_gives_the_same_logits_with_no_sync(env_id):
     name, batch = shipped_name("policy", env_id), observations(env_id, 64, "cuda")
     on_cpu, on_gpu = (Policy.shipped(name, device).network.eval() for device in ("cpu", "cuda"))
+    if isinstance(on_cpu, Guide):
+        examples = examples_for(on_cpu, env_id)
+        losses = on_gpu.loss(examples).cpu(), on_cpu.loss(examples)
+        torch.testing.assert_close(*losses, atol=1e-3, rtol=1e-3)
+        return
     torch.cuda.set_sync_debug_mode("error")
     try:
         logits = on_gpu(batch)[0]

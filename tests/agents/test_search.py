@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -135,8 +137,9 @@ def test_a_shipped_policy_gains_much_from_the_beam(env_id, steps):
 
 
 def test_the_seed_of_an_evaluation_draws_the_noise_of_its_beams():
-    settings = {"env": "GGRGrammarInduction-Open-v0", "env_args": {"steps": 24}, "episodes": 4}
-    first, again, other = (evaluate("policy", seed=n, search=200, **settings) for n in (0, 0, 1))
+    weights = Path(__file__).parents[1] / "released/grammar-induction-open.safetensors"
+    settings = {"env_args": {"steps": 24}, "episodes": 4}
+    first, again, other = (evaluate(weights, seed=n, search=200, **settings) for n in (0, 0, 1))
     assert first == again != other
 
 

@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,11 +14,12 @@ from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.planning.scoring import scoring
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
 from ggr_agents.records.config import built_in_configs, load_config
+from ggr_agents.solvers.solver import solving
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, Dynamics, ObservationBatch
 from ggr_gym.envs.ids import TEXT_ENVS
 from ggr_gym.envs.registry import environment, make_dynamics
-from ggr_gym.errors import InputError, require_count, suggest
+from ggr_gym.errors import InputError, require_count, require_positive, suggest
 from ggr_gym.files import PathLike
 
 if TYPE_CHECKING:
@@ -45,6 +47,7 @@ def load_agent(
     agent: PathLike = "policy",
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
+    seconds: float | None = None,
 ) -> Callable[..., Any]:
     """Load an agent for an environment.
 
@@ -54,6 +57,8 @@ def load_agent(
             path of a run.
         seed: Fixes a random agent's choices.
         env_args: The arguments that the environment was made with. A heuristic needs them.
+        seconds: On an Open id, `policy` and `search` then solve each problem in so many CPU
+            seconds, before their first action. Without it, `policy` acts with no search.
 
     Returns:
         A function `act(observation, mask)`, which reads nothing else. It gives one action for one
@@ -73,7 +78,13 @@ def load_agent(
     if env_id in TEXT_ENVS:
         answer: Callable[..., str] = pkgutil.resolve_name(TEXT_AGENTS)(str(agent), seed, env_id)
         return answer
-    actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
+    if seconds is None:
+        actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
+    else:
+        require_positive("seconds", seconds)
+        if not (solve := load(agent, env_id, seed, env_args).solving):
+            raise InputError(f"{agent} runs no solver on {env_id}; leave out seconds")
+        actor = solve(seconds, seed)
 
     def act(observation: ObservationBatch, mask: Array) -> int | Array:
         if np.ndim(mask) == 2:
@@ -99,7 +110,10 @@ def load(
             heuristic = _on_raw_problem(str(agent), env_id, arguments or {})
         else:
             heuristic = _heuristic(str(agent), env_id, given)
-        return Agent(heuristic)
+        by_hand = Agent(heuristic)
+        if agent == "search" and (solver := agents_of(env_id).solver):
+            by_hand.solving = partial(solving, pkgutil.resolve_name(solver), None)
+        return by_hand
     policy = load_policy(agent, env_id)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
@@ -113,6 +127,7 @@ def network_agent(policy: "Policy", rng: np.random.Generator) -> Agent:
     """It takes its likeliest action, and samples when it explores."""
     agent = Agent(policy.actor(), policy.actor(rng))
     agent.policy = policy
+    agent.solving = policy.solving
     return agent
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ggr_agents.acting.planning import Simulator
 from ggr_agents.planning import BatchSimulator, Scoring
 from ggr_agents.planning.search import search
+from ggr_agents.solvers.solver import Solving
 from ggr_agents.usage import Usage, usage
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, Dynamics, Observation, ObservationBatch
@@ -26,8 +27,12 @@ class Agent:
     """Whether it searches with `plan`, and not by playing again."""
     plans_batches = False
     """Whether it searches with `plan_batch`."""
+    solving: Solving | None = None
+    """Its search, if that is a compiled solver. It then takes the place of the built-in beam."""
     policy: Any = None
     """The project's network, if it is one."""
+    judged = 0
+    """The solutions that a solver judged while it trained."""
     settings: Mapping[str, Any] = MappingProxyType({})
     seed = 0
     """Of the noise in the built-in beam."""

@@ -1,29 +1,36 @@
 """Scoring an agent on the problems of a split."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ggr_agents.acting.actors import AGENTS, load, load_policy
-from ggr_agents.acting.agent import Privileged
+from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.planning import require_searchable
 from ggr_agents.planning.search import in_batches
+from ggr_agents.solvers.deadlines import Deadline, widths
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.core.rng import ENDLESS
 from ggr_gym.envs.ids import DEFAULT_ENV
 from ggr_gym.envs.registry import environment, make_dynamics
-from ggr_gym.errors import InputError, require_count
+from ggr_gym.errors import InputError, require_count, require_positive
 from ggr_gym.files import PathLike
 
 BATCH = 256
 _MOST_THREADS = 8
+_WIDEST = 256
+_MOMENT = 0.01  # seconds
 Player = Callable[[Array], Array]
 """Plays these problems in the first rows of a batch, and returns their total rewards."""
+_TimedPlayer = Callable[[Array, float], Array]
+"""The same, with so many CPU seconds for each problem."""
 
 
 def evaluate(
@@ -34,6 +41,7 @@ def evaluate(
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
     search: int = 0,
+    seconds: float | None = None,
 ) -> dict[str, float]:
     """Score an agent by one episode on each of some problems.
 
@@ -46,9 +54,13 @@ def evaluate(
         env_args: Arguments of the environment, over those of a run.
         search: The most steps that a beam search may simulate on each problem. The episode that
             earned most is scored.
+        seconds: In place of `search`, the CPU seconds that each problem may take, without
+            compiling. On an Open id, `policy` and `search` spend them in their solver, which stops
+            early at a solution. Any other agent spends them in the beam search.
 
     Returns:
-        The mean reward, and the mean of each metric.
+        The mean reward, and the mean of each metric. With `seconds`, also the mean that a
+            problem took.
 
     Raises:
         InputError: If the agent, the id or an argument is unknown, or the environment may not be
@@ -61,6 +73,10 @@ def evaluate(
     require_count("episodes", episodes)
     require_count("seed", seed, 0)
     require_count("search", search, 0)
+    if seconds is not None:
+        require_positive("seconds", seconds)
+        if search:
+            raise InputError("search and seconds each set the budget; give only one of them")
     arguments = {"split": split, **(env_args or {})}
     if agent not in (*AGENTS, "expert"):
         environment(env or DEFAULT_ENV)  # a run of the user's own environment needs it registered
@@ -70,24 +86,67 @@ def evaluate(
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
     player = load(agent, env, seed, arguments)
-    if not search:
+    if not (search or seconds):
         return measure(dynamics, partial(player.play, dynamics), episodes)
     require_searchable(env, dynamics)
     if isinstance(player, Privileged):
         raise InputError("the expert needs no search; leave it out")
     player.seed = seed
+    if seconds:
+        batch_of = partial(make_dynamics, env, **{**arguments, "threads": 1})
+        _compile(player, env, arguments)
+        return _timed(dynamics, _within(player, dynamics, batch_of), seconds, episodes)
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    batch_of = partial(make_dynamics, env, **{"threads": threads, **arguments})
     simulated = []
 
     def play_plans(problems: Array) -> Array:
         player.play(dynamics, problems)
-        threads = min(os.cpu_count() or 1, _MOST_THREADS)
-        batch_of = partial(make_dynamics, env, **{"threads": threads, **arguments})
         plans, steps = in_batches(player.plan_batch, batch_of, problems, search, dynamics.played)
         simulated.append(steps)
         return dynamics.replay(problems, plans)
 
     scores = measure(dynamics, play_plans, episodes)
     return {**scores, "simulated_steps": sum(simulated) / scores["episodes"]}
+
+
+def _compile(agent: Agent, env: str, arguments: Mapping[str, Any]) -> None:
+    """Use all the compiled code once, so that none is compiled or loaded on the clock."""
+    dynamics, first = make_dynamics(env, 2, **arguments), np.zeros(1, np.int64)
+    if agent.solving:
+        dynamics.play(first, agent.solving(_MOMENT, agent.seed))
+    else:
+        agent.play(dynamics, first)
+        steps = 3 * len(dynamics.played[0])
+        in_batches(agent.plan_batch, partial(make_dynamics, env, **arguments), first, steps, [[0]])
+
+
+def _within(agent: Agent, dynamics: Dynamics, batch_of: Callable[[int], Dynamics]) -> _TimedPlayer:
+    def solve(problems: Array, seconds: float) -> Array:
+        assert agent.solving
+        return dynamics.play(problems, agent.solving(seconds, agent.seed))
+
+    def plan(problems: Array, seconds: float) -> Array:
+        """Ever wider beams, of which the first is the agent alone."""
+        plans: list[list[int]] = []
+        for width in widths(Deadline.after_cpu(seconds * len(problems)), _WIDEST):
+            if width == 1:
+                agent.play(dynamics, problems)
+                plans = dynamics.played
+            else:
+                steps = int(width * fmean(map(len, plans)))
+                plans, _ = in_batches(agent.plan_batch, batch_of, problems, steps, plans)
+        return dynamics.replay(problems, plans)
+
+    return solve if agent.solving else plan
+
+
+def _timed(
+    dynamics: Dynamics, play: _TimedPlayer, seconds: float, episodes: int
+) -> dict[str, float]:
+    started = time.process_time()
+    scores = measure(dynamics, lambda problems: play(problems, seconds), episodes)
+    return {**scores, "seconds": (time.process_time() - started) / scores["episodes"]}
 
 
 def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]:

@@ -1,20 +1,16 @@
 """Building a cascade by hand."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from ggr_agents.baselines.common import Arguments, following, require_whole_numbers
+from ggr_agents.baselines.common import Arguments, require_whole_numbers
 from ggr_agents.planning import Scoring
-from ggr_agents.solvers.cascades import PRICES, CascadeSearch
+from ggr_agents.solvers.cascades.beam import PRICES
+from ggr_agents.solvers.cascades.solver import CascadeSolver
+from ggr_agents.solvers.solver import solving
 from ggr_gym.arrays import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
-from ggr_gym.envs.open_cascades.expert import action_toward, as_letters
-from ggr_gym.envs.open_cascades.generator import LONGEST
-from ggr_gym.envs.open_cascades.state import CHANGES, RULES, SIDE, SPELLS, USED
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
+from ggr_gym.envs.open_cascades.state import CHANGES, SPELLS
 
-WIDTH = 512
-_USUAL_PAIRS = 12
 _SPELLING = 2**20  # the last resort
 
 
@@ -29,27 +25,7 @@ def scripted(arguments: Arguments) -> Actor:
     return Scoring(scores, keys=["hints"])
 
 
-def search(
-    arguments: Arguments, width: int = WIDTH, merits: Callable[[Array], Array] | None = None
-) -> Actor:
-    """A beam search from both ends, which is narrower for more pairs. It spells out the rules that
-    are not proposed. Without `merits`, nothing in it is learned."""
+def search(arguments: Arguments) -> Actor:
+    """A beam search from both ends of the cascade, which ranks its states by the same prices."""
     require_whole_numbers(arguments)
-    most_rules = int(np.max(arguments.get("rules", RULES)))
-
-    def solve(inputs: Array, outputs: Array) -> list[tuple[int, int]]:
-        found = CascadeSearch(inputs, outputs, most_rules, LONGEST, merits)
-        widest = max(1, width * _USUAL_PAIRS // max(len(inputs), _USUAL_PAIRS))
-        for each in (1, widest // 16 or 1, widest):
-            if found.best.wrong:
-                found.run(each)
-        return found.best.rules
-
-    def act(rules: list[tuple[int, int]], seen: Observation, mask: Array) -> int:
-        used, side = seen["status"][[USED, SIDE]]
-        if used >= len(rules):
-            return int(mask.argmax())
-        rule = as_letters(*rules[used])
-        return action_toward(rule, seen["rules"][used], side, seen["proposals"])
-
-    return following(solve, ("inputs", "outputs"), act)
+    return solving(CascadeSolver, None)

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ggr_agents.baselines.common import Arguments, best_legal, following, require_whole_numbers
+from ggr_agents.baselines.common import Arguments, best_legal, require_whole_numbers
 from ggr_agents.planning import Scoring
-from ggr_agents.solvers.dfas.acceptors import TRUST, of_a_random_dfa, random_dfa_prior, tree_of
-from ggr_agents.solvers.dfas.beam import MergeSearch
+from ggr_agents.solvers.dfas.acceptors import TRUST
+from ggr_agents.solvers.dfas.solver import DFASolver
+from ggr_agents.solvers.solver import solving
 from ggr_gym.arrays import Array
-from ggr_gym.envs.core.dynamics import Actor, Observation, ObservationBatch
+from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.envs.open_dfas.state import (
     ACCEPTED_STRINGS,
     ACCEPTS,
@@ -16,13 +17,10 @@ from ggr_gym.envs.open_dfas.state import (
     KEPT,
     OFFERED,
     REJECTS,
-    STEPS,
     WEIGHT,
 )
 from ggr_gym.transducers.learning.hypotheses import KEEP
 
-WIDTH = 1024
-_USUAL_STATES = 32
 _FORCED = 2**16
 
 
@@ -55,23 +53,7 @@ def scripted(arguments: Arguments) -> Actor:
     return Scoring(scores, act, ["hints", "status", "labels"])
 
 
-def search(arguments: Arguments, width: int = WIDTH) -> Actor:
-    """A beam search. It decides the heaviest frontier state, whose actions come first.
-
-    It is narrower for more states, so that it keeps to the board's seconds.
-    """
+def search(arguments: Arguments) -> Actor:
+    """A beam search for the likeliest DFA."""
     require_whole_numbers(arguments)
-    states = int(np.max(arguments.get("states", _USUAL_STATES)))
-    widest = max(1, width * _USUAL_STATES // max(states, _USUAL_STATES))
-
-    def solve(strings: Array, labels: Array) -> list[int]:
-        texts = (tuple(str(letter) for letter in row if letter) for row in strings.tolist())
-        tree = tree_of(dict(zip(texts, labels.tolist(), strict=True)))
-        prior = random_dfa_prior(5 * states // 4)
-        return MergeSearch(of_a_random_dfa(tree)).run(widest, prior).choices
-
-    def act(choices: list[int], seen: Observation, mask: Array) -> int:
-        step = int(seen["status"][STEPS])
-        return choices[step] if step < len(choices) and mask[choices[step]] else KEEP
-
-    return following(solve, ("strings", "labels"), act)
+    return solving(DFASolver, None)

@@ -76,11 +76,12 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         trained = stack.enter_context(isolated(*entry)) if is_isolated else train_agent(*entry)
         training_steps = make_env.steps()
         if kept and agent in NETWORKS and trained.policy:
-            trained.policy.save(kept, training_steps, _pretrained_steps(trained))
+            trained.policy.save(kept, training_steps, _pretrained_steps(trained), _judged(trained))
         test_started = time.perf_counter()
         played = play_test_set(trained, test_set)
         test_seconds = time.perf_counter() - test_started
         pretrained_steps = _pretrained_steps(trained)
+        judged = _judged(trained)
         borrowed = trained.usage().weights.values()
         used_expert = make_env.used_expert() or any(each.used_expert for each in borrowed)
         training_envs = make_env.training_envs()
@@ -107,6 +108,7 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         draw=job.draw,
         simulated_steps=played.simulated_steps,
         pretrained_steps=pretrained_steps,
+        judged=judged,
         training_envs=training_envs,
         fingerprint=job.fingerprint,
         acts_once=played.acts_once and steps == training_steps and job.agent != "planner",
@@ -117,6 +119,10 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
 
 def _pretrained_steps(agent: Agent) -> int:
     return sum(each.steps for each in agent.usage().weights.values())
+
+
+def _judged(agent: Agent) -> int:
+    return agent.judged + sum(each.judged for each in agent.usage().weights.values())
 
 
 def _column(test_set: EvaluationSet, episodes: Episodes) -> Column:

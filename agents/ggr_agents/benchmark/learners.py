@@ -20,6 +20,7 @@ from ggr_agents.records.config import Config, Device, built_in_configs, load_con
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import model_actor, new_model, start_from, training_batch
+from ggr_agents.training.solver_imitation import SolverImitation
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.errors import InputError
 
@@ -59,8 +60,9 @@ def train_network(
     config = _config(name, make_env, [f"seed={seed}", f"device={device}", *_overrides(changes)])
     model: Any
     model, network = new_model(config, training_batch(config, config.env, {}, make_env))
-    if config.start:
-        start_from(network, load_policy(config.start, config.env), config)
+    start = load_policy(config.start, config.env) if config.start else None
+    if start:
+        start_from(model, network, start, config)
     policy = Policy(network, config)
     if config.imitation.steps:
         for _ in imitate(model, policy, make_env(config.imitation.envs).dynamics):
@@ -69,13 +71,16 @@ def train_network(
         stages = ["ppo", "imitation"] if config.imitation.steps else ["ppo"]
         _learn_the_rest(model, config, make_env, config.ppo.envs * config.ppo.rollout_steps)
     else:
-        stages = ["algorithm", "self_imitation", "curriculum", "search"]
+        stages = ["algorithm", config.algorithm_key, "curriculum", "search"]
         # Its last step may be one of every row, and must still be within the budget.
-        model.step_limit = make_env.rules.steps - config.self_imitation.envs
+        model.step_limit = make_env.rules.steps - config.rows
         if model.step_limit > 0:
             teach(model, config, lesson_views(config, network, make_env), [])
             _learn_the_rest(model, config, make_env, 1)
-    return _agent(policy, seed, ["network", *stages], device=str(model.device))
+    agent = _agent(policy, seed, ["network", *stages], device=str(model.device))
+    if isinstance(model, SolverImitation):
+        agent.judged = model.judged - (start.stored_judged if start else 0)
+    return agent
 
 
 def _learn_the_rest(model: Any, config: Config, make_env: MakeEnv, rollout: int) -> None:
@@ -92,8 +97,8 @@ def load_run(path: str, make_env: MakeEnv, seed: int) -> Agent:
         raise InputError(
             f"{path} started from {policy.config.start}, whose steps count too; put that back"
         )
-    stages = ["ppo"] if policy.config.algorithm == "ppo" else ["self_imitation", "curriculum"]
     config = policy.config
+    stages = ["ppo"] if config.algorithm == "ppo" else [config.algorithm_key, "curriculum"]
     make_env.note_arguments(config.env, config.env_args)
     for lesson in config.curriculum:
         make_env.note_arguments(lesson.env or config.env, config.env_args | lesson.env_args)

@@ -34,7 +34,7 @@ class Played(NamedTuple):
 
 
 def play_test_set(agent: Agent, test_set: EvaluationSet) -> Played:
-    """A search is `queries` episodes, or for a planner the rollout and one plan."""
+    """A search is `queries` episodes, or the rollout and one plan by a planner or a solver."""
     plans = (agent.plans or _may_branch(agent, test_set)) and test_set.task.simulations
     queries = 1 if plans else test_set.task.queries
     searches = agent.usage().searches
@@ -54,7 +54,12 @@ def play_test_set(agent: Agent, test_set: EvaluationSet) -> Played:
     acts_once = agent.usage().searches == searches
     rollout = [each.actions for each in rounds[0]]
     simulated = 0
-    if plans:
+    if plans and agent.solving:
+        solving = _given_copies(agent.solving(None, agent.seed))
+        rounds.append(
+            attempts(test_set.dynamics, test_set.dynamics.play(test_set.problems, solving))
+        )
+    elif plans:
         planned, simulated = _planned(agent, test_set, rollout)
         rounds.append(
             attempts(test_set.dynamics, test_set.dynamics.replay(test_set.problems, planned))

@@ -40,6 +40,7 @@ class Result(Extended):
         "draw",
         "simulated_steps",
         "pretrained_steps",
+        "judged",
         "expert",
         "rerun",
         "acts_once",
@@ -68,6 +69,8 @@ class Result(Extended):
     draw: NonNegativeInt = 0
     simulated_steps: NonNegativeInt = 0
     pretrained_steps: NonNegativeInt = 0
+    judged: NonNegativeInt = 0
+    """The solutions that a solver judged in its training, which took no steps."""
     expert: Literal["yes", "no"] | None = None
     acts_once: bool = False
     """Whether its rollout used no simulator, and none of the project's searches."""

@@ -1,13 +1,16 @@
 """From pairs of strings to a cascade."""
 
 import random
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 
 import numpy as np
 
-from ggr_agents.solvers.cascades import CascadeSearch, Found
+from ggr_agents.records.shipped import shipped_weights
+from ggr_agents.solvers.cascades.beam import CascadeSearch, Found
+from ggr_agents.solvers.cascades.ranking import ranking_by
+from ggr_agents.solvers.cascades.solver import CascadeSolver
+from ggr_agents.solvers.deadlines import Deadline
+from ggr_agents.solvers.layers import on_one_thread
 from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
 from ggr_gym.errors import InputError, require_count, require_positive
@@ -68,8 +71,9 @@ def search_cascade(
         raise InputError(
             f"the pairs have over {words.MOST_LETTERS:,} distinct characters; use fewer"
         )
-    _compile()
-    deadline = time.perf_counter() + seconds
+    CascadeSolver.compile()
+    ranking = ranking_by(shipped_weights("cascade-open"))
+    deadline = Deadline.after(seconds)
 
     shuffled = random.Random(0).sample(distinct, len(distinct))
     sample = distinct if _first(distinct, _SAMPLE) == distinct else _first(shuffled, _SAMPLE)
@@ -80,12 +84,13 @@ def search_cascade(
 
     while True:
         inputs, outputs = _encoded(sample, alphabet)
-        search = CascadeSearch(inputs, outputs, max_rules, longest)
-        found = search.widen(deadline, report)
+        search = CascadeSearch(inputs, outputs, max_rules, longest, ranking)
+        with on_one_thread():
+            found = search.solve(deadline, report)
         rules = [(_spelled(old, alphabet), _spelled(new, alphabet)) for old, new in found.rules]
         unfitted = [(text, output) for text, output in shuffled if applied(rules, text) != output]
         results.append((len(unfitted), rules))
-        if found.wrong or not unfitted or time.perf_counter() > deadline:
+        if found.wrong or not unfitted or deadline.has_passed:
             wrong, best = min(results)
             return best, wrong > 0 and not search.is_exhausted
         sample = sample + _first(unfitted, _SAMPLE // 8)
@@ -139,9 +144,3 @@ def _encoded(pairs: list[Replacement], alphabet: list[str]) -> Array:
         for rows, side in zip(sides, pair, strict=True):
             rows[index, : len(side)] = [numbers[letter] for letter in side]
     return sides
-
-
-@cache
-def _compile() -> None:
-    inputs, outputs = _encoded([("a", "b"), ("c", "d")], list(" abcd"))
-    CascadeSearch(inputs, outputs, 2, 1).run(1)

@@ -16,7 +16,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ggr_agents.cascades.laws import EDGE, Law, Place, fits
-from ggr_agents.solvers.widening import OutOfTime
+from ggr_agents.solvers.deadlines import OutOfTime
 from ggr_agents.usage import counts_as_search
 from ggr_gym.arrays import Array
 from ggr_gym.rules.symbols import TokenClass

@@ -12,7 +12,7 @@ from ggr_agents.cascades.finding import require_limits, search_cascade
 from ggr_agents.cascades.law_search import LawSearch
 from ggr_agents.cascades.laws import Law, applied
 from ggr_agents.estimates import Estimate, estimate_of
-from ggr_agents.solvers.widening import OutOfTime
+from ggr_agents.solvers.deadlines import OutOfTime
 from ggr_gym.rules.symbols import TokenClass
 from ggr_gym.text import Tokens
 

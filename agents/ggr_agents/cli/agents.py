@@ -163,6 +163,9 @@ def evaluate(
     search: Annotated[
         int, typer.Option(min=0, metavar="STEPS", help="Simulate so many steps on each problem.")
     ] = 0,
+    seconds: Annotated[
+        float | None, typer.Option(help="Search each problem for up to so many CPU seconds.")
+    ] = None,
 ) -> None:
     """Score an agent on the problems of a split."""
     from ggr_agents.acting import evaluation
@@ -171,7 +174,9 @@ def evaluate(
     if run and agent != "policy":
         raise InputError("RUN is short for --agent; give only one of them")
     with nullcontext() if run or Path(agent).exists() else refusing_idle_arguments():
-        scores = evaluation.evaluate(run or agent, env, split, episodes, seed, arguments, search)
+        scores = evaluation.evaluate(
+            run or agent, env, split, episodes, seed, arguments, search, seconds
+        )
     if as_json:
         say_json(scores)
     else:

@@ -5,8 +5,6 @@ import random
 import time
 from collections.abc import Callable
 
-import numpy as np
-
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.contest import Contest
 from ggr_agents.discovery.fitting import Learner, is_short
@@ -18,8 +16,8 @@ from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import Pair, Selection, mistakes_of
 from ggr_agents.discovery.strategies import STRATEGIES, Trial
 from ggr_agents.estimates import folds
-from ggr_agents.solvers.grammars import Annealing
-from ggr_agents.solvers.widening import OutOfTime
+from ggr_agents.solvers.deadlines import OutOfTime
+from ggr_agents.solvers.grammars.solver import GrammarSolver
 from ggr_agents.usage import counts_as_search
 from ggr_gym import Grammar, InputError, Transduction
 from ggr_gym.errors import notify, require_count, require_positive
@@ -181,5 +179,5 @@ def _compile(writer: Writer) -> None:
     trial = Trial(Selection(pairs, 1, Grammar([])), Ledger(writer, 99), random.Random(0))
     for strategy in STRATEGIES:
         strategy(trial)
-    Annealing(np.zeros((1, 1), np.int16), np.zeros((1, 1), np.int16), 1).run(1)
+    GrammarSolver.compile()
     mistakes_of(trial.selection.best.rules, pairs)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.discovery import settings
-from ggr_agents.solvers.widening import OutOfTime
+from ggr_agents.solvers.deadlines import OutOfTime
 from ggr_gym import Grammar, Rule
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import kernel

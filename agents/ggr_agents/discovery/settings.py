@@ -51,10 +51,16 @@ LAWS, LONGEST_LAW = 20, 3
 # Annealing a whole grammar.
 COMPRESSED = 0.15
 """A grammar that costs this share of listing the pairs is not sought anew by annealing."""
-SKETCH_WORDS, SKETCH_PAIRS = 24, 64
-"""The most words for which that is tried, and the pairs that it is given."""
-SKETCH_CYCLES = 40
-"""Of cooling. After `PATIENCE` of them, it gives up on a grammar table that is mostly wrong."""
+TABLE_WORDS, TABLE_PAIRS = 40, 64
+"""The most words for which that is tried, and the pairs that it is given, or three for a word."""
+ROUND = 5000
+"""Grammar tables that are judged for each word, before the best is offered."""
+BRIEFLY, AT_LENGTH = (1, 8), (8, 40)
+"""Rounds: those after which it gives up on a grammar table that is mostly wrong, and the most."""
+FEW_FOR_A_PRIOR = 256
+"""The most pairs on which annealing comes before the strategies that need many."""
+ANNEALED = 0.3
+"""An annealed grammar with no mistake ends the search at this share of the cost of listing."""
 
 # Inferring phrases.
 RELIABLE = 0.95

@@ -28,18 +28,21 @@ from ggr_gym import Grammar, Rule
 from ggr_gym.rules.symbols import MAIN, WORD, Call, Variable
 
 
-@dataclass(frozen=True)
+@dataclass
 class Trial:
     """One sample of the pairs, what may be spent on it, and what is inferred from it."""
 
     selection: Selection
     ledger: Ledger
     rng: random.Random
+    enough: float | None = None
+    """The share of the cost of listing the pairs below which a grammar ends the search, if a
+    strategy has cause to allow more than usual."""
 
     @property
     def is_solved(self) -> bool:
         best = self.selection.best
-        share = 1 / 2 if len(best.rules) <= settings.FEW_RULES else settings.SOLVED
+        share = 1 / 2 if len(best.rules) <= settings.FEW_RULES else self.enough or settings.SOLVED
         return not len(best.mistakes) and best.cost < share * self.selection.listing
 
     @property
@@ -139,11 +142,23 @@ def from_pairs(trial: Trial) -> None:
     trial.refine(trial.selection.fit(trial.first_rules))
 
 
+def from_the_prior(trial: Trial) -> None:
+    """Anneal a whole grammar, for as long as the learned prior seems to suit a few pairs."""
+    selection = trial.selection
+    if len(selection.pairs) > settings.FEW_FOR_A_PRIOR:
+        return
+    before = selection.best
+    for rules in annealing.candidates(selection, trial.rng, settings.BRIEFLY):
+        trial.offer(rules)
+    if selection.best is not before and not len(selection.best.mistakes):
+        trial.enough = settings.ANNEALED
+
+
 def from_grammar_tables(trial: Trial) -> None:
-    """Anneal a whole grammar at once. This is slow, and is for data that is still far off."""
+    """Anneal for longer, while the prior fades. This is for data that is still far off."""
     selection = trial.selection
     if selection.best.cost >= settings.COMPRESSED * selection.listing:
-        for rules in annealing.candidates(selection, trial.rng):
+        for rules in annealing.candidates(selection, trial.rng, settings.AT_LENGTH):
             trial.offer(rules)
 
 
@@ -194,6 +209,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     from_string_edits,
     extend_given,
     from_numerals,
+    from_the_prior,
     from_templates,
     from_walks,
     from_sound_laws,

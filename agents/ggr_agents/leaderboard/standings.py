@@ -60,6 +60,8 @@ class Costs(NamedTuple):
     """Of one seed, on average over some tasks."""
 
     training_steps: int
+    judged: int
+    """The solutions that a solver judged in training."""
     simulated_steps: int
     """For each test problem."""
     seconds: float
@@ -74,6 +76,7 @@ class Costs(NamedTuple):
         expert = "not stated" if None in stated else "no"
         return cls(
             round(fmean(run.steps + run.pretrained_steps for run in runs)),
+            round(fmean(run.judged for run in runs)),
             round(simulated) if division == UNRESTRICTED else 0,
             fmean(run.seconds for run in runs),
             "yes" if "yes" in stated else expert,

@@ -4,7 +4,6 @@ Nothing here depends on which of the two labels is called accepted. A log may ma
 with 1 or with 0, and gets the same states either way.
 """
 
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,10 +11,10 @@ from operator import itemgetter
 
 from ggr_agents.estimates import Estimates, Learn, best_learner, estimates_of
 from ggr_agents.merging.reduction import DIFFERENCES, Difference, Reduction, require_budget
+from ggr_agents.solvers.deadlines import Deadline, widths
 from ggr_agents.solvers.dfas import acceptors
 from ggr_agents.solvers.dfas.acceptors import Labels, learn_acceptor, learn_walks, mislabelled
-from ggr_agents.solvers.dfas.beam import MergeSearch
-from ggr_agents.solvers.widening import widths
+from ggr_agents.solvers.dfas.beam import BYTES_OF_A_BEAM, MergeSearch
 from ggr_gym import InputError
 from ggr_gym.errors import notify
 from ggr_gym.formats.labels import Names
@@ -26,7 +25,6 @@ from ggr_gym.transducers.machine import Transducer
 Progress = Callable[[int, int], None]
 _Labelled = tuple[Tokens, bool]
 _Learner = Callable[[Labels], Transducer]
-_BYTES_OF_A_BEAM = 2**29
 
 
 def of_labels(
@@ -107,21 +105,20 @@ def smaller_acceptor(
     """
     alphabet = acceptors.alphabet_of(labels)
     tree = acceptors.tree_of(labels)
-    if tree.nbytes > _BYTES_OF_A_BEAM:
+    if tree.nbytes > BYTES_OF_A_BEAM:
         raise InputError("these traces are too many for a beam; leave out --time-limit")
     search = MergeSearch(acceptors.of_a_random_dfa(tree))
     search.run(1, acceptors.random_dfa_prior(2))  # so that no compiling counts
-    started = time.perf_counter()
-    deadline = started + seconds
+    deadline = Deadline.after(seconds)
     smallest = None
-    for width in widths(deadline, max(1, _BYTES_OF_A_BEAM // search.bytes_each)):
+    for width in widths(deadline, search.widest):
         found = search.run(width, acceptors.random_dfa_prior(states), deadline=deadline)
         if found.is_complete and len(found.kept) < states:
             smallest = acceptors.as_dfa(found.kept, found.rows, alphabet)
             states = len(found.kept)
-        elif not search.was_full and time.perf_counter() < deadline:
+        elif not search.was_full and not deadline.has_passed:
             return smallest, False
-        on_progress(int(time.perf_counter() - started), int(seconds))
+        on_progress(int(seconds - deadline.left), int(seconds))
     return smallest, True
 
 

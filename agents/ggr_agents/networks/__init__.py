@@ -11,20 +11,20 @@ from typing import Any
 from gymnasium import spaces
 from torch import nn
 
-from ggr_agents.networks import pointer, proposal_ranker
+from ggr_agents.networks import pointer, retired
 from ggr_agents.networks.bare_spaces import is_scaled, view_shown
 from ggr_agents.networks.flat import Flat
 from ggr_agents.networks.frontier_ranker import FrontierRanker
+from ggr_agents.networks.guides import CascadeGuide, GrammarGuide, Guide
 from ggr_agents.networks.machine_reader import MachineReader
 from ggr_agents.networks.messages import Messages
 from ggr_agents.networks.pointer import Pointer
 from ggr_agents.networks.premise_reader import PremiseReader
-from ggr_agents.networks.proposal_ranker import ProposalRanker
 from ggr_agents.networks.ranker import Ranker
 from ggr_agents.networks.rule_reader import RuleReader
 from ggr_agents.networks.theorem_ranker import TheoremRanker
 from ggr_agents.networks.tree_reader import TreeReader
-from ggr_agents.records.catalogue import READERS, agents_of, readers_of
+from ggr_agents.records.catalogue import READERS, Readers, agents_of, readers_of
 from ggr_agents.records.config import Config
 from ggr_gym.envs.open_cascades import state as open_cascades
 from ggr_gym.envs.open_dfas import state as open_dfas
@@ -58,9 +58,10 @@ NETWORKS: dict[str, Callable[..., nn.Module]] = {
     "grammar-ranker": partial(Ranker, open_grammars.HINTS, open_grammars.STATUS),
     "cascade-ranker": partial(Ranker, open_cascades.HINTS, open_cascades.STATUS),
     "dfa-ranker": partial(Ranker, open_dfas.HINTS, open_dfas.STATUS),
+    "grammar-guide": GrammarGuide,
+    "cascade-guide": CascadeGuide,
     "frontier-ranker": FrontierRanker,
-    "replacement-ranker": partial(ProposalRanker, proposal_ranker.CASCADES),
-    "revision-ranker": partial(ProposalRanker, proposal_ranker.GRAMMARS),
+    **retired.NETWORKS,
 }
 """By the name that weights and configs give."""
 Settings = Mapping[str, int | str]
@@ -72,8 +73,10 @@ def network_name(config: Config) -> str | None:
     given = config.arguments
     readers = readers_of(config.env, given)
     if readers is None:
-        return None
+        return _guide_of(None, False) if config.algorithm == "solver-imitation" else None
     usual = readers.network(bool(given.get("hints", True)), bool(given.get("scaled")))
+    if config.algorithm == "solver-imitation":
+        usual = _guide_of(readers, bool(given.get("scaled")))
     if usual is None and "name" in config.network:
         raise InputError("this network reads the raw problem as whole numbers; add scaled=False")
     return usual and str(config.network.get("name", usual))
@@ -101,6 +104,26 @@ def network_for(
     if actions is None:
         raise InputError("no network of ggr-gym reads this observation; give the action space too")
     return _sized(partial(Flat, space, actions), settings)
+
+
+def guide_for(space: spaces.Dict, settings: Settings) -> Guide:
+    """The guide of the solver that reads an observation."""
+    view = view_shown(space.spaces) if isinstance(space, spaces.Dict) else None
+    name = _guide_of(READERS.get(view or ""), bool(view) and is_scaled(space.spaces))
+    guide = _named({"name": name, **settings}, has_looks=False)
+    if not isinstance(guide, Guide):
+        raise InputError(f"{settings['name']} guides no solver; use {name}")
+    return guide
+
+
+def _guide_of(readers: Readers | None, is_scaled: bool) -> str:
+    if not (readers and readers.guide):
+        raise InputError(
+            "this environment has no solver to guide; use an Open id, or self-imitation"
+        )
+    if is_scaled:
+        raise InputError("a solver reads the raw problem as whole numbers; leave out scaled=True")
+    return readers.guide
 
 
 def beam_scores(network: nn.Module, logits: Any, values: Any) -> tuple[Any, Any]:

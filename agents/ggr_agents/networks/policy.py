@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,12 @@ import torch
 from torch import nn
 
 from ggr_agents.networks import beam_scores, build_network, keys_read, network_name
+from ggr_agents.networks.guides import Guide
 from ggr_agents.planning.scoring import Scores, Scoring
-from ggr_agents.records import storage
+from ggr_agents.records import shipped, storage
 from ggr_agents.records.catalogue import shipped_name
 from ggr_agents.records.config import WEIGHTS_FILE, Config, Device
+from ggr_agents.solvers.solver import Solving, in_one_pass, solving
 from ggr_agents.usage import Training, usage
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import ObservationBatch
@@ -62,14 +64,12 @@ class Policy:
     @classmethod
     def shipped(cls, name: str, device: Device = "cpu") -> Policy:
         """The weights that the built-in config of this name gave."""
-        weights = resources.files("ggr_agents") / "weights" / f"{name}.safetensors"
-        with resources.as_file(weights) as path:
+        with resources.as_file(shipped.FOLDER / f"{name}.safetensors") as path:
             return cls.load(path, device)
 
     @staticmethod
     def shipped_names() -> list[str]:
-        files = (resources.files("ggr_agents") / "weights").iterdir()
-        return [file.name.removesuffix(".safetensors") for file in files]
+        return [file.name.removesuffix(".safetensors") for file in shipped.FOLDER.iterdir()]
 
     @cached_property
     def pretrained_steps(self) -> int | None:
@@ -83,10 +83,16 @@ class Policy:
         """All the steps that are known to lie behind loaded weights."""
         return int(self._notes.get("steps", 0)) + (self.pretrained_steps or 0)
 
-    def save(self, path: PathLike, steps: int, pretrained_steps: int) -> None:
+    @property
+    def stored_judged(self) -> int:
+        """The solutions that a solver judged in the training of loaded weights."""
+        return int(self._notes.get("judged", 0))
+
+    def save(self, path: PathLike, steps: int, pretrained_steps: int, judged: int = 0) -> None:
         notes = {
             "steps": steps,
             "pretrained_steps": pretrained_steps,
+            "judged": judged,
             "network": network_name(self.config),
         }
         storage.save(path, storage.Stored(self.network.state_dict(), self.config, notes))
@@ -94,10 +100,23 @@ class Policy:
     def note_use(self) -> None:
         """So that the benchmark charges their training to whichever agent uses stored weights."""
         if self._file and str(self._file) not in usage.weights:
-            usage.weights[str(self._file)] = Training(self.stored_steps, self.config.used_expert)
+            usage.weights[str(self._file)] = Training(
+                self.stored_steps, self.config.used_expert, self.stored_judged
+            )
+
+    @property
+    def solving(self) -> Solving | None:
+        """If it is a guide, the search that it guides."""
+        if not isinstance(self.network, Guide):
+            return None
+        self.note_use()
+        return partial(solving, self.network.solver, self.network.weights())
 
     def actor(self, rng: np.random.Generator | None = None) -> Scoring:
         """Takes the likeliest legal action, or samples one if it is given a generator."""
+        if isinstance(self.network, Guide):
+            self.note_use()
+            return in_one_pass(self.network.solver, self.network.weights())
         device = next(self.network.eval().parameters()).device
         is_for_beams = self.config.algorithm == "beam-imitation"
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ggr_gym.envs.registry import environment
 
 _BASELINES = "ggr_agents.baselines"
+_SOLVERS = "ggr_agents.solvers"
 TEXT_AGENTS = f"{_BASELINES}.text:text_agent"
 
 
@@ -17,6 +18,8 @@ class Readers(NamedTuple):
     """For `hints=False`."""
     scaled: str | None = None
     """For `scaled=True`, under which only the hints can be read."""
+    guide: str | None = None
+    """For `solver-imitation`."""
 
     def network(self, has_hints: bool, is_scaled: bool) -> str | None:
         """None where none of the family's networks can read the observation."""
@@ -36,6 +39,8 @@ class Agents(NamedTuple):
     scripted: Callable[..., Any] | None = None
     by_reward: bool = False
     """Whether `config` trains by reward alone, so that `policy` is `self-imitation` too."""
+    solver: str | None = None
+    """The class of its compiled solver, as `module:name`. `search` runs it with no network."""
 
 
 READERS = {
@@ -49,15 +54,19 @@ READERS = {
     "paths": Readers("premise-reader", "premise-reader", "path-pointer"),
     "terms": Readers("messages", "messages"),
     "theorems": Readers("theorem-ranker", "raw-theorem-ranker"),
-    "revisions": Readers("grammar-ranker", scaled="grammar-ranker"),
+    "revisions": Readers("grammar-ranker", scaled="grammar-ranker", guide="grammar-guide"),
     "frontier": Readers("dfa-ranker", scaled="dfa-ranker"),
-    "replacements": Readers("cascade-ranker", scaled="cascade-ranker"),
+    "replacements": Readers("cascade-ranker", scaled="cascade-ranker", guide="cascade-guide"),
 }
 """By the view that an id's record states."""
 
 
-def _agents(config: str, baselines: str, by_reward: bool = False) -> Agents:
-    return Agents(config, f"{_BASELINES}.{baselines}", by_reward=by_reward)
+def _agents(config: str, baselines: str) -> Agents:
+    return Agents(config, f"{_BASELINES}.{baselines}")
+
+
+def _open(config: str, baselines: str, solver: str) -> Agents:
+    return _agents(config, baselines)._replace(by_reward=True, solver=f"{_SOLVERS}.{solver}")
 
 
 CATALOGUE = {
@@ -67,11 +76,11 @@ CATALOGUE = {
     "GGRTransducerEdges-v0": _agents("transducer-edges", "transducer_edges"),
     "GGRPremiseSelection-v0": _agents("premise-selection", "premise_selection"),
     "GGRTheoremPremises-v0": _agents("theorem-premises", "theorem_premises"),
-    "GGRGrammarInduction-Open-v0": _agents(
-        "grammar-induction-open", "open_grammars", by_reward=True
+    "GGRGrammarInduction-Open-v0": _open(
+        "grammar-induction-open", "open_grammars", "grammars.solver:GrammarSolver"
     ),
-    "GGRQuotient-Open-v0": _agents("quotient-open", "open_dfas", by_reward=True),
-    "GGRCascade-Open-v0": _agents("cascade-open", "open_cascades", by_reward=True),
+    "GGRQuotient-Open-v0": _open("quotient-open", "open_dfas", "dfas.solver:DFASolver"),
+    "GGRCascade-Open-v0": _open("cascade-open", "open_cascades", "cascades.solver:CascadeSolver"),
 }
 """By family."""
 _LEGACY_CONFIGS = {

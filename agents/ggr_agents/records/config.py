@@ -34,7 +34,22 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Rows = Annotated[int, Field(gt=0, le=2**16)]
 _MAX_ROLLOUT = 2**24
 _SWITCHES = [("algorithm",), ("imitation", "steps"), ("collapse", "floors")]
-_LATER_KEYS = {"start", "imitation", "algorithm", "self_imitation", "curriculum", "search"}
+_LATER_KEYS = {
+    "start",
+    "imitation",
+    "algorithm",
+    "self_imitation",
+    "solver_imitation",
+    "curriculum",
+    "search",
+}
+_SECTIONS = {
+    "ppo": "ppo",
+    "self-imitation": "self_imitation",
+    "beam-imitation": "self_imitation",
+    "solver-imitation": "solver_imitation",
+}
+"""By algorithm."""
 CONFIG_FILE = "config.yaml"
 WEIGHTS_FILE = "weights.safetensors"
 STORED = "stored"
@@ -86,6 +101,14 @@ class SelfImitation(Section):
     noise: NonNegativeFloat = 0.0
 
 
+class SolverImitation(Section):
+    envs: Annotated[int, Field(ge=2, le=2**16)] = 16
+    effort: PositiveInt = 10_000
+    batch_size: PositiveInt | None = None
+    replays: PositiveFloat = 8.0
+    learning_rate: PositiveFloat = 0.003
+
+
 class Search(Section):
     """How the trained policy guides a beam, as in `Scoring`."""
 
@@ -125,9 +148,10 @@ class Config(Section):
     threads: PositiveInt = 1
     start: str | None = None
     imitation: Imitation = Imitation()
-    algorithm: Literal["ppo", "self-imitation", "beam-imitation"] = "ppo"
+    algorithm: Literal["ppo", "self-imitation", "beam-imitation", "solver-imitation"] = "ppo"
     ppo: PPO = PPO()
     self_imitation: SelfImitation = SelfImitation()
+    solver_imitation: SolverImitation = SolverImitation()
     curriculum: list[Lesson] = []
     search: Search = Search()
     validation: Validation = Validation()
@@ -144,12 +168,24 @@ class Config(Section):
                 raise InputError("training chooses the splits itself; remove env_args.split")
         if self.curriculum and self.algorithm == "ppo":
             raise InputError("a curriculum is for self-imitation; add 'algorithm: self-imitation'")
+        if self.imitation.steps and self.algorithm == "solver-imitation":
+            raise InputError("a solver's guide imitates no expert; remove imitation.steps")
         return self
 
     @property
     def arguments(self) -> dict[str, Any]:
         """All those of the environment."""
         return environment(self.env).with_defaults(self.env_args)
+
+    @property
+    def algorithm_key(self) -> str:
+        """The section with the algorithm's settings."""
+        return _SECTIONS[self.algorithm]
+
+    @property
+    def rows(self) -> int:
+        """Of the batch that the algorithm trains on."""
+        return int(getattr(self, self.algorithm_key).envs)
 
     @property
     def inherited_arguments(self) -> frozenset[str]:
@@ -297,16 +333,16 @@ def import_named_envs(overrides: Iterable[str]) -> None:
 
 def _idle_keys(config: Config) -> Iterator[tuple[tuple[str, ...], str]]:
     """Those that differ from their defaults in a section that the run never reads."""
-    unused = {}
-    if config.algorithm == "ppo":
-        unused["self_imitation"] = "add 'algorithm: self-imitation'"
-    else:
-        unused["ppo"] = "remove it, or write 'algorithm: ppo'"
+    unused = {
+        section: f"remove it, or write 'algorithm: {section.replace('_', '-')}'"
+        for section in _SECTIONS.values()
+        if section != config.algorithm_key
+    }
     if not config.imitation.steps:
         unused["imitation"] = "set imitation.steps"
     if not config.collapse.floors:
         unused["collapse"] = "set collapse.floors"
-    if config.algorithm != "ppo":
+    if config.algorithm_key == "self_imitation":
         is_of_beams = config.algorithm == "beam-imitation"
         idle = (
             {"entropy", "exploration", "weighting"}

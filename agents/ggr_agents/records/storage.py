@@ -12,6 +12,7 @@ from torch import Tensor
 from ggr_agents.records.config import STORED, Config
 from ggr_agents.records.migration import current_config
 from ggr_agents.records.provenance import versions
+from ggr_agents.records.shipped import HEADER
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike, write_whole
 
@@ -32,13 +33,13 @@ def save(path: PathLike, stored: Stored) -> None:
         "notes": stored.notes,
     }
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in stored.tensors.items()}
-    write_whole(path, safetensors.torch.save(tensors, {"ggr-gym": json.dumps(header)}))
+    write_whole(path, safetensors.torch.save(tensors, {HEADER: json.dumps(header)}))
 
 
 def load(path: PathLike) -> Stored:
     try:
         with safetensors.safe_open(str(path), "pt") as file:
-            header = json.loads((file.metadata() or {})["ggr-gym"])
+            header = json.loads((file.metadata() or {})[HEADER])
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if header["format"] == FORMAT:
             config = Config.model_validate(current_config(header["config"]), context=STORED)

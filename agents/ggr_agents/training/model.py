@@ -13,12 +13,15 @@ from stable_baselines3.common.vec_env import VecMonitor
 from torch import nn
 
 from ggr_agents.networks import build_network, keys_read
+from ggr_agents.networks.guides import Guide
 from ggr_agents.networks.policy import Policy, choose_device
 from ggr_agents.records import storage
 from ggr_agents.records.config import Config
+from ggr_agents.training.algorithm import BatchAlgorithm
 from ggr_agents.training.beam_imitation import BeamImitation
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.self_imitation import SelfImitation
+from ggr_agents.training.solver_imitation import SolverImitation
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
@@ -34,9 +37,8 @@ def training_batch(
     batch_of: Callable[..., BatchEnv] = BatchEnv,
 ) -> BatchEnv:
     """With no score, which no learner reads and which can cost more than the steps."""
-    rows = config.ppo.envs if config.algorithm == "ppo" else config.self_imitation.envs
     unscored: dict[str, Any] = {"threads": config.threads, **arguments, "scored": False}
-    return batch_of(env_id=env_id, num_envs=rows, **unscored)
+    return batch_of(env_id=env_id, num_envs=config.rows, **unscored)
 
 
 def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module]:
@@ -44,11 +46,15 @@ def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module
     torch.set_num_threads(config.threads)
     torch.manual_seed(config.seed)
     network = build_network(config)
-    make = _ppo if config.algorithm == "ppo" else _self_imitation
+    if isinstance(network, Guide) and config.algorithm != "solver-imitation":
+        raise InputError("this network guides a solver; write 'algorithm: solver-imitation'")
+    make = {"ppo": _ppo, "solver-imitation": _solver_imitation}.get(
+        config.algorithm, _self_imitation
+    )
     return make(config, view_for(network, batch), network, device), network
 
 
-def start_from(network: nn.Module, start: Policy, config: Config) -> None:
+def start_from(model: BaseAlgorithm, network: nn.Module, start: Policy, config: Config) -> None:
     """Give the network the weights of `start`, which is what the config names."""
     try:
         network.load_state_dict(start.network.state_dict())
@@ -58,11 +64,13 @@ def start_from(network: nn.Module, start: Policy, config: Config) -> None:
             f"with network: {start.config.network}. Use those, or leave out --start"
         ) from None
     start.note_use()
+    if isinstance(model, SolverImitation):
+        model.judged = start.stored_judged
 
 
 def model_actor(model: BaseAlgorithm, deterministic: bool = True) -> Actor:
     def act(observation: ObservationBatch, mask: Array) -> Array:
-        takes_masks = isinstance(model, MaskablePPO | SelfImitation)
+        takes_masks = isinstance(model, MaskablePPO | BatchAlgorithm)
         masks: Any = {"action_masks": mask.astype(bool)} if takes_masks else {}
         return np.asarray(model.predict(dict(observation), deterministic=deterministic, **masks)[0])
 
@@ -112,14 +120,32 @@ def _self_imitation(
     else:
         own = settings.model_dump(include={"weighting", "exploration"})
         model = SelfImitation(GGRPolicy, envs, ent_coef=settings.entropy, **own, **common)
-
-    def falling(remaining: float) -> float:
-        """Over the whole run, of which `remaining` knows only the present lesson."""
-        left = (config.steps - model.num_timesteps) / max(1, config.steps - config.imitation.steps)
-        return settings.learning_rate * max(0.0, left)
-
-    model.lr_schedule = falling
+    model.lr_schedule = _falling(model, config, settings.learning_rate)
     return model
+
+
+def _solver_imitation(
+    config: Config, envs: SB3VecEnv, network: nn.Module, device: torch.device
+) -> SolverImitation:
+    if not isinstance(network, Guide):
+        raise InputError("solver-imitation trains a guide; leave out network.name")
+    settings = config.solver_imitation
+    model = SolverImitation(
+        "GuidePolicy",
+        envs,
+        **settings.model_dump(include={"effort", "batch_size", "replays"}),
+        policy_kwargs={"network": network},
+        seed=config.seed,
+        device=device,
+    )
+    model.lr_schedule = _falling(model, config, settings.learning_rate)
+    return model
+
+
+def _falling(model: BaseAlgorithm, config: Config, rate: float) -> Schedule:
+    """To 0 over the whole run, of which a schedule's argument knows only the present lesson."""
+    span = max(1, config.steps - config.imitation.steps)
+    return lambda remaining: rate * max(0.0, (config.steps - model.num_timesteps) / span)
 
 
 def _schedule(config: Config) -> Schedule:
@@ -157,6 +183,8 @@ def restore_checkpoint(model: BaseAlgorithm, checkpoint: storage.Stored) -> None
     model.policy.load_state_dict(weights)
     model.policy.optimizer.load_state_dict(optimizer)
     model.num_timesteps = checkpoint.notes["steps"]
+    if isinstance(model, SolverImitation):
+        model.judged = checkpoint.notes["judged"]
     reseed(model, checkpoint.config)
 
 

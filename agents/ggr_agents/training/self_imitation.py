@@ -1,7 +1,5 @@
 """Learning from reward alone: play each problem several times, and imitate the best tries."""
 
-import sys
-import time
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
@@ -9,15 +7,13 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import MaybeCallback, Schedule
-from stable_baselines3.common.utils import LinearSchedule, safe_mean
 from torch import Tensor
 
+from ggr_agents.training.algorithm import FALLING, BatchAlgorithm
 from ggr_agents.training.examples import Example, Memory, Weighting, examples_of, joined
-from ggr_agents.training.loading import load_model
 from ggr_agents.training.sb3_policy import GGRPolicy, legal_logits
 from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.tries import Logits, Round, Tries
@@ -34,11 +30,10 @@ from ggr_gym.errors import (
     require_share,
 )
 
-_FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
 _EXPLORATION = 0.15
 
 
-class SelfImitation(BaseAlgorithm):
+class SelfImitation(BatchAlgorithm):
     """A Stable-Baselines3 algorithm that needs no expert, no hints and no critic.
 
     The rows of the batch form groups, and each group plays one problem. The policy then learns the
@@ -81,15 +76,12 @@ class SelfImitation(BaseAlgorithm):
         "MultiInputPolicy": MaskableMultiInputActorCriticPolicy,
     }
     policy: MaskableMultiInputActorCriticPolicy
-    step_limit = float("inf")
-    """At so many steps it stops at once, even in the middle of an episode."""
-    load: Any = classmethod(load_model)
 
     def __init__(
         self,
         policy: str | type[BasePolicy],
         env: SB3VecEnv | None,
-        learning_rate: float | Schedule = _FALLING,
+        learning_rate: float | Schedule = FALLING,
         tries: int = 16,
         batch_size: int = 8,
         weighting: Weighting = "best",
@@ -133,7 +125,7 @@ class SelfImitation(BaseAlgorithm):
         self.ent_coef = ent_coef
         self.exploration = exploration
         self.max_grad_norm = max_grad_norm
-        self._falls_in_each_call = learning_rate is _FALLING
+        self._falls_in_each_call = learning_rate is FALLING
         self._memory = Memory()
         if _init_setup_model:
             self._setup_model()
@@ -208,41 +200,6 @@ class SelfImitation(BaseAlgorithm):
         """The action for one observation or for a batch, and `state` as it was given."""
         return self.policy.predict(observation, state, episode_start, deterministic, action_masks)
 
-    def dump_logs(self) -> None:
-        seconds = max((time.time_ns() - self.start_time) / 1e9, sys.float_info.epsilon)
-        self.logger.record(
-            "time/fps", int((self.num_timesteps - self._num_timesteps_at_start) / seconds)
-        )
-        self.logger.record("time/total_timesteps", self.num_timesteps, exclude="tensorboard")
-        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-        if episodes := self.ep_info_buffer:
-            self.logger.record("rollout/ep_rew_mean", safe_mean([each["r"] for each in episodes]))
-            self.logger.record("rollout/ep_len_mean", safe_mean([each["l"] for each in episodes]))
-        if self.ep_success_buffer:
-            self.logger.record("rollout/success_rate", safe_mean(self.ep_success_buffer))
-        self.logger.dump(self.num_timesteps)
-
-    @staticmethod
-    def _wrap_env(env: Any, verbose: int = 0, monitor_wrapper: bool = True) -> SB3VecEnv:
-        """Stable-Baselines3 passes every environment through here, in `load` and `set_env` too."""
-        if not isinstance(env, SB3VecEnv):
-            raise InputError(
-                f"SelfImitation needs an SB3VecEnv, and this is a {type(env).__name__}; "
-                "give it SB3VecEnv(gym.make_vec(id, 256)), with no wrapper"
-            )
-        require_count("the number of environments for SelfImitation", env.num_envs, 2)
-        return env
-
-    def _setup_model(self) -> None:
-        self._setup_lr_schedule()
-        self.set_random_seed(self.seed)
-        fitted = self.observation_space, self.action_space, self.lr_schedule
-        policy: Any = self.policy_class(*fitted, **self.policy_kwargs)
-        self.policy = policy.to(self.device)
-
-    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
-        return ["policy", "policy.optimizer"], []
-
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_memory"]
 
@@ -261,14 +218,7 @@ class SelfImitation(BaseAlgorithm):
             log.note(tries, live)
             if self.num_timesteps >= self.step_limit:
                 return False
-        for rewards, dones, infos in log.whole_steps():
-            self._update_info_buffer([info for info in infos if info], dones[dones])
-            self._episode_num += int(dones.sum())
-            callback.update_locals({"rewards": rewards, "dones": dones, "infos": infos})
-            if not callback.on_step():
-                return False
-        callback.on_rollout_end()
-        return True
+        return self._report(log, callback)
 
     def _chooser(self) -> Logits:
         think = self._thinker()
@@ -302,10 +252,3 @@ class SelfImitation(BaseAlgorithm):
         self._descend(surprise - self.ent_coef * entropy)
         self.logger.record_mean("train/loss", surprise.item())
         self.logger.record_mean("train/entropy", entropy.item())
-
-    def _descend(self, loss: Tensor) -> None:
-        self.policy.optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
-        self.policy.optimizer.step()
-        self._n_updates += 1

@@ -6,16 +6,26 @@ steps, with the rewards since the last call, and with each row's earliest unrepo
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from ggr_agents.training.tries import Tries
 from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Dynamics
+from ggr_gym.envs.core.episodes import Episodes
 
 Info = dict[str, Any]
 Step = tuple[Array, Array, list[Info]]
 """Rewards, dones and infos."""
+
+
+class Playing(Protocol):
+    """A batch at play, with the reward and the steps of each row's episode so far."""
+
+    episodes: Episodes
+    dynamics: Dynamics
+    totals: Array
+    lengths: Array
 
 
 class StepLog:
@@ -26,10 +36,10 @@ class StepLog:
         self._ended: dict[int, deque[Info]] = {}
         self._whole: deque[Step] = deque()
 
-    def note(self, tries: Tries, live: Array) -> None:
+    def note(self, play: Playing, live: Array) -> None:
         """These rows have just stepped."""
-        self._rewards[live] += tries.dynamics.reward[live]
-        self._note_ends(tries, live[tries.dynamics.done[live]])
+        self._rewards[live] += play.dynamics.reward[live]
+        self._note_ends(play, live[play.dynamics.done[live]])
         self._live_steps += len(live)
         if self._live_steps >= self._rows:
             self._live_steps -= self._rows
@@ -39,11 +49,11 @@ class StepLog:
         while self._whole:
             yield self._whole.popleft()
 
-    def _note_ends(self, tries: Tries, rows: Array) -> None:
-        columns = {name: values[rows].tolist() for name, values in tries.dynamics.metrics.items()}
+    def _note_ends(self, play: Playing, rows: Array) -> None:
+        columns = {name: values[rows].tolist() for name, values in play.dynamics.metrics.items()}
         for index, row in enumerate(rows.tolist()):
-            info: Info = {"episode": {"r": tries.totals.item(row), "l": tries.lengths.item(row)}}
-            if not tries.episodes.truncated[row]:
+            info: Info = {"episode": {"r": play.totals.item(row), "l": play.lengths.item(row)}}
+            if not play.episodes.truncated[row]:
                 info.update((name, values[index]) for name, values in columns.items())
             self._ended.setdefault(row, deque()).append(info)
 

@@ -28,6 +28,7 @@ from ggr_agents.training.model import (
     training_batch,
 )
 from ggr_agents.training.run_folder import RunFolder
+from ggr_agents.training.solver_imitation import SolverImitation
 from ggr_gym.envs.registry import make_dynamics, refusing_idle_arguments
 from ggr_gym.errors import InputError, notify, require_choice
 from ggr_gym.files import PathLike
@@ -78,7 +79,7 @@ def train(
     with nullcontext() if resume else refusing_idle_arguments(config.inherited_arguments):
         model, network, config = _model_for(config)
     if start:
-        start_from(network, start, config)
+        start_from(model, network, start, config)
     if readers_of(config.env, config.arguments) and not network_name(config):
         notify(SCALED_NOTE)
     lessons = lesson_views(config, network)
@@ -138,12 +139,27 @@ def _fits_format_1(config: Config) -> bool:
 
 
 def _with_network_of(start: Policy, config: Config) -> Config:
-    """Where an id has two networks, the weights decide which is trained."""
+    """Where an id has several networks, the weights decide which is trained."""
+    if (start.config.algorithm == "solver-imitation") != (config.algorithm == "solver-imitation"):
+        return _with_algorithm_of(start, config)
     theirs = start.config.network.get("name")
     sizes = dict(config.network)
     if (ours := sizes.pop("name", theirs)) != theirs:
         notify(f"{config.start} has another network than {ours}, and keeps its own")
     return config.model_copy(update={"network": {"name": theirs, **sizes} if theirs else sizes})
+
+
+def _with_algorithm_of(start: Policy, config: Config) -> Config:
+    """Only a solver's solutions can train its guide, and they can train nothing else."""
+    theirs = start.config
+    notify(
+        f"{config.algorithm} cannot train the network of {config.start}; {theirs.algorithm} does"
+    )
+    ours = config.model_dump(exclude={config.algorithm_key, "imitation"})
+    taken = theirs.model_dump(include={"network", "algorithm", theirs.algorithm_key})
+    if theirs.algorithm == "ppo":
+        taken["curriculum"] = []
+    return Config.model_validate(ours | taken)
 
 
 class _Recorder(BaseCallback):
@@ -192,8 +208,15 @@ class _Recorder(BaseCallback):
             device=str(self.model.device),
             finished=steps >= self.config.steps,
         )
+        if isinstance(self.model, SolverImitation):
+            self.results["judged"] = self.model.judged
         save_checkpoint(self.folder.checkpoint, self.model, self.config, self.results)
-        self.policy.save(self.folder.weights, steps, self.results["pretrained_steps"])
+        self.policy.save(
+            self.folder.weights,
+            steps,
+            self.results["pretrained_steps"],
+            self.results.get("judged", 0),
+        )
         self.folder.describe(self.config, self.results)
 
     def _on_rollout_start(self) -> None:

@@ -96,6 +96,12 @@ def between(stream: Array, least: int, most: int) -> int:
 
 
 @jitable
+def fraction(stream: Array) -> float:
+    """A number above 0 and below 1."""
+    return (integer(stream, 1 << 30) + 0.5) / (1 << 30)
+
+
+@jitable
 def happens(stream: Array, probability: float) -> bool:
     return integer(stream, 1 << 30) < probability * (1 << 30)
 

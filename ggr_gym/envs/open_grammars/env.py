@@ -1,6 +1,7 @@
 """Revising a grammar table, as an MDP around the compiled moves."""
 
 from collections.abc import Mapping
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,7 @@ from ggr_gym.text import Tokens
 _LARGEST = np.iinfo(np.int16).max
 _STAGE = 8  # steps
 _SHOWN_PAIRS = 6
+_SYMBOL_NAMES = [*ascii_uppercase, *(2 * letter for letter in ascii_uppercase)]
 _VARIABLE_ITEMS = "T($x)", "T($y)", "$x", "$y"
 _PLAIN_ACTIONS = {
     WAIT: "wait",
@@ -149,7 +151,7 @@ class OpenGrammars(Threaded):
             self.done,
         )
         self.symbols = [f"w{word}" for word in range(source.words)]
-        self.symbols += [chr(ord("A") + number) for number in range(source.symbols - source.words)]
+        self.symbols += _SYMBOL_NAMES[: source.symbols - source.words]
         self._pairs = fit.new_pairs(size, pairs, source.longest, source.words, source.symbols)
         self._longest_episode = int(steps)
         self._kernel = moves.step

@@ -7,11 +7,10 @@ from ggr_gym.envs.open_grammars.state import EMPTY, PROMOTE, RESHAPE, SELECT, ST
 from ggr_gym.rules.grammar_tables.table import (
     IN_CLASS,
     ITEMS,
-    OPERATOR_SHAPES,
     RANK,
     SHAPE,
     SIZE,
-    UNUSED,
+    operator_rows,
 )
 
 
@@ -40,7 +39,7 @@ def _edit(wanted: Array, rule: Array, rows: int) -> int:
 
 def _last_misplaced(wanted: Array, grammar_table: Array) -> int | None:
     """The last operator that should come before some other, and does not."""
-    rows = np.flatnonzero((wanted[:, SHAPE] != UNUSED) & (wanted[:, SHAPE] < OPERATOR_SHAPES))
+    rows = operator_rows(wanted)
     in_order = rows[np.argsort(wanted[rows, RANK])]
     falls = np.flatnonzero(np.diff(grammar_table[in_order, RANK]) < 0)
     return int(in_order[falls[-1]]) if len(falls) else None

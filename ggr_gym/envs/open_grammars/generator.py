@@ -32,8 +32,10 @@ HELD_OUT = 32
 LONGEST_HELD_OUT = 200
 _TEST = SPLITS.index("test")
 _NOVEL = SPLITS.index("novel")
-FEWEST_WORDS, MOST_WORDS = 3, 16
-PAIRS_PER_WORD = 4
+FEWEST_WORDS, MOST_WORDS = 3, 32
+PAIRS_PER_WORD, FEWEST_PAIRS_PER_WORD = 4, 2
+"""The first is what a size implies where only the other is given."""
+_DEEPEST = 16
 _EXTRA_SYMBOLS = 4  # which only operators write
 _FIRST_USES = (*[table.POSTFIX, table.PREFIX, table.INFIX] * 3, table.PREFIX_PAIR)
 _SECOND_USES = (table.CLASS_POSTFIX, table.CLASS_PREFIX, table.INFIX_CLASS)
@@ -75,8 +77,8 @@ class RandomGrammars(ThreadedSource):
         require_choice("split", split, SPLITS)
         sizes = rng.size_range("words", words, FEWEST_WORDS, MOST_WORDS)
         most = sizes[1]
-        require_count("pairs", pairs, PAIRS_PER_WORD * most, 256)
-        require_count("depth", depth, 1, 4)
+        require_count("pairs", pairs, FEWEST_PAIRS_PER_WORD * most, 256)
+        require_count("depth", depth, 1, _DEEPEST)
         self.sizes = Sizes(sizes, int(depth), SPLITS.index(split))
         self.words = 2 * most
         self.symbols = self.words + most + _EXTRA_SYMBOLS

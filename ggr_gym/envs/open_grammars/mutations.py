@@ -64,15 +64,21 @@ def mutate(stream: Array, grammar_table: Array, pairs: Pairs, outputs: Array) ->
     text = pairs.inputs[pair, : pairs.sizes[pair, 0]]
     output = outputs[pair, : pairs.sizes[pair, 1]]
     if rng.happens(stream, 0.05):
-        _rewrite(stream, grammar_table[-1], output)
+        rewrite(stream, grammar_table[-1], output)
         return EVERY_WORD
     word = int(text[rng.integer(stream, len(text))])
+    return mutate_word(stream, grammar_table, word, text, output)
+
+
+@kernel
+def mutate_word(stream: Array, grammar_table: Array, word: int, text: Array, output: Array) -> int:
+    """The same for a given word, and the two sides of a pair that has it."""
     row = _draw_row(stream, grammar_table, ROWS_OF_A_WORD * word)
     if grammar_table[row, SHAPE] == table.ALONE:
         if rng.happens(stream, 0.1):
             grammar_table[row, IN_CLASS] = 1 - grammar_table[row, IN_CLASS]
         else:
-            _rewrite(stream, grammar_table[row], output)
+            rewrite(stream, grammar_table[row], output)
     elif grammar_table[row, SHAPE] == UNUSED or rng.happens(stream, 0.25):
         _reshape(stream, grammar_table, row, output)
         if table.USES_CLASS[grammar_table[row, SHAPE]] and rng.happens(stream, 0.7):
@@ -82,9 +88,9 @@ def mutate(stream: Array, grammar_table: Array, pairs: Pairs, outputs: Array) ->
     elif rng.happens(stream, 0.2):
         edits.rerank(grammar_table, row, rng.integer(stream, edits.operators_in(grammar_table)))
         if rng.happens(stream, 0.3):
-            _rewrite(stream, grammar_table[row], output)
+            rewrite(stream, grammar_table[row], output)
     else:
-        _rewrite(stream, grammar_table[row], output)
+        rewrite(stream, grammar_table[row], output)
     return word
 
 
@@ -112,11 +118,11 @@ def _reshape(stream: Array, grammar_table: Array, row: int, output: Array) -> No
     if rng.happens(stream, 0.7):
         edits.rerank(grammar_table, row, rng.integer(stream, edits.operators_in(grammar_table)))
     if rng.happens(stream, 0.6):
-        _rewrite(stream, grammar_table[row], output)
+        rewrite(stream, grammar_table[row], output)
 
 
 @kernel
-def _rewrite(stream: Array, rule: Array, output: Array) -> None:
+def rewrite(stream: Array, rule: Array, output: Array) -> None:
     """Delete, replace, move or insert an item, or a few."""
     while True:
         item = _draw_item(stream, rule, output)

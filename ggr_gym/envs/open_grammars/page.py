@@ -91,10 +91,11 @@ TABLES = Tables(
     },
     arguments={
         "split": "`train`, `validation`, `test` or `novel`.",
-        "words": "The most primitives, and the most operator words; from 3 to 16. There are at "
+        "words": "The most primitives, and the most operator words; from 3 to 32. There are at "
         f"least two thirds as many of each. {ABOUT_RANGES}",
-        "pairs": "At least four times `words`, and at most 256.",
-        "depth": "An input has this many operators or one more; at most 4. More are harder.",
+        "pairs": "From twice `words` to 256. "
+        "If only `words` is set, there are four times as many or more.",
+        "depth": "An input has this many operators or one more; at most 16. More are harder.",
         "steps": "The most in an episode.",
     },
 )

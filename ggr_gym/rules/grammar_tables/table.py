@@ -81,6 +81,11 @@ def is_operator(grammar_table: Array, row: int) -> bool:
     return bool(UNUSED < grammar_table[row, SHAPE] < OPERATOR_SHAPES)
 
 
+def operator_rows(grammar_table: Array) -> Array:
+    shapes = grammar_table[:, SHAPE]
+    return np.flatnonzero((shapes != UNUSED) & (shapes < OPERATOR_SHAPES))
+
+
 @jitable
 def size_of(grammar_table: Array) -> int:
     """The symbols of the operators' patterns, of all right sides and of the class."""

@@ -4,11 +4,11 @@ Each round decides the heaviest frontier node of every hypothesis, and keeps the
 """
 
 import math
-import time
 from typing import NamedTuple
 
 import numpy as np
 
+from ggr_agents.solvers.deadlines import NEVER, Deadline
 from ggr_agents.solvers.dfas import evidence
 from ggr_agents.solvers.dfas.evidence import Evidence, Sample
 from ggr_agents.usage import usage
@@ -17,6 +17,7 @@ from ggr_gym.compilation.kernels import copy, jitable, kernel
 from ggr_gym.transducers.learning import hypotheses
 from ggr_gym.transducers.learning.hypotheses import KEEP, NONE, RANK, Trial
 
+BYTES_OF_A_BEAM = 2**29
 _DIGITS = 9  # the last bits of a logarithm differ between processors, and must decide nothing
 
 
@@ -58,6 +59,7 @@ class MergeSearch:
 
     Attributes:
         states: The hypotheses that have been expanded so far.
+        widest: The widest beam that there is room for.
         was_full: Whether the last run left any out.
         support: For each first choice, the log odds of the machines that the last run completed.
     """
@@ -66,12 +68,13 @@ class MergeSearch:
         self._sample = sample
         self._in_place = in_place
         self._trial = hypotheses.new_trial(len(sample.table))
-        self.bytes_each = sample.table.nbytes + sample.tallies.nbytes + sample.taken.nbytes
+        bytes_each = sample.table.nbytes + sample.tallies.nbytes + sample.taken.nbytes
+        self.widest = max(1, BYTES_OF_A_BEAM // bytes_each)
         self.states = 0
         self.was_full = False
 
     def run(
-        self, width: int, prior: Prior, margin: float = math.inf, deadline: float = math.inf
+        self, width: int, prior: Prior, margin: float = math.inf, deadline: Deadline = NEVER
     ) -> Found:
         """The likeliest complete machine, or else the last hypothesis.
 
@@ -98,7 +101,7 @@ class MergeSearch:
                     best = _found(slots, beam[first], paths[first], odds[first], True)
             totals = (odds[:, None] + gains).ravel()
             possible = np.flatnonzero(totals > totals.max() - margin)
-            if not len(possible) or time.perf_counter() > deadline:
+            if not len(possible) or deadline.has_passed:
                 return best or _found(slots, beam[0], paths[0], odds[0], False)
             self.was_full = self.was_full or len(possible) > width
             chosen = possible[np.argsort(-totals[possible].round(_DIGITS), kind="stable")[:width]]

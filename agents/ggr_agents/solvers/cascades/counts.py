@@ -1,16 +1,12 @@
-"""How promising a state of the search is, by a small network that `tools/train_ranking.py` trained.
+"""What a ranking reads of a state of the search.
 
 A state is the words at the two ends of the cascade. Its counts say, in several ways, how many
 different things are still wrong, since each of those will take a rule.
 """
 
-from collections.abc import Mapping
-from functools import cache
-from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
-import safetensors.numpy
 
 from ggr_gym.arrays import Array
 from ggr_gym.cascades import words
@@ -40,25 +36,6 @@ class Counter(NamedTuple):
 def new_counter(width: int) -> Counter:
     distances = np.zeros((width + 1, width + 1), np.int32)
     return Counter(distances, np.zeros(_SET_SIZE, np.int64), np.zeros(1, np.int64))
-
-
-def inputs_of(counts: Array) -> Array:
-    """For the rival states of one round: each count, and its lead over the least."""
-    leads = np.minimum((counts - counts.min(axis=0)) / 4, 4)
-    return np.hstack([np.log1p(counts) / 2, leads]).astype(np.float32)
-
-
-def merits(counts: Array, weights: Mapping[str, Array] | None = None) -> Array:
-    weights = weights or _shipped()
-    inputs = inputs_of(counts)
-    hidden = np.maximum(0, inputs @ weights["hidden"] + weights["bias"])
-    return np.asarray(hidden @ weights["output"] + inputs @ weights["direct"])
-
-
-@cache
-def _shipped() -> dict[str, Array]:
-    file = resources.files("ggr_agents.solvers") / "cascade_ranking.safetensors"
-    return safetensors.numpy.load(file.read_bytes())
 
 
 @jitable

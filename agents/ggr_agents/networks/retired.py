@@ -1,4 +1,9 @@
-"""The policies that guide a beam over cascades and over grammars."""
+"""Networks that no built-in config trains any more. They stay so that stored weights still open.
+
+In version 0.2 they guided the general beam over cascades and over grammars.
+"""
+
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -105,5 +110,9 @@ def _tally(words: Tensor) -> Tensor:
     return table.scatter_add(1, grams, grams.sign().float())
 
 
-GRAMMARS = Features(_of_grammars, 6, 1)
-CASCADES = Features(_of_cascades, 32, 23, ("hints", "status", "words", "outputs", "proposals"))
+_GRAMMARS = Features(_of_grammars, 6, 1)
+_CASCADES = Features(_of_cascades, 32, 23, ("hints", "status", "words", "outputs", "proposals"))
+NETWORKS = {
+    "replacement-ranker": partial(ProposalRanker, _CASCADES),
+    "revision-ranker": partial(ProposalRanker, _GRAMMARS),
+}

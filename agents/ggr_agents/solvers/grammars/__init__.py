@@ -1,0 +1,1 @@
+"""Finding a whole grammar: a prior says what to try, and simulated annealing tries it."""
