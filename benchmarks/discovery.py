@@ -147,7 +147,7 @@ def scores(data: Path, only: str = "*", seeds: int = 2, agent: str = "search") -
         found = []
         accuracies = []
         for seed in range(seeds):
-            train, *tests = _renamed(task(), seed)
+            train, *tests = task() if name.startswith("g2p") else _renamed(task(), seed)
             found.append(discover(Transduction.from_pairs(train), agent, seed=seed))
             accuracies.append(
                 [_accuracy(found[-1].grammar, test, _rows(data, name)) for test in tests]
@@ -230,7 +230,8 @@ def ablation(data: Path, only: str = "*", cut: str = "*", seconds: float = 20) -
         "all": nullcontext(),
         "no string edits": without(strategies.from_string_edits),
         "no numerals": without(strategies.from_numerals),
-        "no sketching": without(strategies.from_grammar_tables),
+        "no annealing": without(strategies.from_the_prior, strategies.from_grammar_tables),
+        "no laws": without(strategies.from_sound_laws),
         "no templates": without(strategies.from_templates, strategies.from_mended_templates),
         "no contexts": without(strategies.from_walks),
         "no enumeration": patch.object(agents, "shortest_rules", lambda *_: ()),

@@ -65,7 +65,9 @@ def seconds(weights: Path = Path("runs/benchmark")) -> None:
         "Task", "Problems", "Limit, s", "policy", "Its mean seconds", "search", "Its mean seconds"
     )
     for name, task in TASKS.items():
-        trained = sorted(map(str, weights.glob(f"{agents_of(task.env).config}.policy.*")))
+        trained = sorted(
+            map(str, weights.glob(f"{agents_of(task.env).config}.policy.*.safetensors"))
+        )
         spent, scores = zip(
             *(_timed(task, each, task.limit) for each in trained or ["policy"]), strict=True
         )

@@ -9,8 +9,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from io import StringIO
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,11 @@ import typer
 from aalpy.learning_algs import run_RPNI
 
 from ggr_agents.cli import main
+from ggr_agents.merging.labels import of_labels
 from ggr_gym import Transduction
-from ggr_gym.formats.traces import ACCEPTED
+from ggr_gym.formats.traces import ACCEPTED, read_traces
 from ggr_gym.text import Tokens
+from ggr_gym.transducers.forms import accepts
 from ggr_gym.variants import is_right
 from reporting import header, row
 
@@ -63,11 +65,21 @@ def sounds(data: Path) -> None:
     def rows() -> Iterator[tuple[str, list[float]]]:
         for name, train, test in problems(data / "sound-changes"):
             found = report("cascade", train, test)
-            words = Transduction.from_file(test, tokens="segments", variants=True).pairs
+            words = Transduction.from_file(test, tokens="sounds", variants=True).pairs
             copied = 100 * statistics.fmean(is_right(words, word, word) for word in words)
             yield name, [*accuracies(found), copied, len(found["rules"]), found["seconds"]]
 
     table(["Language", "Right", "Its estimate", "Copying", "Laws", "Seconds"], rows())
+
+
+@app.command()
+def romance(data: Path) -> None:
+    def rows() -> Iterator[tuple[str, list[float]]]:
+        for name, train, test in problems(data / "romance"):
+            found = report("cascade", train, test)
+            yield name, [*accuracies(found), len(found["rules"]), found["seconds"]]
+
+    table(["Latin to", "Right", "Its estimate", "Laws", "Seconds"], rows())
 
 
 def labels_of(file: Path) -> Labels:
@@ -80,16 +92,21 @@ def commoner_label(labels: Labels) -> Classifier:
     return lambda text: label
 
 
-def bigrams(labels: Labels) -> Classifier:
-    """Accepts a string if each two neighbours in it, or at its edges, were in an accepted one."""
-    known = {pair for text in labels if labels[text] for pair in pairwise(("", *text, ""))}
-    return lambda text: known.issuperset(pairwise(("", *text, "")))
+def ngrams(labels: Labels, size: int = 2) -> Classifier:
+    """Accepts a string if each run of so many, with its edges, was in an accepted one."""
+
+    def grams(text: Tokens) -> Iterator[Tokens]:
+        padded = ("",) * (size - 1) + text + ("",)
+        return (padded[start : start + size] for start in range(len(text) + 1))
+
+    known = {gram for text in labels if labels[text] for gram in grams(text)}
+    return lambda text: known.issuperset(grams(text))
 
 
 def rpni(labels: Labels) -> Classifier:
     dfa = run_RPNI(list(labels.items()), "dfa", print_info=False)
 
-    def accepts(text: Tokens) -> bool:
+    def run(text: Tokens) -> bool:
         state = dfa.initial_state
         for token in text:
             if token not in state.transitions:
@@ -97,7 +114,7 @@ def rpni(labels: Labels) -> Classifier:
             state = state.transitions[token]
         return bool(state.is_accepting)
 
-    return accepts
+    return run
 
 
 @app.command()
@@ -105,13 +122,36 @@ def traces(data: Path) -> None:
     def rows() -> Iterator[tuple[str, list[float]]]:
         for name, train, test in problems(data / "stamina"):
             found = report("quotient", train, test)
-            peers = [learn(labels_of(train)) for learn in (rpni, bigrams, commoner_label)]
+            peers = [learn(labels_of(train)) for learn in (rpni, ngrams, commoner_label)]
             new = labels_of(test)
             right = [100 * statistics.fmean(peer(t) == new[t] for t in new) for peer in peers]
             yield name, [*accuracies(found), *right, found["seconds"]]
 
     peers = ["AALpy's RPNI", "Bigrams", "Commoner label"]
     table(["Problem", "Right", "Its estimate", *peers, "Seconds"], rows())
+
+
+@app.command()
+def anomalies(data: Path) -> None:
+    """On the HDFS log, where 1 marks an anomaly. Every session counts, repeats included."""
+    train, test = (
+        [(pair.input, pair.output != ACCEPTED) for pair in read_traces(data / name).pairs]
+        for name in ("logs/hdfs_train.csv", "logs/hdfs_test.csv")
+    )
+    normal = [each for each in train if each[1]]
+    detectors: dict[str, Classifier] = {}
+    for name, traces in ("with labels", train), ("normal sessions only", normal):
+        machine = of_labels(traces, 0.0, lambda done, total: None).machine
+        detectors[f"`ggr quotient`, {name}"] = partial(accepts, machine)
+    detectors |= {f"Unseen {size}-grams": ngrams(dict(normal), size) for size in range(2, 6)}
+    header("Detector", "Anomalies found", "False alarms")
+    for name, is_normal in detectors.items():
+        flagged = Counter((label, not is_normal(trace)) for trace, label in test)
+        cells = (
+            f"{flagged[label, True]} of {flagged[label, True] + flagged[label, False]:,}"
+            for label in (False, True)
+        )
+        row(name, *cells)
 
 
 @app.command()

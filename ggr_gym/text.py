@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Literal, cast, get_args
 
 from ggr_gym.errors import InputError, require_choice
@@ -12,6 +12,7 @@ Tokenization = Literal[
     "words",
     "characters",
     "segments",
+    "sounds",
     "words:words",
     "words:characters",
     "characters:words",
@@ -25,6 +26,16 @@ TOKENIZATIONS: tuple[Tokenization, ...] = ("words", "characters")
 _MARKS = ("Mn", "Mc", "Me", "Lm")
 _STRESS = "ˈˌ"  # these come before their syllable
 _TIES = "\u0361\u035c"
+VOWELS = "aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏıαεηιουωаеиоуыэюяіє"
+"""Those of the IPA, and of the Latin, Greek and Cyrillic alphabets."""
+_CONSONANT = f"(?![{VOWELS}ʰ-˿ᴬ-ᵪᶛ-ᶿⁿà-æè-ïò-öù-ýāēīōū])[^\\W\\d_]"
+# Prenasalisation before a consonant; any such mark at a word's start; and preaspiration.
+_LEADING_MARK = re.compile(
+    f"([ᵐⁿᵑᶮᶯᶬᶰ](?={_CONSONANT})|(?<!\\S)[ᵐⁿᵑᶮᶯᶬᶰʰˀ](?=\\w)|(?<=[{VOWELS}ː])[ʰˀ](?={_CONSONANT}))"
+)
+_LONGEST_SEGMENT = 6  # letters
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STRUCK = str.maketrans("øØłŁđĐħĦı", "oOlLdDhHi")  # Unicode does not take these apart
 _TAG = re.compile(r"(;[^;]*)")
 
 
@@ -46,6 +57,8 @@ def split(text: str, tokens: Tokenization = "words") -> Tokens:
     """
     if tokens == "segments":
         return _segments(text.strip())
+    if tokens == "sounds":
+        return _sounds(text.strip())
     if tokens.startswith("tagged"):
         stem, *tags = _TAG.split(text.strip())
         return (*stem, *filter(None, tags))
@@ -64,6 +77,32 @@ def _segments(text: str) -> Tokens:
     return tuple(segments)
 
 
+def _sounds(text: str) -> Tokens:
+    """As segments, but a mark that is sounded before a letter, as in `ⁿd`, belongs to it."""
+    first, *pieces = _LEADING_MARK.split(text)
+    sounds = list(_segments(first))
+    for mark, rest in zip(pieces[::2], pieces[1::2], strict=True):
+        letter, *others = _segments(rest) or ("",)
+        sounds += [mark + letter, *others]
+    return tuple(sounds)
+
+
+def divided(word: str, segments: Container[str]) -> Tokens:
+    """A word that has no spaces, in the longest of these segments that fit from the left.
+
+    >>> divided("tʃaːt", {"tʃ", "t", "a"})
+    ('tʃ', 'aː', 't')
+    """
+    rest = (word,) if word in segments else _sounds(word)
+    found = []
+    while rest:
+        ends = range(min(len(rest), _LONGEST_SEGMENT), 1, -1)
+        end = next((end for end in ends if "".join(rest[:end]) in segments), 1)
+        found.append("".join(rest[:end]))
+        rest = rest[end:]
+    return tuple(found)
+
+
 def join(string: Iterable[str], tokens: Tokenization = "words") -> str:
     return (" " if tokens.startswith("words") else "").join(string)
 
@@ -76,6 +115,16 @@ def as_tokens(value: str | Iterable[str], tokens: Tokenization = "words") -> Tok
     if string is None or not all(isinstance(token, str) for token in string):
         raise InputError(f"expected text or a sequence of str tokens, not {value!r}")
     return string
+
+
+def without_accents(token: str) -> str:
+    """Only Latin, Greek and Cyrillic letters lose their marks. In other scripts those are letters.
+
+    >>> without_accents("Łódź, açaí")
+    'Lodz, acai'
+    """
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", token))
+    return unicodedata.normalize("NFC", bare).translate(_STRUCK) or token
 
 
 def printable(text: str) -> str:

@@ -1,4 +1,4 @@
-# SolverImitation: a network learns to rank the states of the cascades' beam, from reward alone.
+# SolverImitation: a ranking for the beam over cascades, from reward alone.
 env: GGRCascade-Open-v0
 network: {name: cascade-guide, width: 32}
 steps: 200000

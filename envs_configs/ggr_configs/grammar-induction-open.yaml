@@ -1,4 +1,4 @@
-# SolverImitation: a network learns to guide the annealing of grammars, from reward alone.
+# SolverImitation: a prior for annealing a grammar, from reward alone.
 env: GGRGrammarInduction-Open-v0
 network: {name: grammar-guide, width: 32}
 steps: 550000

@@ -9,7 +9,7 @@ from typing import Any
 from ggr_gym.errors import InputError, notify, require_choice
 from ggr_gym.formats.dot_syntax import Attributes, Edge, Graph, Html
 from ggr_gym.text import Tokens
-from ggr_gym.transducers.forms import is_complete
+from ggr_gym.transducers.forms import is_complete, with_trap, without_trap
 from ggr_gym.transducers.machine import Arc, Form, State, Transducer
 
 _ENTITY = re.compile(r"&#?\w+;")
@@ -65,9 +65,12 @@ def parse_dot(text: str, source: str) -> Transducer:
         first = tokens(of_state[start]) if is_moore else ()
         machine.form = Form("moore" if is_moore else "mealy", first, is_of_learnlib)
         return machine
+    is_our_own = "halting" in graph.attributes
+    if not is_our_own and any("," in token for token in machine.alphabet):
+        notify(f"{source}: a label with commas is read as one input; give each input its own edge")
     acceptor = _acceptor(machine, is_marked, states, source)
     acceptor.form = _with_labels(acceptor.form, graph.attributes, source)
-    return acceptor
+    return with_trap(acceptor) if graph.attributes.get("trap") == "hidden" else acceptor
 
 
 def _with_labels(form: Form, attributes: Attributes, source: str) -> Form:
@@ -85,8 +88,6 @@ def _acceptor(
     labels = (node.get("label", name) for name, node in states.items())
     if not is_marked and not all(re.fullmatch(r"\w?\d+", label) for label in labels):
         notify(f'{source}: the states\' labels are ignored; write an output as label="s0|output"')
-    if any("," in token for token in machine.alphabet):
-        notify(f"{source}: a label with commas is read as one input; give each input its own edge")
     if not is_marked and is_complete(machine):
         notify(f"{source}: no state has shape=doublecircle, so this DFA accepts nothing")
         machine = Transducer(machine.arcs, machine.start, [], states=machine.states)
@@ -181,9 +182,11 @@ def _escape(token: str, also: str = "") -> str:
 
 def format_dot(machine: Transducer) -> str:
     """States are `s0`, `s1` and so on from the start, and are labelled with their own names."""
+    form, whole = machine.form, machine
+    if form.hides_trap:
+        machine = without_trap(whole)
     strings = [machine.initial, *machine.halting.values(), *(arc.output for arc in machine.arcs)]
     by_words = any(len(string) > 1 for string in strings)
-    form = machine.form
     of_state = _moore_outputs(machine)
     is_dfa = not any(strings) and all(arc.input for arc in machine.arcs)
     is_marked = len(machine.halting) < len(machine.states) or (is_dfa and form.kind == "dfa")
@@ -202,6 +205,8 @@ def format_dot(machine: Transducer) -> str:
         lines.append(f'accepted="{_escape(form.labels[1], "[]=")}";')
     if form.unknown != Form().unknown:
         lines.append(f'unknown="{form.unknown}";')
+    if machine is not whole:
+        lines.append('trap="hidden";')
     if machine.initial:
         lines.append(f'initial="{spell(machine.initial)}";')
     number = {state: index for index, state in enumerate(machine.states)}

@@ -24,7 +24,7 @@ def is_machine_file(path: PathLike) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix in _DOT_SUFFIXES + _ATT_SUFFIXES:
         return True
-    if suffix == ".ggr":
+    if suffix in (".ggr", ".xes", ".gz"):
         return False
     text = peek_text(path)
     if _DOT.match(text):

@@ -6,7 +6,8 @@ Any full row that is not taken as data is reported.
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ggr_gym.errors import InputError, notify
@@ -20,6 +21,7 @@ ColumnChoice = tuple[int | str, int]
 """The input's column and the output's, from 1. Several input columns are written as `1+2`."""
 _SAMPLE_LINES = 200
 _MAX_TITLE_LINES = 5
+_START, _HEADER_LINES = 100_000, 30  # the characters and lines in which a header is sought
 _ROWS_PER_LABEL = 10
 _RULER = re.compile(r"[\s|:]*-{2,}[-\s|:]*")  # under the header of a Markdown table
 _ID = re.compile(r"[\w.-]*\d")
@@ -57,6 +59,59 @@ class Columns(NamedTuple):
     rows: list[Row]
     delimiter: str
     header: tuple[str, ...]
+
+
+class NamedTable(NamedTuple):
+    """One whose header names its columns."""
+
+    source: str
+    names: list[str]
+    rows: list[Row]
+    """Those below the header that are not blank."""
+
+    def column(self, choices: Sequence[str]) -> int | None:
+        """The place of the first of these names that it has. Case and punctuation do not count."""
+        plain = list(map(_plain_name, self.names))
+        found = (plain.index(name) for name in map(_plain_name, choices) if name in plain)
+        return next(found, None)
+
+    def cells(self, *columns: Sequence[str]) -> Iterator[Row]:
+        """For each row, the cell in each of these columns. One that is missing is empty."""
+        places = list(map(self.column, columns))
+        for line, cells in self.rows:
+            yield Row(line, ["" if n is None or n >= len(cells) else cells[n] for n in places])
+
+
+def has_header(text: str, needed: Sequence[Sequence[str]]) -> bool:
+    """Whether one of its first lines has one of the names of each needed column."""
+    return _find_header(text, needed) is not None
+
+
+def named_table(text: str, source: str, needed: Sequence[Sequence[str]]) -> NamedTable | None:
+    """The table below such a header, if there is one."""
+    if not (found := _find_header(text, needed)):
+        return None
+    above, delimiter = found
+    # What stands above the header is blanked, so that the lines keep their numbers.
+    body = "\n" * above + text.split("\n", above)[-1].lstrip("#")
+    header, *rows = (row for row in split_table(body, source, delimiter).rows if any(row.cells))
+    rows = [row for row in rows if row.cells != header.cells]  # joined files repeat it
+    _refuse_wider(rows, len(header.cells), source)
+    return NamedTable(source, header.cells, rows)
+
+
+def _find_header(text: str, needed: Sequence[Sequence[str]]) -> tuple[int, str] | None:
+    """The number of lines above it, and its delimiter."""
+    lines = text[:_START].split("\n")[:_HEADER_LINES]
+    for (above, line), delimiter in product(enumerate(lines), "\t,;|"):
+        header = NamedTable("", line.split(delimiter), [])
+        if all(header.column(each) is not None for each in needed):
+            return above, delimiter
+    return None
+
+
+def _plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def split_table(text: str, source: str, delimiter: str | None = None) -> Table:

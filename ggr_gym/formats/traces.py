@@ -1,13 +1,17 @@
 """Traces of a machine: with outputs, with labels, or a plain log of accepted ones."""
 
+import re
 import sys
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ggr_gym.errors import InputError, WorkLimitError, notify
 from ggr_gym.files import PathLike, peek_text
 from ggr_gym.formats import abbadingo, labels
+from ggr_gym.formats.json_pairs import is_json
 from ggr_gym.formats.labels import Names
+from ggr_gym.formats.logs import Case, EventColumns, read_cases, refuse_unnamed_events
 from ggr_gym.formats.pairs import (
     Form,
     MissingOutputError,
@@ -21,7 +25,10 @@ from ggr_gym.text import Tokenization, Tokens, split
 
 ACCEPTED, REJECTED = ("1",), ("0",)
 MAX_EVENTS = 10_000_000
-_MARKS_OF_PAIRS = ("\t", ",", ";", "|", "{", "[", "IN:", *ARROWS)
+_MARKS_OF_PAIRS = ("\t", ",", ";", "|", *ARROWS)
+_MARKED = re.compile(r"^IN\s*:|(?i:^IN\s*:.*\sOUT\s*:)", re.MULTILINE)
+_BRACKETED = re.compile(r"(?<=\w)(\[[^][\n]*\]|\([^()\n]*\)|\{[^{}\n]*\})")
+_USUAL_COLUMNS = EventColumns()
 _HEADERS = ("trace", "traces", "sequence", "sequences", "session", "sessions", "events")
 _MOSTLY = 0.8  # of the lines, so that a few without their label do not hide the labels of the rest
 _Lines = list[tuple[int, str]]
@@ -34,14 +41,27 @@ class Labelled(NamedTuple):
 
 
 def read_traces(
-    path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
+    path: PathLike,
+    tokens: Tokenization = "words",
+    columns: ColumnChoice | None = None,
+    events: EventColumns = _USUAL_COLUMNS,
+    known: Collection[str] = (),
 ) -> PairsFile:
-    """As `read_pairs`, but a file in which no line has an output lists accepted traces."""
-    if len(source_files(path)) == 1:
+    """As `read_pairs`, but it also reads logs, whose traces are accepted unless they have labels.
+
+    `known` are events that the file is likely to hold.
+    """
+    if len(source_files(path)) == 1 and not columns:
+        if tokens == "words" and (cases := read_cases(path, events, known)):
+            return _of_cases(cases, path)
         text = peek_text(path)
         _refuse_too_many(text, tokens, path)
-        if not columns and (lines := _log(text)):
+        if lines := _log(text):
             return _read_log(lines, tokens, path)
+        if tokens == "words":
+            refuse_unnamed_events(text, str(path))
+    elif len(source_files(path)) == 1:
+        _refuse_too_many(peek_text(path), tokens, path)
     try:
         read = read_pairs(path, tokens, columns)
     except MissingOutputError as error:
@@ -80,17 +100,34 @@ def _refuse_too_many(text: str, tokens: Tokenization, source: PathLike) -> None:
         raise WorkLimitError(f"{source} has over {MAX_EVENTS:,} events; use fewer traces")
 
 
+def _of_cases(cases: list[Case], source: PathLike) -> PairsFile:
+    if sum(len(case.events) for case in cases) > MAX_EVENTS:
+        raise WorkLimitError(f"{source} has over {MAX_EVENTS:,} events; use fewer traces")
+    if not any(case.label for case in cases):
+        rows = [(case.line, case.events) for case in cases]
+        # Where cases have names, a last event such as `accept` or `reject` is still an event.
+        return (
+            _accepted(rows, "words", source) if cases[0].name else _of_rows(rows, "words", source)
+        )
+    if unlabelled := next((case for case in cases if not case.label), None):
+        raise InputError(f"{source}, line {unlabelled.line}: the trace has no label; add one")
+    pairs = [Pair(case.events, split(case.label or ""), case.line) for case in cases]
+    return PairsFile(pairs, Form("table"), "words")
+
+
 def _log(text: str) -> _Lines:
+    """A mark of pairs may stand inside an event, as in `read[a,b]` or `timeout:30`."""
     numbered = enumerate(text.split("\n"), 1)
     lines = [(n, line.strip()) for n, line in numbered if line.strip() and line[:2] != "# "]
-    has_outputs = any(mark in line for _, line in lines for mark in _MARKS_OF_PAIRS)
-    if has_outputs or "out:" in text.lower() or abbadingo.is_abbadingo(lines):
+    bare = _BRACKETED.sub("", "\n".join(line for _, line in lines))
+    has_outputs = any(mark in bare for mark in _MARKS_OF_PAIRS) or _MARKED.search(bare)
+    if has_outputs or is_json([line for _, line in lines[:20]]) or abbadingo.is_abbadingo(lines):
         return []
     return lines
 
 
 def _read_log(lines: _Lines, tokens: Tokenization, source: PathLike) -> PairsFile:
-    """Lines with nothing but spaces in them. A label may still stand at one end of each."""
+    """Lines with nothing but spaces between their events."""
     rows = [(number, tuple(map(sys.intern, line.split()))) for number, line in lines]
     number, first = rows[0]
     events = {event for _, row in rows[1:] for event in row}
@@ -98,21 +135,33 @@ def _read_log(lines: _Lines, tokens: Tokenization, source: PathLike) -> PairsFil
     if len(rows) > 1 and is_header(first[:1] if names_columns else first, events):
         notify(f"{source}, line {number}: {' '.join(first)!r} is read as a header")
         rows, lines = rows[1:], lines[1:]
+    read = _of_rows(rows, tokens, source)
+    if read.form.kind == "log" and not tokens.startswith("words"):
+        return read._replace(pairs=[Pair(split(line, tokens), ACCEPTED, n) for n, line in lines])
+    return read
+
+
+def _of_rows(rows: list[tuple[int, Tokens]], tokens: Tokenization, source: PathLike) -> PairsFile:
+    """Accepted traces, unless a label stands at one end of each."""
     for place, name in (-1, "last"), (0, "first"):
-        if found := _labels_at(place, rows, source):
+        if all(row for _, row in rows) and (found := _labels_at(place, rows, source)):
             listed = " and ".join(map(repr, sorted(found)))
             notify(
-                f"{source}: {listed} stand only {name} in their lines, and are read as labels; if "
-                "they are events, end each line with a tab and a 1"
+                f"{source}: {listed} stand only {name} in their traces, and are read as labels; if "
+                "they are events, give each trace the label 1"
             )
-            pairs = [
-                Pair(split(" ".join(row[:-1] if place else row[1:]), tokens), (row[place],), number)
-                for number, row in rows
-            ]
+            pairs = []
+            for number, row in rows:
+                trace = row[:-1] if place else row[1:]
+                if not tokens.startswith("words"):
+                    trace = split(" ".join(trace), tokens)
+                pairs.append(Pair(trace, (row[place],), number))
             return PairsFile(pairs, Form("table"), tokens)
-    notify(f"{source} has no outputs, so each line is read as an accepted trace")
-    if not tokens.startswith("words"):
-        rows = [(number, split(line, tokens)) for number, line in lines]
+    return _accepted(rows, tokens, source)
+
+
+def _accepted(rows: list[tuple[int, Tokens]], tokens: Tokenization, source: PathLike) -> PairsFile:
+    notify(f"{source} has no labels, so each trace is taken to be accepted")
     return PairsFile([Pair(row, ACCEPTED, number) for number, row in rows], Form("log"), tokens)
 
 

@@ -14,11 +14,11 @@ from ggr_gym.rules import syntax
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.explanation import Explainer, Explanation
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import CASES, MAIN, WORD, Complement, TokenClass, declared
-from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked
+from ggr_gym.rules.symbols import BUILT_IN, MAIN, WORD, Complement, TokenClass, declared
+from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked, divided
 from ggr_gym.variants import is_right
 
-FORMAT = 4
+FORMAT = 5
 """The latest."""
 
 
@@ -41,6 +41,8 @@ class Grammar:
     """The earliest format that holds it. In format 1, a call longer than its caller fails."""
     seen: Tokens = field(default=(), compare=False, repr=False)
     """The input tokens of the pairs that it was learned from, if that is known."""
+    segments: Tokens = ()
+    """If there are any, an input of one other token is a word that is first divided into these."""
 
     def __init__(
         self,
@@ -49,6 +51,7 @@ class Grammar:
         classes: Iterable[TokenClass] = (),
         format: int = 1,
         seen: Iterable[str] = (),
+        segments: Iterable[str] = (),
     ) -> None:
         """`tokens` says how text is split. `classes` adds to those that the rules use.
 
@@ -68,8 +71,16 @@ class Grammar:
         earliest = 3 if _first_of_format_3(rules) else 2 if needs_more else 1
         if tokens == "segments":
             earliest = 4
+        segments = tuple(segments)
+        if tokens == "sounds" or segments or "Unaccent" in _built_in_functions(rules):
+            earliest = 5
         vars(self).update(
-            rules=rules, tokens=tokens, classes=classes, format=earliest, seen=tuple(seen)
+            rules=rules,
+            tokens=tokens,
+            classes=classes,
+            format=earliest,
+            seen=tuple(seen),
+            segments=segments,
         )
 
     @classmethod
@@ -92,6 +103,7 @@ class Grammar:
         rules = []
         classes: dict[str, TokenClass] = {}
         tokens: Tokenization = "words"
+        segments: list[str] = []
         declared_format = None
         for place, line in lines.items():
             reader = syntax.LineReader(line, place)
@@ -100,9 +112,12 @@ class Grammar:
                 rules.append(Rule(*published, place=place))
             elif keyword.text == "format":
                 why = "a later format needs a later ggr-gym"
-                declared_format = int(_read_setting(reader, ["1", "2", "3", "4"], why))
+                declared_format = int(_read_setting(reader, map(str, range(1, FORMAT + 1)), why))
             elif keyword.text == "tokens":
                 tokens = _read_setting(reader, get_args(Tokenization), "it says how text is split")
+            elif keyword.text == "segments":
+                reader.take()
+                segments += syntax.read_tokens(reader)
             elif keyword.text == "class":
                 reader.take()
                 listed = syntax.read_class(reader)
@@ -110,7 +125,8 @@ class Grammar:
                     reader.fail(f"class {listed.name} is declared twice; keep one", keyword)
             elif keyword.kind != "end":
                 rules.append(Rule(*syntax.read_rule(reader, classes, functions), place))
-        grammar = cls(rules, tokens, classes.values(), declared_format or 1, syntax.read_seen(text))
+        seen = syntax.read_seen(text)
+        grammar = cls(rules, tokens, classes.values(), declared_format or 1, seen, segments)
         if declared_format in (1, 2) and (rule := _first_of_format_3(grammar.rules)):
             raise InputError(
                 f"{rule.place}: it has a count, a complement, or an unknown class or function that "
@@ -136,6 +152,8 @@ class Grammar:
 
     def __str__(self) -> str:
         header = [f"format {self.format}", f"tokens {self.tokens}"]
+        if self.segments:
+            header.append(" ".join(["segments", *map(syntax.write_token, self.segments)]))
         return "\n".join([*header, *map(syntax.write_class, self.classes), *map(str, self.rules)])
 
     def _repr_html_(self) -> str:
@@ -169,9 +187,19 @@ class Grammar:
         self, inputs: Iterable[str | Iterable[str]]
     ) -> list[Tokens | WorkLimitError | None]:
         """As `apply`, but an input past the work limit has the error in place of its output."""
-        return self._deriver.outputs(
-            [text if type(text) is tuple else as_tokens(text, self.tokens) for text in inputs]
-        )
+        texts = [text if type(text) is tuple else as_tokens(text, self.tokens) for text in inputs]
+        if not self.segments:
+            return self._deriver.outputs(texts)
+        spaced = list(map(self.spaced, texts))
+        results = self._deriver.outputs(spaced)
+        for index, result in enumerate(results):
+            if result and isinstance(result, tuple) and spaced[index] != texts[index]:
+                results[index] = ("".join(result),)  # a word without spaces gets none back
+        return results
+
+    def spaced(self, text: Tokens) -> Tokens:
+        """An input as the rules see it: a word without spaces is divided into `segments`."""
+        return divided(text[0], self.segments) if self.segments and len(text) == 1 else text
 
     def call(self, function: str, text: str | Iterable[str]) -> Tokens | None:
         """The output of one of the grammar's functions, or None where it is undefined."""
@@ -188,7 +216,9 @@ class Grammar:
         walk twice ↦ WALK WALK    by T($x twice) = T($x) T($x)
         └─ walk ↦ WALK    by T(walk) = WALK
         """
-        return Explainer(self.rules, self.tokens, self.format).explain(as_tokens(text, self.tokens))
+        return Explainer(self.rules, self.tokens, self.format).explain(
+            self.spaced(as_tokens(text, self.tokens))
+        )
 
     def accuracy(self, pairs: Mapping[Tokens, Tokens]) -> float:
         """The fraction of the pairs whose output is derived exactly, within the work limit."""
@@ -198,8 +228,14 @@ class Grammar:
         return sum(is_right(pairs, text, output) for text, output in outputs) / len(pairs)
 
 
+def _built_in_functions(rules: tuple[Rule, ...]) -> set[str]:
+    """Those that the rules call."""
+    called = {call.function for rule in rules for call in rule.calls}
+    return called & BUILT_IN.keys() - {rule.function for rule in rules}
+
+
 def _first_of_format_3(rules: tuple[Rule, ...]) -> Rule | None:
-    built_in = CASES.keys() - {rule.function for rule in rules}
+    built_in = _built_in_functions(rules)
     for rule in rules:
         has_count = any(variable.count for variable in rule.variables)
         if has_count or rule.open_classes or any(call.function in built_in for call in rule.calls):
@@ -212,7 +248,7 @@ def _check_functions(rules: tuple[Rule, ...], classes: tuple[TokenClass, ...]) -
     taken = {WORD.name, *(each.name for each in classes)}
     for rule in rules:
         for name in (call.function for call in rule.calls + rule.guards):
-            if name not in defined and name not in CASES:
+            if name not in defined and name not in BUILT_IN:
                 raise InputError(f"{rule.located()}: the function {name} is undefined; add a rule")
         names = {rule.function} - {MAIN} | {guard.function for guard in rule.guards}
         if clashing := names & taken:

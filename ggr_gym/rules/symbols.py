@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ggr_gym.text import Tokens
+from ggr_gym.text import Tokens, without_accents
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,7 @@ _KINDS: dict[str, Callable[[str], bool]] = {
 }
 UNICODE = {name: UnicodeClass(name, None) for name in _KINDS}
 CASES: dict[str, Callable[[str], str]] = {"Upper": str.upper, "Lower": str.lower}
+BUILT_IN = {**CASES, "Unaccent": without_accents}
 """The functions that need no rules. Each changes every token."""
 WORD = TokenClass("word", None)
 UNBOUNDED = 2**30

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn, cast
 
 from ggr_gym.errors import InputError
 from ggr_gym.rules.symbols import (
-    CASES,
+    BUILT_IN,
     MAIN,
     MAX_NESTING,
     UNICODE,
@@ -115,7 +115,7 @@ class _Sides:
     def call(self, depth: int = 1) -> Call:
         reader = self._reader
         opening = reader.take("open", "a rule starts with T(, as in T($x twice) = T($x) T($x)")
-        if opening.function not in self._functions and opening.function not in CASES:
+        if opening.function not in self._functions and opening.function not in BUILT_IN:
             name = opening.function
             fix = f'write a rule {name}(…) = …, or for two tokens, {name} "("'
             reader.fail(f"the function {name} is undefined; {fix}", opening)
@@ -222,13 +222,19 @@ def read_class(reader: LineReader) -> TokenClass:
     """The rest of `class name = token token …`."""
     name = reader.take("bare", "expected a name, as in: class side = left right")
     reader.take("equals", "expected =, as in: class side = left right")
-    members = []
-    while reader.next.kind != "end":
-        members.append(reader.token())
+    members = read_tokens(reader)
     try:
         return declare_class(name.text, members)
     except InputError as error:
         reader.fail(str(error), name)
+
+
+def read_tokens(reader: LineReader) -> list[str]:
+    """To the end of the line."""
+    tokens = []
+    while reader.next.kind != "end":
+        tokens.append(reader.token())
+    return tokens
 
 
 def declare_class(name: str, members: Iterable[str]) -> TokenClass:

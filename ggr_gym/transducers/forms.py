@@ -32,6 +32,48 @@ def completed(machine: Transducer, alphabet: Tokens, sink: State) -> Transducer:
     return Transducer([*machine.arcs, *added, *loops], machine.start, machine.halting)
 
 
+def trap_of(dfa: Transducer) -> State | None:
+    """A state other than the start, whose arcs all lead back to it."""
+    traps = (s for s, arcs in dfa.leaving.items() if arcs and all(a.target == s for a in arcs))
+    own = [state for state in traps if state != dfa.start]
+    # Of two, it is the one in which an unknown event would leave a trace.
+    own.sort(key=lambda state: (state in dfa.halting) != (dfa.form.unknown == "accepted"))
+    return own[0] if own else None
+
+
+def without_trap(dfa: Transducer) -> Transducer:
+    """For a complete DFA. It stays whole unless `with_trap` would give back the same verdicts."""
+    trap = trap_of(dfa)
+    arcs = [arc for arc in dfa.arcs if arc.target != trap]
+    loses_events = len({arc.input for arc in arcs}) < len(dfa.alphabet)
+    is_as_unknown = (trap in dfa.halting) == (dfa.form.unknown == "accepted")
+    if (
+        trap is None
+        or not (arcs and is_as_unknown)
+        or (loses_events and dfa.form.unknown == "ignored")
+    ):
+        return dfa
+    states = [state for state in dfa.states if state != trap]
+    return Transducer(arcs, dfa.start, [s for s in dfa.halting if s != trap], states=states)
+
+
+def with_trap(dfa: Transducer) -> Transducer:
+    """Each missing arc leads to a new state, whose verdict is that on an unknown event."""
+    trap = "trap"
+    while trap in dfa.states:
+        trap += "_"
+    arcs = [
+        Arc(state, token, (), trap)
+        for state in (*dfa.states, trap)
+        for token in dfa.alphabet
+        if token not in dfa.moves.get(state, ())
+    ]
+    halting = [*dfa.halting, *[trap] * (dfa.form.unknown == "accepted")]
+    whole = Transducer([*dfa.arcs, *arcs], dfa.start, halting)
+    whole.form = dfa.form._replace(hides_trap=True)
+    return whole
+
+
 def complemented(dfa: Transducer) -> Transducer:
     """For a complete DFA: the one that accepts just what this one rejects."""
     halting = [state for state in dfa.states if state not in dfa.halting]

@@ -39,6 +39,8 @@ class Form(NamedTuple):
     """What a DFA's user calls a rejected trace, and an accepted one."""
     unknown: Literal["rejected", "accepted", "ignored"] = "rejected"
     """What a DFA makes of a symbol outside its alphabet: it decides the trace, or is passed by."""
+    hides_trap: bool = False
+    """Whether a DFA's picture leaves out the state that no trace gets out of."""
 
 
 def is_special(token: str | None) -> bool:

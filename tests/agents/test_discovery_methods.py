@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from ggr_agents.cascades.alignment import align
 from ggr_agents.discovery import discover, settings, strategies
-from ggr_agents.discovery.phrases.alignment import align
 from ggr_agents.discovery.phrases.lexicon import infer_lexicon
 from ggr_agents.discovery.phrases.solving import solved_phrases
 from ggr_gym import Grammar, Transduction

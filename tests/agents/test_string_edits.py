@@ -2,6 +2,7 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -147,3 +148,20 @@ def test_an_edit_that_no_rule_explains_is_called_memorised():
     found = learned(NAMES[:5], lambda s: str(sum(map(ord, s))))
     assert found.is_memorised
     assert not found.estimated_accuracy
+
+
+@pytest.mark.parametrize("name", ["accents", "months"])
+def test_an_edit_may_need_what_no_few_pairs_could_teach(ggr, name):
+    file, test = (
+        Path(__file__).parents[1] / f"cases/edits/{name}{end}.tsv" for end in ("", "-test")
+    )
+    ggr("discover", file, "--tokens", "characters", "--out", "edit.ggr")
+    assert ggr("score", "edit.ggr", test, "--json").json["accuracy"] == 1
+
+
+def test_a_short_name_of_a_month_is_known_and_a_longer_word_is_none():
+    pairs = {"3 Jan 2020": "2020/01/03", "15 MAR 1999": "1999/03/15", "7 Oct 2004": "2004/10/07"}
+    pairs |= {"21 Dec 2011": "2011/12/21", "9 June 1987": "1987/06/09"}
+    grammar = discover(Transduction.from_pairs(pairs, tokens="characters")).grammar
+    assert "".join(grammar("4 Sept 2031")) == "2031/09/04"
+    assert "".join(grammar.call("Months", "Mark, May")) == "Mark, 05"

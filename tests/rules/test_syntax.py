@@ -55,7 +55,7 @@ def test_any_text_is_read_or_refused(pieces):
         ('T("a) = b', "never closed"),
         ("walk = WALK", r"a rule starts with T\("),
         ("T(a) = b = c", 'as a token, write "="'),
-        ("format 5", "a later format needs a later ggr-gym"),
+        ("format 6", "a later format needs a later ggr-gym"),
         ("class c =", "class c is empty"),
     ],
 )

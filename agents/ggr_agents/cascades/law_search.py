@@ -1,258 +1,218 @@
-"""A search for ordered sound laws. It adds the law that pays best, until none pays its way.
+"""Learning a block of laws from aligned words.
 
-A law earns the edits that it saves, and pays for its length. It may go before laws that were found
-earlier, as Hawaiian k → ʔ must before t → k. For speed, each segment is one character here, and a
-law is a regular expression over all the words at once.
+The alignment says what each segment became, and what was inserted in each gap. The search adds the
+law that puts most of those sites right, less a price for its length. Each new law goes before the
+others, so the general cases come first and their exceptions override them.
 """
 
-import re
-import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from itertools import product
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
-from ggr_agents.cascades.laws import EDGE, Law, Place, fits
-from ggr_agents.solvers.deadlines import OutOfTime
+from ggr_agents.cascades import contexts
+from ggr_agents.cascades.alignment import Aligned
+from ggr_agents.cascades.contexts import EDGE_CODE, LEFT, RIGHT, Text
+from ggr_agents.cascades.laws import EDGE, SAME, Block, Law, Place, Run, fits
 from ggr_agents.usage import counts_as_search
 from ggr_gym.arrays import Array
 from ggr_gym.rules.symbols import TokenClass
 from ggr_gym.text import Tokens
 
-_PLACES = 3  # in the two contexts together
-_WRONG = 0.5  # edits, which a word costs more for being wrong at all
-_HARM = 1.5  # what an edit that a law causes weighs, beside one that it saves
-# Prices, in edits.
-_LAW, _SEGMENT, _CLASS, _EDGE = 1.4, 1.3, 0.9, 0.6
-_CHANGES = 24  # the commonest, for which contexts are sought
-_SHORTLIST = 8
-_FIRST_CODE = 0xF0000  # of a private plane, so that no segment means anything to `re`
+# Prices, in sites that a law must put right. They were tuned by cross-validation on training files.
+_LAW, _FOR_A_CLASS = 0.9, 1.5  # and what one costs more that changes a class, or inserts
+_SEGMENT, _NATURAL_CLASS, _BROAD_CLASS, _EDGE, _RUN = 0.8, 0.9, 0.55, 0.4, 0.5  # in a context
+_MISSED = 0.2  # the loss where a law changes a wrong site, and leaves it wrong
+_MOSTLY = 0.8  # the share of a class's wrong sites beyond which one segment's law would do
+_ROUNDS = 2
 
-_Change = tuple[str, str]
-_Context = tuple[tuple[str, ...], tuple[str, ...]]
-_Coded = tuple[tuple[str, ...], str, tuple[str, ...], tuple[str, ...]]
-"""A law whose places are regular expressions."""
+
+class _Target(NamedTuple):
+    """The sites that a law may change."""
+
+    old: tuple[Place, ...]
+    sites: Array
+    starts: Array
+
+
+class _Found(NamedTuple):
+    law: Law
+    target: _Target
+    sites: Array
+    answer: int
 
 
 class LawSearch:
-    """`pairs` gives each word all the outputs that count as right."""
+    """The first two classes are the vowels and the consonants. Each law costs `surcharge` more."""
 
     def __init__(
-        self,
-        pairs: Mapping[Tokens, Sequence[Tokens]],
-        classes: Sequence[TokenClass],
-        longest: int,
-        deadline: float,
+        self, aligned: Sequence[Aligned], classes: Sequence[TokenClass], surcharge: float = 0.0
     ) -> None:
-        words = [*pairs, *(output for outputs in pairs.values() for output in outputs)]
-        segments = sorted({segment for word in words for segment in word})
-        codes = {segment: chr(_FIRST_CODE + n) for n, segment in enumerate(segments)}
-        self._places: dict[str, Place] = {"#": EDGE}
-        self._places.update((code, segment) for segment, code in codes.items())
-        self._views = {code: [code] for code in self._places}  # the places that fit each segment
-        for each in classes:
-            members = "".join(code for segment, code in codes.items() if fits(each, segment))
-            if members and f"[{members}]" not in self._places:
-                self._places[f"[{members}]"] = each
-                for code in members:
-                    self._views[code].append(f"[{members}]")
+        row = [EDGE, *(segment for each in aligned for segment in (*each.text, EDGE))]
+        segments = [EDGE, *sorted(set(row) - {EDGE})]
+        codes = {segment: code for code, segment in enumerate(segments)}
+        self._price = _LAW + surcharge
+        self._run = Run(classes[1])
+        self._places: list[Place] = [*segments, *_distinct(classes, segments), SAME]
+        is_in = np.array([[fits(place, each) for each in segments] for place in self._places])
+        coded = np.array([codes[segment] for segment in row], np.int32)
+        self._text = _text_of(coded, is_in, is_in[len(segments) + 1], _prices_of_places(is_in))
+        self._scratch = contexts.new_scratch(self._text)
 
-        def coded(word: Tokens) -> str:
-            return "".join(codes[segment] for segment in word)
-
-        self._inputs = list(map(coded, pairs))
-        self._targets = [list(map(coded, outputs)) for outputs in pairs.values()]
-        self._longest = longest
-        self._deadline = deadline
-        self._loss = cache(self._loss_of)
-        self._contexts = cache(self._contexts_of)
-        self._known: list[_Context] = []
-        self._numbers: dict[_Context, int] = {}
-        self._prices: dict[_Context, float] = {}
-        self._use([])
+        # Site i is segment i of the row, and site len(row) + i is the gap before it.
+        written = [(), *(chunk for each in aligned for chunk in each.written)]
+        inserted = [(), *(chunk for each in aligned for chunk in each.inserted)]
+        unchanged = [(segment,) for segment in row] + [()] * len(row)
+        numbers: dict[Tokens, int] = {}
+        self._wanted, self._unchanged = (
+            np.array([numbers.setdefault(chunk, len(numbers)) for chunk in chunks])
+            for chunks in (written + inserted, unchanged)
+        )
+        self._chunks = list(numbers)
+        self._now = self._unchanged.copy()
+        gaps = np.arange(1, len(row))
+        self._targets = [_Target((), len(row) + gaps, gaps)]
+        for place, members in zip(self._places[1:-1], is_in[1:-1], strict=True):
+            sites = np.flatnonzero(members[coded])
+            self._targets.append(_Target((place,), sites, sites))
+        self._found: list[_Found] = []
 
     @property
-    def laws(self) -> list[Law]:
-        def places(coded: Sequence[str]) -> tuple[Place, ...]:
-            return tuple(self._places[each] for each in coded)
-
-        return [Law(*map(places, law)) for law in self._laws]  # type: ignore[arg-type]
+    def block(self) -> Block:
+        return tuple(each.law for each in reversed(self._found))
 
     @counts_as_search
-    def run(self, most_laws: int) -> None:
-        """Raises OutOfTime at the deadline. `laws` are then the best so far."""
-        while True:
-            while len(self._laws) < most_laws and self._add_the_best():
-                pass
-            if not self._simplify():
-                return
+    def run(self, most_laws: float, check_time: Callable[[], None]) -> None:
+        """If `check_time` raises, `block` has the laws so far."""
+        self._add_general_cases(most_laws, np.ones(len(self._now), np.bool_))
+        for _ in range(_ROUNDS):
+            self._add_laws(most_laws, check_time)
+            self._revise(most_laws)
 
-    def _use(self, laws: list[_Coded]) -> None:
-        self._laws = laws
-        self._stages = [self._inputs]
-        """The words before each law, and after the last."""
-        for law in laws:
-            self._stages.append(_applied([law], self._stages[-1]))
+    def _add_general_cases(self, most_laws: float, is_open: Array) -> None:
+        """What each segment becomes most often, at the open sites. A law for a class would
+        otherwise get in first, and leave its segments a tangle of exceptions."""
+        found = []
+        for target in filter(_is_of_a_segment, self._targets):
+            counts = np.bincount(
+                self._wanted[target.sites[is_open[target.sites]]], minlength=len(self._chunks)
+            )
+            answer = int(counts.argmax())
+            found.append((counts[answer] - counts[self._now[target.sites[0]]], target, answer))
+        for gain, target, answer in sorted(found, key=lambda each: -each[0]):
+            if gain > self._price and len(self._found) < most_laws:
+                self._add(target, answer, np.zeros((0, 2), np.int64))
 
-    def _add_the_best(self) -> bool:
-        best = None
-        most = 1e-9
-        for law in self._candidates():
-            for place in self._places_for(law):
-                laws = [*self._laws[:place], law, *self._laws[place:]]
-                profit = self._gain(laws, place, place + 1, place) - _price(law)
-                if profit > most + 1e-9:
-                    best = laws
-                    most = profit
-        if best:
-            self._use(best)
-        return best is not None
-
-    def _simplify(self) -> bool:
-        """Drop each law that no longer pays, or a needless part of it. Returns whether any went."""
-        before = self._laws
-        for place in reversed(range(len(before))):
-            law = self._laws[place]
-            for others in [[], *([each] for each in self._looser(law))]:
-                laws = [*self._laws[:place], *others, *self._laws[place + 1 :]]
-                saved = _price(law) - sum(map(_price, others))
-                if saved + self._gain(laws, place, place + len(others), place + 1) > 1e-9:
-                    self._use(laws)
-                    break
-        return self._laws is not before
-
-    def _looser(self, law: _Coded) -> Iterator[_Coded]:
-        old, new, left, right = law
-        if left and (old or len(left + right) > 1):
-            yield old, new, left[1:], right
-        if right and (old or len(left + right) > 1):
-            yield old, new, left, right[:-1]
-
-    def _gain(self, laws: list[_Coded], start: int, end: int, stage: int) -> float:
-        """The fall in the loss, if `laws[start:end]` take the words to what is now that `stage`."""
-        if time.perf_counter() > self._deadline:
-            raise OutOfTime
-        between = _applied(laws[start:end], self._stages[start])
-        changed = [n for n, word in enumerate(between) if word != self._stages[stage][n]]
-        outputs = _applied(laws[end:], [between[n] for n in changed]) if changed else []
-        return sum(self._saving(n, output) for n, output in zip(changed, outputs, strict=True))
-
-    def _saving(self, number: int, output: str) -> float:
-        saving = self._loss(number, self._stages[-1][number]) - self._loss(number, output)
-        return saving if saving > 0 else _HARM * saving
-
-    def _loss_of(self, number: int, output: str) -> float:
-        edits = min(Levenshtein.distance(output, target) for target in self._targets[number])
-        return edits + _WRONG * (edits > 0)
-
-    def _places_for(self, law: _Coded) -> list[int]:
-        """Last, or before a law that makes or changes one of its segments."""
-        own = {each for part in law for each in part}
-        sharing = (n for n, (old, new, _, _) in enumerate(self._laws) if own & {*old, *new})
-        return list(dict.fromkeys([len(self._laws), *sharing, 0]))
-
-    def _candidates(self) -> list[_Coded]:
-        """Those that would pay best as the last law, and the commonest changes with no context,
-        which may only seem harmful because they belong earlier."""
-        changes = self._changes().most_common(_CHANGES)
-        profits: dict[_Coded, float] = {}
-        for (old, new), _ in changes:
-            for (left, right), gain in self._best_contexts(old, new):
-                law = (old,) if old[:1] == "[" else tuple(old), new, left, right
-                if old or left or right:
-                    profits[law] = gain - _price(law)
-        best = sorted(profits, key=lambda law: -profits[law])[:_SHORTLIST]
-        free = [(tuple(old), new, (), ()) for (old, new), _ in changes if old and old[0] != "["]
-        return list(dict.fromkeys([*best, *free[:_SHORTLIST]]))
-
-    def _changes(self) -> Counter[_Change]:
-        """The edits that the wrong words need, singly and in runs."""
-        changes: Counter[_Change] = Counter()
-        for word, targets in zip(self._stages[-1], self._targets, strict=True):
-            if word in targets:
+    def _add_laws(self, most_laws: float, check_time: Callable[[], None]) -> None:
+        """A change waits in a queue by the last profit that it showed, which is seldom too low."""
+        turn = count()
+        queue = [(-most, next(turn), target, answer) for most, target, answer in self._changes()]
+        heapq.heapify(queue)
+        while queue and len(self._found) < most_laws:
+            check_time()
+            _, _, target, answer = heapq.heappop(queue)
+            profit, steps = self._search(target, answer)
+            if profit <= 0:
                 continue
-            target = min(targets, key=lambda each: Levenshtein.distance(word, each))
-            found = dict.fromkeys(_edits(word, target))
-            classes = [(view, new) for old, new in found for view in self._views.get(old, [])[1:]]
-            changes.update(each for each in found if max(map(len, each)) <= self._longest)
-            changes.update(dict.fromkeys((each for each in classes if not each[1]), 1))
-        return changes
+            if not queue or profit >= -queue[0][0]:
+                self._add(target, answer, steps)
+            heapq.heappush(queue, (-profit, next(turn), target, answer))
 
-    def _best_contexts(self, old: str, new: str) -> list[tuple[_Context, float]]:
-        """Two, with what the change would earn there if its sites did not bear on each other."""
-        by_window: dict[tuple[str, str], float] = defaultdict(float)
-        pattern = re.compile(old)
-        for number, word in enumerate(self._stages[-1]):
-            for site in pattern.finditer(word):
-                before, after = word[: site.start()], word[site.end() :]
-                window = f"#{before}"[-_PLACES:], f"{after}#"[:_PLACES]
-                by_window[window] += self._saving(number, before + new + after)
-        numbers = [self._contexts(*window) for window in by_window]
-        weights = np.repeat([*by_window.values()], [*map(len, numbers)])
-        met, inverse = np.unique(np.concatenate(numbers), return_inverse=True)
-        gains = np.bincount(inverse, weights)
-        paying = np.flatnonzero(gains > _LAW)
-        listed = [self._known[number] for number in met[paying].tolist()]
-        prices = [self._prices[context] for context in listed]
-        order = np.argsort((prices - gains[paying]).round(6), kind="stable")[:2]
-        return [(listed[place], gains[paying[place]]) for place in order]
+    def _revise(self, most_laws: float) -> None:
+        """Seek each law's context anew, now that its exceptions are known. It may no longer pay."""
+        others = [each for each in self._found if not _is_general(each)]
+        last = np.full(len(self._now), -1)
+        is_open = np.ones(len(self._now), np.bool_)
+        for number, found in enumerate(others):
+            last[found.sites] = number
+            is_open[found.sites] &= _is_of_a_segment(found.target)
+        self._found, self._now = [], self._unchanged.copy()
+        self._add_general_cases(most_laws - len(others), is_open)
+        for number, (_, target, _, answer) in enumerate(others):
+            profit, steps = self._search(target, answer, is_open=last[target.sites] <= number)
+            if profit > 0:
+                self._add(target, answer, steps)
 
-    def _contexts_of(self, before: str, after: str) -> Array:
-        """The numbers of all the contexts that fit a site."""
-        contexts: list[_Context] = []
-        for size in range(len(before) + 1):
-            lefts = product(*(self._views[code] for code in before[len(before) - size :]))
-            rights = [
-                right
-                for length in range(min(len(after), _PLACES - size) + 1)
-                for right in product(*(self._views[code] for code in after[:length]))
-            ]
-            contexts += product(lefts, rights)
-        for left, right in contexts:
-            if (left, right) not in self._numbers:
-                self._numbers[left, right] = len(self._known)
-                self._known.append((left, right))
-                self._prices[left, right] = _price_of_places(left + right)
-        return np.array([self._numbers[context] for context in contexts])
+    def _changes(self) -> Iterator[tuple[float, _Target, int]]:
+        """Each that some wrong site needs, with the most that it could earn."""
+        for target in self._targets:
+            is_wrong = self._now[target.sites] != self._wanted[target.sites]
+            needed = self._wanted[target.sites[is_wrong]]
+            segments = self._text.segments[target.starts[is_wrong]]
+            for answer, sites in zip(*np.unique(needed, return_counts=True), strict=True):
+                is_of_a_class = target.old and not _is_of_a_segment(target)
+                commonest = np.bincount(segments[needed == answer]).max()
+                if not (is_of_a_class and commonest > _MOSTLY * sites):
+                    yield sites, target, answer
 
+    def _search(
+        self, target: _Target, answer: int, is_open: Array | bool = True
+    ) -> tuple[float, Array]:
+        """The profit of the best law for a change, and the steps of its context.
 
-def _edits(word: str, target: str) -> Iterator[_Change]:
-    for edit in Levenshtein.editops(word, target):
-        old = "" if edit.tag == "insert" else word[edit.src_pos]
-        new = "" if edit.tag == "delete" else target[edit.dest_pos]
-        yield old, new
-    start = first = 0
-    for at, to, size in Levenshtein.editops(word, target).as_matching_blocks():
-        if (at, to) != (start, first):
-            yield word[start:at], target[first:to]
-        start, first = at + size, to + size
+        Only the sites that are open count, since later laws decide the others.
+        """
+        wanted, now = self._wanted[target.sites], self._now[target.sites]
+        losses = np.where(now == wanted, 1, _MISSED)
+        values = np.where(wanted == answer, 1, -losses) * (now != answer) * is_open
+        price = self._price + (0 if _is_of_a_segment(target) else _FOR_A_CLASS)
+        if values.clip(min=0).sum() <= price:
+            return 0, np.zeros(0)
+        earned = contexts.search(self._text, target.starts, len(target.old), values, self._scratch)
+        best = self._scratch.beams[2][0]
+        inserts_everywhere = not (target.old or best.length)
+        return 0 if inserts_everywhere else earned - price, best.steps[: best.length].copy()
 
-
-def _price(law: _Coded) -> float:
-    old, new, left, right = law
-    price = _LAW + _price_of_places((*old[1:], *left, *right)) + _EDGE * max(0, len(new) - 1)
-    is_unusual = not old or len(old[0]) > 1  # an insertion, or the loss of a whole class
-    return price + _CLASS if is_unusual else price
+    def _add(self, target: _Target, answer: int, steps: Array) -> None:
+        covered = contexts.cover(self._text, target.starts, len(target.old), steps, self._scratch)
+        sites = target.sites[self._scratch.cursors[0, 0, :covered, contexts.SITE]]
+        sides: tuple[list[Place], list[Place]] = [], []
+        for move, place in steps.tolist():
+            skips, side = divmod(move, 2)
+            sides[side].extend([self._run] * skips + [self._places[place]])
+        law = Law(target.old, self._chunks[answer], tuple(sides[LEFT][::-1]), tuple(sides[RIGHT]))
+        self._found.append(_Found(law, target, sites, answer))
+        self._now[sites] = answer
 
 
-def _price_of_places(places: Sequence[str]) -> float:
-    return sum(_EDGE if each == "#" else _CLASS if len(each) > 1 else _SEGMENT for each in places)
+def _is_general(found: _Found) -> bool:
+    return _is_of_a_segment(found.target) and not (found.law.left or found.law.right)
 
 
-def _applied(laws: Sequence[_Coded], words: list[str]) -> list[str]:
-    text = f"#{'#'.join(words)}#"
-    for law in laws:
-        text = _pattern(law).sub(law[1], text)
-    return text[1:-1].split("#")
+def _is_of_a_segment(target: _Target) -> bool:
+    return bool(target.old) and isinstance(target.old[0], str)
 
 
-@cache
-def _pattern(law: _Coded) -> re.Pattern[str]:
-    old, _, left, right = ("".join(part) for part in law)
-    if not old:  # or it would insert outside the first and the last edge
-        return re.compile(f"(?<={left or '.'})(?={right or '.'})")
-    # The segment comes first, so that `re` can skip to it.
-    return re.compile(f"{old}(?<={left}{old})(?={right})")
+def _prices_of_places(is_in: Array) -> Array:
+    """By move and place. `is_in` says for each place which segments fit it."""
+    segments = is_in.shape[1]
+    prices = np.full(len(is_in), _NATURAL_CLASS)
+    prices[:segments] = _SEGMENT
+    prices[[segments, segments + 1, -1]] = _BROAD_CLASS  # V, C and SAME
+    prices[EDGE_CODE] = _EDGE
+    may_be_consonant = (is_in & is_in[segments + 1]).any(1)
+    may_be_consonant[-1] = True
+    after_a_run = np.where(may_be_consonant, np.inf, prices + _RUN)
+    return np.stack([prices, prices, after_a_run, after_a_run])
+
+
+def _distinct(classes: Sequence[TokenClass], segments: list[str]) -> list[TokenClass]:
+    """The vowels, the consonants, and each other class that parts these segments in a new way."""
+    first: dict[frozenset[str], TokenClass] = {}
+    for each in classes:
+        first.setdefault(frozenset(segment for segment in segments if fits(each, segment)), each)
+    others = (each for members, each in first.items() if len(members) > 1)
+    return list(dict.fromkeys([*classes[:2], *others]))
+
+
+def _text_of(coded: Array, is_in: Array, is_consonant: Array, prices: Array) -> Text:
+    indices = np.arange(len(coded))
+    is_stop = ~is_consonant[coded]
+    leftward = np.maximum.accumulate(np.where(is_stop, indices, 0))
+    rightward = np.minimum.accumulate(np.where(is_stop, indices, len(coded))[::-1])[::-1]
+    places = np.full((is_in.shape[1], is_in.sum(0).max()), -1, np.int32)
+    for row, fitted in zip(places, is_in.T, strict=True):
+        row[: fitted.sum()] = np.flatnonzero(fitted)
+    return Text(coded, np.stack([leftward, rightward]), places, prices)

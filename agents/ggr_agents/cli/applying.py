@@ -8,7 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from ggr_agents.cli import machines
-from ggr_agents.cli.console import AsJson, Columns, say, say_json, warn
+from ggr_agents.cli.console import (
+    ActivityColumn,
+    AsJson,
+    CaseColumn,
+    Columns,
+    TimeColumn,
+    refuse_idle,
+    say,
+    say_json,
+    warn,
+)
 from ggr_agents.cli.uses import Pairs
 from ggr_gym import Grammar, InputError, Transduction, WorkLimitError
 from ggr_gym.formats.machines import is_machine_file
@@ -28,9 +38,14 @@ _SHOWN_SUPPORT = 20
 
 def apply(
     rules: Rules,
-    inputs: Annotated[Path, typer.Argument(help="A text file, with an input on each line.")],
+    inputs: Annotated[Path, typer.Argument(help="A file with an input on each line, or a log.")],
     as_json: AsJson = False,
-    explain: Annotated[bool, typer.Option("--explain", help="Draw each derivation.")] = False,
+    explain: Annotated[
+        bool,
+        typer.Option(
+            "--explain", help="Draw each derivation, or say where a trace leaves a machine."
+        ),
+    ] = False,
     columns: Columns = None,
     support: Annotated[
         Path | None,
@@ -42,15 +57,20 @@ def apply(
             min=0, help="Abstain where a rule has fewer of them, or the answer is in doubt."
         ),
     ] = 0,
+    case: CaseColumn = None,
+    activity: ActivityColumn = None,
+    time: TimeColumn = None,
 ) -> None:
     """Print the output of a grammar or a machine for each line of INPUTS."""
     if min_support and not support:
         raise InputError("--min-support needs the training pairs; give them with --support")
     if is_machine_file(rules):
-        if explain or support:
-            raise InputError(f"--explain and --support are for rules, and {rules} is a machine")
-        machines.apply(rules, inputs, columns, as_json)
+        if support:
+            raise InputError(f"--support is for rules, and {rules} is a machine")
+        events = machines.event_columns(case, activity, time, columns)
+        machines.apply(rules, inputs, columns, events, explain, as_json)
         return
+    refuse_idle("on rules", case=case, activity=activity, time=time)
     if explain and support and not min_support:
         raise InputError("--explain shows no support; leave out one of the two")
     grammar = Grammar.load(rules)
@@ -161,17 +181,27 @@ def _explained(grammar: Grammar, texts: Iterable[Tokens]) -> list[Any]:
     results = list[Any]()
     for text in texts:
         try:
-            results.append(explainer.explain(text))
+            results.append(explainer.explain(grammar.spaced(text)))
         except WorkLimitError as error:
             results.append(error)
     return results
 
 
-def score(rules: Rules, pairs: Pairs, columns: Columns = None, as_json: AsJson = False) -> None:
+def score(
+    rules: Rules,
+    pairs: Pairs,
+    columns: Columns = None,
+    as_json: AsJson = False,
+    case: CaseColumn = None,
+    activity: ActivityColumn = None,
+    time: TimeColumn = None,
+) -> None:
     """Give the accuracy of a grammar or a machine on PAIRS, and its mistakes."""
     if is_machine_file(rules):
-        machines.score(rules, pairs, columns, as_json)
+        events = machines.event_columns(case, activity, time, columns)
+        machines.score(rules, pairs, columns, events, as_json)
         return
+    refuse_idle("on rules", case=case, activity=activity, time=time)
     grammar = Grammar.load(rules)
     data = Transduction.from_file(pairs, tokens=grammar.tokens, columns=columns)
     accuracy, mistakes = scoring.score(grammar, data.pairs)

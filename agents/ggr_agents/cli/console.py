@@ -85,3 +85,14 @@ def console() -> Iterator[None]:
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
         raise InputError(f"cannot write the output ({error.strerror}); send it elsewhere") from None
+
+
+CaseColumn = Annotated[
+    str | None, typer.Option("--case", metavar="COLUMN", help="In an event log, that of the cases.")
+]
+ActivityColumn = Annotated[
+    str | None, typer.Option("--activity", metavar="COLUMN", help="That of the events' names.")
+]
+TimeColumn = Annotated[
+    str | None, typer.Option("--time", metavar="COLUMN", help="That by which events are sorted.")
+]

@@ -9,20 +9,33 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ggr_agents.cli import figures
-from ggr_agents.cli.console import AsJson, Columns, Seed, refuse_idle, say, say_json, warn
+from ggr_agents.cli import answers, figures
+from ggr_agents.cli.console import (
+    ActivityColumn,
+    AsJson,
+    CaseColumn,
+    Columns,
+    Seed,
+    TimeColumn,
+    refuse_idle,
+    say,
+    say_json,
+    warn,
+)
 from ggr_agents.cli.unfinished import FINISHED, TIME_LIMIT, place_for, warn_of_time_limit
 from ggr_agents.estimates import Estimate, as_record
 from ggr_gym import InputError, Transduction
 from ggr_gym.errors import notify, require_positive
-from ggr_gym.files import check_output
+from ggr_gym.files import check_output, peek_text
 from ggr_gym.formats import machines
 from ggr_gym.formats.att import Epsilon
 from ggr_gym.formats.labels import Names
+from ggr_gym.formats.logs import Case, EventColumns, read_cases, refuse_unnamed_events
 from ggr_gym.formats.pairs import PairsFile, numbered_inputs, read_pairs, source_files
 from ggr_gym.formats.tables import ColumnChoice
 from ggr_gym.formats.traces import Labelled, is_header, labelled, read_traces
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs
+from ggr_gym.transducers.departures import Follower
 from ggr_gym.transducers.distance import DEFAULT_BETA
 from ggr_gym.transducers.forms import accepts
 from ggr_gym.transducers.machine import Transducer
@@ -37,7 +50,9 @@ _SHOWN_EVENTS = 8
 
 
 def quotient(
-    source: Annotated[Path, typer.Argument(help="A machine (Graphviz, AT&T), or its traces.")],
+    source: Annotated[
+        Path, typer.Argument(help="A machine (Graphviz, AT&T), or traces, or a log.")
+    ],
     out: Annotated[Path | None, typer.Option(help="Write the result: .dot or .att.")] = None,
     test: Annotated[Path | None, typer.Option(help="Held-out traces, only for scoring.")] = None,
     max_error: Annotated[
@@ -59,6 +74,9 @@ def quotient(
     time_limit: Annotated[
         float | None, typer.Option(help="Seconds to search for a smaller DFA of labelled traces.")
     ] = None,
+    case: CaseColumn = None,
+    activity: ActivityColumn = None,
+    time: TimeColumn = None,
 ) -> None:
     """Merge the states of a machine, or learn a machine from traces."""
     from ggr_agents.merging import reduce
@@ -71,7 +89,8 @@ def quotient(
         for file, kind in zip(machines.written_files(out), kinds, strict=False):
             check_output(file, kind, inputs)
     read = None
-    if not columns and machines.is_machine_file(source):
+    events = event_columns(case, activity, time, columns, tokens)
+    if not (columns or any(events)) and machines.is_machine_file(source):
         split = None if tokens == "words" else tokens
         refuse_idle("on a machine", time_limit=time_limit, test=test, tokens=split)
         given = machines.read_machine(source, machine, epsilon)
@@ -80,11 +99,14 @@ def quotient(
     else:
         meaning = None if epsilon == "auto" else epsilon
         refuse_idle("on traces", beta=beta, machine=machine, epsilon=meaning)
-        read = read_traces(source, tokens, columns)
+        read = read_traces(source, tokens, columns, events)
         tokens = read.tokens
         traces = labelled(read, source)
         names = traces.names if traces else None
-        held_out = _with_names(read_traces(test, tokens, columns), test, names) if test else None
+        held_out = None
+        if test:
+            known = {event for pair in read.pairs for event in pair.input} if traces else set()
+            held_out = _with_names(read_traces(test, tokens, columns, events, known), test, names)
         read = _with_names(read, source, names)
         found = _learned(read, traces, source, agent, max_error, seed, time_limit)
     if found.was_cut_short:
@@ -122,28 +144,64 @@ def quotient(
         _print_reduction(record, lines)
 
 
-def apply(file: Path, inputs: Path, columns: ColumnChoice | None, as_json: bool) -> None:
+def event_columns(
+    case: str | None,
+    activity: str | None,
+    time: str | None,
+    columns: ColumnChoice | None,
+    tokens: Tokenization = "words",
+) -> EventColumns:
+    if case or activity or time:
+        refuse_idle(
+            "on an event log", columns=columns, tokens=None if tokens == "words" else tokens
+        )
+    return EventColumns(case, activity, time)
+
+
+def apply(
+    file: Path,
+    inputs: Path,
+    columns: ColumnChoice | None,
+    events: EventColumns,
+    explain: bool,
+    as_json: bool,
+) -> None:
     """`ggr apply` on a machine. An acceptor writes its labels, which by default are 1 and 0."""
     machine = machines.read_machine(file)
-    numbered = numbered_inputs(inputs, "words", columns)
-    if 1 in numbered and is_header(numbered[1], machine.known_inputs):
-        notify(f"{inputs}, line 1: {join(numbered.pop(1))!r} is read as a header")
-    texts = _as_it_reads(machine, list(numbered.values()))
+    cases = _cases(machine, inputs, columns, events)
+    texts = [case.events for case in cases]
     outputs = [None if each is None else join(each) for each in _outputs(machine, texts)]
-    if as_json:
-        say_json(outputs)
-    elif outputs:
-        say("\n".join(output or "" for output in outputs))
-    _warn_of_unknown(machine, dict(zip(numbered, texts, strict=True)))
+    if explain:
+        answers.explain(cases, outputs, map(Follower(machine).departure, texts), as_json)
+    else:
+        answers.list_outputs(cases, outputs, as_json)
+    _warn_of_unknown(machine, {case.line: case.events for case in cases})
     if None in outputs:
         warn(f"the machine has no output for {outputs.count(None):,} of {len(texts):,} inputs")
 
 
-def score(file: Path, pairs: Path, columns: ColumnChoice | None, as_json: bool) -> None:
+def _cases(
+    machine: Transducer, inputs: Path, columns: ColumnChoice | None, events: EventColumns
+) -> list[Case]:
+    if len(source_files(inputs)) == 1 and not columns:
+        if cases := read_cases(inputs, events, machine.known_inputs):
+            return cases
+        refuse_unnamed_events(peek_text(inputs), str(inputs))
+    numbered = numbered_inputs(inputs, "words", columns)
+    if 1 in numbered and is_header(numbered[1], machine.known_inputs):
+        notify(f"{inputs}, line 1: {join(numbered.pop(1))!r} is read as a header")
+    texts = _as_it_reads(machine, list(numbered.values()))
+    return [Case(None, text, line) for line, text in zip(numbered, texts, strict=True)]
+
+
+def score(
+    file: Path, pairs: Path, columns: ColumnChoice | None, events: EventColumns, as_json: bool
+) -> None:
     """`ggr score` on a machine."""
     machine = machines.read_machine(file)
     if _is_acceptor(machine):
-        read = _with_names(read_traces(pairs, "words", columns), pairs, machine.form.labels)
+        read = read_traces(pairs, "words", columns, events, machine.known_inputs)
+        read = _with_names(read, pairs, machine.form.labels)
     else:
         read = read_pairs(pairs, "words", columns)
     data = _pairs(read, pairs)

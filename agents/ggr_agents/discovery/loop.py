@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 
+from ggr_agents.cascades.sound_laws import compile_learner
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.contest import Contest
 from ggr_agents.discovery.fitting import Learner, is_short
@@ -180,4 +181,5 @@ def _compile(writer: Writer) -> None:
     for strategy in STRATEGIES:
         strategy(trial)
     GrammarSolver.compile()
+    compile_learner()
     mistakes_of(trial.selection.best.rules, pairs)

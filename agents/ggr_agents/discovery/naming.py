@@ -10,7 +10,7 @@ from itertools import count
 
 from ggr_gym import Grammar, Rule
 from ggr_gym.rules.symbols import (
-    CASES,
+    BUILT_IN,
     UNICODE,
     WORD,
     Call,
@@ -23,9 +23,8 @@ from ggr_gym.rules.symbols import (
     rewrite,
     variable_name,
 )
-from ggr_gym.text import Tokens
+from ggr_gym.text import VOWELS, Tokens
 
-_VOWELS = "aeiouæøœıəɛɔαεηιουωаеиоуыэюяіє"
 _LISTED, _SHORT = 3, 8  # a class of so few tokens, all so short, is named after them
 
 
@@ -50,7 +49,7 @@ def with_plain_names(rules: Iterable[Rule], given: Grammar) -> list[Rule]:
     taken = {
         WORD.name,
         *UNICODE,
-        *CASES,
+        *BUILT_IN,
         *(each.name for each in given.classes),
         *(rule.function for rule in given),
     }
@@ -100,7 +99,9 @@ def _numbers_after_the_first() -> Iterator[object]:
 
 
 def _is_vowel(token: str) -> bool:
-    return len(token) == 1 and unicodedata.normalize("NFD", token.lower())[0] in _VOWELS
+    """As a letter of ordinary spelling, `y` is taken for a consonant."""
+    letter = unicodedata.normalize("NFD", token.lower())[:1]
+    return len(token) == 1 and letter in VOWELS and letter != "y"
 
 
 def _telling_name(members: Tokens) -> str | None:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 from ggr_agents.discovery import settings
+from ggr_agents.discovery.months import common_knowledge
 from ggr_agents.discovery.naming import standard, with_plain_names
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import CautiousDeriver, Pair, Rules
@@ -135,12 +136,14 @@ class Outcomes:
         derived = {text: output for text in wrong if isinstance(output := outputs[text], tuple)}
         is_final = stop != "interrupted"
         summary = self._summary(grammar, rules, wrong, stop)
+        # Rules that get most new inputs right are no mere list, and counting their uses is slow.
+        is_in_doubt = is_final and not (self._estimate and self._estimate.accuracy > 1 / 2)
         return replace(
             summary,
             train_accuracy=1 - len(wrong) / len(pairs),
             uncovered=wrong,
             exceptions=_exceptions(rules, list(pairs.items()), derived),
-            is_memorised=summary.is_memorised or (is_final and _mostly_single(grammar, pairs)),
+            is_memorised=summary.is_memorised or (is_in_doubt and _mostly_single(grammar, pairs)),
         )
 
     def _grammar(self, named: Sequence[Rule]) -> Grammar:
@@ -153,7 +156,7 @@ class Outcomes:
     ) -> Discovery:
         """As if the grammar were right on every pair."""
         pairs = self._data.pairs
-        length = sum(map(rule_cost, rules)) + classes_cost(rules)
+        length = sum(map(rule_cost, _learned(rules))) + classes_cost(rules)
         length += sum(mistake_cost(text, pairs[text]) for text in unexplained)
         compression = length / sum(mistake_cost(*pair) for pair in pairs.items())
         estimate = self._estimate
@@ -179,12 +182,17 @@ class Outcomes:
 
 def _mostly_single(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> bool:
     """In much data, only a rule that spells out a whole pair is taken to have one instance."""
+    learned = _learned(grammar)
     if len(pairs) > 2 * settings.SAMPLE:
-        single = sum(len(rule.pattern) > 1 and rule.pattern in pairs for rule in grammar)
+        single = sum(len(rule.pattern) > 1 and rule.pattern in pairs for rule in learned)
     else:
         supporters = Support(grammar, pairs).inputs
-        single = sum(len(supporters[rule]) <= 1 for rule in grammar)
-    return 2 * single > len(grammar)
+        single = sum(len(supporters[rule]) <= 1 for rule in learned)
+    return 2 * single > len(learned)
+
+
+def _learned(rules: Iterable[Rule]) -> list[Rule]:
+    return [rule for rule in rules if rule not in common_knowledge()]
 
 
 def _exceptions(

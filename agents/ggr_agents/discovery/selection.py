@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_agents.discovery import settings
+from ggr_agents.discovery.months import common_knowledge
 from ggr_agents.solvers.deadlines import OutOfTime
 from ggr_gym import Grammar, Rule
 from ggr_gym.arrays import Array
@@ -132,7 +133,8 @@ class Selection:
 
     def _add(self, rule: Rule) -> tuple[int, float, Rule]:
         if rule not in self._stored:
-            cost = 0.0 if rule in self.given.rules else rule_cost(rule)
+            is_free = rule in self.given.rules or rule in common_knowledge()
+            cost = 0.0 if is_free else rule_cost(rule)
             self._stored[rule] = self._store.add([rule])[0], cost
         return self._seen.setdefault(id(rule), (*self._stored[rule], rule))
 

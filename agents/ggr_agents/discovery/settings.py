@@ -43,10 +43,10 @@ EDIT_PAIRS = 6
 """Pairs that an edit is first learned from."""
 
 # Sound laws.
-ALIKE = 0.5
-"""The share of their letters that words must keep, on average, for a cascade to be sought."""
-LAWS, LONGEST_LAW = 20, 3
-"""The most of them, and the most letters on a side of one."""
+FEW_WORDS = 20
+"""With fewer pairs, no sound laws are sought."""
+REGULAR = 0.6
+"""The share of the words that the laws must get right, for the search to end with them."""
 
 # Annealing a whole grammar.
 COMPRESSED = 0.15
@@ -83,8 +83,6 @@ TEMPLATES = 128
 """Data that needs more has no phrase structure worth reading off."""
 MERGES = 400
 """Trials at making two functions one."""
-EM_ROUNDS = 12
-"""Of aligning tokens with what they write."""
 
 # Rules in context.
 WINDOW = 6

@@ -9,11 +9,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from rapidfuzz.distance import Levenshtein
-
-from ggr_agents.cascades.files import as_grammar
-from ggr_agents.cascades.law_search import LawSearch
-from ggr_agents.cascades.laws import classes_of
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import class_of, function
 from ggr_agents.discovery.phrases.harmony import Harmony, harmony_of
@@ -21,7 +16,14 @@ from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
 from ggr_agents.discovery.phrases.terms import Notation, notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
-from ggr_agents.discovery.proposers import annealing, contexts, numerals, string_edits, templates
+from ggr_agents.discovery.proposers import (
+    annealing,
+    contexts,
+    laws,
+    numerals,
+    string_edits,
+    templates,
+)
 from ggr_agents.discovery.refining import Ledger, polish, refine
 from ggr_agents.discovery.selection import Fit, Rules, Selection
 from ggr_gym import Grammar, Rule
@@ -35,15 +37,15 @@ class Trial:
     selection: Selection
     ledger: Ledger
     rng: random.Random
-    enough: float | None = None
-    """The share of the cost of listing the pairs below which a grammar ends the search, if a
-    strategy has cause to allow more than usual."""
+    is_settled: bool = False
+    """Whether a strategy has found the data to be of its own kind, so that no other need try."""
 
     @property
     def is_solved(self) -> bool:
         best = self.selection.best
-        share = 1 / 2 if len(best.rules) <= settings.FEW_RULES else self.enough or settings.SOLVED
-        return not len(best.mistakes) and best.cost < share * self.selection.listing
+        share = 1 / 2 if len(best.rules) <= settings.FEW_RULES else settings.SOLVED
+        is_short = best.cost < share * self.selection.listing
+        return self.is_settled or (is_short and not len(best.mistakes))
 
     @property
     def is_brief(self) -> bool:
@@ -124,17 +126,20 @@ def from_walks(trial: Trial) -> None:
 
 
 def from_sound_laws(trial: Trial) -> None:
-    """Where words mostly stay as they are, start from the cascade that `ggr cascade` finds."""
-    pairs = trial.selection.pairs
-    likeness = sum(Levenshtein.normalized_similarity(*pair) for pair in pairs) / len(pairs)
-    are_words = string_edits.are_strings(pairs) and len(pairs) >= settings.FEW_PAIRS
-    if trial.is_brief or not are_words or likeness < settings.ALIKE:
+    """Where the inputs are words, learn what `ggr cascade` would."""
+    selection = trial.selection
+    if (
+        trial.is_brief
+        or len(selection.pairs) < settings.FEW_WORDS
+        or not laws.are_words(selection.pairs)
+    ):
         return
-    classes = classes_of(sorted({token for text, output in pairs for token in text + output}), {})
-    words = {text: [output] for text, output in pairs}
-    laws = LawSearch(words, classes, settings.LONGEST_LAW, trial.selection.deadline)
-    laws.run(settings.LAWS)
-    trial.offer(tuple(as_grammar(laws.laws, "characters")))
+    before = selection.best
+    found = laws.candidate(selection)
+    trial.offer(found.rules)
+    right = 1 - len(selection.best.mistakes) / len(selection.pairs)
+    if selection.best is not before and found.are_letter_by_letter and right >= settings.REGULAR:
+        trial.is_settled = True
 
 
 def from_pairs(trial: Trial) -> None:
@@ -143,15 +148,18 @@ def from_pairs(trial: Trial) -> None:
 
 
 def from_the_prior(trial: Trial) -> None:
-    """Anneal a whole grammar, for as long as the learned prior seems to suit a few pairs."""
+    """Anneal a whole grammar, for as long as the learned prior seems to suit a few pairs.
+
+    Where pairs show words alone, it is surer to grow the grammar from those.
+    """
     selection = trial.selection
-    if len(selection.pairs) > settings.FEW_FOR_A_PRIOR:
+    if len(selection.pairs) > settings.FEW_FOR_A_PRIOR or len(selection.pairs[0][0]) == 1:
         return
     before = selection.best
     for rules in annealing.candidates(selection, trial.rng, settings.BRIEFLY):
         trial.offer(rules)
     if selection.best is not before and not len(selection.best.mistakes):
-        trial.enough = settings.ANNEALED
+        trial.is_settled = selection.best.cost < settings.ANNEALED * selection.listing
 
 
 def from_grammar_tables(trial: Trial) -> None:
@@ -209,10 +217,10 @@ STRATEGIES: tuple[Strategy, ...] = (
     from_string_edits,
     extend_given,
     from_numerals,
+    from_sound_laws,
     from_the_prior,
     from_templates,
     from_walks,
-    from_sound_laws,
     from_pairs,
     from_grammar_tables,
     from_mended_templates,

@@ -66,7 +66,7 @@ def of_labels(
             why_not = "the search for a smaller DFA used every trace; give others with --test"
     elif time_limit is not None:
         notify("the traces are walks of a machine, for which a smaller DFA is no better")
-    machine.form = machine.form._replace(labels=names)
+    machine.form = machine.form._replace(labels=names, hides_trap=True)
     wrong = sorted(mislabelled(machine, labels), key=len)
     differences = [
         Difference(text, (names[labels[text]],), (names[not labels[text]],))

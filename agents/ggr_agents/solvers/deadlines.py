@@ -35,6 +35,10 @@ class Deadline(NamedTuple):
     def has_passed(self) -> bool:
         return self.left <= 0
 
+    def check(self) -> None:
+        if self.has_passed:
+            raise OutOfTime
+
     def share(self, share: float) -> "Deadline":
         """An earlier one, when this share of the time that is left has passed."""
         return Deadline(self.clock() + share * self.left, self.clock)

@@ -27,7 +27,7 @@ from ggr_gym.rules.engine.memo import (
 from ggr_gym.rules.engine.program import arrange
 from ggr_gym.rules.engine.store import RuleStore
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import CASES, MAIN, Assignment
+from ggr_gym.rules.symbols import BUILT_IN, MAIN, Assignment
 from ggr_gym.text import Tokens, join
 
 __all__ = ["FACT", "MAX_OUTPUT", "Derivation", "Deriver", "Step"]
@@ -86,7 +86,7 @@ class Deriver:
 
     def __call__(self, text: Tokens, function: str = MAIN) -> Tokens | None:
         if self.store.is_built_in(function):
-            return tuple(map(CASES[function], text))
+            return tuple(map(BUILT_IN[function], text))
         with self._lock:
             return self._output(self._phrase(text, function))
 

@@ -15,7 +15,7 @@ from ggr_gym.rules.engine.encoding import LONGEST, OPEN, POSITION, RuleCode, fli
 from ggr_gym.rules.engine.evaluation import copy
 from ggr_gym.rules.engine.matching import lengths
 from ggr_gym.rules.engine.table import MISSING
-from ggr_gym.rules.symbols import CASES
+from ggr_gym.rules.symbols import BUILT_IN
 
 _EDGE = -1  # stands before and after a pattern or an input
 _BUCKETS_PER_SYMBOL = 4
@@ -82,7 +82,7 @@ class Program(NamedTuple):
     buckets: Records[Bucket]
     cases: Array = np.zeros(0, np.int32)
     """For each function, its row of `recased` if it is built in, or else MISSING."""
-    recased: Array = np.zeros((len(CASES), 0), np.int32)
+    recased: Array = np.zeros((len(BUILT_IN), 0), np.int32)
     """What a built-in function makes of each token."""
 
 

@@ -11,7 +11,7 @@ from ggr_gym.rules.engine.encoding import RuleCode, codes_of, variable_rows
 from ggr_gym.rules.engine.program import Program, add_rule, new_program
 from ggr_gym.rules.engine.table import MISSING
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import CASES, MAIN, WORD, TokenClass
+from ggr_gym.rules.symbols import BUILT_IN, MAIN, WORD, TokenClass
 from ggr_gym.text import Tokens
 
 
@@ -60,7 +60,7 @@ class RuleStore:
     @property
     def program(self) -> Program:
         """It knows every token that has been numbered so far."""
-        if not CASES.keys().isdisjoint(self.functions):
+        if not BUILT_IN.keys().isdisjoint(self.functions):
             self._update_cases()
         for token_class, asked in self._open.items():
             if asked < len(self.tokens):
@@ -70,7 +70,7 @@ class RuleStore:
         return self._program
 
     def is_built_in(self, function: str) -> bool:
-        return function in CASES and function not in self._defined
+        return function in BUILT_IN and function not in self._defined
 
     def add(self, rules: Iterable[Rule]) -> range:
         """Returns their numbers."""
@@ -113,13 +113,13 @@ class RuleStore:
     def _update_cases(self) -> None:
         """A changed token is a token too, so the table is whole only when it adds none."""
         rows = [
-            list(CASES).index(name) if self.is_built_in(name) else MISSING
+            list(BUILT_IN).index(name) if self.is_built_in(name) else MISSING
             for name in self.functions
         ]
         recased = self._program.recased
         while recased.shape[1] < len(self.tokens):
             new = list(self.tokens)[recased.shape[1] :]
-            more = [[self.tokens[change(token)] for token in new] for change in CASES.values()]
+            more = [[self.tokens[change(token)] for token in new] for change in BUILT_IN.values()]
             recased = np.hstack([recased, more], dtype=np.int32)
         self._program = self._program._replace(cases=np.array(rows, np.int32), recased=recased)
 

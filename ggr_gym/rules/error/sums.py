@@ -21,7 +21,7 @@ from ggr_gym.rules.error.tail import tail_bound
 from ggr_gym.rules.error.trial import try_rule
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import CASES, MAIN, Assignment, substitute
+from ggr_gym.rules.symbols import BUILT_IN, MAIN, Assignment, substitute
 from ggr_gym.text import Tokens
 
 Distance = Callable[[Tokens, Tokens], float]
@@ -145,7 +145,7 @@ def err_beta(
 def require_context(rule: Rule, grammar: Grammar | None) -> None:
     if rule.function != MAIN:
         raise InputError(f"{rule} claims nothing about T alone; `check` judges it where it is used")
-    defined = {MAIN, *CASES, *(each.function for each in grammar or ())}
+    defined = {MAIN, *BUILT_IN, *(each.function for each in grammar or ())}
     if lacking := _names(rule) - defined:
         raise InputError(f"{rule} needs the function {min(lacking)}; give a grammar= that has it")
 

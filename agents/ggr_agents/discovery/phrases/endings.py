@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import Match, SequenceMatcher
 from itertools import pairwise
 
-from ggr_agents.discovery.phrases.alignment import Aligned
+from ggr_agents.cascades.alignment import Aligned
 from ggr_agents.discovery.selection import Pair
 from ggr_agents.discovery.settings import LONGEST_WORD, SIGHTINGS
 from ggr_gym.text import Tokens

@@ -13,9 +13,9 @@ from functools import cache
 
 import numpy as np
 
+from ggr_agents.cascades.alignment import Aligned, align, align_backwards
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import class_of, function
-from ggr_agents.discovery.phrases.alignment import Aligned, align, align_backwards
 from ggr_agents.discovery.phrases.endings import align_endings, trailing_tags
 from ggr_agents.discovery.proposers.conditions import HERE, LEFT, RIGHT, Conditions, Marks, Site
 from ggr_agents.discovery.proposers.decision_list import Option, learn, pruned

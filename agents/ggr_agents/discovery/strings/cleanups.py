@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, product
 
+from ggr_agents.discovery import months
 from ggr_agents.discovery.selection import CautiousDeriver, Rules
 from ggr_agents.discovery.strings.rules import Examples, one_rule
 from ggr_gym import Grammar, Rule
 from ggr_gym.rules.symbols import WORD, Call, Item, Variable
+from ggr_gym.text import without_accents
 
 _TRIM = """
     Trim($x:space* $y:!space+ $s:space+ $u:!space $z:word*) = $y " " Trim($u $z)
@@ -31,6 +33,7 @@ _PAD = """
     Pad($x:word*) = $x
     Zeros($x:word{{{width}}} $z:word*) = $x $z
     Zeros($x) = Zeros(0 $x)"""
+_UNACCENT = "Plain($x:word*) = Unaccent($x)"
 _WIDTHS = 2
 _WHOLE = Variable("x", WORD, "*")
 
@@ -53,13 +56,21 @@ def candidates(pairs: Examples) -> list[Rules]:
 
 
 def _chains(pairs: Examples) -> Iterator[Rules]:
-    """Each clean-up alone, and after trimming."""
-    for steps in product(["", _TRIM], ["", *_promising(pairs)]):
+    """Each clean-up alone, and after trimming and after those that know the words."""
+    for steps in product(["", _TRIM], ["", *_of_words(pairs)], ["", *_promising(pairs)]):
         functions = [Grammar.parse(step).rules for step in steps if step]
         cleaned: Item = _WHOLE
         for function in functions:
             cleaned = Call((cleaned,), function[0].function)
         yield Rule((_WHOLE,), (cleaned,)), *chain(*functions)
+
+
+def _of_words(pairs: Examples) -> Iterator[str]:
+    texts, outputs = (" ".join(side) for side in zip(*pairs, strict=True))
+    if texts != without_accents(texts) and outputs == without_accents(outputs):
+        yield _UNACCENT
+    if months.are_named(texts) and not months.are_named(outputs):
+        yield months.TO_NUMBERS
 
 
 def _promising(pairs: Examples) -> Iterator[str]:

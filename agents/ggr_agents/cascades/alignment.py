@@ -1,20 +1,26 @@
 """What each token writes, and what is inserted before it, where outputs keep the inputs' order."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ggr_agents.discovery.selection import Pair
-from ggr_agents.discovery.settings import EM_ROUNDS, LONGEST_WORD
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import kernel
 from ggr_gym.text import Tokens
 
+Pair = tuple[Tokens, Tokens]
+LONGEST_CHUNK = 4
+"""The most tokens that one site writes."""
+_ROUNDS = 12
 _LENGTH_ODDS = 0.25  # of each token more or less than usual, or a long chunk would fit anything
 _COPY_ODDS = 20.0  # at the start
+_BELIEF = 5.0  # the sightings that a likeness of 1 is worth
+_LOSS, _FURTHER_PART = 0.1, 0.02  # as likenesses
+_HOSTS = 3  # tokens beside which a thing must appear, to count as inserted
 
 
 class Aligned(NamedTuple):
@@ -28,9 +34,16 @@ class Aligned(NamedTuple):
 
 
 def align(
-    pairs: Sequence[Pair], check_time: Callable[[], None], most_written: int, most_inserted: int
+    pairs: Sequence[Pair],
+    check_time: Callable[[], None],
+    most_written: int,
+    most_inserted: int,
+    likeness: Callable[[str, str], float] | None = None,
 ) -> list[Aligned]:
     """By expectation maximisation of P(chunk | site), where a site is a token or a gap.
+
+    `likeness` says how likely a token is to become another, before the pairs have been seen. Among
+    few pairs, that decides what their counts leave open.
 
     Pairs that cannot be aligned within the limits are left out.
     """
@@ -47,13 +60,17 @@ def align(
     prior = is_allowed * _LENGTH_ODDS ** np.abs(lengths - ~is_gap)
     copies = np.array([chunks.get((token or "",), -1) for token in sources])
     weights = prior * np.where(chunk == copies[source], _COPY_ODDS, 1)
+    believed = np.zeros(len(events))
+    if likeness:
+        weights = prior * _likeness_of_events(list(sources), list(chunks), source, chunk, likeness)
+        believed = _BELIEF * weights
 
     bounds = list(pairwise(np.cumsum([0, *(each.size for each in lattices)])))
     numbered = [edges[a:b].reshape(e.shape) for (a, b), e in zip(bounds, lattices, strict=True)]
     paths = np.zeros((2, *np.max([each.shape[:2] for each in lattices], axis=0) + 1))
-    for _ in range(EM_ROUNDS):
+    for _ in range(_ROUNDS):
         check_time()
-        counts = np.zeros(len(events))
+        counts = believed.copy()
         for lattice in numbered:
             _count(lattice, weights, paths[0], paths[1], counts)
         weights = prior * counts / np.maximum(np.bincount(source, counts), 1e-9)[source]
@@ -74,7 +91,7 @@ def align_backwards(pairs: Sequence[Pair], check_time: Callable[[], None]) -> li
     """
     found = []
     for output, skipped, runs, _ in align(
-        [pair[::-1] for pair in pairs], check_time, LONGEST_WORD, 1
+        [pair[::-1] for pair in pairs], check_time, LONGEST_CHUNK, 1
     ):
         text: Tokens = ()
         inserted, written = defaultdict[int, Tokens](tuple), defaultdict[int, Tokens](tuple)
@@ -87,13 +104,74 @@ def align_backwards(pairs: Sequence[Pair], check_time: Callable[[], None]) -> li
     return found
 
 
+def usual_chunks(aligned: Sequence[Aligned]) -> dict[str, Tokens]:
+    """What each token writes most often."""
+    seen = Counter(site for each in aligned for site in zip(each.text, each.written, strict=False))
+    return dict(site for site, _ in reversed(seen.most_common()))
+
+
+def with_insertions(aligned: Sequence[Aligned]) -> list[Aligned]:
+    """Where a token writes something beside its usual chunk, take that for an insertion.
+
+    It must stand at an end of the text, or beside several tokens. Otherwise it is a part of what
+    that token became, as in the breaking of a vowel.
+    """
+    usual = usual_chunks(aligned)
+
+    @cache
+    def parts(token: str, chunk: Tokens) -> tuple[Tokens, Tokens, Tokens]:
+        for core in filter(None, [usual[token], (token,)]):
+            if chunk[: len(core)] == core:
+                return (), core, chunk[len(core) :]
+            if chunk[-len(core) :] == core:
+                return chunk[: -len(core)], core, ()
+        return (), chunk, ()
+
+    hosts = defaultdict(set)
+    for each in aligned:
+        for token, chunk in zip(each.text, each.written, strict=False):
+            before, _, after = parts(token, chunk)
+            hosts[before + after].add(token)
+    found = []
+    for text, inserted, written, tags in aligned:
+        inserted, written = list(inserted), list(written)
+        for at, token in enumerate(text):
+            before, core, after = parts(token, written[at])
+            is_at_an_end = (before and at == 0) or (after and at == len(text) - 1)
+            if is_at_an_end or len(hosts[before + after]) >= _HOSTS:
+                inserted[at] += before
+                written[at] = core
+                inserted[at + 1] = after + inserted[at + 1]
+        found.append(Aligned(text, inserted, written, tags))
+    return found
+
+
+def _likeness_of_events(
+    sources: list[str | None],
+    chunks: list[Tokens],
+    source: Array,
+    chunk: Array,
+    likeness: Callable[[str, str], float],
+) -> Array:
+    """A chunk is as like a token as its likest part is, and each further part counts against it."""
+    numbers = {token: n for n, token in enumerate({each for some in chunks for each in some})}
+    table = np.zeros((len(sources), len(numbers) + 1))
+    table[1:, :-1] = [[likeness(each or "", token) for token in numbers] for each in sources[1:]]
+    parts = np.array([[numbers[t] for t in c] + [-1] * (LONGEST_CHUNK - len(c)) for c in chunks])
+    lengths = (parts >= 0).sum(1)[chunk]
+    alike = table[source[:, None], parts[chunk]].max(1) * _FURTHER_PART ** (lengths - 1.0)
+    alike[lengths == 0] = _LOSS
+    alike[source == 0] = 1  # a gap is like nothing
+    return np.asarray(alike)
+
+
 def _lattice(pair: Pair, sources: dict[str | None, int], chunks: dict[Tokens, int]) -> Array:
     """The event of each site writing from each place in the output, for each length."""
     text, output = pair
     sites = np.zeros(2 * len(text) + 1, np.int64)
     sites[1::2] = [sources.setdefault(token, len(sources)) for token in text]
     spans = [
-        [chunks.setdefault(output[at : at + n], len(chunks)) for n in range(LONGEST_WORD + 1)]
+        [chunks.setdefault(output[at : at + n], len(chunks)) for n in range(LONGEST_CHUNK + 1)]
         for at in range(len(output) + 1)
     ]
     return np.asarray(sites[:, None, None] << 32 | np.array(spans))
