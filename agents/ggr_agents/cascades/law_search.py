@@ -26,6 +26,7 @@ _LAW, _FOR_A_CLASS = 0.9, 1.5  # and what one costs more that changes a class, o
 _SEGMENT, _NATURAL_CLASS, _BROAD_CLASS, _EDGE, _RUN = 0.8, 0.9, 0.55, 0.4, 0.5  # in a context
 _MISSED = 0.2  # the loss where a law changes a wrong site, and leaves it wrong
 _MOSTLY = 0.8  # the share of a class's wrong sites beyond which one segment's law would do
+_MANY_SITES = 6
 _ROUNDS = 2
 
 
@@ -57,6 +58,7 @@ class LawSearch:
         self._run = Run(classes[1])
         self._places: list[Place] = [*segments, *_distinct(classes, segments), SAME]
         is_in = np.array([[fits(place, each) for each in segments] for place in self._places])
+        self._is_in = is_in
         coded = np.array([codes[segment] for segment in row], np.int32)
         self._text = _text_of(coded, is_in, is_in[len(segments) + 1], _prices_of_places(is_in))
         self._scratch = contexts.new_scratch(self._text)
@@ -166,7 +168,7 @@ class LawSearch:
         return 0 if inserts_everywhere else earned - price, best.steps[: best.length].copy()
 
     def _add(self, target: _Target, answer: int, steps: Array) -> None:
-        covered = contexts.cover(self._text, target.starts, len(target.old), steps, self._scratch)
+        covered = self._cover(target, self._narrowed(target, steps))
         sites = target.sites[self._scratch.cursors[0, 0, :covered, contexts.SITE]]
         sides: tuple[list[Place], list[Place]] = [], []
         for move, place in steps.tolist():
@@ -175,6 +177,22 @@ class LawSearch:
         law = Law(target.old, self._chunks[answer], tuple(sides[LEFT][::-1]), tuple(sides[RIGHT]))
         self._found.append(_Found(law, target, sites, answer))
         self._now[sites] = answer
+
+    def _narrowed(self, target: _Target, steps: Array) -> Array:
+        """A class costs less than a segment. But if many sites all have one member of it in that
+        place, the law is likelier to be about this member. It changes `steps` in place."""
+        covered = self._cover(target, steps)
+        for step in steps if covered >= _MANY_SITES else ():
+            wide = step[1]
+            for member in np.flatnonzero(self._is_in[wide]):
+                step[1] = member
+                if self._cover(target, steps) == covered:
+                    break
+                step[1] = wide
+        return steps
+
+    def _cover(self, target: _Target, steps: Array) -> int:
+        return contexts.cover(self._text, target.starts, len(target.old), steps, self._scratch)
 
 
 def _is_general(found: _Found) -> bool:

@@ -43,7 +43,7 @@ class Solver(ABC):
     """Those of the observation that state the problem, and that no step changes."""
     state_keys: ClassVar[tuple[str, ...]]
     """The others that it reads."""
-    usual_effort: ClassVar[int]
+    usual_effort: int
     """The solutions that it may judge where it is given no seconds."""
 
     def __init__(self, seen: Observation, weights: Weights | None, seed: int = 0) -> None:
@@ -92,7 +92,7 @@ def solving(
     def solve(seen: Observation) -> Plan:
         deadline = None if seconds is None else Deadline.after_cpu(_FOR_SEARCHING * seconds)
         solver = kind(seen, weights, seed)
-        return solver.solve(deadline or solver.after_judging(kind.usual_effort))
+        return solver.solve(deadline or solver.after_judging(solver.usual_effort))
 
     plans = _ByProblem(kind, solve)
     kind.compile()

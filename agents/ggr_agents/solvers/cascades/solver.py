@@ -20,6 +20,7 @@ from ggr_gym.envs.open_cascades.generator import LONGEST
 from ggr_gym.envs.open_cascades.state import LEFT, OFFERED, SIDE, USED
 
 _JUDGED_OF_A_STATE = 50  # about so many children are priced when a state is expanded
+_USUAL_WORDS = 16_000_000  # in all the solutions that it judges, where it is given no seconds
 _SPELLING = -1e6  # the score of the last resort
 
 
@@ -28,11 +29,11 @@ class CascadeSolver(GuidedSolver):
 
     problem_keys = ("inputs", "outputs")
     state_keys = ("rules", "proposals", "status")
-    usual_effort = 1_000_000
 
     def __init__(self, seen: Observation, weights: Weights | None, seed: int = 0) -> None:
         super().__init__(seen, weights, seed)
         self._ends = seen["inputs"].copy(), seen["outputs"].copy()
+        self.usual_effort = _USUAL_WORDS // len(seen["inputs"])
         self._most_rules = int(seen["status"][USED] + seen["status"][LEFT])
         self._ranking = None if weights is None else ranking_by(weights)
 
