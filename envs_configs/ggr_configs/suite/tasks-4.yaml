@@ -7,8 +7,8 @@ notes:
   default: The five ids without a suffix, with hints.
   open: Nothing is hidden, and the problems are hard to compute.
   challenge: >-
-    Larger problems of the Open ids, on which every known method leaves room. The policy is the one
-    that trained on the open track.
+    Larger problems of the Open ids. The policy is the one that trained on the open track. The
+    grammars are no longer hard for the solver, and the manual gives sizes that are.
   public: >-
     Published problems. These results are carried over from suite 3, where the policy trained for at
     most 262,144 steps with SelfImitation, and the search changed one action at a time.
