@@ -112,7 +112,8 @@ def evaluate(
 
 def _compile(agent: Agent, env: str, arguments: Mapping[str, Any]) -> None:
     """Use all the compiled code once, so that none is compiled or loaded on the clock."""
-    dynamics, first = make_dynamics(env, 2, **arguments), np.zeros(1, np.int64)
+    dynamics = make_dynamics(env, 2, **arguments)
+    first = np.zeros(1, np.int64)
     if agent.solving:
         dynamics.play(first, agent.solving(_MOMENT, agent.seed))
     else:
@@ -122,6 +123,8 @@ def _compile(agent: Agent, env: str, arguments: Mapping[str, Any]) -> None:
 
 
 def _within(agent: Agent, dynamics: Dynamics, batch_of: Callable[[int], Dynamics]) -> _TimedPlayer:
+    """The agent's own solver if it has one, and otherwise the beam search."""
+
     def solve(problems: Array, seconds: float) -> Array:
         assert agent.solving
         return dynamics.play(problems, agent.solving(seconds, agent.seed))

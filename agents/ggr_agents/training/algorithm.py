@@ -2,18 +2,25 @@
 
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import torch
+from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import LinearSchedule, safe_mean
 from torch import Tensor
 
 from ggr_agents.training.loading import load_model
 from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.errors import InputError, require_count
+from ggr_gym.arrays import Array
+from ggr_gym.envs.core.dynamics import Observation
+from ggr_gym.errors import InputError, require_amount, require_count, require_positive
 
 FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
 """The usual learning rate. It falls over each call of `learn`."""
@@ -22,10 +29,44 @@ FALLING = LinearSchedule(0.003, 0.0, end_fraction=1)
 class BatchAlgorithm(BaseAlgorithm):
     """A row that has finished waits for the others, and only live steps count."""
 
-    max_grad_norm: float
     step_limit = float("inf")
     """At so many steps it stops at once, even in the middle of an episode."""
     load: Any = classmethod(load_model)
+
+    def __init__(
+        self,
+        policy: str | type[BasePolicy],
+        env: SB3VecEnv | None,
+        learning_rate: float | Schedule,
+        max_grad_norm: float,
+        **settings: Any,
+    ) -> None:
+        """`settings` are those that every algorithm of Stable-Baselines3 takes."""
+        require_positive("max_grad_norm", max_grad_norm)
+        if not callable(learning_rate):
+            require_amount("learning_rate", learning_rate)
+        super().__init__(
+            policy,
+            env,
+            learning_rate,
+            support_multi_env=True,
+            supported_action_spaces=(spaces.Discrete,),
+            **settings,
+        )
+        self.max_grad_norm = max_grad_norm
+        self._falls_in_each_call = learning_rate is FALLING
+
+    def predict(  # type: ignore[override]
+        self,
+        observation: Observation,
+        state: tuple[Array, ...] | None = None,
+        episode_start: Array | None = None,
+        deterministic: bool = False,
+        action_masks: Array | None = None,
+    ) -> tuple[Array, tuple[Array, ...] | None]:
+        """The action for one observation or for a batch, and `state` as it was given."""
+        policy: Any = self.policy
+        return policy.predict(observation, state, episode_start, deterministic, action_masks)  # type: ignore[no-any-return]
 
     def dump_logs(self) -> None:
         seconds = max((time.time_ns() - self.start_time) / 1e9, sys.float_info.epsilon)
@@ -61,6 +102,31 @@ class BatchAlgorithm(BaseAlgorithm):
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         return ["policy", "policy.optimizer"], []
+
+    def _begin(
+        self, total_timesteps: int, *settings: Any
+    ) -> tuple[int, BaseCallback, np.random.Generator]:
+        """The step at which `learn` ends, its callback, and a generator that `seed` fixes."""
+        if self.env is None:
+            raise InputError("the model has no environment; give it one with set_env")
+        require_amount("total_timesteps", total_timesteps)
+        last_step, callback = self._setup_learn(total_timesteps, *settings)
+        return last_step, callback, np.random.default_rng(np.random.randint(2**32, dtype=np.int64))
+
+    def _rounds(self, last_step: int, log_interval: int) -> Iterator[None]:
+        """Before each round it sets how far training has come, and after some it writes the log."""
+        first = self.num_timesteps if self._falls_in_each_call else 0
+        rounds = 0
+        while self.num_timesteps < last_step:
+            # From the steps before the round, or a call of one round would have a rate of 0.
+            self._update_current_progress_remaining(self.num_timesteps - first, last_step - first)
+            yield
+            rounds += 1
+            if log_interval and rounds % log_interval == 0:
+                self.dump_logs()
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_memory"]
 
     def _report(self, log: StepLog, callback: BaseCallback) -> bool:
         """Tell the callbacks of a round's steps. Returns False if training must stop."""

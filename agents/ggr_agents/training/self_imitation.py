@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
@@ -22,11 +21,9 @@ from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.episodes import Episodes
 from ggr_gym.errors import (
-    InputError,
     require_amount,
     require_choice,
     require_count,
-    require_positive,
     require_share,
 )
 
@@ -103,29 +100,23 @@ class SelfImitation(BatchAlgorithm):
         require_share("exploration", exploration, "the actions")
         require_choice("weighting", weighting, ["best", "advantage"])
         require_amount("ent_coef", ent_coef)
-        require_positive("max_grad_norm", max_grad_norm)
-        if not callable(learning_rate):
-            require_amount("learning_rate", learning_rate)
         super().__init__(
             policy,
             env,
             learning_rate,
+            max_grad_norm,
             policy_kwargs=policy_kwargs,
             stats_window_size=stats_window_size,
             tensorboard_log=tensorboard_log,
             verbose=verbose,
             device=device,
-            support_multi_env=True,
             seed=seed,
-            supported_action_spaces=(spaces.Discrete,),
         )
         self.tries = tries
         self.batch_size = batch_size
         self.weighting = weighting
         self.ent_coef = ent_coef
         self.exploration = exploration
-        self.max_grad_norm = max_grad_norm
-        self._falls_in_each_call = learning_rate is FALLING
         self._memory = Memory()
         if _init_setup_model:
             self._setup_model()
@@ -141,25 +132,16 @@ class SelfImitation(BatchAlgorithm):
         use_masking: bool = True,
     ) -> Self:
         """Train until so many live steps have been taken, and the stage in play is finished."""
-        if self.env is None:
-            raise InputError("the model has no environment; give it one with set_env")
-        require_amount("total_timesteps", total_timesteps)
-        total_timesteps, callback = self._setup_learn(
+        total_timesteps, callback, rng = self._begin(
             total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
         )
         envs: Any = self.env
         episodes = envs.batch.episodes
-        rng = np.random.default_rng(np.random.randint(2**32, dtype=np.int64))  # fixed by `seed`
         tries = self._new_tries(episodes, rng, use_masking)
         log = StepLog(envs.num_envs)
-        first = self.num_timesteps if self._falls_in_each_call else 0
         callback.on_training_start(locals(), globals())
         tries.begin()
-        rounds = 0
-        while self.num_timesteps < total_timesteps:
-            # From the steps before the round, or a call of one round would have a rate of 0.
-            taken = self.num_timesteps - first
-            self._update_current_progress_remaining(taken, total_timesteps - first)
+        for _ in self._rounds(total_timesteps, log_interval):
             resets = episodes.resets
             if not self._play(tries, log, callback):
                 break
@@ -169,9 +151,6 @@ class SelfImitation(BatchAlgorithm):
                 tries.follow_the_best()
             if was_disturbed or tries.are_done:
                 tries.begin()
-            rounds += 1
-            if log_interval and rounds % log_interval == 0:
-                self.dump_logs()
         callback.on_training_end()
         return self
 
@@ -188,20 +167,6 @@ class SelfImitation(BatchAlgorithm):
         updates = -(-len(examples) // self.batch_size)
         for first in range(updates):
             self._update(*joined(examples[first::updates]))
-
-    def predict(  # type: ignore[override]
-        self,
-        observation: Observation,
-        state: tuple[Array, ...] | None = None,
-        episode_start: Array | None = None,
-        deterministic: bool = False,
-        action_masks: Array | None = None,
-    ) -> tuple[Array, tuple[Array, ...] | None]:
-        """The action for one observation or for a batch, and `state` as it was given."""
-        return self.policy.predict(observation, state, episode_start, deterministic, action_masks)
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_memory"]
 
     def _new_tries(self, episodes: Episodes, rng: np.random.Generator, use_masking: bool) -> Tries:
         self._memory.keep_to(episodes)

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import MaybeCallback, Schedule
@@ -21,9 +20,8 @@ from ggr_agents.training.guide_policy import GuidePolicy
 from ggr_agents.training.step_log import StepLog
 from ggr_agents.training.vec_env import SB3VecEnv
 from ggr_gym.arrays import Array
-from ggr_gym.envs.core.dynamics import Observation
 from ggr_gym.envs.core.episodes import Episodes
-from ggr_gym.errors import InputError, require_amount, require_count, require_positive
+from ggr_gym.errors import InputError, require_count, require_positive
 
 _REMEMBERED = 20_000  # examples, of each size of problem
 
@@ -87,9 +85,6 @@ class SolverImitation(BatchAlgorithm):
         if batch_size is not None:
             require_count("batch_size", batch_size)
         require_positive("replays", replays)
-        require_positive("max_grad_norm", max_grad_norm)
-        if not callable(learning_rate):
-            require_amount("learning_rate", learning_rate)
         if policy not in self.policy_aliases and not (
             isinstance(policy, type) and issubclass(policy, GuidePolicy)
         ):
@@ -98,21 +93,18 @@ class SolverImitation(BatchAlgorithm):
             policy,
             env,
             learning_rate,
+            max_grad_norm,
             policy_kwargs=policy_kwargs,
             stats_window_size=stats_window_size,
             tensorboard_log=tensorboard_log,
             verbose=verbose,
             device=device,
-            support_multi_env=True,
             seed=seed,
-            supported_action_spaces=(spaces.Discrete,),
         )
         self.effort = effort
         self.batch_size = batch_size
         self.replays = replays
-        self.max_grad_norm = max_grad_norm
         self.judged = 0
-        self._falls_in_each_call = learning_rate is FALLING
         self._memory = _Memory()
         if _init_setup_model:
             self._setup_model()
@@ -127,21 +119,13 @@ class SolverImitation(BatchAlgorithm):
         progress_bar: bool = False,
     ) -> Self:
         """Train until so many steps have been taken, and the round in play is finished."""
-        if self.env is None:
-            raise InputError("the model has no environment; give it one with set_env")
-        require_amount("total_timesteps", total_timesteps)
-        total_timesteps, callback = self._setup_learn(
+        total_timesteps, callback, rng = self._begin(
             total_timesteps, callback, reset_num_timesteps, tb_log_name, progress_bar
         )
         envs: Any = self.env
-        rng = np.random.default_rng(np.random.randint(2**32, dtype=np.int64))  # fixed by `seed`
         log = StepLog(envs.num_envs)
-        first = self.num_timesteps if self._falls_in_each_call else 0
         callback.on_training_start(locals(), globals())
-        rounds = 0
-        while self.num_timesteps < total_timesteps:
-            taken = self.num_timesteps - first
-            self._update_current_progress_remaining(taken, total_timesteps - first)
+        for _ in self._rounds(total_timesteps, log_interval):
             callback.on_rollout_start()
             play = _Round(envs.batch.episodes)
             plans, examples = self._practise(play, rng)
@@ -149,9 +133,6 @@ class SolverImitation(BatchAlgorithm):
                 break
             self._memory.add(play.sizes, examples)
             self.train(self.replays * len(examples), rng)
-            rounds += 1
-            if log_interval and rounds % log_interval == 0:
-                self.dump_logs()
         callback.on_training_end()
         return self
 
@@ -164,20 +145,6 @@ class SolverImitation(BatchAlgorithm):
             loss = guide.loss(self._memory.sample(batch_size, rng))
             self._descend(loss)
             self.logger.record_mean("train/loss", loss.item())
-
-    def predict(  # type: ignore[override]
-        self,
-        observation: Observation,
-        state: tuple[Array, ...] | None = None,
-        episode_start: Array | None = None,
-        deterministic: bool = False,
-        action_masks: Array | None = None,
-    ) -> tuple[Array, tuple[Array, ...] | None]:
-        """The action for one observation or for a batch, and `state` as it was given."""
-        return self.policy.predict(observation, state, episode_start, deterministic, action_masks)
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_memory"]
 
     def _practise(
         self, play: "_Round", rng: np.random.Generator

@@ -60,7 +60,7 @@ class Schedule(NamedTuple):
     mix: Mix
 
 
-class _Weather(NamedTuple):
+class _Conditions(NamedTuple):
     """What holds for one stretch of revisions."""
 
     temperature: float
@@ -176,7 +176,7 @@ class Annealing:
         fading = schedule.fading**age
         noise = schedule.noise * (2 - fading)
         for heat in np.linspace(schedule.hot, schedule.cold, self._stretches_in(length)):
-            weather = _Weather(
+            conditions = _Conditions(
                 heat * self._scale,
                 schedule.trust * fading,
                 noise,
@@ -184,7 +184,7 @@ class Annealing:
                 schedule.price,
                 schedule.mix,
             )
-            _anneal(self._chain, self._reviser, weather)
+            _anneal(self._chain, self._reviser, conditions)
             if not self.wrong:
                 return
             yield
@@ -194,7 +194,7 @@ class Annealing:
         schedule = self._schedule
         worth = schedule.worth * schedule.fading ** min(self.cycles, 50)
         temperature = _POLISH_HEAT * self._scale
-        weather = _Weather(
+        conditions = _Conditions(
             temperature,
             worth / temperature,
             schedule.noise,
@@ -206,7 +206,7 @@ class Annealing:
         self._progress.least = HOPELESS
         _judge_standing(self._chain, self._reviser, worth)
         for _ in range(self._stretches_in(_POLISH)):
-            _anneal(self._chain, self._reviser, weather)
+            _anneal(self._chain, self._reviser, conditions)
             yield
 
     def _drop_unused_rules(self) -> None:
@@ -235,31 +235,33 @@ class Annealing:
 
 
 @kernel
-def _anneal(chain: _Chain, reviser: Reviser, weather: _Weather) -> None:
+def _anneal(chain: _Chain, reviser: Reviser, conditions: _Conditions) -> None:
     standing, tried, progress = chain.standing, chain.tried, chain.progress[0]
     size = table.size_of(standing)
     for step in range(_STRETCH):
         if step % _BETWEEN_BLAMES == 0:
             revisions.share_out_blame(reviser)
         copy(standing, tried)
-        word = revisions.revise(reviser, weather.mix, weather.noise, tried)
+        word = revisions.revise(reviser, conditions.mix, conditions.noise, tried)
         if are_equal(standing, tried):
             continue
         surprise = priors.change_in_surprise(reviser.prior, standing, tried, word)
         # Half of the surprise is tested first, which drops most revisions before they are judged.
-        tested = weather.trust * max(0.0, surprise) / 2
+        tested = conditions.trust * max(0.0, surprise) / 2
         if tested > _luck(reviser.stream):
             continue
         growth = table.size_of(tried) - size
-        slack = _luck(reviser.stream) - weather.trust * surprise + tested
-        change = _judge(chain, reviser, word, weather.temperature * slack - weather.price * growth)
+        slack = _luck(reviser.stream) - conditions.trust * surprise + tested
+        change = _judge(
+            chain, reviser, word, conditions.temperature * slack - conditions.price * growth
+        )
         if change != HOPELESS:
             copy(tried, standing)
             copy(chain.errors_if_taken, reviser.errors)
             size += growth
             progress.cost += change + PRICE_OF_A_SYMBOL * growth
             progress.surprise += surprise
-            _keep_if_best(chain, reviser.errors, weather.worth)
+            _keep_if_best(chain, reviser.errors, conditions.worth)
 
 
 @jitable
