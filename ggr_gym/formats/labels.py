@@ -7,6 +7,7 @@ from contextlib import suppress
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike
 from ggr_gym.formats.pairs import Pair
+from ggr_gym.formats.tables import MISSING
 from ggr_gym.text import join
 
 Names = tuple[str, str]
@@ -36,7 +37,6 @@ _OPPOSITES = [
 ]
 _TRUTH_VALUES = ("0", "1", "-", "+", "false", "true", "no", "yes")
 _LONG_FILE = 20  # traces
-_MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>", "\\n")
 
 
 def meaning(label: str) -> str:
@@ -73,7 +73,7 @@ def names_of(pairs: Sequence[Pair], source: PathLike) -> Names | None:
     are_usual = counts.keys() <= {"0", "1"}
     if not are_usual and all(len(pair.input) == len(pair.output) for pair in pairs):
         return None
-    labels = [spelled[each] for each, _ in counts.most_common() if each not in _MISSING]
+    labels = [spelled[each] for each, _ in counts.most_common() if each not in MISSING]
     if len(labels) == 1 and len(counts) == 2 and "none" in counts:  # as in `none` and `fraud`
         labels.append(spelled["none"])
     # Classes may be numbered 0, 1, 2. But one other number in a long file is a typo, or a total.
@@ -115,7 +115,7 @@ def _refuse_others(pairs: Sequence[Pair], labels: Sequence[str], source: PathLik
 
 def _wrong_label(pair: Pair, names: Names, source: PathLike) -> InputError:
     label = join(pair.output)
-    fault = "is missing" if meaning(label) in _MISSING else f"is {label!r}"
+    fault = "is missing" if meaning(label) in MISSING else f"is {label!r}"
     return InputError(
         f"{source}, line {pair.line}: the label {fault}; write {names[1]!r} or {names[0]!r}, or "
         "remove the line"

@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -15,7 +15,15 @@ from ggr_gym.errors import InputError, notify
 from ggr_gym.files import MAX_FILE_BYTES, PathLike, peek_text, read_text
 from ggr_gym.formats import times
 from ggr_gym.formats.json_pairs import is_json
-from ggr_gym.formats.tables import NamedTable, Row, named_table, split_table
+from ggr_gym.formats.tables import (
+    MISSING,
+    NamedTable,
+    Row,
+    has_header,
+    named_table,
+    plain,
+    split_table,
+)
 from ggr_gym.text import Tokens
 
 # The usual names of each column. Earlier ones win.
@@ -120,7 +128,13 @@ def _varies_within(groups: Sequence[str], values: Sequence[str]) -> bool:
 def _table_of_events(text: str, source: str, chosen: EventColumns) -> NamedTable | None:
     given = [each for each in chosen if each]
     if not given:
-        return named_table(text, source, [_CASE, _ACTIVITY])
+        if has_header(text, [[*_CASE, "id"], _TRACE]):
+            return None
+        # With two of the three, the message can say which one is missing.
+        tables = (
+            named_table(text, source, two) for two in combinations([_CASE, _ACTIVITY, _TIME], 2)
+        )
+        return next(filter(None, tables), None)
     names = [[each] for each in given if not each.isdecimal()]
     table = named_table(text, source, names) if names else None
     if table := table or named_table(text, source, [_CASE + _ACTIVITY + _TIME]):
@@ -154,12 +168,15 @@ def _events_in(table: NamedTable, chosen: EventColumns) -> Iterator[_Event]:
             cells[n] if n is not None and n < len(cells) else ""
             for n in (case, activity, label, *parts)
         ]
-        if not (own[0] and own[1]):
-            lacking = "activity" if own[0] else "case"
+        has_case = bool(own[0]) and own[0].lower() not in MISSING
+        if not (has_case and own[1]):
+            lacking = "activity" if has_case else "case"
             raise InputError(
                 f"{table.source}, line {line}: no {lacking}; add it, or remove the line"
             )
-        yield _Event(line, own[0], sys.intern(own[1]), " ".join(own[3:]).strip(), own[2])
+        yield _Event(
+            line, plain(own[0]), sys.intern(plain(own[1])), " ".join(own[3:]).strip(), own[2]
+        )
 
 
 def _grouped(events: list[_Event], source: str) -> list[Case]:
@@ -263,8 +280,18 @@ def _rows_of_traces(text: str, source: str, known: Collection[str]) -> list[Case
     are_known = 2 * sum(fields[each] for each in known) > fields.total()
     are_ragged = usual < _RAGGED * len(rows) and 2 * len(fields) <= fields.total()
     if max(len(row.cells) for row in rows) > 1 + has_ids and (are_known or are_ragged):
+        while (
+            len(rows) > 2
+            and all(fields[each] <= 1 for each in rows[0].cells[has_ids:])
+            and not are_known
+        ):
+            notify(f"{source}, line {rows.pop(0).line} has no event of the others, and is skipped")
         return [
-            Case(cells[0] if has_ids else None, tuple(cells[has_ids:]), line)
+            Case(
+                cells[0] if has_ids else None,
+                tuple(filter(None, map(plain, cells[has_ids:]))),
+                line,
+            )
             for line, cells in rows
         ]
     if has_ids and width in (2, 3) and not any(" " in each for each in firsts):

@@ -5,6 +5,7 @@ Any full row that is not taken as data is reported.
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -17,6 +18,8 @@ from ggr_gym.formats.headers import is_header
 ARROWS = ("=>", "-->", "->", "→", "⇒", "↦", ">")
 NEXT_COLUMN = "␟"
 """The token between the cells of an input that has several."""
+MISSING = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>", "\\n")
+"""What programs write for an empty cell, in lower case."""
 ColumnChoice = tuple[int | str, int]
 """The input's column and the output's, from 1. Several input columns are written as `1+2`."""
 _SAMPLE_LINES = 200
@@ -108,6 +111,11 @@ def _find_header(text: str, needed: Sequence[Sequence[str]]) -> tuple[int, str] 
         if all(header.column(each) is not None for each in needed):
             return above, delimiter
     return None
+
+
+def plain(name: str) -> str:
+    """A name as it looks: with ordinary spaces, and no full-width letters or digits."""
+    return name if name.isascii() else " ".join(unicodedata.normalize("NFKC", name).split())
 
 
 def _plain_name(name: str) -> str:

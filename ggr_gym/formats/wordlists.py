@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, peek_text, read_text
 from ggr_gym.formats.pairs import Form, Pair, PairsFile
-from ggr_gym.formats.tables import NamedTable, has_header, named_table
+from ggr_gym.formats.tables import MISSING, NamedTable, has_header, named_table, plain
 from ggr_gym.text import Tokenization, Tokens, split
 
 # The names of each column. Earlier ones win.
@@ -20,7 +20,7 @@ _COGNATE = ("cognateset_id", "cogid", "cognacy", "cognate_set", "cognate_class",
 _CONCEPT = ("parameter_id", "concept", "gloss", "meaning")
 _NEEDED = (_LANGUAGE, _SEGMENTS + _FORM, _COGNATE + _CONCEPT)
 _BOUNDARIES = ("+", "_", "#")  # between morphemes and words
-_NO_COGNATE = ("", "0", "?")
+_NO_COGNATE = ("", "0", *MISSING)
 _SHOWN_LANGUAGES = 40
 
 
@@ -51,9 +51,10 @@ def read_wordlist(
             f"{path}: --languages is for a table with one form in each row; name its columns "
             "Language_ID, Form and Cognacy, or DOCULECT, IPA and COGID"
         )
-    entries = list(_entries(table, Path(path)))
+    if not (entries := list(_entries(table, Path(path)))):
+        raise InputError(f"{path} has no forms below its header; add some")
     chosen = _chosen(languages, entries, Path(path))
-    sides = [[each for each in entries if each.language == name] for name in chosen]
+    sides = [[each for each in entries if _key(each.language) == _key(name)] for name in chosen]
     has_segments = all(any(each.segments for each in side) for side in sides)
     tokens = tokens or ("words" if has_segments else "sounds")
     pairs = [
@@ -74,8 +75,13 @@ def _entries(table: NamedTable, path: Path) -> Iterator[_Entry]:
     columns = ("id",), _LANGUAGE, _CONCEPT, _COGNATE, _SEGMENTS, _FORM
     for line, (name, language, concept, cognates, segments, form) in table.cells(*columns):
         if segments or form:
-            own = [each.strip() for each in cognates.split(",") if each.strip() not in _NO_COGNATE]
-            yield _Entry(line, language, concept, judged.get(name) or own, segments, form)
+            own = [each for each in map(_key, cognates.split(",")) if each not in _NO_COGNATE]
+            yield _Entry(line, language, _key(concept), judged.get(name) or own, segments, form)
+
+
+def _key(name: str) -> str:
+    """The same for the ways in which one name gets typed."""
+    return plain(name).casefold().strip(" .")
 
 
 def _beside(path: Path, name: str, *needed: Sequence[str]) -> NamedTable | None:
@@ -87,10 +93,10 @@ def _beside(path: Path, name: str, *needed: Sequence[str]) -> NamedTable | None:
 def _chosen(languages: tuple[str, str] | None, entries: list[_Entry], path: Path) -> list[str]:
     """As the table spells them. The user may give any case, or the names in languages.csv."""
     listed = sorted({each.language for each in entries} - {""})
-    known = {language.casefold(): language for language in listed}
+    known = {_key(language): language for language in listed}
     if names := _beside(path, "languages.csv", ("id",), ("name",)):
         for _, (language, name) in names.cells(("id",), ("name",)):
-            known.setdefault(name.casefold(), language)
+            known.setdefault(_key(name), language)
     shown = ", ".join(listed[:_SHOWN_LANGUAGES])
     if len(listed) > _SHOWN_LANGUAGES:
         shown += f" and {len(listed) - _SHOWN_LANGUAGES:,} more"
@@ -100,9 +106,9 @@ def _chosen(languages: tuple[str, str] | None, entries: list[_Entry], path: Path
             f"TO. It has {shown}"
         )
     for language in languages:
-        if language.casefold() not in known:
+        if _key(language) not in known:
             raise InputError(f"{path} has no language {language!r}; choose from {shown}")
-    return [each if each in listed else known[each.casefold()] for each in languages]
+    return [known[_key(each)] for each in languages]
 
 
 def _joined(

@@ -1,14 +1,18 @@
 import numba
 import numpy as np
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 from ggr_agents.cascades import find_cascade
 from ggr_agents.cascades.finding import applied
 from ggr_agents.records.shipped import shipped_weights
+from ggr_agents.solvers.cascades import annealing
 from ggr_agents.solvers.cascades import counts as counting
 from ggr_agents.solvers.cascades.beam import CascadeSearch
 from ggr_agents.solvers.cascades.ranking import ranking_by
 from ggr_gym import InputError
+from ggr_gym.cascades.words import letters_of
+from ggr_gym.envs.open_cascades.generator import ALPHABET
 from ggr_gym.envs.registry import make_dynamics
 
 
@@ -83,3 +87,21 @@ def test_the_command_finds_plain_replacements_on_request(ggr, write):
     assert "kat gives kat, and not dogs" in outcome.out
     assert ggr("apply", "c.ggr", "inputs.txt").out == "hih\n"
     assert ggr(*plainly, "--json").json["unfitted"] == []
+
+
+def test_annealing_mends_a_cascade_and_counts_its_edits_as_str_replace_would():
+    batch = make_dynamics("GGRCascade-Open-v0", 1, pairs=60, rules=5, letters=6, width=32)
+    batch.start(np.arange(1), np.arange(1))
+    ends = np.stack([batch.observation[key][0] for key in ("inputs", "outputs")])
+    chain = annealing.new_chain(ends, [], max_rules=8, longest=3)
+    before = chain.edits.sum()
+    for temperature in np.geomspace(2, 0.5, 200):
+        annealing.anneal(chain, temperature)
+    rules = [
+        tuple("".join(ALPHABET[letter - 1] for letter in letters_of(side)) for side in rule)
+        for rule in annealing.rules_of(chain)
+    ]
+    edits = [Levenshtein.distance(applied(rules, text), output) for text, output in batch.pairs()]
+    assert edits == chain.edits.tolist()
+    assert len(rules) <= 8
+    assert sum(edits) < before / 5

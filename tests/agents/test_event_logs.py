@@ -159,3 +159,19 @@ def test_the_receipt_log_is_taken_as_it_is(ggr, public_data):
     assert found["estimated_accuracy"] > 0.95
     assert Path("m.dot").read_text().count("->") < 100
     assert len(ggr("apply", "m.dot", log, "--json").json) == 1434
+
+
+def test_a_name_that_looks_the_same_is_the_same(write):
+    file = write("log.csv", "case,activity\n12,Add item\n\uff11\uff12,Add\u00a0item\n")
+    assert traces_in(file) == {"12": ("Add item", "Add item")}
+
+
+def test_a_title_and_empty_fields_are_no_events(ggr, write):
+    text = (LOGS / "commas.csv").read_text().replace("login,", "login,,", 3)
+    titled = learned(ggr, write("titled.csv", f"Sessions of May\n{text}"))
+    assert titled.arcs == learned(ggr, LOGS / "good.txt").arcs
+
+
+def test_a_log_that_lacks_a_column_is_not_read_as_pairs(ggr, write):
+    file = write("log.csv", "case_id,timestamp\n1,2024-03-01 21:00\n2,2024-03-02 08:00\n")
+    assert "no activity column" in ggr("quotient", file).refusal
