@@ -11,6 +11,7 @@ import torch
 import typer
 from aalpy.learning_algs import run_EDSM, run_RPNI
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
 from ggr_agents.acting.actors import load, load_agent
 from ggr_agents.acting.evaluation import evaluate
@@ -41,8 +42,8 @@ class Task(NamedTuple):
 
 LARGE = {"words": 16, "pairs": 64, "depth": 4}
 TASKS = {
-    "Grammars": Task(GRAMMARS, {}, 300, 0.1, [0.001, 0.004, 0.01, 0.03, 0.1, 0.5, 3]),
-    "Large grammars": Task(GRAMMARS, LARGE, 60, 1, [0.003, 0.01, 0.03, 0.1, 0.3, 1, 4]),
+    "Grammars": Task(GRAMMARS, {}, 300, 0.1, [0.004, 0.01, 0.03, 0.1, 0.5, 3]),
+    "Large grammars": Task(GRAMMARS, LARGE, 60, 1, [0.01, 0.03, 0.1, 0.3, 1, 4]),
     "Novel grammars": Task(GRAMMARS, {"split": "novel"}, 100, 0.5, [0.01, 0.03, 0.1, 0.5, 2]),
     "Cascades": Task(CASCADES, {}, 400, 0.05, [0.004, 0.01, 0.02, 0.05, 0.15, 0.5]),
     "DFAs": Task(DFAS, {}, 60, 0.5, [0.02, 0.1, 0.5]),
@@ -103,14 +104,14 @@ def plot(out: Path = Path("runs/curves.json"), image: Path = Path("docs/images/o
     labels = {"policy": "learned (policy)", "search": "by hand (search)"}
     for axes, (name, agents) in zip(grid, json.loads(out.read_text()).items(), strict=True):
         for agent, points in agents.items():
-            limits, spent, scores = np.transpose(points)
-            # A limit below the cost of reading a problem and playing its solution cannot be kept.
-            axes.plot(np.maximum(limits, spent), scores, ".-", label=labels[agent])
+            limits, _, scores = np.transpose(points)
+            axes.plot(limits, scores, ".-", label=labels[agent])
         axes.set(title=name, xscale="log", ylim=(0, 1))
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
         axes.grid(alpha=0.3)
     spare.axis("off")
     spare.legend(*grid[0].get_legend_handles_labels(), loc="center")
-    figure.supxlabel("CPU seconds allowed for a problem")
+    figure.supxlabel("CPU seconds allowed for the search of one problem")
     figure.supylabel("score on test problems")
     figure.savefig(image, dpi=110)
 
