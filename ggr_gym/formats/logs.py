@@ -5,7 +5,7 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations, permutations
 from pathlib import Path
 from typing import NamedTuple
@@ -90,8 +90,9 @@ def read_cases(
     elif table := _table_of_events(text, source, chosen):
         cases = _grouped(list(_events_in(table, chosen)), source)
     else:
-        cases = _rows_of_traces(_first_lines(text), source, known)
-        if cases and _first_lines(text) != text:
+        sample = _first_lines(text)
+        cases = _rows_of_traces(sample, source, known)
+        if cases and sample != text:
             cases = _rows_of_traces(text, source, known)
     if cases:
         read_text(path)  # takes back what the look above has kept of a pipe
@@ -106,11 +107,15 @@ def refuse_unnamed_events(text: str, source: str) -> None:
         are_ids = all(_ID.fullmatch(each) and each.count(" ") < 2 for each in set(cases))
         # An input has one output and a label many traces, but cases and activities cross.
         if are_ids and _varies_within(cases, activities) and _varies_within(activities, cases):
-            listed = ", ".join(f"{n} {name!r}" for n, name in enumerate(rows[0].cells, 1))
+            listed = _numbered(rows[0].cells)
             raise InputError(
                 f"{source} seems to have one event in each row; name its columns with --case, "
                 f"--activity and --time, or give --columns if it has pairs. They are {listed}"
             )
+
+
+def _numbered(columns: Iterable[str]) -> str:
+    return ", ".join(f"{number} {name!r}" for number, name in enumerate(columns, 1))
 
 
 def _first_lines(text: str) -> str:
@@ -153,7 +158,7 @@ def _events_in(table: NamedTable, chosen: EventColumns) -> Iterator[_Event]:
         if given and given.isdecimal() and 0 < int(given) <= len(table.names):
             found = int(given) - 1
         if found is None and (given or usual is not _TIME):
-            listed = ", ".join(f"{n} {name!r}" for n, name in enumerate(table.names, 1))
+            listed = _numbered(table.names)
             lacking = f"no column {given!r}" if given else f"no {flag} column of a usual name"
             raise InputError(f"{table.source} has {lacking}; give --{flag} one of {listed}")
         return found

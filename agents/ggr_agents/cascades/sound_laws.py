@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -61,6 +62,7 @@ def find_laws(
     return Cascade(learner.blocks, None, "the time ran out; raise --time-limit", was_cut_short)
 
 
+@cache
 def compile_learner() -> None:
     """Learn one law with a context, so that no compiling counts against a later deadline."""
     changed, kept = (("a", "p"), [("a", "f")]), (("p",), [("p",)])

@@ -1,6 +1,6 @@
 """The solver of Open cascades: a beam search from both ends, with a ranking of its states."""
 
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class CascadeSolver(GuidedSolver):
         self._ranking = None if weights is None else ranking_by(weights)
 
     @staticmethod
+    @cache
     def compile() -> None:
         inputs, outputs = np.array([[[1, 0], [3, 0]], [[2, 0], [4, 0]]], np.int16)
         with on_one_thread():

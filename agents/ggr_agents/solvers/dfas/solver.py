@@ -3,7 +3,7 @@
 It has no learned guide. Evidence that was learned did no better than Bayes's rule.
 """
 
-from functools import partial
+from functools import cache, partial
 
 from ggr_agents.solvers.deadlines import Deadline, widths
 from ggr_agents.solvers.dfas.acceptors import of_a_random_dfa, random_dfa_prior, tree_of
@@ -28,6 +28,7 @@ class DFASolver(Solver):
         self._prior = random_dfa_prior(len(seen["arcs"]))
 
     @staticmethod
+    @cache
     def compile() -> None:
         tree = tree_of({("a",): True, ("a", "a"): False})
         MergeSearch(of_a_random_dfa(tree)).run(1, random_dfa_prior(3))

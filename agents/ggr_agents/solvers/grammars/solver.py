@@ -1,6 +1,6 @@
 """The solver of Open grammars: a prior from the pairs, and annealing under it."""
 
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -100,6 +100,7 @@ class GrammarSolver(GuidedSolver):
         self._written_at = -1  # the steps that were left when its first grammar stood
 
     @staticmethod
+    @cache
     def compile() -> None:
         inputs, outputs = np.array([[[0, 1], [0, 0]], [[2, 3], [2, 2]]], np.int16)
         annealing = annealing_for(inputs, outputs, 2, None, 0)
