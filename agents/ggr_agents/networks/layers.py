@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,9 +19,21 @@ def squashed(counts: Tensor) -> Tensor:
     return counts.sign() * counts.abs().log1p()
 
 
+class _Perceptron(nn.Sequential):
+    """Linear layers with ReLUs between. It skips their hooks, which take as long as they do."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        for layer in self._modules.values():
+            if isinstance(layer, nn.Linear):
+                values = nn.functional.linear(values, layer.weight, layer.bias)
+            else:
+                values = values.relu_()
+        return values
+
+
 def mlp(*sizes: int) -> nn.Sequential:
     layers = (layer for a, b in pairwise(sizes) for layer in (nn.ReLU(), nn.Linear(a, b)))
-    return nn.Sequential(*list(layers)[1:])
+    return _Perceptron(*list(layers)[1:])
 
 
 def rows_at(table: Tensor, places: Tensor) -> Tensor:
@@ -31,6 +44,11 @@ def rows_at(table: Tensor, places: Tensor) -> Tensor:
     return picked.view(*places.shape, *table.shape[2:])
 
 
+def largest(values: Tensor, axis: int) -> Tensor:
+    """`max` has the quicker gradient, and `amax` is quicker without one."""
+    return values.max(axis).values if values.requires_grad else values.amax(axis)
+
+
 def stack(*columns: Tensor) -> Tensor:
     """Features of any shapes that broadcast together, as floats along a new last axis."""
     return torch.stack(torch.broadcast_tensors(*(column.float() for column in columns)), -1)
@@ -38,7 +56,10 @@ def stack(*columns: Tensor) -> Tensor:
 
 def join(*parts: Tensor) -> Tensor:
     """Concatenate along the last axis, and broadcast along the others."""
-    shape = torch.broadcast_shapes(*(part.shape[:-1] for part in parts))
+    shapes = {part.shape[:-1] for part in parts}
+    if len(shapes) == 1:
+        return torch.cat(parts, -1)
+    shape = np.broadcast_shapes(*shapes)  # torch's own takes longer than the rest together
     return torch.cat([part.expand(*shape, -1) for part in parts], -1)
 
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
+from ggr_agents.networks.layers import Update, join, largest, mlp, rows_at, stack
 from ggr_gym.envs.quotient.state import STATUS
 from ggr_gym.envs.transducer_edges.state import INPUT, SOURCE
 
@@ -61,7 +61,7 @@ class MachineReader(nn.Module):
         features, is_seen = self._arcs(observation)
         arcs = self.compare(features).relu_() * is_seen[..., None]
         counts = join(kept.sum(1), kept.mean(1), status.log1p())[:, None]
-        states = self.embed(join(arcs.sum(2) / self.paths, arcs.max(2).values, counts))
+        states = self.embed(join(arcs.sum(2) / self.paths, largest(arcs, 2), counts))
 
         def rivals() -> Tensor:
             return torch.max(states - _ABSENT * (1 - kept), 1).values

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import join, stack
+from ggr_agents.networks.layers import join, largest, stack
 from ggr_gym.envs.premise_selection.state import PATH_HINTS
 from ggr_gym.envs.quotient import state as quotient
 from ggr_gym.envs.rule_writing import cursor
@@ -50,7 +50,7 @@ class Pointer(nn.Module):
     def forward(self, observation: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         features, status = self.features(observation)
         actions = self.embed(features).relu_()
-        summary = self.summarise(torch.cat([actions.max(dim=1).values, status.log1p()], dim=-1))
+        summary = self.summarise(torch.cat([largest(actions, 1), status.log1p()], dim=-1))
         scores = self.score(self.own(actions).add_(self.others(summary)[:, None]).relu_())
         return scores.squeeze(-1), self.value(summary)
 

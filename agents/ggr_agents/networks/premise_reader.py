@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import Update, join, mlp, rows_at
+from ggr_agents.networks.layers import Update, join, largest, mlp, rows_at
 from ggr_gym.envs.premise_selection.state import UNREAD
 
 _RELATIONS = 4 * (UNREAD + 1)  # a premise's kind, whether it is picked, and the way it is read
@@ -54,7 +54,7 @@ class PremiseReader(nn.Module):
             states = update(states, received.view_as(states), states.max(1, keepdim=True).values)
         both_ways = messages(-1).view(batch, 2, -1, width).sum(1)
         picks, reads = self.choose(both_ways).unbind(-1)
-        summary = self.conclude(join(states.max(1).values, both_ways.max(1).values))
+        summary = self.conclude(join(largest(states, 1), largest(both_ways, 1)))
         logits = [summary[:, :2], picks]
         if "status" in observation:
             logits.append(reads)

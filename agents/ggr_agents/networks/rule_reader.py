@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import Update, join, mlp, rows_at, stack
+from ggr_agents.networks.layers import Update, join, largest, mlp, rows_at, stack
 from ggr_gym.envs.rule_writing.cursor import LITERAL, VARIABLE
 
 _MATCH, _OWN, _COMPANY = 7, 4, 5  # the numbers of features below
@@ -26,15 +26,19 @@ class Reading(NamedTuple):
     in_pairs: Tensor  # for each input token and pair, how the two match
     out_pairs: Tensor
     out_runs: Tensor  # for two places in the target's output, the run of equal tokens from them
-    copy_runs: Tensor  # the same for a place in its input and one in its output
+    copy_runs: Tensor  # the same for a place in its output and one in its input
+    lengths: Tensor  # of the inputs, with the target's first
+    shared: Tensor  # for each pair and token of the target's input, 1 if the pair has that token
 
 
 def runs(one: Tensor, other: Tensor) -> Tensor:
     """`[..., i, j]`: how many tokens are equal from `one[..., i]` and `other[..., j]` on."""
-    equal = ((one[..., :, None] == other[..., None, :]) & (one[..., None] > 0)).to(torch.int16)
-    for place in range(one.shape[-1] - 2, -1, -1):
-        equal[..., place, :-1] *= 1 + equal[..., place + 1, 1:]
-    return equal
+    # The places go first while the runs are counted, so that each step is over whole rows.
+    one, other = one.movedim(-1, 0).contiguous(), other.movedim(-1, 0).contiguous()
+    equal = ((one[:, None] == other) & (one[:, None] > 0)).to(torch.int16)
+    for place in range(len(one) - 2, -1, -1):
+        equal[place, :-1] *= 1 + equal[place + 1, 1:]
+    return equal.movedim((0, 1), (-2, -1)).contiguous()
 
 
 def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -77,7 +81,7 @@ class _Exchange(nn.Module):
         messages = (
             (edges @ weight.T).add_(self.one(one)[:, :, None]).add_(self.other(other)[:, None])
         )
-        return messages.max(2).values.relu(), messages.max(1).values.relu()
+        return largest(messages, 2).relu(), largest(messages, 1).relu()
 
 
 class _Layer(nn.Module):
@@ -169,61 +173,57 @@ class RuleReader(nn.Module):
         states = [embed(each) * 2 for embed, each in zip(self.embed, features, strict=True)]
         for layer in self.layers:
             states = layer(states, edges, is_input[..., None])
-        return Reading(*states, in_pairs, out_pairs, out_runs, copy_runs)  # type: ignore[call-arg]
+        tables = in_pairs, out_pairs, out_runs.float(), copy_runs.mT.float(), sizes[0], has_in.mT
+        return Reading(*states, *tables)  # type: ignore[call-arg]
 
     def decide(
         self, reading: Reading, observation: dict[str, Tensor], target: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """`target` has the row of `reading` for each step, where the two differ."""
-        roles = observation["roles"].long()
-        sources = observation["sources"].long()
+        roles, sources = observation["roles"], observation["sources"]
         read, written, variables = observation["cursor"].long().unbind(-1)
+        first, length = observation["spans"].long().unbind(-1)
         target = torch.arange(len(roles), device=roles.device) if target is None else target
+        inputs, lengths = reading.inputs.index_select(0, target), reading.lengths[target]
+        last_input = inputs.shape[1] - 1
+        before = (read - 1).clamp(min=0)
+        written = written.clamp(max=reading.outputs.shape[1] - 1)
 
-        def at(table: Tensor, places: Tensor) -> Tensor:
-            rows = target.view(-1, *[1] * (places.ndim - 1)) * table.shape[1]
-            flat = table.flatten(0, 1).index_select(
-                0, (rows + places.clamp(0, table.shape[1] - 1)).flatten()
-            )
-            return flat.view(*places.shape, *table.shape[2:])
-
-        is_reading = read < (observation["inputs"][:, 0] > 0).sum(-1)
-        is_open = rows_at(roles, (read - 1).clamp(min=0)) >= VARIABLE
-        status = stack(is_reading, is_open, variables / 2, (roles == LITERAL).sum(-1) / 2)
-        here = at(reading.inputs, read), at(reading.inputs, read - 1), at(reading.outputs, written)
-        summary = self.summarise(join(*here, status))
+        is_literal, is_variable = roles == LITERAL, roles >= VARIABLE
+        is_open = is_variable.gather(1, before[:, None])[:, 0]
+        status = stack(read < lengths[:, 0], is_open, variables / 2, is_literal.sum(-1) / 2)
+        around = rows_at(inputs, torch.stack([read.clamp(max=last_input), before], 1)).flatten(1)
+        summary = self.summarise(join(around, reading.outputs[target, written], status))
         keep, start, grow, write, word, value = self.plain(summary).chunk(6, -1)
 
         # Each variable is judged by its span, the pairs that may be it, and its earlier calls.
-        first, length = observation["spans"].long().unbind(-1)
-        marks = VARIABLE + torch.arange(first.shape[1], device=roles.device)[:, None]
-        spans = roles[:, None] == marks
+        marks = torch.arange(VARIABLE, VARIABLE + first.shape[1], device=roles.device)[:, None]
         calls = sources[:, None] == marks
-        coming = at(reading.out_pairs, written)
-        pair_lengths = (observation["inputs"][:, 1:] > 0).sum(-1)
-        ends = at(reading.in_pairs, first), at(reading.in_pairs, first + length - 1)
-        evidence = join(*ends, coming[:, None], stack(length[..., None] == pair_lengths[:, None]))
-        pairs = nn.functional.pad(self.span_pair(evidence), (0, 0, 0, 1)).max(2).values
-        inputs = reading.inputs.index_select(0, target)
-        tokens = (spans / length[..., None].clamp(min=1)) @ inputs
-        called = calls.byte().argmax(-1)
-        repeated = at(reading.out_runs, written).gather(1, called) * calls.any(-1)
-        copied = at(reading.copy_runs.mT, written).gather(1, first)
+        coming = reading.out_pairs[target, written]
+        bounds = torch.stack([first, first + length - 1]).clamp(0, last_input)
+        is_as_long = (length[..., None] == lengths[:, None, 1:]).float()
+        ends = reading.in_pairs[target[:, None], bounds]
+        evidence = join(ends[0], ends[1], coming[:, None], is_as_long[..., None])
+        pairs = largest(self.span_pair(evidence), 2).relu()
+        tokens = ((roles[:, None] == marks) / length[..., None].clamp(min=1)) @ inputs
+        is_called, called = calls.max(-1)
+        repeated = reading.out_runs[target, written].gather(1, called) * is_called
+        copied = reading.copy_runs[target, written].gather(1, first)
         stretch = (calls & ((~calls).cumsum(-1) == called[..., None])).sum(-1)
         history = stack(
-            calls.any(-1),
+            is_called,
             repeated > 0,
-            repeated.float().log1p(),
+            repeated.log1p(),
             repeated >= stretch,
             copied >= length,
             length.log1p(),
         )
-        call, copy = self.variable(join(tokens, pairs, history, summary[:, None])).unbind(-1)
+        summary = summary[:, None]
+        call, copy = self.variable(join(tokens, pairs, history, summary)).unbind(-1)
 
-        shared = reading.in_pairs[..., -1].index_select(0, target) > 0
-        regions = stack(roles == LITERAL, roles >= VARIABLE)
-        covered = (shared.mT.float() @ regions) / regions.sum(1, True).clamp(min=1)
-        others = reading.pairs.index_select(0, target), coming, covered, stack(pair_lengths.log1p())
-        call_pair = self.pair(join(*others, summary[:, None])).squeeze(-1)
+        regions = stack(is_literal, is_variable)
+        covered = (reading.shared[target] @ regions) / regions.sum(1, True).clamp(min=1)
+        others = reading.pairs.index_select(0, target), coming, covered
+        call_pair = self.pair(join(*others, lengths[:, 1:, None].log1p(), summary)).squeeze(-1)
         words = word.expand(-1, observation["classes"].shape[1])
         return torch.cat([keep, start, grow, write, call, copy, call_pair, words], 1), value

@@ -142,6 +142,7 @@ class BatchAlgorithm(BaseAlgorithm):
     def _descend(self, loss: Tensor) -> None:
         self.policy.optimizer.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
+        weights = [each for group in self.policy.optimizer.param_groups for each in group["params"]]
+        torch.nn.utils.clip_grad_norm_(weights, self.max_grad_norm, foreach=True)
         self.policy.optimizer.step()
         self._n_updates += 1

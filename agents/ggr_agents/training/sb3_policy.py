@@ -75,9 +75,10 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         """
         network: Any = self.mlp_extractor.network
         readings: list[Any] = []
+        device = self.device  # which is looked up anew each time
 
         def logits(observation: Observation, problems: Array) -> Tensor:
-            seen = {k: torch.as_tensor(observation[k], device=self.device) for k in self.keys}
+            seen = {k: torch.as_tensor(observation[k], device=device) for k in self.keys}
             seen = self.extract_features(seen)
             if not hasattr(network, "decide"):
                 return network(seen)[0]  # type: ignore[no-any-return]
@@ -86,7 +87,7 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
                 shared = {key: seen[key][first] for key in network.problem_keys}
                 readings.extend([distinct, network.read(shared)])
             distinct, reading = readings
-            places = torch.as_tensor(np.searchsorted(distinct, problems), device=self.device)
+            places = torch.as_tensor(np.searchsorted(distinct, problems), device=device)
             return network.decide(reading, seen, places)[0]  # type: ignore[no-any-return]
 
         return logits
@@ -148,6 +149,8 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
         self.mlp_extractor = _Heads(network)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        if self.optimizer_class is torch.optim.Adam and "foreach" not in settings:
+            settings.setdefault("fused", True)  # one call, in place of ten for each small tensor
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:

@@ -188,7 +188,7 @@ class SelfImitation(BatchAlgorithm):
     def _chooser(self) -> Logits:
         think = self._thinker()
 
-        @torch.no_grad()
+        @torch.inference_mode()
         def logits(observation: Observation, groups: Array) -> Array:
             return think(observation, groups).cpu().numpy()
 

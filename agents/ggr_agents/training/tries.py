@@ -89,7 +89,7 @@ class Tries:
         before = self.totals.copy()
         history = self._rows // self.tries  # equal for the tries that are in the same state
         waiting = ExitStack()
-        seen = []
+        seen: list[tuple[Observation, Array, Array]] = []
         steps = []
         states = 0
         while len(live := np.flatnonzero(~dynamics.done)):
@@ -100,7 +100,8 @@ class Tries:
             if not self._use_masking:
                 mask[:] = True
             group = shown // self.tries
-            logits = logits_of(observation, group)[state]
+            is_forced = len(seen) > 0 and np.count_nonzero(mask) == len(mask)
+            logits = (np.zeros(mask.shape) if is_forced else logits_of(observation, group))[state]
             logits[self._rng.random(len(live)) < self._chances[live]] = 0
             logits[~mask[state]] = -np.inf
             chosen = (logits + self._rng.gumbel(size=logits.shape)).argmax(1)
