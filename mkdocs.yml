@@ -71,6 +71,7 @@ nav:
   - Your own data:
       - data.md
       - rules.md
+      - weights.md
       - discovery.md
       - cascades.md
       - uses.md

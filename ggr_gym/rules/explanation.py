@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-from ggr_gym.rules.engine.deriver import Deriver
+from ggr_gym.rules.engine.deriver import Step
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import MAIN
 from ggr_gym.text import Tokenization, Tokens, join, of_outputs
@@ -59,18 +59,14 @@ class Explanation:
         return f"<ul>{_list_item(self.as_record())}</ul>"
 
 
-class Explainer:
-    def __init__(self, rules: Sequence[Rule], tokens: Tokenization = "words", format: int = 1):
-        self._deriver = Deriver(rules, format=format)
-        self._tokens = tokens
-
-    def explain(self, text: Tokens) -> Explanation | None:
-        built: list[Explanation] = []
-        for step in self._deriver.steps(text):
-            parts = tuple(built[part] for part in dict.fromkeys(step.parts))
-            rule = self._deriver.rules[step.rule]
-            built.append(Explanation(step.input, step.output, rule, parts, self._tokens))
-        return built[-1] if built else None
+def explanation_of(
+    steps: Sequence[Step], rules: Sequence[Rule], tokens: Tokenization
+) -> Explanation | None:
+    built: list[Explanation] = []
+    for step in steps:
+        parts = tuple(built[part] for part in dict.fromkeys(step.parts))
+        built.append(Explanation(step.input, step.output, rules[step.rule], parts, tokens))
+    return built[-1] if built else None
 
 
 def _call(record: dict[str, Any]) -> str:

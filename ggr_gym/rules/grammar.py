@@ -6,25 +6,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from typing import Any, get_args
+from typing import Any
 
 from ggr_gym.errors import InputError, WorkLimitError, require_count
 from ggr_gym.files import PathLike, read_text, write_whole
 from ggr_gym.rules import syntax
 from ggr_gym.rules.engine.deriver import Deriver
-from ggr_gym.rules.explanation import Explainer, Explanation
+from ggr_gym.rules.engine.weighted_deriver import WeightedDeriver
+from ggr_gym.rules.explanation import Explanation, explanation_of
 from ggr_gym.rules.rule import Rule
+from ggr_gym.rules.rule_file import FORMAT, RuleFile
 from ggr_gym.rules.symbols import BUILT_IN, MAIN, WORD, Complement, TokenClass, declared
+from ggr_gym.rules.weights import Weights
 from ggr_gym.text import TOKENIZATIONS, Tokenization, Tokens, as_tokens, checked, divided
 from ggr_gym.variants import is_right
-
-FORMAT = 5
-"""The latest."""
 
 
 @dataclass(frozen=True, init=False)
 class Grammar:
     """A production system: the first rule that fits, and whose calls all succeed, gives the output.
+
+    In a grammar with `weights`, the derivation with the best score gives it.
 
     >>> grammar = Grammar.parse('''
     ...     T($x twice) = T($x) T($x)
@@ -43,6 +45,7 @@ class Grammar:
     """The input tokens of the pairs that it was learned from, if that is known."""
     segments: Tokens = ()
     """If there are any, an input of one other token is a word that is first divided into these."""
+    weights: Weights | None = field(default=None, hash=False, repr=False)
 
     def __init__(
         self,
@@ -52,6 +55,7 @@ class Grammar:
         format: int = 1,
         seen: Iterable[str] = (),
         segments: Iterable[str] = (),
+        weights: Weights | None = None,
     ) -> None:
         """`tokens` says how text is split. `classes` adds to those that the rules use.
 
@@ -74,6 +78,9 @@ class Grammar:
         segments = tuple(segments)
         if tokens == "sounds" or segments or "Unaccent" in _built_in_functions(rules):
             earliest = 5
+        if weights:
+            weights.check(rules)
+            earliest = 5
         vars(self).update(
             rules=rules,
             tokens=tokens,
@@ -81,6 +88,7 @@ class Grammar:
             format=earliest,
             seen=tuple(seen),
             segments=segments,
+            weights=weights,
         )
 
     @classmethod
@@ -97,36 +105,17 @@ class Grammar:
         Raises:
             InputError: For a mistake. The message names the line and the column.
         """
-        lines = {f"{source}, line {n}": line for n, line in enumerate(text.split("\n"), start=1)}
-        starts = (syntax.LineReader(line, place).next for place, line in lines.items())
-        functions = {MAIN, *(start.function for start in starts if start.kind == "open")}
-        rules = []
-        classes: dict[str, TokenClass] = {}
-        tokens: Tokenization = "words"
-        segments: list[str] = []
-        declared_format = None
-        for place, line in lines.items():
-            reader = syntax.LineReader(line, place)
-            keyword = reader.next
-            if published := syntax.read_interpretation(line, place):
-                rules.append(Rule(*published, place=place))
-            elif keyword.text == "format":
-                why = "a later format needs a later ggr-gym"
-                declared_format = int(_read_setting(reader, map(str, range(1, FORMAT + 1)), why))
-            elif keyword.text == "tokens":
-                tokens = _read_setting(reader, get_args(Tokenization), "it says how text is split")
-            elif keyword.text == "segments":
-                reader.take()
-                segments += syntax.read_tokens(reader)
-            elif keyword.text == "class":
-                reader.take()
-                listed = syntax.read_class(reader)
-                if classes.setdefault(listed.name, listed) != listed:
-                    reader.fail(f"class {listed.name} is declared twice; keep one", keyword)
-            elif keyword.kind != "end":
-                rules.append(Rule(*syntax.read_rule(reader, classes, functions), place))
-        seen = syntax.read_seen(text)
-        grammar = cls(rules, tokens, classes.values(), declared_format or 1, seen, segments)
+        file = RuleFile(text, source)
+        declared_format = file.format
+        grammar = cls(
+            file.rules,
+            file.tokens,
+            file.classes.values(),
+            declared_format or 1,
+            syntax.read_seen(text),
+            file.segments,
+            file.weights,
+        )
         if declared_format in (1, 2) and (rule := _first_of_format_3(grammar.rules)):
             raise InputError(
                 f"{rule.place}: it has a count, a complement, or an unknown class or function that "
@@ -134,7 +123,7 @@ class Grammar:
                 f"change the line 'format {declared_format}' to 'format 3'"
             )
         if declared_format == 1 and grammar.format > 1:
-            place = next((rule.place for rule in rules if not rule.is_plain), source)
+            place = next((rule.place for rule in grammar if not rule.is_plain), source)
             raise InputError(
                 f"{place}: in format 1 calls do not nest, T is the only function, and both sides "
                 "are split alike; change the line 'format 1' to 'format 2'"
@@ -151,19 +140,27 @@ class Grammar:
         write_whole(path, f"{self}\n{syntax.write_seen(self.seen)}")
 
     def __str__(self) -> str:
-        header = [f"format {self.format}", f"tokens {self.tokens}"]
+        tables = ["", *self.weights.lines()] if self.weights else []
+        return "\n".join([*self.header_lines(), *self.rule_lines(), *tables])
+
+    def header_lines(self) -> list[str]:
+        lines = [f"format {self.format}", f"tokens {self.tokens}"]
         if self.segments:
-            header.append(" ".join(["segments", *map(syntax.write_token, self.segments)]))
-        return "\n".join([*header, *map(syntax.write_class, self.classes), *map(str, self.rules)])
+            lines.append(" ".join(["segments", *map(syntax.write_token, self.segments)]))
+        return [*lines, *map(syntax.write_class, self.classes)]
+
+    def rule_lines(self) -> list[str]:
+        """With the labels by which the weights name the rules, if there are any."""
+        if self.weights:
+            return [f"{label}: {rule}" for label, rule in enumerate(self.rules, 1)]
+        return list(map(str, self.rules))
 
     def _repr_html_(self) -> str:
-        lines = str(self).split("\n")
-        header, rules = lines[: len(lines) - len(self)], lines[len(lines) - len(self) :]
-        listed = "".join(f"<li><code>{escape(rule)}</code></li>" for rule in rules)
-        return f"<pre>{escape(chr(10).join(header))}</pre><ol>{listed}</ol>"
+        listed = "".join(f"<li><code>{escape(str(rule))}</code></li>" for rule in self.rules)
+        return f"<pre>{escape(chr(10).join(self.header_lines()))}</pre><ol>{listed}</ol>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_deriver"}
+        return {name: value for name, value in vars(self).items() if name != "deriver"}
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -189,9 +186,9 @@ class Grammar:
         """As `apply`, but an input past the work limit has the error in place of its output."""
         texts = [text if type(text) is tuple else as_tokens(text, self.tokens) for text in inputs]
         if not self.segments:
-            return self._deriver.outputs(texts)
+            return self.deriver.outputs(texts)
         spaced = list(map(self.spaced, texts))
-        results = self._deriver.outputs(spaced)
+        results = self.deriver.outputs(spaced)
         for index, result in enumerate(results):
             if result and isinstance(result, tuple) and spaced[index] != texts[index]:
                 results[index] = ("".join(result),)  # a word without spaces gets none back
@@ -203,10 +200,15 @@ class Grammar:
 
     def call(self, function: str, text: str | Iterable[str]) -> Tokens | None:
         """The output of one of the grammar's functions, or None where it is undefined."""
-        return self._deriver(as_tokens(text, self.tokens), function)
+        if isinstance(self.deriver, WeightedDeriver):
+            return self(text) if function == MAIN else None
+        return self.deriver(as_tokens(text, self.tokens), function)
 
     @cached_property
-    def _deriver(self) -> Deriver:
+    def deriver(self) -> Deriver | WeightedDeriver:
+        """The compiled rules."""
+        if self.weights:
+            return WeightedDeriver(self.rules, self.weights)
         return Deriver(self.rules, format=self.format)
 
     def explain(self, text: str | Iterable[str]) -> Explanation | None:
@@ -216,9 +218,8 @@ class Grammar:
         walk twice ↦ WALK WALK    by T($x twice) = T($x) T($x)
         └─ walk ↦ WALK    by T(walk) = WALK
         """
-        return Explainer(self.rules, self.tokens, self.format).explain(
-            self.spaced(as_tokens(text, self.tokens))
-        )
+        steps = self.deriver.steps(self.spaced(as_tokens(text, self.tokens)))
+        return explanation_of(steps, self.rules, self.tokens)
 
     def accuracy(self, pairs: Mapping[Tokens, Tokens]) -> float:
         """The fraction of the pairs whose output is derived exactly, within the work limit."""
@@ -253,13 +254,3 @@ def _check_functions(rules: tuple[Rule, ...], classes: tuple[TokenClass, ...]) -
         names = {rule.function} - {MAIN} | {guard.function for guard in rule.guards}
         if clashing := names & taken:
             raise InputError(f"{rule.located()}: {clashing.pop()} is a class too; rename one")
-
-
-def _read_setting(reader: syntax.LineReader, choices: Iterable[str], why: str) -> Any:
-    keyword = reader.take()
-    options = list(choices)
-    if reader.next.text not in options:
-        reader.fail(f"expected {keyword.text} {' or '.join(options)}; {why}")
-    chosen = reader.take().text
-    reader.take("end", f"nothing may follow the {keyword.text} setting on its line")
-    return chosen

@@ -23,7 +23,6 @@ from ggr_agents.cli.uses import Pairs
 from ggr_gym import Grammar, InputError, Transduction, WorkLimitError
 from ggr_gym.formats.machines import is_machine_file
 from ggr_gym.formats.pairs import numbered_inputs
-from ggr_gym.rules.explanation import Explainer
 from ggr_gym.rules.uses import scoring
 from ggr_gym.rules.uses.scoring import Mistake
 from ggr_gym.rules.uses.support import Backing, Support, unseen
@@ -177,11 +176,10 @@ def _print_supported(
 
 
 def _explained(grammar: Grammar, texts: Iterable[Tokens]) -> list[Any]:
-    explainer = Explainer(grammar.rules, grammar.tokens, grammar.format)
     results = list[Any]()
     for text in texts:
         try:
-            results.append(explainer.explain(grammar.spaced(text)))
+            results.append(grammar.explain(text))
         except WorkLimitError as error:
             results.append(error)
     return results

@@ -1,7 +1,7 @@
 """Rules in order, used as a production system: the engine as Python sees it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from threading import RLock
 from typing import NamedTuple
 
@@ -25,12 +25,12 @@ from ggr_gym.rules.engine.memo import (
     new_memo,
 )
 from ggr_gym.rules.engine.program import arrange
-from ggr_gym.rules.engine.store import RuleStore
+from ggr_gym.rules.engine.store import Numbering, RuleStore
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import BUILT_IN, MAIN, Assignment
 from ggr_gym.text import Tokens, join
 
-__all__ = ["FACT", "MAX_OUTPUT", "Derivation", "Deriver", "Step"]
+__all__ = ["FACT", "MAX_OUTPUT", "Derivation", "Deriver", "Run", "Step", "outputs_of", "too_long"]
 MAX_OUTPUT = 1_000_000
 """Tokens in the output of one call."""
 _FIRST_PHRASES = 1 << 10
@@ -55,6 +55,36 @@ class Step(NamedTuple):
     output: Tokens
     assignment: Assignment
     parts: list[int]
+
+
+Run = tuple[Array, Array] | WorkLimitError
+"""The size of each of some outputs or FAILED, and their tokens, which the next run overwrites. An
+error stands for one input."""
+
+
+def outputs_of(runs: Iterable[Run], numbering: Numbering) -> list[Tokens | WorkLimitError | None]:
+    results: list[Tokens | WorkLimitError | None] = []
+    with without_collection():
+        for run in runs:
+            if isinstance(run, WorkLimitError):
+                results.append(run)
+                continue
+            sizes = run[0]
+            tokens = numbering.decode(run[1])
+            ends = np.maximum(sizes, 0).cumsum().tolist()
+            spans = map(slice, [0, *ends], ends)
+            outputs: list[Tokens | None] = list(map(tokens.__getitem__, spans))
+            for index in np.flatnonzero(sizes == FAILED).tolist():
+                outputs[index] = None
+            results += outputs
+    return results
+
+
+def too_long(text: Tokens, limit: int, rule: Rule) -> WorkLimitError:
+    return WorkLimitError(
+        f"the output for {join(text)[:60]!r} passes {limit:,} tokens under {rule.located()}; "
+        "shorten the input or the rule"
+    )
 
 
 class Deriver:
@@ -134,28 +164,11 @@ class Deriver:
 
     def outputs(self, texts: Sequence[Tokens]) -> list[Tokens | WorkLimitError | None]:
         """T of each text, or the error that it gives."""
-        results: list[Tokens | WorkLimitError | None] = []
-        with self._lock, without_collection():
-            for run in self.runs(*self.store.tokens.encode(texts)):
-                if isinstance(run, WorkLimitError):
-                    results.append(run)
-                    continue
-                sizes = run[0]
-                tokens = self.store.tokens.decode(run[1])
-                ends = np.maximum(sizes, 0).cumsum().tolist()
-                outputs: list[Tokens | None] = list(
-                    map(tokens.__getitem__, map(slice, [0, *ends], ends))
-                )
-                for index in np.flatnonzero(sizes == FAILED).tolist():
-                    outputs[index] = None
-                results += outputs
-        return results
+        with self._lock:
+            return outputs_of(self.runs(*self.store.tokens.encode(texts)), self.store.tokens)
 
-    def runs(self, tokens: Array, bounds: Array) -> Iterator[tuple[Array, Array] | WorkLimitError]:
-        """Derive encoded inputs, a run of them at a time. An error stands for one input.
-
-        A run has the size of each output or FAILED, and their tokens, which the next overwrites.
-        """
+    def runs(self, tokens: Array, bounds: Array) -> Iterator[Run]:
+        """Derive encoded inputs, a run of them at a time."""
         sizes = np.empty(len(bounds) - 1, np.int64)
         done = 0
         while done < len(sizes):
@@ -200,10 +213,7 @@ class Deriver:
         if trouble == FULL and (size < _REMEMBERED or (had_it_all and size < _MOST_PHRASES)):
             self._make_memo(4 * size, usage)
         elif trouble == TOO_LONG:
-            return WorkLimitError(
-                f"the output for {join(text)[:60]!r} passes {self.max_output:,} tokens under "
-                f"{self.rules[unfinished[-1]].located()}; shorten the input or the rule"
-            )
+            return too_long(text, self.max_output, self.rules[unfinished[-1]])
         elif trouble != FULL or had_it_all:
             return gave_up(text, self.max_work, self.rules[Counter(unfinished).most_common()[0][0]])
         return None

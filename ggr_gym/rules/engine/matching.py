@@ -53,7 +53,7 @@ def next_span(rule: RuleCode, depth: int, text: Array, cuts: Array) -> bool:
     if previous == MISSING:
         end = min(len(text) - least_after, start + variable[LONGEST])
         if variable[CLASS] != ANY_TOKEN:
-            end = _end_of_class(rule.members[variable[CLASS]], text, start, end)
+            end = end_of_class(rule.members[variable[CLASS]], text, start, end)
     least = max(start + variable[SHORTEST], len(text) - most_after)
     if depth + 1 < len(rule.pattern) and rule.pattern[depth + 1] >= 0:
         while end >= least and text[end] != rule.pattern[depth + 1]:
@@ -74,11 +74,24 @@ def lengths(rule: RuleCode, first: int) -> tuple[int, int]:
 
 
 @jitable
-def _end_of_class(members: Array, text: Array, start: int, limit: int) -> int:
+def end_of_class(members: Array, text: Array, start: int, limit: int) -> int:
     end = min(start, limit)
     while end < limit and members[min(text[end], len(members) - 1)]:
         end += 1
     return end
+
+
+@jitable
+def may_match(text: Array, pattern: Array) -> bool:
+    """Whether it has the pattern's tokens in order, and a token for each variable between them."""
+    place = 0
+    for code in pattern:
+        while code >= 0 and place < len(text) and text[place] != code:
+            place += 1
+        place += 1
+        if place > len(text):
+            return False
+    return True
 
 
 @jitable

@@ -50,7 +50,7 @@ def check(
 
     Each rule is judged on the inputs that earlier rules leave to it, and the grammar derives any
     call that the data lacks. A rule of another function than T is judged on the instances whose
-    right side it helps to write.
+    right side it helps to write. So is each rule of a grammar with weights.
 
     Args:
         grammar: The rules to judge by.
@@ -172,7 +172,7 @@ def _judge(
     longest = max((len(instance.input) for instance in group), default=0)
     total = Summation(outputs, rule, longest, context=context)
     wrong = [
-        (each, distance) for each in group if (distance := total.add(each.assignment, each.rule))
+        (each, distance) for each in group if (distance := total.add(each.assignment, each.claim))
     ]
     worst = heapq.nlargest(_COUNTEREXAMPLES, wrong, key=lambda pair: pair[0].weight * pair[1])
     counterexamples = [

@@ -2,15 +2,17 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from ggr_gym.errors import InputError, require_count
+from ggr_gym.rules.engine.deriver import Step
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import MAIN, Assignment, Call, Variable, substitute
 from ggr_gym.rules.uses.company import Company
 from ggr_gym.rules.uses.instances import Claimant, Data
+from ggr_gym.rules.uses.support import is_close
 from ggr_gym.text import Tokens, as_tokens
 
 _Place = tuple[Rule, str] | None
@@ -18,6 +20,7 @@ _Place = tuple[Rule, str] | None
 
 _PATIENCE = 20_000  # draws in a row that give nothing new
 _CONVINCING_ABSENCE = 3
+_SURE = 5  # as `--min-support`
 
 
 def augment(
@@ -74,12 +77,32 @@ class _Places:
     """What the data puts in each place: phrases built by a rule, and atoms that no rule divides."""
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
+        self._grammar = grammar
         self._claimant = Claimant(grammar, pairs)
-        self.output = self._claimant.output
         self._company = Company(pairs)
         self._fillers: dict[_Place, list[Rule | Tokens]] = defaultdict(list)
         self._uses: dict[Tokens, Counter[_Place]] = defaultdict(Counter)
         self._peers = cache(self._find_peers)
+        for place, filler in self._in_best(pairs) if grammar.weights else self._in_first(pairs):
+            self._fillers[place].append(filler)
+            if not isinstance(filler, Rule):
+                self._uses[filler][place] += 1
+        self._has_structure = any(isinstance(filler, Rule) for filler in self._fillers[None])
+        claims = () if grammar.weights else (self._claimant(text) for text in self._uses)
+        if not self._has_structure and not any(claim and claim[1] for claim in claims):
+            raise InputError("no rule with a variable explains any pair; `ggr check` shows why")
+
+    def output(self, text: Tokens) -> Tokens | None:
+        """None where a weighted grammar is unsure, since a wrong label does harm."""
+        if not self._grammar.weights:
+            return self._claimant.output(text)
+        (output,) = self._grammar.attempt([text])
+        if isinstance(output, tuple) and not is_close(self._grammar, text, _SURE):
+            return output
+        return None
+
+    def _in_first(self, pairs: Mapping[Tokens, Tokens]) -> Iterator[tuple[_Place, Rule | Tokens]]:
+        """What fills each place in the pairs' derivations, under an ordered grammar."""
         divide = cache(self._divide)
         pending: list[tuple[_Place, str, Tokens]] = [
             (None, MAIN, t) for t in pairs if self._agrees(t, pairs[t])
@@ -90,14 +113,25 @@ class _Places:
                 pending += [
                     ((rule, v.name), _reader(rule, v), assignment[v.name]) for v in rule.variables
                 ]
-                self._fillers[place].append(rule)
+                yield place, rule
             else:
-                self._fillers[place].append(phrase)
-                self._uses[phrase][place] += 1
-        self._has_structure = any(isinstance(filler, Rule) for filler in self._fillers[None])
-        claims = (self._claimant(text) for text in self._uses)
-        if not self._has_structure and not any(claim and claim[1] for claim in claims):
-            raise InputError("no rule with a variable explains any pair; `ggr check` shows why")
+                yield place, phrase
+
+    def _in_best(self, pairs: Mapping[Tokens, Tokens]) -> Iterator[tuple[_Place, Rule | Tokens]]:
+        """The same under a weighted one."""
+        for text, output in zip(pairs, self._grammar.attempt(pairs), strict=True):
+            steps = self._grammar.deriver.steps(text) if output == pairs[text] else []
+            pending: list[tuple[_Place, Step]] = [(None, step) for step in steps[-1:]]
+            for place, step in pending:
+                rule = self._grammar.rules[step.rule]
+                yield place, rule if step.parts else step.input
+                called = [call.argument[0] for call in rule.every_call]
+                for variable in rule.variables if step.parts else ():
+                    if variable in called:
+                        part = steps[step.parts[called.index(variable)]]
+                        pending.append(((rule, variable.name), part))
+                    else:
+                        yield (rule, variable.name), step.assignment[variable.name]
 
     def draw(self, rng: random.Random, longest: int) -> Tokens | None:
         """An input, or None if it grew too long or the data does not support it.

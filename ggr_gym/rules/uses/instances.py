@@ -12,8 +12,10 @@ from ggr_gym.rules.engine.matching import matcher
 from ggr_gym.rules.error.sums import Context, require_context
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
-from ggr_gym.rules.symbols import MAIN, Assignment, Functions, evaluate
+from ggr_gym.rules.symbols import MAIN, Assignment, Functions, Variable, evaluate
 from ggr_gym.text import Tokens
+
+_WHOLE = Variable("input")
 
 
 class Data(Protocol):
@@ -30,13 +32,19 @@ class Instance(NamedTuple):
     input: Tokens
     assignment: Assignment
     weight: float
+    whole: Rule | None = None
+    """Under weights, what the rule's whole derivation claims. The assignment is to this one."""
+
+    @property
+    def claim(self) -> Rule:
+        return self.whole or self.rule
 
     @property
     def calls(self) -> list[Tokens]:
         """The input of each call of T that holds no other call, in order and with repeats."""
         return [
             evaluate(call.argument, self.assignment, lambda _: None) or ()
-            for call in self.rule.every_call
+            for call in self.claim.every_call
             if call.function == MAIN and call.is_innermost
         ]
 
@@ -44,7 +52,7 @@ class Instance(NamedTuple):
         self, transduce: Callable[[Tokens], Tokens | None], functions: Functions | None = None
     ) -> Tokens | None:
         """A rule that calls other functions needs them, as `grammar.call` gives them."""
-        return self.rule.right_side(self.assignment, transduce, functions)
+        return self.claim.right_side(self.assignment, transduce, functions)
 
 
 def instances(
@@ -58,7 +66,7 @@ def instances(
         data: The pairs whose inputs are matched.
         rules: A rule gives every way in which it fits an input. A grammar gives one for each input:
             the first rule and split whose calls are known or derivable, or else the first that
-            fits.
+            fits. A grammar with weights gives one for each rule of each input's best derivation.
         beta: How fast long instances lose weight. It must be above 0.
         grammar: Defines the other functions that a single rule names.
 
@@ -75,6 +83,9 @@ def instances(
         [('walk',), ('walk',)]
     """
     require_positive("beta", beta)
+    decay = beta + math.log(max(1, len(data.alphabet)))
+    if isinstance(rules, Grammar) and rules.weights:
+        return list(_in_best_derivations(rules, data, decay))
     if isinstance(rules, Rule):
         require_context(rules, grammar)
         context = Context(grammar, data.pairs)
@@ -85,11 +96,21 @@ def instances(
         found = (
             (c[0], text, c[1]) for text in data.pairs if (c := claimant(text) or claimant.fit(text))
         )
-    decay = beta + math.log(max(1, len(data.alphabet)))
     return [
         Instance(rule, text, assignment, math.exp(-decay * sum(map(len, assignment.values()))))
         for rule, text, assignment in found
     ]
+
+
+def _in_best_derivations(grammar: Grammar, data: Data, decay: float) -> Iterator[Instance]:
+    """A phrase's output depends on its slot, so a rule makes no claim apart from a whole input."""
+    for text in data.pairs:
+        with suppress(WorkLimitError):
+            steps = grammar.deriver.steps(text)
+            weight = math.exp(-decay * len(text))
+            whole = Rule((_WHOLE,), steps[-1].output) if steps else None
+            for number in dict.fromkeys(step.rule for step in steps):
+                yield Instance(grammar.rules[number], text, {_WHOLE.name: text}, weight, whole)
 
 
 class Claimant:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Levenshtein, Opcode
 
 from ggr_gym.errors import InputError, WorkLimitError
-from ggr_gym.rules.engine.deriver import Deriver, Step
+from ggr_gym.rules.engine.deriver import Step
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
 from ggr_gym.rules.symbols import MAIN, Call, Item, Variable
@@ -37,7 +37,7 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
     """
     if not pairs:
         raise InputError("a score needs at least one pair")
-    deriver = Deriver(grammar.rules, format=grammar.format)
+    deriver = grammar.deriver
     mistakes: dict[Tokens, Mistake] = {}
     suspects: dict[Tokens, list[int]] = {}
     uses: Counter[int] = Counter()
@@ -56,7 +56,7 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
         if not is_right(pairs, text, steps[-1].output):
             mistakes[text] = Mistake(text, label, steps[-1].output, "wrong")
             failures.update(rules)
-            suspects[text] = _Derivation(steps, deriver, pairs).suspects()
+            suspects[text] = _Derivation(steps, grammar, pairs).suspects()
     for text, numbers in suspects.items():
         blamed = max(numbers, key=lambda number: failures[number] / uses[number])
         mistakes[text] = mistakes[text]._replace(rule=grammar.rules[blamed])
@@ -65,10 +65,11 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
 
 class _Derivation:
     def __init__(
-        self, steps: Sequence[Step], deriver: Deriver, pairs: Mapping[Tokens, Tokens]
+        self, steps: Sequence[Step], grammar: Grammar, pairs: Mapping[Tokens, Tokens]
     ) -> None:
         self._steps = steps
-        self._deriver = deriver
+        self._deriver = grammar.deriver
+        self._is_weighted = grammar.weights is not None
         self._pairs = pairs
 
     def suspects(self) -> list[int]:
@@ -91,6 +92,8 @@ class _Derivation:
         return [step.rule for step, _ in reversed(pending)]
 
     def _is_labelled(self, step: Step) -> bool:
+        if self._is_weighted:  # a phrase alone may have another output than it has in a slot
+            return step is self._steps[-1]
         return self._deriver.rules[step.rule].function == MAIN and step.input in self._pairs
 
     def _parts(self, step: Step) -> list[tuple[Step, int | None]]:

@@ -1,11 +1,12 @@
 """How far an output can be trusted: the training pairs behind its weakest rule."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ggr_gym.errors import WorkLimitError
-from ggr_gym.rules.engine.deriver import Deriver
+from ggr_gym.rules.engine.weighted_deriver import WeightedDeriver
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.rules.rule import Rule
 from ggr_gym.text import Tokens
@@ -25,7 +26,7 @@ class Support:
     """
 
     def __init__(self, grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> None:
-        self._deriver = Deriver(grammar.rules, format=grammar.format)
+        self._deriver = grammar.deriver
         self.inputs: dict[Rule, list[Tokens]] = defaultdict(list)
         for text in pairs:
             output, rules = self._derive(text)
@@ -51,3 +52,14 @@ def unseen(texts: Iterable[Tokens], seen: Iterable[str]) -> list[list[str]]:
     """For each input, its tokens that training never showed. None are, if `seen` is empty."""
     known = set(seen)
     return [[t for t in dict.fromkeys(text) if known and t not in known] for text in texts]
+
+
+def is_close(grammar: Grammar, text: Tokens, min_support: int) -> bool:
+    """Whether a weighted grammar's best output has less than `1 + min_support` times the weight of
+    the next best."""
+    if not isinstance(grammar.deriver, WeightedDeriver):
+        return False
+    try:
+        return grammar.deriver.lead(grammar.spaced(text)) < math.log(1 + min_support)
+    except WorkLimitError:
+        return False
