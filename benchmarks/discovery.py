@@ -21,7 +21,7 @@ from unittest.mock import patch
 import typer
 
 import new_tasks
-from ggr_agents.discovery import discover, loop, refining, strategies
+from ggr_agents.discovery import discover, loop, race, refining, strategies
 from ggr_agents.discovery.doubts import Doubts
 from ggr_agents.discovery.proposers import agents
 from ggr_agents.discovery.strategies import STRATEGIES
@@ -31,6 +31,7 @@ from ggr_gym.tasks import scan
 from ggr_gym.tasks.random_grammars import corrupt
 from ggr_gym.text import Tokenization, Tokens
 from ggr_gym.variants import is_right
+from new_combinations import new_combinations
 from reporting import header, percent, row
 
 Pairs = Mapping[Tokens, Tokens]
@@ -79,7 +80,7 @@ def tasks(data: Path) -> Iterator[tuple[str, Task]]:
     parts = "dev", "test", "productivity", "systematicity"
     yield "PCFG SET", partial(read, *(f"pcfgset/{part}.src" for part in parts))
     yield "COGS", partial(read, "cogs/train.tsv", "cogs/gen.tsv")
-    yield "SLOG", partial(read, "slog/train.tsv", "slog/test.tsv")
+    yield "SLOG", lambda: _with_new_combinations(*read("slog/train.tsv", "slog/test.tsv"))
     yield "GeoQuery", partial(read, "geoquery/train.tsv", "geoquery/test.tsv")
     for file in sorted(data.glob("everyday/*_train.tsv")):
         name = file.stem.removesuffix("_train")
@@ -93,6 +94,11 @@ def tasks(data: Path) -> Iterator[tuple[str, Task]]:
         yield f"inflection {language}", partial(read, *files, tokens="tagged:characters")
     for name in new_tasks.TASKS:
         yield f"new {name}", partial(_generated, name)
+
+
+def _with_new_combinations(train: Pairs, test: Pairs) -> list[Pairs]:
+    kinds = new_combinations(train).values()
+    return [train, test, {text: output for kind in kinds for text, output in kind.items()}]
 
 
 def _generated(name: str) -> list[Pairs]:
@@ -232,7 +238,8 @@ def ablation(data: Path, only: str = "*", cut: str = "*", seconds: float = 20) -
         "no numerals": without(strategies.from_numerals),
         "no annealing": without(strategies.from_the_prior, strategies.from_grammar_tables),
         "no laws": without(strategies.from_sound_laws),
-        "no templates": without(strategies.from_templates, strategies.from_mended_templates),
+        "no templates": without(strategies.from_templates),
+        "no weights": patch.object(race, "learn_weighted", lambda *_: None),
         "no contexts": without(strategies.from_walks),
         "no enumeration": patch.object(agents, "shortest_rules", lambda *_: ()),
         "no reshaping": patch.object(refining, "reshapings", lambda *_: ()),

@@ -145,7 +145,7 @@ def test_number_names_whose_units_come_first_are_learned_up_to_a_million():
     assert discover(train).grammar.accuracy(test.pairs) == 1
 
 
-def test_terms_get_their_brackets_back():
+def test_words_that_nest_become_terms():
     rng = random.Random(0)
     words = {"big": "largest", "near": "next_to", "towns": "city", "in": "loc", "peaks": "hill"}
 
@@ -156,11 +156,7 @@ def test_terms_get_their_brackets_back():
         return f"show {' '.join(text)} here", f"answer ( {term}{' )' * len(chosen)}"
 
     train, test = (Transduction.from_pairs([pair() for _ in range(n)]) for n in (120, 50))
-    search = strategies.Trial(
-        strategies.Selection(train.pairs.items(), 1, Grammar([])), strategies.Ledger(None, 999), rng
-    )
-    strategies.from_walks(search)
-    assert Grammar(search.selection.best.rules, format=2).accuracy(test.pairs) == 1
+    assert discover(train).grammar.accuracy(test.pairs) == 1
 
 
 PEOPLE = pd.DataFrame(

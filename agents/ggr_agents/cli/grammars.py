@@ -29,6 +29,7 @@ _SHOWN_MEMORISED = 10
 _SHOWN_UNCOVERED = 10
 _QUIET_SECONDS = 5
 _AUDITED_IN_A_HURRY = 100
+_AUDITED_WITH_WEIGHTS = 2000
 _OF_A_LISTED_PAIR = Err(0.0, 0.0, 0.0, None, 0.0, 0.0, instances=1, unknown=0, undefined=0)
 _STOPS = {
     "finished": "no proposal shortened the grammar",
@@ -93,6 +94,7 @@ def discover(
         say_json(
             {
                 "rules": [str(rule) for rule in found.grammar],
+                "weighted": found.grammar.weights is not None,
                 "classes": {each.name: each.members for each in found.grammar.classes},
                 "err": [err.value for err in errors],
                 "train_accuracy": found.train_accuracy,
@@ -130,9 +132,12 @@ def _is_better(grammar: Grammar, rival: Grammar, data: Transduction) -> bool:
 
 def _errors(grammar: Grammar, data: Transduction, beta: float, is_hurried: bool) -> list[Err]:
     """In a hurry only the shortest pairs count, which are nearly all of Err_β."""
-    if not is_hurried:
-        return [finding.err for finding in check(grammar, data, beta=beta)]
     pairs = data.pairs
+    if grammar.weights:  # whose derivations take far longer
+        shortest = {text: pairs[text] for text in sorted(pairs, key=len)[:_AUDITED_WITH_WEIGHTS]}
+        data = Transduction(shortest, data.alphabet, data.tokens)
+    if grammar.weights or not is_hurried:
+        return [finding.err for finding in check(grammar, data, beta=beta)]
     shortest = {text: pairs[text] for text in sorted(pairs, key=len)[:_AUDITED_IN_A_HURRY]}
     listed = {rule for rule in grammar if pairs.get(rule.pattern) == rule.output}  # type: ignore[arg-type]
     audited = [rule for rule in grammar if rule not in listed or rule.pattern in shortest]
@@ -208,15 +213,13 @@ def _print_grammar(
     grammar: Grammar, errors: list[Err], pairs: Mapping[Tokens, Tokens], out: Path | None
 ) -> None:
     """As a rule file, with the figures in comments. Where rules are many, it counts some."""
-    lines = str(grammar).split("\n")
-    header = len(lines) - len(grammar)
-    rows = list(zip(grammar, lines[header:], errors, strict=True))
+    rows = list(zip(grammar, grammar.rule_lines(), errors, strict=True))
     general = [row for row in rows if not _is_memorised(row[0], pairs)]
     if len(rows) > _SHOWN_RULES // 2 and len(rows) - len(general) > _SHOWN_MEMORISED:
         rows = general
     shown = rows[:_SHOWN_RULES]
     width = max((len(line) for _, line, _ in shown if len(line) <= 76), default=0)
-    say("\n".join(lines[:header]))
+    say("\n".join(grammar.header_lines()))
     for _, line, err in shown:
         say(f"{line:{width}}  # Err_β {err.value:.3g}, instances {err.instances:,}")
     if len(shown) < len(grammar):
@@ -225,6 +228,8 @@ def _print_grammar(
         where = f"{out} has" if out else "--out saves"
         # Not a comment, so that a redirected copy cannot pass for the whole grammar.
         say(f"… and {hidden}; {where} them all")
+    elif grammar.weights:
+        say("\n".join(["", *grammar.weights.lines()]))
 
 
 def _is_memorised(rule: Rule, pairs: Mapping[Any, Tokens]) -> bool:
@@ -235,7 +240,11 @@ def _is_memorised(rule: Rule, pairs: Mapping[Any, Tokens]) -> bool:
 
 def _print_scores(found: "Discovery", pairs: Mapping[Tokens, Tokens], agent: str) -> None:
     shares = ", ".join(f"{name} {count:,}" for name, count in _proposers(found, agent).items())
-    say(f"\n# rules proposed by {shares}; {found.rules_scored:,} scored in {found.seconds:.1f} s")
+    if found.grammar.weights:
+        say(f"\n# {len(found.grammar):,} rules with weights, learned in {found.seconds:.1f} s")
+    else:
+        scored = f"{found.rules_scored:,} scored in {found.seconds:.1f} s"
+        say(f"\n# rules proposed by {shares}; {scored}")
     say(f"# the search stopped because {_STOPS[found.stop]}")
     say(f"# training accuracy {found.train_accuracy:.2%} on {len(pairs):,} pairs")
     say(f"# {figures.on_new_data(found.estimate, found.why_no_estimate)}")

@@ -8,7 +8,7 @@ from ggr_agents.discovery.proposers.string_edits import are_strings
 from ggr_agents.discovery.selection import CautiousDeriver, Rules, mistakes_of
 from ggr_agents.discovery.strings.rules import rivals
 from ggr_gym import Grammar
-from ggr_gym.rules.uses.support import Support, unseen
+from ggr_gym.rules.uses.support import Support, is_close, unseen
 from ggr_gym.text import Tokens
 
 
@@ -44,7 +44,7 @@ class Doubts:
         return Disputes(sorted(against), best, list(dict.fromkeys(answers)))
 
     def doubted(self, texts: Sequence[Tokens], min_support: int) -> set[int]:
-        """The places of the inputs that are disputed, or have a weak rule or a risky token."""
+        """The places of the inputs that are disputed or close, or have a weak rule or token."""
         disputes = self.disputes(texts)
         places = set(disputes.places if disputes else ())
         support = Support(self._grammar, self._pairs)
@@ -53,6 +53,7 @@ class Doubts:
         for place, (text, new) in enumerate(zip(texts, unseen(texts, seen), strict=True)):
             backing = support.weakest(text)
             is_weak = backing and len(backing.inputs) < min_support
+            is_weak = is_weak or is_close(self._grammar, text, min_support)
             # Rules that name no letter treat a new one like the others. So it is with marks.
             if is_weak or (backing and named_kinds & set(map(str.isalnum, new))):
                 places.add(place)

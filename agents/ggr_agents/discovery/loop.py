@@ -13,11 +13,14 @@ from ggr_agents.discovery.given import harmless, with_catch_alls
 from ggr_agents.discovery.outcome import Discovery, Outcomes, Stop
 from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules, load_writer
 from ggr_agents.discovery.proposers.string_edits import are_strings
+from ggr_agents.discovery.race import Race
 from ggr_agents.discovery.refining import Ledger
 from ggr_agents.discovery.selection import Pair, Selection, mistakes_of
 from ggr_agents.discovery.strategies import STRATEGIES, Trial
+from ggr_agents.discovery.synchronous.brackets import punctuation_of
+from ggr_agents.discovery.synchronous.learner import learn_weighted
 from ggr_agents.estimates import folds
-from ggr_agents.solvers.deadlines import OutOfTime
+from ggr_agents.solvers.deadlines import NEVER, OutOfTime
 from ggr_agents.solvers.grammars.solver import GrammarSolver
 from ggr_agents.usage import counts_as_search
 from ggr_gym import Grammar, InputError, Transduction
@@ -69,6 +72,8 @@ def discover(
     require_count("seed", seed, 0)
     if time_limit is not None:
         require_positive("the time limit", time_limit)
+    if start and start.weights:
+        raise InputError("only ordered rules can be extended, and these have weights; start afresh")
     writer = load_writer(agent, int(seed))
     pairs = list(data.pairs.items())
     rng = random.Random(int(seed))
@@ -86,6 +91,7 @@ def discover(
     aside = 0
     if len(pairs) >= settings.FEW_PAIRS and not outcomes.is_settled:
         aside = min(settings.SAMPLE, int(settings.SET_ASIDE * len(pairs)))
+    race = Race(learner, list(filter(is_usable, pairs[aside:])), pairs[:aside], int(seed))
     stop: Stop = "finished"
     try:
         if time_limit is not None:
@@ -94,10 +100,10 @@ def discover(
             tokens = sum(len(text) + len(output) for text, output in pairs)
             learner.deadline = outcomes.started + time_limit - settings.FINISHING * tokens
         outcomes.note(learner.rules)
-        learner.learn(list(filter(is_usable, pairs[aside:])), STRATEGIES)
+        race.run(STRATEGIES)
         if aside:
-            outcomes.estimate([(learner.rules, pairs[:aside])])
-        learner.refit(usable)
+            outcomes.estimate([(race.weighted or learner.rules, pairs[:aside])])
+        race.learn_from_all(usable)
     except OutOfTime:
         stop = "time limit"
     except KeyboardInterrupt:
@@ -106,9 +112,13 @@ def discover(
         stop = "interrupted"
     if writer is not enumerate_rules:
         outcomes.credited = set()
+    if aside and not outcomes.is_settled:
+        outcomes.estimate([(race.weighted or learner.rules, pairs[:aside])])
+    if weighted := race.weighted:
+        if writer is not enumerate_rules:
+            notify("a grammar with weights suits these pairs best, and no agent writes those")
+        return outcomes.weighted(weighted, stop)
     if stop != "finished":
-        if aside and not outcomes.is_settled:
-            outcomes.estimate([(learner.rules, pairs[:aside])])
         notify("the search stopped early, so each pair that it had not learned has its own rule")
         return outcomes.cut_short(learner.rules, stop)
     is_spent = not ledger.left
@@ -182,4 +192,6 @@ def _compile(writer: Writer) -> None:
         strategy(trial)
     GrammarSolver.compile()
     compile_learner()
+    terms: list[Pair] = [((f, x), (f, "(", x, ")")) for f in "fg" for x in "ab"]
+    learn_weighted(terms, punctuation_of([output for _, output in terms]), 0, NEVER.check)
     mistakes_of(trial.selection.best.rules, pairs)

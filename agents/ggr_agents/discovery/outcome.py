@@ -81,12 +81,12 @@ class Outcomes:
         if self._report:
             self._report(self._describe(rules, "interrupted"))
 
-    def estimate(self, trials: Iterable[tuple[Rules, Sequence[Pair]]]) -> None:
+    def estimate(self, trials: Iterable[tuple[Rules | Grammar, Sequence[Pair]]]) -> None:
         """Each trial has some rules, and pairs that they were learned without."""
         verdicts: list[bool] = []
         for rules, unseen in trials:
             texts = [text for text, _ in unseen]
-            outputs = self._grammar(with_plain_names(rules, self._given)).attempt(texts)
+            outputs = (rules if isinstance(rules, Grammar) else self._named(rules)).attempt(texts)
             verdicts += map(partial(is_right, self._data.pairs), texts, outputs)
         self._estimate = Estimate.of(verdicts)
 
@@ -126,9 +126,17 @@ class Outcomes:
         grammar = self._grammar([*own, *with_plain_names(rules, self._given)])
         return self._summary(grammar, rules, listed, stop)
 
-    def _describe(self, rules: Rules, stop: Stop) -> Discovery:
+    def weighted(self, learned: Grammar, stop: Stop) -> Discovery:
+        seen = sorted(self._data.alphabet)
+        grammar = Grammar(learned.rules, self._data.tokens, seen=seen, weights=learned.weights)
+        return self._describe(learned.rules, stop, grammar)
+
+    def _named(self, rules: Rules) -> Grammar:
+        return self._grammar(with_plain_names(rules, self._given))
+
+    def _describe(self, rules: Rules, stop: Stop, weighted: Grammar | None = None) -> Discovery:
         pairs = self._data.pairs
-        grammar = self._grammar(with_plain_names(rules, self._given))
+        grammar = weighted or self._named(rules)
         outputs = dict(zip(pairs, grammar.attempt(pairs), strict=True))
         wrong = sorted(
             (text for text in pairs if not is_right(pairs, text, outputs[text])), key=len
@@ -142,7 +150,7 @@ class Outcomes:
             summary,
             train_accuracy=1 - len(wrong) / len(pairs),
             uncovered=wrong,
-            exceptions=_exceptions(rules, list(pairs.items()), derived),
+            exceptions={} if weighted else _exceptions(rules, list(pairs.items()), derived),
             is_memorised=summary.is_memorised or (is_in_doubt and _mostly_single(grammar, pairs)),
         )
 

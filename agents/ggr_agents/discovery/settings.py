@@ -62,6 +62,22 @@ FEW_FOR_A_PRIOR = 256
 ANNEALED = 0.3
 """An annealed grammar with no mistake ends the search at this share of the cost of listing."""
 
+# Grammars with weights.
+WEIGHTED_SAMPLE = 3000
+"""Pairs that such a grammar is learned from. Those with rare tokens join them."""
+WEIGHTED_TOKENS = 4000
+"""The most distinct tokens in that sample. The tables of the alignment grow with its square."""
+WEIGHTED_BATCH = 600
+"""Pairs that are cut into pieces at a time."""
+WEIGHTED_SLOTS = 2000
+"""The learner gives up on data whose pieces have more variables in all."""
+LONGEST_SEQUENCE = 16
+"""Tokens in an output that it learns from, if any span may be a term."""
+PROBATION = 200
+"""Pairs that ordered rules must halve, to be sought further once a weighted grammar is ahead."""
+AHEAD = 0.2
+"""The share of the pairs set aside that a weighted grammar must get right, to be ahead."""
+
 # Inferring phrases.
 RELIABLE = 0.95
 """The share of cases in which a thing must hold to count as "always"."""

@@ -11,10 +11,9 @@ from functools import cached_property
 
 from ggr_agents.discovery import settings
 from ggr_agents.discovery.naming import class_of, function
-from ggr_agents.discovery.phrases.harmony import Harmony, harmony_of
+from ggr_agents.discovery.phrases.harmony import harmony_of
 from ggr_agents.discovery.phrases.lexicon import copied_tokens
 from ggr_agents.discovery.phrases.linking import Tree
-from ggr_agents.discovery.phrases.terms import Notation, notation_of
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
 from ggr_agents.discovery.proposers import (
     annealing,
@@ -170,14 +169,6 @@ def from_grammar_tables(trial: Trial) -> None:
             trial.offer(rules)
 
 
-def from_mended_templates(trial: Trial) -> None:
-    """Add rules for what the templates get wrong. This is slow, so it waits for its rivals."""
-    selection = trial.selection
-    for fit in sorted(trial.templates, key=lambda each: each.cost):
-        if selection.is_within_reach(fit, selection.best.cost) and not trial.is_solved:
-            trial.refine(polish(fit, selection))
-
-
 def from_phrases(trial: Trial) -> None:
     """Grow a grammar from the inferred phrases, which then leave again."""
     ours = trial.selection
@@ -191,16 +182,15 @@ def from_phrases(trial: Trial) -> None:
 
 
 def _walk_to_bare_outputs(trial: Trial) -> bool:
-    """Leave out what a second step can put back. Returns whether that gave a better grammar."""
+    """Leave out the vowels that a second step can put back. Returns whether that was better."""
     ours = trial.selection
     before = ours.best
-    codes: list[Notation | Harmony | None] = [notation_of(ours.pairs), harmony_of(ours.pairs)]
-    for code in filter(None, codes):
-        pairs = [(pair[0], code.bare(pair)) for pair in ours.pairs]
+    if harmony := harmony_of(ours.pairs):
+        pairs = [(pair[0], harmony.bare(pair)) for pair in ours.pairs]
         bare = Selection(pairs, ours.weight, Grammar([]), ours.deadline)
         for aligned in contexts.alignments(bare.pairs, bare.check_time):
             if rules := contexts.candidate(aligned, bare, trial.rng, ours.best.cost):
-                trial.offer(_in_two_steps(rules, code.restoring()))
+                trial.offer(_in_two_steps(rules, harmony.restoring()))
     return ours.best is not before
 
 
@@ -223,8 +213,6 @@ STRATEGIES: tuple[Strategy, ...] = (
     from_walks,
     from_pairs,
     from_grammar_tables,
-    from_mended_templates,
-    from_phrases,
 )
 AGENT_STRATEGIES: tuple[Strategy, ...] = (extend_given, from_phrases, from_pairs, from_walks)
 """With a policy, the rules for phrases are left to it."""
