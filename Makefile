@@ -51,7 +51,7 @@ lowest: $(INSTALLED)
 trl:
 	$(PYTHON) -m venv .venv-trl
 	.venv-trl/bin/pip install --constraint constraints.txt --editable ".[test,trl]"
-	.venv-trl/bin/pytest tests/envs/test_text_games.py -k trl
+	.venv-trl/bin/pytest tests/envs/test_text_games.py tests/envs/test_text_experiments.py -k trl
 
 install: $(INSTALLED)
 

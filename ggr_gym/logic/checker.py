@@ -21,13 +21,13 @@ def entails(base: KnowledgeBase, hypothesis: Formula) -> bool:
         hypothesis: The formula in question.
 
     Returns:
-        Whether it follows. It does not if it names a constant that the premises lack.
+        Whether it follows. It does not if it is about a constant that the premises lack.
 
     Examples:
         >>> entails(KnowledgeBase(["a -> b", "b -> c"]), Formula.parse("a -> c"))
         True
     """
-    known = all(term in base.constants for term in hypothesis.terms)
+    known = base.can_state(hypothesis)
     if base.has_trees or hypothesis.kind == HORN:
         return known and hypothesis.predicate in _least_model(base.premises, hypothesis)
     return known and _theory(base).refutes(hypothesis.contradictory())

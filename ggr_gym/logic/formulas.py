@@ -196,6 +196,11 @@ class KnowledgeBase:
             p.kind in (ALL, HORN) and (not text or ARROW.search(text)) for p, text in written
         )
 
+    def can_state(self, hypothesis: Formula) -> bool:
+        """Whether it has the constants that matter. One of several conditions may be needless."""
+        needed = hypothesis.terms[-1:] if hypothesis.kind == HORN else hypothesis.terms
+        return all(term in self.constants for term in needed)
+
     def spell(self, formula: Formula) -> str:
         """A premise as it was written, or any other formula in the same style."""
         as_arrow = formula.kind == ALL and self.is_implicational

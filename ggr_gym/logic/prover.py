@@ -43,7 +43,7 @@ def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
     """
     if isinstance(hypothesis, str):
         hypothesis = Formula.parse(hypothesis)
-    if not all(term in base.constants for term in hypothesis.terms):
+    if not base.can_state(hypothesis):
         return None
     if base.has_trees or hypothesis.kind == HORN:
         return _tree(base, hypothesis)

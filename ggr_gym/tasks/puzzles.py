@@ -3,10 +3,10 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations, count, product
+from itertools import chain, combinations, cycle, islice, product
 from typing import NamedTuple
 
-from ggr_gym.errors import require_choice, require_count
+from ggr_gym.errors import InputError, require_choice, require_count
 from ggr_gym.rules.engine.deriver import Deriver
 from ggr_gym.rules.grammar import Grammar
 from ggr_gym.tasks.task import SPLITS, Split
@@ -43,7 +43,7 @@ _FUNCTIONS = {
     "Rotate": ["Rotate($a:word $x:word*) = $x $a"],
     "Echo": ["Echo($x:word* $a:word) = $x $a $a"],
 }
-_OPERATORS = {
+OPERATORS = {
     "lexicon": [],
     "repetition": ["prefix", "postfix"],
     "infix": ["infix", "infix", "postfix"],
@@ -52,7 +52,9 @@ _OPERATORS = {
     "nested": ["reshaping", "reshaping", "infix", "postfix"],
 }
 SYLLABLES = ["".join(each) for each in product("bdfgklmnprstvz", "aeiou", "bdgkmnprxz")]
-_WORDS, _SHOWN, _HELD_OUT = 4, 24, 20
+_FURTHER = "postfix", "infix", "prefix"  # the kinds of the operators beyond a level's own
+WORDS, PAIRS, _HELD_OUT = 4, 24, 20
+_DRAWS = 2000
 _SHOWN_LIMITS = (7, 16)
 _HELD_OUT_LIMITS = (14, 120)  # input and output tokens
 
@@ -75,7 +77,14 @@ class _Operator(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def puzzle(index: int, split: Split = "train", level: str | None = None) -> Puzzle:
+def puzzle(
+    index: int,
+    split: Split = "train",
+    level: str | None = None,
+    words: int = WORDS,
+    operators: int | None = None,
+    pairs: int = PAIRS,
+) -> Puzzle:
     """Puzzle number `index` of a split. With no `level`, they take turns.
 
     A draw is dropped unless its shown pairs use every rule, and refute every rival grammar that
@@ -89,34 +98,39 @@ def puzzle(index: int, split: Split = "train", level: str | None = None) -> Puzz
     require_choice("split", split, SPLITS)
     level = LEVELS[index % len(LEVELS)] if level is None else level
     require_choice("level", level, LEVELS)
-    draws = (_draw(level, random.Random(f"puzzle {split} {level} {index} {n}")) for n in count())
-    return next(filter(None, draws))
+    own = OPERATORS[level]
+    kinds = list(islice(chain(own, cycle(_FURTHER)), len(own) if operators is None else operators))
+    for number in range(_DRAWS):
+        rng = random.Random(f"puzzle {split} {level} {index} {number}")
+        if drawn := _draw(level, kinds, words, pairs, rng):
+            return drawn
+    raise InputError(f"{pairs} pairs do not determine a grammar of these sizes; raise pairs")
 
 
-def _draw(level: str, rng: random.Random) -> Puzzle | None:
-    kinds = _OPERATORS[level]
-    names = rng.sample(SYLLABLES, 2 * (_WORDS + len(kinds)))
+def _draw(level: str, kinds: list[str], size: int, pairs: int, rng: random.Random) -> Puzzle | None:
+    names = rng.sample(SYLLABLES, 2 * (size + len(kinds)))
     words = names[::2]
     marks = [name.upper() for name in names[1::2]]
-    lexicon = {words.pop(): marks.pop() for _ in range(_WORDS)}
+    lexicon = {words.pop(): marks.pop() for _ in range(size)}
     operators: list[_Operator] = []
     for kind, word, mark in zip(kinds, words, marks, strict=True):
         taken = {each.right_side for each in operators if each.kind == "reshaping"}
         sides = rng.sample([side for side in _KINDS[kind][1] if side not in taken], 2)
         if kind == "classed":
-            members = tuple(rng.sample(list(lexicon), _WORDS // 2))
+            members = tuple(rng.sample(list(lexicon), size // 2))
             operators.append(_Operator(kind, word, mark, sides[1], members))
         operators.append(_Operator(kind, word, mark, sides[0]))
     grammar = _grammar(lexicon, operators)
     vocabulary = list(lexicon)
 
     def phrases(lengths: range) -> Iterator[Tokens]:
-        return (_phrase(vocabulary, operators, rng.choice(lengths), rng) for _ in range(60))
+        count = max(60, 5 * pairs // 2)
+        return (_phrase(vocabulary, operators, rng.choice(lengths), rng) for _ in range(count))
 
     simple: list[Tokens] = [(word,) for word in lexicon if operators]
     simple += [(w, each.word) for each in operators if each.members for w in vocabulary]
     longest, most = _SHOWN_LIMITS
-    shown = _labelled(grammar, [*simple, *phrases(range(2, longest + 1))], most, _SHOWN)
+    shown = _labelled(grammar, [*simple, *phrases(range(2, longest + 1))], most, pairs)
     longer = phrases(range(longest + 1, _HELD_OUT_LIMITS[0] + 1))
     held_out = _labelled(grammar, list(longer), _HELD_OUT_LIMITS[1], _HELD_OUT)
     if len(held_out) < _HELD_OUT or not _uses_every_rule(grammar, shown):

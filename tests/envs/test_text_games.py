@@ -64,7 +64,7 @@ def test_each_right_rule_of_a_grammar_earns_more():
     env, _ = started(GRAMMAR, level="infix")
     rules = [str(rule) for rule in env.puzzle.grammar]
     rewards = [graded(env, "\n".join(rules[-count:])) for count in range(len(rules) + 1)[1:]]
-    assert 0 < rewards[0] < rewards[3] < rewards[4] < rewards[-1] == 1
+    assert 0 == rewards[3] < rewards[4] < rewards[-1] == 1  # the four words are only copied
     assert rewards == sorted(rewards)
     assert env.step("\n".join(rules[-4:]))[4]["score"] == 0
 

@@ -103,3 +103,10 @@ def test_a_knowledge_base_with_trees_is_a_task():
     env = gym.make("GGRPremiseSelection-v0", task=task, reward="success")
     env.reset(seed=0)
     assert [env.step(action)[1] for action in (2, 3, 4, 1)] == [0, 0, 0, 1]
+
+
+def test_a_condition_that_no_premise_names_does_not_spoil_a_proof():
+    base = KnowledgeBase(["a -> b", "a & b -> c"])
+    hypothesis = Formula.parse("a & other -> c")
+    assert entails(base, hypothesis)
+    assert len(prove(base, hypothesis).premises) == 2

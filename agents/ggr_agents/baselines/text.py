@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 
+from ggr_agents.baselines.experiments import SUBJECTS, queries
 from ggr_agents.cascades import find_cascade
 from ggr_agents.discovery import discover
 from ggr_gym.envs.text import cascades, premises
@@ -12,15 +13,23 @@ from ggr_gym.transduction import Transduction
 
 
 def text_agent(name: str, seed: int, env_id: str) -> Callable[..., str]:
-    """`search` and `scripted` are the project's own solver. `random` guesses in the right form."""
+    """`search` and `scripted` are the project's own solver. It asks what its candidates
+    disagree on, while it may. `random` guesses in the right form."""
     require_choice("agent of a text environment", name, ["search", "scripted", "random"])
     rng = random.Random(seed)
     solve, guess = _AGENTS[env_id]
 
     def answer(prompt: str, mask: object = None) -> str:
-        return guess(prompt, rng) if name == "random" else solve(prompt, seed)
+        if name == "random":
+            return guess(prompt, rng)
+        asked = queries(SUBJECTS[env_id], prompt, rng) if env_id in SUBJECTS else []
+        return as_action(asked) or solve(prompt, seed)
 
     return answer
+
+
+def as_action(asked: list[str]) -> str:
+    return "".join(f"<ask>{text}</ask>" for text in asked)
 
 
 def _discovered(prompt: str, seed: int) -> str:

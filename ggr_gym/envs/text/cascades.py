@@ -1,33 +1,32 @@
 """Cascades of replacements, as text."""
 
-import random
+import math
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from types import MappingProxyType
 
 from rapidfuzz.distance import Levenshtein
 
-from ggr_gym.envs.open_cascades.generator import ALPHABET, LONGEST
-from ggr_gym.envs.text.games import Game, Reward, Verdict, started
+from ggr_gym.envs.text.games import Laboratory, Reward, Verdict
 from ggr_gym.logic.formulas import ARROW
+from ggr_gym.tasks.cascade_puzzles import (
+    LONGEST,
+    CascadePuzzle,
+    Strings,
+    cascade_puzzle,
+    disputes,
+    without_each,
+)
 from ggr_gym.tasks.task import Split
 
-Strings = Sequence[tuple[str, str]]
-_SIZES = {
-    "one": {"pairs": 6, "rules": 1, "letters": 6},
-    "two": {"pairs": 6, "rules": 2, "letters": 8},
-    "four": {"pairs": 8, "rules": 4, "letters": 10},
-    "eight": {"pairs": 10, "rules": 8, "letters": 12},
-    "open": {"pairs": 12, "rules": 14, "letters": 14},
-}
-_HELD_OUT = 200
+_RULES = {"one": 1, "two": 2, "four": 4, "eight": 8, "open": 14}
+_LONGEST_QUERY = 12
 _LONGEST_WORD, _LONGEST_LINE = 200, 100
 _SIDE = r"""["'`]?(\w*|∅)["'`]?"""
 _RULE = re.compile(rf"{_SIDE}\s*(?:{ARROW.pattern})\s*{_SIDE}[.,;]?")
 _PAIR = re.compile(r"^([a-z]+) => ?([a-z]*)$", re.MULTILINE)
 _TASK = """\
 Write an ordered list of replacements that turns each input below into its output.
+It will be tested on new words, so find the replacements that made these pairs.
 
 A replacement has a line of its own:
 - `xy -> z` replaces every xy in the word by z, from left to right.
@@ -41,20 +40,40 @@ Pairs:
 Answer with the replacements in a fenced code block."""
 
 
-class CascadePuzzle(NamedTuple):
-    level: str
-    shown: Strings
-    held_out: Strings
-    rules: Strings
-
-
-class Cascades(Game[CascadePuzzle]):
+class Cascades(Laboratory[CascadePuzzle]):
     noun = "list"
     answer_line = rf".{{0,12}}(?:{ARROW.pattern})"
-    levels = usual_levels = tuple(_SIZES)
+    levels = MappingProxyType({name: {"rules": count} for name, count in _RULES.items()})
+    usual_levels = tuple(_RULES)
+    plain_level = "four"
+    limits = MappingProxyType({"rules": (1, 20), "letters": (4, 26), "pairs": (1, 100)})
 
-    def draw(self, index: int, split: Split, level: str) -> CascadePuzzle:
-        return _draw(index, split, level)
+    def draw(self, index: int, split: Split, level: str, sizes: dict[str, int]) -> CascadePuzzle:
+        rules = sizes["rules"]
+        usual = {"letters": round(6 + 2 * math.log2(rules)), "pairs": 6 + 4 * rules}
+        return cascade_puzzle(index, split, level, **{**usual, **sizes})
+
+    def with_few_pairs(self, puzzle: CascadePuzzle, count: int | None) -> CascadePuzzle:
+        """By default, just enough to show each rule at work."""
+        words = [word for word, _ in puzzle.shown]
+        needs = disputes(puzzle.rules, without_each(puzzle.rules), words)
+        first = dict.fromkeys(needs.argmax(axis=1).tolist())
+        order = list({**first, **dict.fromkeys(range(len(words)))})
+        return puzzle._replace(
+            shown=[puzzle.shown[n] for n in sorted(order[: count or len(first)])]
+        )
+
+    def inputs(self, puzzle: CascadePuzzle) -> str:
+        return f"An input has 1 to {_LONGEST_QUERY} of these letters: {puzzle.letters}."
+
+    def ask(self, puzzle: CascadePuzzle, query: str) -> tuple[CascadePuzzle, str]:
+        word = query.strip()
+        if not re.fullmatch(f"[{puzzle.letters}]{{1,{_LONGEST_QUERY}}}", word):
+            return puzzle, f"That is no input. {self.inputs(puzzle)}"
+        output = _applied(puzzle.rules, word)
+        shown = list({**dict(puzzle.shown), word: output}.items())
+        held_out = [pair for pair in puzzle.held_out if pair[0] != word]
+        return puzzle._replace(shown=shown, held_out=held_out), f"{word} => {output}"
 
     def prompt(self, puzzle: CascadePuzzle) -> str:
         pairs = "\n".join(f"{text} => {output}" for text, output in puzzle.shown)
@@ -75,9 +94,10 @@ class Cascades(Game[CascadePuzzle]):
             for (text, wanted), output in zip(puzzle.shown, outputs, strict=True)
             if output != wanted
         ]
+        is_general = all(_applied(rules, text) == output for text, output in puzzle.held_out)
         # A rule that only mends the word it was written for earns nothing on new ones.
         partial = min(_error_removed(rules, pairs) for pairs in (puzzle.shown, puzzle.held_out))
-        score = 0.0 if problems else 1.0
+        score = 1.0 if is_general and not problems else 0.0
         return Verdict(score, 1 - len(problems) / len(puzzle.shown), problems, partial)
 
 
@@ -92,16 +112,6 @@ def problem_in(prompt: str) -> tuple[Strings, int]:
     """The pairs and the rules allowed, for an agent that is no language model."""
     first = prompt.partition("\nAnswer with")[0]
     return _PAIR.findall(first), int(re.findall(r"Use at most (\d+)", first)[0])
-
-
-@lru_cache(maxsize=256)
-def _draw(index: int, split: Split, level: str) -> CascadePuzzle:
-    batch = started("GGRCascade-Open-v0", index, split=split, **_SIZES[level])
-    shown, rules = batch.pairs(), batch.hidden_rules()
-    rng = random.Random(index)
-    letters = ALPHABET[: _SIZES[level]["letters"]]
-    words = ("".join(rng.choices(letters, k=rng.randint(4, 8))) for _ in range(_HELD_OUT))
-    return CascadePuzzle(level, shown, [(word, _applied(rules, word)) for word in words], rules)
 
 
 def _fault(rules: Strings, allowed: int) -> str | None:

@@ -6,21 +6,25 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
-from ggr_gym.envs.text.games import Game, Reward, Verdict, started
+from ggr_gym.envs.text.games import Game, Reward, Sizes, Verdict, started
 from ggr_gym.errors import InputError
 from ggr_gym.logic import Formula, KnowledgeBase, entails
 from ggr_gym.logic.questions import Question
 from ggr_gym.tasks.puzzles import SYLLABLES
 from ggr_gym.tasks.task import Split
 
-_LEVELS: dict[str, tuple[str, dict[str, Any]]] = {
-    "step": ("Easy", {"lengths": (2, 2), "constants": 4}),
-    "chain": ("Easy", {"lengths": (3, 5), "constants": 10, "extra_premises": 2}),
-    "syllogism": ("Medium", {}),
-    "tree": ("Hard", {}),
+# Most premises are distractors, so that no rule of thumb picks a proof.
+_LEVELS: dict[str, Sizes] = {
+    "step": {"lengths": 2},
+    "chain": {"lengths": (3, 5)},
+    "syllogism": {"lengths": (2, 6)},
+    "tree": {"lengths": (3, 5)},
 }
+_GENERATORS = {"syllogism": "Medium", "tree": "Hard"}
+_SPARE_CONSTANTS = 7
 _MOST_LINES, _LONGEST_LINE = 200, 200
 _DECORATION = re.compile(r"^(?:[-*]\s|\d+[.)])?[\s`]*|[\s`.,;]*$")
 _TASK = """\
@@ -45,10 +49,19 @@ class PremisePuzzle(NamedTuple):
 class Premises(Game[PremisePuzzle]):
     noun = "choice"
     answer_line = r".*[-=]>|(?:[-*\d.)]+ )?(?i:all|no|some) \w+ are "
-    levels = usual_levels = tuple(_LEVELS)
+    levels = _LEVELS
+    usual_levels = tuple(_LEVELS)
+    plain_level = "chain"
+    limits = MappingProxyType({"lengths": (1, 20), "constants": (3, 40), "extra_premises": (0, 40)})
 
-    def draw(self, index: int, split: Split, level: str) -> PremisePuzzle:
-        return _draw(index, split, level)
+    def draw(self, index: int, split: Split, level: str, sizes: dict[str, int]) -> PremisePuzzle:
+        constants = sizes.get("constants", sizes["lengths"] + _SPARE_CONSTANTS)
+        # Among many further premises, a long proof would nearly always have a shortcut.
+        extra = {"step": 10, "tree": 10}.get(level, 4)
+        extra = min(extra, constants, (constants - 1) * (constants - 2) // 4)
+        return _draw(
+            index, split, level, **{"constants": constants, "extra_premises": extra, **sizes}
+        )
 
     def prompt(self, puzzle: PremisePuzzle) -> str:
         base = puzzle.question.base
@@ -76,7 +89,7 @@ class Premises(Game[PremisePuzzle]):
         elif not question.accepts(chosen):
             problems.append("some of them are needless")
         assert question.proof
-        partial = _correlation(chosen, question.proof.premises, len(premises))
+        partial = _correlation(chosen, question.proof.premises, len(premises)) ** 2
         score = 0.0 if problems else 1.0
         return Verdict(
             score, score, problems, partial * len(chosen) / max(1, len(chosen + foreign))
@@ -98,10 +111,10 @@ def question_in(prompt: str) -> Question:
 
 
 @lru_cache(maxsize=256)
-def _draw(index: int, split: Split, level: str) -> PremisePuzzle:
+def _draw(index: int, split: Split, level: str, lengths: int, **sizes: int) -> PremisePuzzle:
     """Every hypothesis has a proof, so that no constant answer is ever right."""
-    id_level, sizes = _LEVELS[level]
-    batch = started(f"GGRPremiseSelection-{id_level}-v0", index, split=split, invalid=0.0, **sizes)
+    env_id = f"GGRPremiseSelection-{_GENERATORS.get(level, 'Easy')}-v0"
+    batch = started(env_id, index, split=split, invalid=0.0, lengths=(lengths, lengths), **sizes)
     drawn = batch.question()
     constants = list(drawn.base.constants)
     names = dict(

@@ -23,6 +23,9 @@ Pairs:
 {pairs}
 
 Answer with the grammar in a fenced code block."""
+TAGS = """\
+To ask, write each input as <ask>input</ask>. To check a draft on the pairs that you have, write
+<try>draft</try>. A reply with neither is your answer."""
 
 
 def prompt(shown: Pairs, may_copy: bool = False) -> str:
@@ -37,15 +40,29 @@ def pairs_in(text: str) -> dict[Tokens, Tokens]:
     return {tuple(left.split()): tuple(right.split()) for left, right in found}
 
 
-def revision(first: str, noun: str, answer: str, problems: list[str]) -> str:
-    """The first prompt again, with the last answer and what was wrong with it."""
-    listed = "\n".join(f"- {_quoted(each)}" for each in problems[:_MISTAKES_SHOWN])
-    unlisted = len(problems) - _MISTAKES_SHOWN
-    more = f"- and {unlisted} more" if unlisted > 0 else ""
-    return (
-        f"{first}\n\nYour last {noun} was:\n```\n{_quoted(answer)}\n```\n"
-        f"Its mistakes:\n{listed}\n{more}\nWrite a better one."
-    )
+def revision(noun: str, answer: str, problems: list[str]) -> str:
+    """The last answer, and what was wrong with it."""
+    quoted = f"Your last {noun} was:\n```\n{_quoted(answer)}\n```"
+    return f"{quoted}\n{mistakes(problems)}\nWrite a better one."
+
+
+def mistakes(problems: list[str]) -> str:
+    if not problems:
+        return "It fits every pair that you have."
+    lines = [f"- {_quoted(each)}" for each in problems[:_MISTAKES_SHOWN]]
+    if len(problems) > _MISTAKES_SHOWN:
+        lines.append(f"- and {len(problems) - _MISTAKES_SHOWN} more")
+    return "\n".join(["Its mistakes:", *lines])
+
+
+def experiments(inputs: str, queries: int) -> str:
+    return f"Before you answer, you may ask for the outputs of {queries} more inputs. {inputs}"
+
+
+def queries_in(text: str) -> tuple[int, str]:
+    """The queries that are left and what inputs are made of, for an agent that is no model."""
+    found = re.search(r"outputs of (\d+) more inputs.*: (.*)\.$", text, re.MULTILINE)
+    return (int(found[1]), found[2]) if found else (0, "")
 
 
 def _quoted(text: str) -> str:
