@@ -172,7 +172,12 @@ def test_trl_calls_the_tools_and_takes_a_step(tmp_path, monkeypatch):
     tokenizer.chat_template = qwen2_5_chat_template  # its own has no tools
     sizes = {"max_steps": 1, "num_generations": 2, "per_device_train_batch_size": 2}
     config = library.GRPOConfig(
-        tmp_path, **sizes, max_completion_length=160, bf16=False, report_to="none", save_strategy="no"
+        tmp_path,
+        **sizes,
+        max_completion_length=160,
+        bf16=False,
+        report_to="none",
+        save_strategy="no",
     )
     trainer = library.GRPOTrainer(
         model,

@@ -1,8 +1,8 @@
 """Which inputs to ask a text environment about: random ones, or those on which answers differ."""
 
-from collections import Counter
 import math
 import random
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 

@@ -17,6 +17,8 @@ from ggr_gym.envs.core.episodes import Seeds
 from ggr_gym.envs.views import BatchEnv, Info
 from ggr_gym.errors import InputError
 
+_CUT = "TimeLimit.truncated"
+
 
 class SB3VecEnv(VecEnv):
     """Takes what `gym.make_vec` gives, and steps all its episodes in one compiled call.
@@ -66,20 +68,18 @@ class SB3VecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         reward, done, ended = self._episodes.step(self._actions)
         infos = self._infos()
-        metrics = {name: values.tolist() for name, values in ended.metrics.items()}
-        last = ended.observations()
-        for index, row in enumerate(ended.rows.tolist()):
+        rows = ended.rows.tolist()
+        names = "action_mask", "problem", _CUT, "terminal_observation"
+        is_cut = ended.is_truncated & ~done[ended.rows]
+        columns = ended.mask, ended.problems.tolist(), is_cut.tolist(), ended.observations()
+        metrics = zip(*(values.tolist() for values in ended.metrics.values()), strict=True)
+        for row, last, figures in zip(rows, zip(*columns, strict=True), metrics, strict=True):
             self.reset_infos[row] = infos[row]
-            infos[row] = {
-                "action_mask": ended.mask[index],
-                "problem": ended.problems.item(index),
-                "terminal_observation": last[index],
-                **{name: values[index] for name, values in metrics.items() if done[row]},
-            }
-        is_cut = self._episodes.truncated & ~done
-        for info, flag in zip(infos, is_cut.tolist(), strict=True):
-            info["TimeLimit.truncated"] = flag
-        return self._episodes.observe(), reward.astype(np.float32), done | is_cut, infos
+            infos[row] = dict(zip(names, last, strict=True))
+            if not infos[row][_CUT]:
+                infos[row].update(zip(ended.metrics, figures, strict=True))
+        ends = done | self._episodes.truncated
+        return self._episodes.observe(), reward.astype(np.float32), ends, infos
 
     def action_masks(self) -> Array:
         return self.batch.action_masks()
@@ -116,4 +116,4 @@ class SB3VecEnv(VecEnv):
 
     def _infos(self) -> list[Info]:
         rows = zip(self.dynamics.mask.copy(), self._episodes.problems.tolist(), strict=True)
-        return [{"action_mask": mask, "problem": problem} for mask, problem in rows]
+        return [{"action_mask": mask, "problem": problem, _CUT: False} for mask, problem in rows]

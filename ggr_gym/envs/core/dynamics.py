@@ -169,15 +169,17 @@ class Dynamics(ABC):
 
     def observe(self, keys: Iterable[str], rows: Array | slice | int) -> Observation:
         """A copy of some rows of the observation, as an agent gets them."""
-        arrays, scales = self.observation, self._scales
-        if isinstance(rows, np.ndarray):
-            seen = {key: arrays[key].take(rows, 0) for key in keys}
-        else:
-            seen = {key: arrays[key][rows].copy() for key in keys}
-        for key, scale in scales.items():
-            if key in seen:
-                seen[key] = scaled = seen[key].astype(np.float32, copy=False)
-                scaled *= scale
+        seen = {}
+        is_list = isinstance(rows, np.ndarray)
+        for key in keys:
+            part = self.observation[key].take(rows, 0) if is_list else self.observation[key][rows]
+            if key not in self._scales:
+                seen[key] = part if is_list else part.copy()
+            elif part.dtype == np.float32:
+                seen[key] = part * self._scales[key]
+            else:
+                seen[key] = scaled = part.astype(np.float32)
+                scaled *= self._scales[key]
         return seen
 
     def unscaled(self, observation: ObservationBatch) -> Observation:

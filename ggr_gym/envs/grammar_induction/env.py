@@ -208,8 +208,8 @@ class GrammarInduction(RuleWriting):
         return np.asarray(self._grammars.attempts - self._grammars.states["attempts"])
 
     def episode_arrays(self) -> list[Array]:
-        states, _, order, tries, is_right, _ = self._grammars
-        return [*super().episode_arrays(), states, order, tries, is_right]
+        states, _, order, tries, errors, _ = self._grammars
+        return [*super().episode_arrays(), states, order, tries, errors]
 
     def save_row(self, row: int) -> tuple[bytes, ...]:
         """Of the room for rules, only the part in use is saved."""

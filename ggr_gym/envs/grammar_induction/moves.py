@@ -3,9 +3,18 @@
 import numpy as np
 
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.kernels import copy, jitable, kernel
 from ggr_gym.compilation.records import Records
-from ggr_gym.envs.grammar_induction.reward import Evaluator, Prices, load_rules, total_error
+from ggr_gym.envs.grammar_induction.reward import (
+    STALE,
+    Evaluator,
+    Prices,
+    called_bits,
+    load_rules,
+    mark_stale,
+    pattern_bits,
+    total_error,
+)
 from ggr_gym.envs.grammar_induction.state import ATTEMPTS_LEFT, ERROR, Grammars
 from ggr_gym.envs.rule_writing.state import Episode, WrittenRule
 from ggr_gym.rules.engine.table import MISSING
@@ -23,7 +32,7 @@ def start(grammars: Grammars, rows: Array, problems: Array) -> None:
         state.entries = 0
         state.edit_error = 1.0
         grammars.tries[row].fill(0)
-        grammars.is_right[row].fill(False)
+        grammars.errors[row].fill(1)
 
 
 @kernel
@@ -42,10 +51,10 @@ def give_words(
             _store(hidden[state.task, slot.operators + number], rules[number])
             order[number] = number
         load_rules(evaluator.program, rules, state.rules)
+        mark_stale(evaluator, task, 0)
         error = total_error(evaluator, order[: state.rules], task.first, task.last, np.inf)
         state.edit_error = error / count
-        for number in range(count):
-            grammars.is_right[row, number] = evaluator.is_right[number]
+        copy(evaluator.errors[:count], grammars.errors[row, :count])
 
 
 @kernel
@@ -93,11 +102,11 @@ def choose_targets(
     """
     count = 0
     for row in rows:
-        state, tries, is_right = grammars.states[row], grammars.tries[row], grammars.is_right[row]
+        state, tries, errors = grammars.states[row], grammars.tries[row], grammars.errors[row]
         task = evaluator.tasks[state.task]
         target = MISSING
         for number in range(task.last - task.first):
-            is_open = not is_right[number] and place_of[task.first + number] != MISSING
+            is_open = errors[number] > 0 and place_of[task.first + number] != MISSING
             if state.attempts and is_open and (target == MISSING or tries[number] < tries[target]):
                 target = number
         progress[row, ERROR] = state.edit_error
@@ -118,17 +127,20 @@ def _conclude(evaluator: Evaluator, grammars: Grammars, row: int) -> None:
     task = evaluator.tasks[state.task]
     unseen = evaluator.tasks[state.task + len(evaluator.tasks) // 2]
     load_rules(evaluator.program, grammars.rules[row], state.rules)
+    mark_stale(evaluator, unseen, 0)
     total_error(evaluator, grammars.order[row, : state.rules], unseen.first, unseen.last, np.inf)
-    state.score = state.held_out_accuracy = _share(evaluator.is_right, unseen.last - unseen.first)
-    state.train_accuracy = _share(grammars.is_right[row], task.last - task.first)
+    state.score = state.held_out_accuracy = _share_right(
+        evaluator.errors, unseen.last - unseen.first
+    )
+    state.train_accuracy = _share_right(grammars.errors[row], task.last - task.first)
     state.is_success = state.train_accuracy == 1
 
 
 @jitable
-def _share(flags: Array, count: int) -> float:
+def _share_right(errors: Array, count: int) -> float:
     total = 0
     for number in range(count):
-        if flags[number]:
+        if errors[number] == 0:
             total += 1
     return total / max(1, count)
 
@@ -138,7 +150,8 @@ def _insert(evaluator: Evaluator, grammars: Grammars, row: int, written: Episode
     """Put a rule at the last place that leaves the least error, if that falls. Returns the fall.
 
     The rule slides through the order, one place at a time. The least error so far bounds each
-    evaluation, so most of them stop early.
+    evaluation, so most of them stop early. An example is derived again only if it has the tokens
+    of the new rule, and those of the rule that it has just passed.
     """
     state, rules = grammars.states[row], grammars.rules[row]
     order = grammars.order[row, : state.rules + 1]
@@ -152,21 +165,26 @@ def _insert(evaluator: Evaluator, grammars: Grammars, row: int, written: Episode
     place = 0
     best = MISSING
     bound = before * count - _TOLERANCE
+    evaluator.errors[0] = STALE
     derives_target = not total_error(evaluator, order, written.target, written.target + 1, 1.0)
     # Rules without variables stay in front, where they are exceptions to all the others.
     first, last = (state.entries, len(order)) if written.variable_count else (0, 1)
     if not derives_target:
         last = first
+    copy(grammars.errors[row, :count], evaluator.errors[:count])
+    own = pattern_bits(written)
+    telling = ~called_bits(rules[: len(order)])
     for onward in range(first, last):
         _move(order, place, onward)
+        passed = pattern_bits(rules[order[onward - 1]]) if onward > first else 0
+        mark_stale(evaluator, task, (own | passed) & telling)
         place = onward
         error = total_error(evaluator, order, task.first, task.last, bound)
         if error <= bound:
             best = place
             bound = error + _TOLERANCE
             state.edit_error = error / count
-            for number in range(count):
-                grammars.is_right[row, number] = evaluator.is_right[number]
+            copy(evaluator.errors[:count], grammars.errors[row, :count])
     _move(order, place, len(order) - 1 if best == MISSING else best)
     if best != MISSING:
         state.rules += 1

@@ -33,7 +33,7 @@ class Grammars(NamedTuple):
     rules: Records[Records[WrittenRule]]  # as they were added
     order: Array  # as derivation tries them
     tries: Array  # for each example, the times that it has been the target
-    is_right: Array  # for each example, whether the grammar gives its output
+    errors: Array  # of the grammar on each example, from 0 to 1
     attempts: int  # the most that an episode has
 
 
@@ -45,6 +45,6 @@ def new_grammars(size: int, attempts: int, examples: int, given: int = 0) -> Gra
         rules=record_rows(WrittenRule, size, room),
         order=np.zeros((size, room), np.int64),
         tries=np.zeros((size, examples), np.int16),
-        is_right=np.zeros((size, examples), np.bool_),
+        errors=np.ones((size, examples)),
         attempts=int(attempts),
     )

@@ -75,7 +75,7 @@ def _next_move(premises: Array, state: State, term: int, phase: int) -> tuple[in
     """The premise by which a cheapest walk leaves a position, and the position that it reaches."""
     for index in range(len(premises)):
         kind = premises[index, KIND]
-        for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+        for move in range(FIRST_MOVE[kind, 0], FIRST_MOVE[kind + 1, 0]):
             if premises[index, MOVES[move, 0]] == term and MOVES[move, 1] == phase:
                 reached = premises[index, MOVES[move, 2]]
                 after = MOVES[move, 3]

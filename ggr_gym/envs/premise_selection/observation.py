@@ -20,13 +20,12 @@ from ggr_gym.envs.premise_selection.state import (
 )
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
-    FIRST_MOVE,
     KIND,
     MOVES,
     PICKED,
-    START,
     SUBJECT,
     costs_to_goal,
+    moves_of,
     shortest_proof,
 )
 
@@ -36,15 +35,16 @@ class PathHints(ObservationPart):
         self.boxes = {"hints": Box(0, 1, (actions, PATH_HINTS), np.int8)}
 
     def attach(self, dynamics: Any) -> Bound:
-        show = _show_trees if dynamics.settings.has_trees else _show_paths
-        return Bound(show, dynamics.state)
+        if dynamics.settings.has_trees:
+            return Bound(_show_trees, dynamics.state)
+        return Bound(_show_paths, dynamics.state, dynamics.settings.has_looks)
 
 
 @kernel
-def _show_paths(state: State) -> None:
+def _show_paths(state: State, has_looks: bool) -> None:
     for row in range(len(state.hints)):
         if state.episodes[row].changed:
-            _show_path_hints(state, row, state.hints[row])
+            _show_path_hints(state, row, has_looks, state.hints[row])
 
 
 @kernel
@@ -55,24 +55,33 @@ def _show_trees(state: State) -> None:
 
 
 @jitable
-def _show_path_hints(state: State, row: int, hints: Array) -> None:
+def _show_path_hints(state: State, row: int, has_looks: bool, hints: Array) -> None:
     """Whether a premise extends what the picks reach, and whether the goal lies beyond it."""
     premises = state.premises[row, : state.episodes[row].premises]
-    fill(hints, 0)
+    is_new = state.episodes[row].picks == 0 and not state.done[row]
+    if is_new or has_looks:  # what lies ahead does not depend on the picks
+        _show_arrivals(state, premises, state.hypothesis[row], hints)
     hints[SUBMIT, ARRIVES] = shortest_proof(premises, state.hypothesis[row], 1, state.steps) < FAR
-    state.costs.fill(1)
-    costs_to_goal(premises, state.hypothesis[row], state.costs, state.ahead)
     for index in range(len(premises)):
-        premise = premises[index]
-        hint = hints[FIRST_PICK + index]
-        if premise[PICKED]:
-            continue
-        for move in range(FIRST_MOVE[premise[KIND]], FIRST_MOVE[premise[KIND] + 1]):
-            if state.steps[premise[MOVES[move, 0]], MOVES[move, 1]] < FAR:
-                hint[FOLLOWS] = 1
-            can_occur = MOVES[move, 1] >= START[state.hypothesis[row, KIND]]  # phases never fall
-            if can_occur and state.ahead[premise[MOVES[move, 2]], MOVES[move, 3]] < FAR:
-                hint[ARRIVES] = 1
+        first, end = moves_of(premises[index, KIND], state.hypothesis[row])
+        follows = False
+        for move in range(first, end):
+            follows |= state.steps[premises[index, MOVES[move, 0]], MOVES[move, 1]] < FAR
+        hints[FIRST_PICK + index, FOLLOWS] = follows and not premises[index, PICKED]
+        if premises[index, PICKED]:
+            hints[FIRST_PICK + index, ARRIVES] = 0
+
+
+@jitable
+def _show_arrivals(state: State, premises: Array, hypothesis: Array, hints: Array) -> None:
+    fill(hints, 0)
+    state.costs.fill(1)
+    costs_to_goal(premises, hypothesis, state.costs, state.ahead)
+    for index in range(len(premises)):
+        first, end = moves_of(premises[index, KIND], hypothesis)
+        for move in range(first, end):
+            arrives = state.ahead[premises[index, MOVES[move, 2]], MOVES[move, 3]] < FAR
+            hints[FIRST_PICK + index, ARRIVES] |= arrives
 
 
 @jitable

@@ -1,5 +1,7 @@
 """The inference automaton in compiled code, over an observation's rows."""
 
+from bisect import bisect
+
 import numpy as np
 
 from ggr_gym.arrays import Array
@@ -14,14 +16,21 @@ FAR = 2**29
 START = np.array([0, *(inferences.START[kind] for kind in KINDS)])
 ACCEPTED = np.array([[p in inferences.ACCEPTED.get(k - 1, ()) for p in range(3)] for k in range(5)])
 # A row (column of the term left, phase before, column of the term reached, phase after) for each
-# move. Those of a kind lie at `MOVES[FIRST_MOVE[kind]:FIRST_MOVE[kind + 1]]`.
-_ROWS = [
-    (kind + 1, SUBJECT + direction, before, PREDICATE - direction, after)
+# move. Phases never fall, so a walk that starts in some phase can make only those moves of a kind
+# that lie at `MOVES[FIRST_MOVE[kind, phase]:FIRST_MOVE[kind + 1, 0]]`.
+_ROWS = sorted(
+    (kind + 1, before, SUBJECT + direction, PREDICATE - direction, after)
     for (kind, direction), phases in inferences.MOVES.items()
     for before, after in phases
-]
-MOVES = np.array(_ROWS)[:, 1:].copy()
-FIRST_MOVE = np.searchsorted(np.array(_ROWS)[:, 0], range(6))
+)
+MOVES = np.array(_ROWS)[:, [2, 1, 3, 4]].copy()
+FIRST_MOVE = np.array([[bisect(_ROWS, (kind, phase)) for phase in range(3)] for kind in range(6)])
+
+
+@jitable
+def moves_of(kind: int, hypothesis: Array) -> tuple[int, int]:
+    """The first and the end of the moves by which a premise can serve a hypothesis."""
+    return FIRST_MOVE[kind, START[hypothesis[KIND]]], FIRST_MOVE[kind + 1, 0]
 
 
 @jitable
@@ -37,12 +46,11 @@ def shortest_proof(premises: Array, hypothesis: Array, least_picked: int, steps:
         changed = False
         for index in range(len(premises)):
             if premises[index, PICKED] >= least_picked:
-                kind = premises[index, KIND]
-                for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+                first, end = moves_of(premises[index, KIND], hypothesis)
+                for move in range(first, end):
                     reached = steps[premises[index, MOVES[move, 0]], MOVES[move, 1]] + 1
-                    if reached < steps[premises[index, MOVES[move, 2]], MOVES[move, 3]]:
-                        steps[premises[index, MOVES[move, 2]], MOVES[move, 3]] = reached
-                        changed = True
+                    term = premises[index, MOVES[move, 2]]
+                    changed |= _lower(steps, term, MOVES[move, 3], reached)
     length = FAR
     for phase in range(3):
         if ACCEPTED[hypothesis[KIND], phase]:
@@ -64,15 +72,14 @@ def mark_useful(premises: Array, hypothesis: Array, steps: Array, useful: Array)
     while changed:
         changed = False
         for index in range(len(premises)):
-            kind = premises[index, KIND]
-            for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+            first, end = moves_of(premises[index, KIND], hypothesis)
+            for move in range(first, end):
                 term = premises[index, MOVES[move, 0]]
                 phase = MOVES[move, 1]
                 leads_on = steps[premises[index, MOVES[move, 2]], MOVES[move, 3]] < 0
-                if leads_on and steps[term, phase] < FAR:
-                    changed |= steps[term, phase] >= 0
-                    steps[term, phase] = -1
-                    useful[index] = True
+                is_on_a_walk = leads_on & (steps[term, phase] < FAR)
+                changed |= _lower(steps, term, phase, -1 if is_on_a_walk else FAR)
+                useful[index] |= is_on_a_walk
 
 
 @jitable
@@ -86,9 +93,15 @@ def costs_to_goal(premises: Array, hypothesis: Array, costs: Array, ahead: Array
     while changed:
         changed = False
         for index in range(len(premises)):
-            kind = premises[index, KIND]
-            for move in range(FIRST_MOVE[kind], FIRST_MOVE[kind + 1]):
+            first, end = moves_of(premises[index, KIND], hypothesis)
+            for move in range(first, end):
                 cost = ahead[premises[index, MOVES[move, 2]], MOVES[move, 3]] + costs[index]
-                if cost < ahead[premises[index, MOVES[move, 0]], MOVES[move, 1]]:
-                    ahead[premises[index, MOVES[move, 0]], MOVES[move, 1]] = cost
-                    changed = True
+                changed |= _lower(ahead, premises[index, MOVES[move, 0]], MOVES[move, 1], cost)
+
+
+@jitable
+def _lower(table: Array, term: int, phase: int, value: int) -> bool:
+    """Returns whether it fell. It has no branch, which the processor could not predict."""
+    before = table[term, phase]
+    table[term, phase] = min(before, value)
+    return bool(value < before)

@@ -5,8 +5,10 @@ from functools import cached_property
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound
+from ggr_gym.compilation.records import records
 from ggr_gym.envs.core.dynamics import ignoring
 from ggr_gym.envs.rule_search import score
+from ggr_gym.envs.rule_search.judging import VERDICTS_OF_A_ROW, Judge, Verdict
 from ggr_gym.envs.rule_search.reward import DEPOSIT, choose_reward, reward_finished_rules
 from ggr_gym.envs.rule_writing import problems
 from ggr_gym.envs.rule_writing.action_sets import Bonuses
@@ -157,9 +159,18 @@ class RuleSearch(RuleWriting):
             source = ListedTargets(size, corpus.table, corpus.pool(sizes, split))
         settings = choose_reward(reward, beta, sizes, source.table.longest, deposit)
         super().__init__(size, source, action_set, beta)
-        data = self.table.examples, self.table.tasks, self.pool.alphabet_sizes, action_set.members
+        self._judge = Judge(
+            self.table.examples,
+            self.table.tasks,
+            self.table.contents,
+            self.pool.alphabet_sizes,
+            action_set.members,
+            float(beta),
+            self.trial,
+            records(Verdict, VERDICTS_OF_A_ROW * size),
+        )
         self._reward_finished_rules = Bound(
-            reward_finished_rules, *data, settings, action_set.episodes, self.trial, self.reward
+            reward_finished_rules, self._judge, settings, action_set.episodes, self.reward
         )
 
         self._note_effects(task, hints, withheld)
@@ -190,6 +201,4 @@ class RuleSearch(RuleWriting):
         episodes = self.action_set.episodes
         if not isinstance(self.source, EndlessLanguages):
             return Bound(score.against_the_expert, self.search, episodes)
-        table = self.source.table
-        data = table.languages, table.examples, table.tasks, self.action_set.members
-        return Bound(score.against_the_truth, *data, self.beta, self.trial, episodes)
+        return Bound(score.against_the_truth, self.source.table.languages, self._judge, episodes)

@@ -4,14 +4,13 @@ import math
 from typing import NamedTuple
 
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import fill, jitable, kernel
+from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.compilation.records import Records
+from ggr_gym.envs.rule_search.judging import Judge, verdict_on
 from ggr_gym.envs.rule_writing.sizes import Sizes
 from ggr_gym.envs.rule_writing.state import Episode, code_of
 from ggr_gym.errors import require_choice
-from ggr_gym.rules.engine.table import Examples, TaskRange
-from ggr_gym.rules.error.tally import paper_error, relative_error
-from ggr_gym.rules.error.trial import GAVE_UP, Trial, has_unknown_call, run_trial
+from ggr_gym.rules.error.trial import GAVE_UP
 
 SYMBOL_PRICE = 0.002
 DEPOSIT = 5
@@ -27,7 +26,6 @@ _RELATIVE, _ERR, _GENERALITY = range(3)
 
 class Reward(NamedTuple):
     kind: int
-    beta: float
     forfeit: float
     """For a masked action: 1 less than the worst that a rule can earn, or 0 under `generality`."""
     failed_err: float
@@ -43,7 +41,7 @@ def choose_reward(name: str, beta: float, sizes: Sizes, longest: int, deposit: f
     failed_err = weights * sizes.max_symbols * longest + 1.0
     worst_relative = 1 + SYMBOL_PRICE * (sizes.max_input + sizes.max_symbols)
     forfeits = {"relative": -worst_relative - 1.0, "err": -failed_err, "generality": 0.0}
-    return Reward(_KINDS.index(name), float(beta), forfeits[name], failed_err, float(deposit))
+    return Reward(_KINDS.index(name), forfeits[name], failed_err, float(deposit))
 
 
 @jitable
@@ -84,14 +82,7 @@ def _settlement(episode: Episode, generality: float, deposit: float) -> float:
 
 @kernel
 def reward_finished_rules(
-    examples: Examples,
-    tasks: Records[TaskRange],
-    alphabet_sizes: Array,
-    members: Array,
-    reward: Reward,
-    episodes: Records[Episode],
-    trial: Trial,
-    rewards: Array,
+    judge: Judge, reward: Reward, episodes: Records[Episode], rewards: Array
 ) -> bool:
     """Reward the rules that have just ended. Returns whether any of them can score above 0."""
     may_score = False
@@ -100,21 +91,17 @@ def reward_finished_rules(
         if not episode.awaits_reward:
             continue
         episode.awaits_reward = False
-        task = tasks[episode.task]
-        rule = code_of(episode, members)
-        is_lost = episode.forfeited or episode.failed
-        if is_lost or has_unknown_call(examples.nodes, task.root, rule.output):
-            fill(trial.tally, 0)
-            confirmed = GAVE_UP if is_lost else 0
-        else:
-            confirmed = run_trial(examples, task, rule, trial)
-        rho = relative_error(trial.tally, reward.beta)
-        episode.err = paper_error(trial.tally, reward.beta, alphabet_sizes[episode.task])
-        gave_up = confirmed == GAVE_UP
-        if gave_up:
-            episode.err = reward.failed_err
-            rho = 1.0
-            confirmed = 0
+        task = judge.tasks[episode.task]
+        episode.err = reward.failed_err
+        rho = 1.0
+        confirmed = 0
+        gave_up = episode.forfeited or episode.failed
+        if not gave_up:
+            rule = code_of(episode, judge.members)
+            verdict = judge.verdicts[verdict_on(judge, episode.task, rule)]
+            gave_up = verdict.confirmed == GAVE_UP
+            if not gave_up:
+                episode.err, rho, confirmed = verdict.err, verdict.rho, verdict.confirmed
         generality = _generality_reward(rho, confirmed, task.last - task.first)
         if gave_up:
             earned = reward.forfeit

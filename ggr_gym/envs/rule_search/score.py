@@ -1,33 +1,22 @@
 """The score of a finished rule: its quality over that of a reference rule for the same target."""
 
-from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import jitable, kernel
 from ggr_gym.compilation.records import Records
+from ggr_gym.envs.rule_search.judging import Judge, verdict_on
 from ggr_gym.envs.rule_writing.expert import Search, find_best_rule, quality
 from ggr_gym.envs.rule_writing.generator import Languages
 from ggr_gym.envs.rule_writing.state import Episode, code_of
-from ggr_gym.rules.engine.table import Examples, TaskRange
-from ggr_gym.rules.error.tally import relative_error
-from ggr_gym.rules.error.trial import Trial, run_trial
 
 
 @kernel
-def against_the_truth(
-    languages: Languages,
-    examples: Examples,
-    tasks: Records[TaskRange],
-    members: Array,
-    beta: float,
-    trial: Trial,
-    episodes: Records[Episode],
-) -> None:
+def against_the_truth(languages: Languages, judge: Judge, episodes: Records[Episode]) -> None:
     """The reference is the rule that made the target."""
     for row in range(len(episodes)):
         episode = episodes[row]
         if episode.awaits_score:
-            rule = code_of(languages.rules[episode.task, languages.makers[episode.target]], members)
-            confirmed = run_trial(examples, tasks[episode.task], rule, trial)
-            _grade(episode, quality(relative_error(trial.tally, beta), confirmed))
+            maker = languages.rules[episode.task, languages.makers[episode.target]]
+            verdict = judge.verdicts[verdict_on(judge, episode.task, code_of(maker, judge.members))]
+            _grade(episode, quality(verdict.rho, verdict.confirmed))
 
 
 @kernel

@@ -38,7 +38,6 @@ _IDIOM_WEIGHT = 3  # idioms are few, and a learner must meet targets that no var
 
 
 class Slot(Record):
-    language: int  # the number of the language that it holds, or MISSING
     operators: int  # its rules with variables, which come first
     rules: int  # all of its rules
     targets: int  # the items of its row of `Languages.targets` that are in use
@@ -48,6 +47,7 @@ class Languages(NamedTuple):
     settings: Records[Settings]  # one record
     rules: Records[Records[HiddenRule]]
     slots: Records[Slot]
+    numbers: Array  # of the language in each slot, or MISSING
     makers: Array  # for each example, the rule that made it
     targets: Array  # for each slot, the examples that make good targets
     phrases: Records[Phrase]
@@ -114,12 +114,12 @@ class EndlessTable(Table):
             records(TrieNode, size * (2 + nodes)),
         )
         self.pairs = _Pairs(self.examples)  # type: ignore[assignment]
-        slots = records(Slot, size)
-        slots["language"] = MISSING
+        self.contents = np.full(size, MISSING)
         self.languages = Languages(
             settings,
             random_rules.new_rules(size),
-            slots,
+            records(Slot, size),
+            self.contents,
             np.zeros(size * rows, np.int64),
             np.zeros((size, _IDIOM_WEIGHT * examples), np.int64),
             records(Phrase, examples + spare + 1),
@@ -198,8 +198,8 @@ def _sample_problems(
             if draws == rng.MAX_DRAWS:
                 return False
             language, draws = run + draws * rng.ENDLESS, draws + 1
-            if slot.language != language:
-                slot.language = language
+            if languages.numbers[number] != language:
+                languages.numbers[number] = language
                 alphabet_sizes[number] = _make_language(languages, examples, tasks, number)
             rng.seed(settings.stream, draws, problem)
             for _ in range(min(1 if settings.held_out else _TARGET_DRAWS, slot.targets)):
@@ -240,7 +240,7 @@ def _make_language(
     room = len(examples.tokens) // size
     first_node = 2 * size + place * len(languages.branches)
     tokens = examples.tokens[place * room : (place + 1) * room]
-    rng.seed(settings.stream, settings.split, slot.language)
+    rng.seed(settings.stream, settings.split, languages.numbers[place])
     slot.operators, slot.rules = random_rules.draw_rules(settings, rules)
 
     # Each word, then each operator on words a few times, and then deeper phrases.

@@ -1,6 +1,7 @@
 """Phrases of a random grammar, built from the words up, so every sub-phrase is among them."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import jitable
@@ -175,11 +176,11 @@ def build_trie(
         node = examples.nodes[first_node + place if place else task.root]
         node.example = branch.example
         node.children = first_node + placed
-        token = 0
-        while branch.present >> token:
-            if branch.present >> token & 1:
-                examples.nodes[first_node + placed].token = token
-                branches[placed].waiting = branch.children[token]
-                placed += 1
-            token += 1
+        remaining = branch.present
+        while remaining:
+            token = trailing_zeros(remaining)
+            remaining &= remaining - 1
+            examples.nodes[first_node + placed].token = token
+            branches[placed].waiting = branch.children[token]
+            placed += 1
         node.children_end = first_node + placed

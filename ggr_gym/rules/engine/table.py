@@ -57,6 +57,8 @@ class Table:
         counts = [len(task) for task in tasks]
         self.most_examples = max(counts, default=0)
         self.tasks = records(TaskRange, len(tasks))
+        self.contents = np.arange(len(tasks))
+        """For each task, a number that changes when its examples do. Here they never do."""
         self.tasks["root"] = range(len(tasks))
         self.tasks["last"] = np.cumsum(counts)
         self.tasks["first"] = self.tasks["last"] - counts
