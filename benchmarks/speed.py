@@ -5,7 +5,9 @@ import pickle
 import resource
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -23,6 +25,25 @@ from reporting import header, row, run_python
 BATCH = 256
 Stepper = Callable[[], int]
 """Does a slice of work, and returns how many units it was."""
+
+
+class Clock:
+    """CPU seconds, without those for which it was stopped."""
+
+    def __init__(self) -> None:
+        self._lost = 0.0
+
+    def __call__(self) -> float:
+        return time.process_time() - self._lost
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        started = time.process_time()
+        yield
+        self._lost += time.process_time() - started
+
+
+CLOCK = Clock()
 
 
 @numba.njit  # type: ignore[untyped-decorator]
@@ -60,15 +81,16 @@ def batched(env_id: str, threads: int = 1) -> Stepper:
     infos = [envs.reset(seed=0)[1]]
 
     def run() -> int:
-        for _ in range(40):
+        steps = 4 if env_id in env_ids("Open") else 40
+        for _ in range(steps):
             infos[0] = envs.step(random_legal(infos[0]["action_mask"]))[4]
-        return 40 * BATCH
+        return steps * BATCH
 
     return run
 
 
 def compare(
-    ours: Stepper, peer: Stepper, rounds: int = 7, clock: Callable[[], float] = time.process_time
+    ours: Stepper, peer: Stepper, rounds: int = 7, clock: Callable[[], float] = CLOCK
 ) -> tuple[float, float]:
     """Our rate and its ratio to the peer's: medians over alternating slices of CPU time."""
 
@@ -80,20 +102,48 @@ def compare(
     return statistics.median(a for a, _ in pairs), statistics.median(a / b for a, b in pairs)
 
 
+def through_sb3(env_id: str, agent: str) -> Stepper:
+    """The agent's own time is left out: the clock is told to pass over it."""
+    from ggr_agents import load_agent
+    from ggr_agents.training import SB3VecEnv
+
+    envs: Any = SB3VecEnv(gymnasium.make_vec(env_id, BATCH))
+    envs.seed(0)
+    observation = envs.reset()
+    act = load_agent(env_id, agent)
+    steps = 2 if env_id in (*env_ids("Open"), "GGRTheoremPremises-v0") else 12
+
+    def run() -> int:
+        nonlocal observation
+        for _ in range(steps):
+            with CLOCK.stopped():
+                actions = act(observation, envs.action_masks())
+            observation = envs.step(actions)[0]
+        return steps * BATCH
+
+    return run
+
+
 def stepping() -> None:
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     minigrid = single("minigrid:MiniGrid-Empty-8x8-v0")
-    header("Environment", "One: steps/s", "× MiniGrid", f"{BATCH} batched: steps/s", "× MiniGrid")
+    views: dict[str, Callable[[str], Stepper]] = {
+        "One, at random": single,
+        "Gymnasium's batch, at random": batched,
+        "SB3's batch, at random": partial(through_sb3, agent="random"),
+        "SB3's batch, under the policy": partial(through_sb3, agent="policy"),
+    }
+    header("Environment", *(cell for name in views for cell in (name, "× MiniGrid")))
     for env_id in env_ids():
-        figures = (compare(view(env_id), minigrid) for view in (single, batched))
+        figures = (compare(view(env_id), minigrid, rounds=5) for view in views.values())
         row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
 
 
 def threads() -> None:
     """By the wall clock, so it needs two idle cores."""
     header("Environment", "Two threads: steps/s", "× one thread")
-    for env_id in env_ids("Open"):
-        rate, ratio = compare(batched(env_id, 2), batched(env_id), clock=time.perf_counter)
+    for env_id in env_ids("default", "Open"):
+        rate, ratio = compare(batched(env_id, 2), batched(env_id), 3, time.perf_counter)
         row(env_id, f"{rate:,.0f}", f"{ratio:.2f}")
 
 

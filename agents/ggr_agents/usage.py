@@ -27,6 +27,8 @@ class Usage:
     searches: int = 0
     weights: dict[str, Training] = field(default_factory=dict)
     """By the file that they were loaded from."""
+    cpu_seconds: float = 0.0
+    """Of the whole process, when a copy of this was taken."""
 
 
 usage = Usage()

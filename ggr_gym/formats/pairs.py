@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.errors import InputError, notify
 from ggr_gym.files import PathLike, read_text
 from ggr_gym.formats import abbadingo, inflection, lexicon
@@ -72,6 +73,7 @@ class MissingOutputError(InputError):
         )
 
 
+@without_collection()
 def read_pairs(
     path: PathLike, tokens: Tokenization = "words", columns: ColumnChoice | None = None
 ) -> PairsFile:

@@ -1,4 +1,5 @@
 import gymnasium as gym
+import numpy as np
 import pytest
 import torch
 
@@ -8,7 +9,13 @@ from ggr_agents.records.catalogue import CATALOGUE, shipped_name
 from ggr_agents.records.shipped import shipped_weights
 from ggr_agents.solvers.solver import rows_of
 
-READERS = ["GGRQuotient-Medium-v0", "GGRTransducerEdges-Medium-v0"]
+READERS = [
+    "GGRQuotient-Medium-v0",
+    "GGRTransducerEdges-Medium-v0",
+    "GGRRuleSearch-Medium-v0",
+    "GGRPremiseSelection-Medium-v0",
+    "GGRPremiseSelection-Hard-v0",
+]
 pytestmark = pytest.mark.parametrize("env_id", list(dict.fromkeys([*CATALOGUE, *READERS])))
 
 
@@ -24,6 +31,19 @@ def examples_for(guide, env_id):
     return [example for solver in solvers for example in solver.practise(10_000)[1]]
 
 
+def copies_from_the_host(function, arguments):
+    """A table that a network needs must be one of its buffers, which move with it."""
+    if function in (torch.tensor, torch.as_tensor, torch.from_numpy, torch.Tensor.new_tensor):
+        return True
+    if function is torch.Tensor.__getitem__:
+        index = arguments[1]
+        return any(
+            isinstance(i, list | np.ndarray)
+            for i in (index if isinstance(index, tuple) else [index])
+        )
+    return any(isinstance(each, torch.Tensor) and each.is_cpu and each.ndim for each in arguments)
+
+
 @pytest.mark.parametrize("training", [False, True])
 def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, training):
     """Meta tensors hold no data, so anything that would wait for a GPU raises on them."""
@@ -36,6 +56,7 @@ def test_a_forward_pass_reads_no_value_and_has_no_loop_over_the_batch(env_id, tr
     class Counting(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, function, types, args=(), kwargs=None):
             calls[-1] += 1
+            assert not copies_from_the_host(function, args)
             return function(*args, **(kwargs or {}))
 
     for count in (2, 16):

@@ -6,20 +6,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import numpy as np
 
 from ggr_agents.acting.agent import Agent, Privileged
 from ggr_agents.planning.scoring import scoring
 from ggr_agents.records.catalogue import TEXT_AGENTS, agents_of, shipped_name
-from ggr_agents.records.config import built_in_configs, load_config
+from ggr_agents.records.config import Device, built_in_configs, load_config
 from ggr_agents.solvers.solver import solving
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Actor, Dynamics, ObservationBatch
 from ggr_gym.envs.ids import TEXT_ENVS
 from ggr_gym.envs.registry import environment, make_dynamics
-from ggr_gym.errors import InputError, require_count, require_positive, suggest
+from ggr_gym.errors import InputError, require_choice, require_count, require_positive, suggest
 from ggr_gym.files import PathLike
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def load_agent(
     seed: int = 0,
     env_args: Mapping[str, Any] | None = None,
     seconds: float | None = None,
+    device: Device = "cpu",
 ) -> Callable[..., Any]:
     """Load an agent for an environment.
 
@@ -59,6 +60,7 @@ def load_agent(
         env_args: The arguments that the environment was made with. A heuristic needs them.
         seconds: On an Open id, `policy` and `search` then solve each problem in so many CPU
             seconds, before their first action. Without it, `policy` acts with no search.
+        device: Where a network runs: `cpu`, `cuda` or `auto`. Heuristics and solvers use the CPU.
 
     Returns:
         A function `act(observation, mask)`, which reads nothing else. It gives one action for one
@@ -79,10 +81,10 @@ def load_agent(
         answer: Callable[..., str] = pkgutil.resolve_name(TEXT_AGENTS)(str(agent), seed, env_id)
         return answer
     if seconds is None:
-        actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args)
+        actor = load_actor(agent, env_id, seed, sample=False, arguments=env_args, device=device)
     else:
         require_positive("seconds", seconds)
-        if not (solve := load(agent, env_id, seed, env_args).solving):
+        if not (solve := load(agent, env_id, seed, env_args, device).solving):
             raise InputError(f"{agent} runs no solver on {env_id}; leave out seconds")
         actor = solve(seconds, seed)
 
@@ -96,9 +98,14 @@ def load_agent(
 
 
 def load(
-    agent: PathLike, env_id: str, seed: int, arguments: Mapping[str, Any] | None = None
+    agent: PathLike,
+    env_id: str,
+    seed: int,
+    arguments: Mapping[str, Any] | None = None,
+    device: Device = "cpu",
 ) -> Agent:
     """Any agent by its name. A heuristic may know the environment's `arguments`."""
+    require_choice("device", device, get_args(Device))
     rng = np.random.default_rng(seed)
     given = environment(env_id).with_defaults(arguments)
     if agent == "random":
@@ -113,8 +120,9 @@ def load(
         by_hand = Agent(heuristic)
         if agent == "search" and (solver := agents_of(env_id).solver):
             by_hand.solving = partial(solving, pkgutil.resolve_name(solver), None)
+            by_hand.only_solves = True
         return by_hand
-    policy = load_policy(agent, env_id)
+    policy = load_policy(agent, env_id, device)
     is_of_family = environment(policy.config.env).family == environment(env_id).family
     is_scaled_alike = bool(policy.config.arguments.get("scaled")) == bool(given.get("scaled"))
     if not (is_of_family and is_scaled_alike):
@@ -138,11 +146,12 @@ def load_actor(
     *,
     sample: bool,
     arguments: Mapping[str, Any] | None = None,
+    device: Device = "cpu",
 ) -> Actor:
     """An agent as a plain function. A network samples, or takes its best action."""
     if agent == "expert":
         raise InputError("the expert reads more than the observation; call expert_action()")
-    loaded = load(agent, env_id, seed, arguments)
+    loaded = load(agent, env_id, seed, arguments, device)
     return loaded.explore if sample else loaded.act
 
 
@@ -173,7 +182,7 @@ def load_player(agent: PathLike, config: str, seed: int, sample: bool = False) -
     return Player(policy.actor(rng), trained.arguments)
 
 
-def load_policy(agent: PathLike, env_id: str) -> "Policy":
+def load_policy(agent: PathLike, env_id: str, device: Device = "cpu") -> "Policy":
     """A run's, or shipped weights by the name of their agent or their config."""
     is_run = agent not in NETWORKS and Path(agent).exists()
     if not (is_run or agent in NETWORKS or agent in built_in_configs()):
@@ -182,11 +191,11 @@ def load_policy(agent: PathLike, env_id: str) -> "Policy":
     from ggr_agents.networks.policy import Policy
 
     if is_run:
-        return Policy.load(agent)
+        return Policy.load(agent, device)
     name = shipped_name(str(agent), env_id) if agent in NETWORKS else str(agent)
     if name not in Policy.shipped_names():
         raise InputError(f"no {agent} is shipped for {env_id}; train one, and name its run")
-    return Policy.shipped(name)
+    return Policy.shipped(name, device)
 
 
 def _on_raw_problem(name: str, env_id: str, arguments: Mapping[str, Any]) -> Actor:

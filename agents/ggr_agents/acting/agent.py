@@ -2,7 +2,9 @@
 
 import copy
 import operator
+import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -27,8 +29,12 @@ class Agent:
     """Whether it searches with `plan`, and not by playing again."""
     plans_batches = False
     """Whether it searches with `plan_batch`."""
+    fills_its_seconds = False
+    """Whether that is the built-in beam, which can be widened for as long as a task allows."""
     solving: Solving | None = None
     """Its search, if that is a compiled solver. It then takes the place of the built-in beam."""
+    only_solves = False
+    """Whether `act` runs that solver too, so that it has no episode without a search."""
     policy: Any = None
     """The project's network, if it is one."""
     judged = 0
@@ -62,7 +68,7 @@ class Agent:
 
     def usage(self) -> Usage:
         """What its process has used so far of the project's searches and weights."""
-        return copy.deepcopy(usage)
+        return replace(copy.deepcopy(usage), cpu_seconds=time.process_time())
 
 
 class Privileged(Agent):

@@ -5,16 +5,16 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ggr_agents.acting.actors import AGENTS, load, load_policy
-from ggr_agents.acting.agent import Agent, Privileged
+from ggr_agents.acting.agent import Privileged
+from ggr_agents.acting.timed import play_within, warm_up
 from ggr_agents.planning import require_searchable
 from ggr_agents.planning.search import in_batches
-from ggr_agents.solvers.deadlines import Deadline, widths
+from ggr_agents.records.config import Device
 from ggr_gym.arrays import Array
 from ggr_gym.envs.core.dynamics import Dynamics
 from ggr_gym.envs.core.rng import ENDLESS
@@ -25,12 +25,8 @@ from ggr_gym.files import PathLike
 
 BATCH = 256
 _MOST_THREADS = 8
-_WIDEST = 256
-_MOMENT = 0.01  # seconds
 Player = Callable[[Array], Array]
 """Plays these problems in the first rows of a batch, and returns their total rewards."""
-_TimedPlayer = Callable[[Array, float], Array]
-"""The same, with so many CPU seconds for each problem."""
 
 
 def evaluate(
@@ -42,6 +38,7 @@ def evaluate(
     env_args: Mapping[str, Any] | None = None,
     search: int = 0,
     seconds: float | None = None,
+    device: Device = "cpu",
 ) -> dict[str, float]:
     """Score an agent by one episode on each of some problems.
 
@@ -57,6 +54,7 @@ def evaluate(
         seconds: In place of `search`, the CPU seconds that each problem may take, without
             compiling. On an Open id, `policy` and `search` spend them in their solver, which stops
             early at a solution. Any other agent spends them in the beam search.
+        device: Where a network runs, in a search too: `cpu`, `cuda` or `auto`.
 
     Returns:
         The mean reward, and the mean of each metric. With `seconds`, also the mean that a
@@ -85,7 +83,7 @@ def evaluate(
         arguments = {**config.env_args, **arguments}
     env = env or DEFAULT_ENV
     dynamics = make_dynamics(env, BATCH, **arguments)
-    player = load(agent, env, seed, arguments)
+    player = load(agent, env, seed, arguments, device)
     if not (search or seconds):
         return measure(dynamics, partial(player.play, dynamics), episodes)
     require_searchable(env, dynamics)
@@ -94,8 +92,11 @@ def evaluate(
     player.seed = seed
     if seconds:
         batch_of = partial(make_dynamics, env, **{**arguments, "threads": 1})
-        _compile(player, env, arguments)
-        return _timed(dynamics, _within(player, dynamics, batch_of), seconds, episodes)
+        warm_up(player, batch_of)
+        started = time.process_time()
+        within = partial(play_within, player, dynamics, batch_of, seconds=seconds)
+        scores = measure(dynamics, lambda problems: within(problems)[0], episodes)
+        return {**scores, "seconds": (time.process_time() - started) / scores["episodes"]}
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     batch_of = partial(make_dynamics, env, **{"threads": threads, **arguments})
     simulated = []
@@ -108,48 +109,6 @@ def evaluate(
 
     scores = measure(dynamics, play_plans, episodes)
     return {**scores, "simulated_steps": sum(simulated) / scores["episodes"]}
-
-
-def _compile(agent: Agent, env: str, arguments: Mapping[str, Any]) -> None:
-    """Use all the compiled code once, so that none is compiled or loaded on the clock."""
-    dynamics = make_dynamics(env, 2, **arguments)
-    first = np.zeros(1, np.int64)
-    if agent.solving:
-        dynamics.play(first, agent.solving(_MOMENT, agent.seed))
-    else:
-        agent.play(dynamics, first)
-        steps = 3 * len(dynamics.played[0])
-        in_batches(agent.plan_batch, partial(make_dynamics, env, **arguments), first, steps, [[0]])
-
-
-def _within(agent: Agent, dynamics: Dynamics, batch_of: Callable[[int], Dynamics]) -> _TimedPlayer:
-    """The agent's own solver if it has one, and otherwise the beam search."""
-
-    def solve(problems: Array, seconds: float) -> Array:
-        assert agent.solving
-        return dynamics.play(problems, agent.solving(seconds, agent.seed))
-
-    def plan(problems: Array, seconds: float) -> Array:
-        """Ever wider beams, of which the first is the agent alone."""
-        plans: list[list[int]] = []
-        for width in widths(Deadline.after_cpu(seconds * len(problems)), _WIDEST):
-            if width == 1:
-                agent.play(dynamics, problems)
-                plans = dynamics.played
-            else:
-                steps = int(width * fmean(map(len, plans)))
-                plans, _ = in_batches(agent.plan_batch, batch_of, problems, steps, plans)
-        return dynamics.replay(problems, plans)
-
-    return solve if agent.solving else plan
-
-
-def _timed(
-    dynamics: Dynamics, play: _TimedPlayer, seconds: float, episodes: int
-) -> dict[str, float]:
-    started = time.process_time()
-    scores = measure(dynamics, lambda problems: play(problems, seconds), episodes)
-    return {**scores, "seconds": (time.process_time() - started) / scores["episodes"]}
 
 
 def measure(dynamics: Dynamics, play: Player, episodes: int) -> dict[str, float]:

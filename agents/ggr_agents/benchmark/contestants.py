@@ -4,11 +4,12 @@ import hashlib
 import inspect
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ggr_agents.acting.actors import HEURISTICS, NETWORKS, load, load_policy
 from ggr_agents.acting.agent import Adapted, Agent
 from ggr_agents.acting.user_code import import_function
+from ggr_agents.baselines import hint
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.suite import Task
 from ggr_agents.records.catalogue import agents_of, readers_of
@@ -17,21 +18,50 @@ from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError, require_choice
 
 LEARNERS = (*NETWORKS, "maskable-ppo", "ppo", "dqn")
+
+
+class Baseline(NamedTuple):
+    about: str
+    source: str
+    """The file or the folder of its code, within the package."""
+
+
 BASELINES = {
-    "random": "takes uniform legal actions.",
-    "scripted": "is a hand-written heuristic that does not look ahead.",
-    "planner": "is that heuristic, as the guide of a beam search.",
-    "search": "is a hand-written method that weighs whole solutions. It simulates no step of the "
-    "environment, so its work shows only as seconds.",
-    "posterior": "applies Bayes's rule over the problems of the generator.",
-    "policy": "is the project's network, trained by the id's built-in config.",
-    "self-imitation": "is the same network, trained from reward alone.",
-    "ppo": "is Stable-Baselines3's PPO with its `MultiInputPolicy`, which gets no masks.",
-    "maskable-ppo": "is the same with masks.",
-    "dqn": "is Stable-Baselines3's DQN.",
+    "random": Baseline("takes a random legal action.", "acting/actors.py"),
+    "hint": Baseline(
+        "takes the action with the highest value of one hint, or of the sum of two. It picks the "
+        "hints that earn most on 64 training problems.",
+        "baselines/hint.py",
+    ),
+    "scripted": Baseline("is a hand-written heuristic that does not look ahead.", "baselines"),
+    "planner": Baseline("is that heuristic, as the guide of a beam search.", "planning/beam.py"),
+    "search": Baseline(
+        "is the best hand-written method, which weighs whole solutions.", "baselines"
+    ),
+    "posterior": Baseline(
+        "applies Bayes's rule over the problems of the generator. It knows the generator, so it is "
+        "a ceiling and has no rank.",
+        "baselines",
+    ),
+    "policy": Baseline(
+        "is the project's network, trained by the id's built-in config.", "benchmark/learners.py"
+    ),
+    "self-imitation": Baseline(
+        "is the same network, trained from reward alone.", "training/self_imitation.py"
+    ),
+    "ppo": Baseline(
+        "is Stable-Baselines3's PPO with its stock network, and no masks.", "benchmark/learners.py"
+    ),
+    "maskable-ppo": Baseline(
+        "is PPO with masks. On Medium in suite 5 it has the project's network, and a reward for "
+        "progress.",
+        "benchmark/learners.py",
+    ),
+    "dqn": Baseline("is Stable-Baselines3's DQN.", "benchmark/learners.py"),
 }
-RETIRED = {"tree-search": "is the heuristic in a search of version 0.1."}
+RETIRED = {"tree-search": Baseline("is the heuristic in a search of version 0.1.", "baselines")}
 """Their stored results are still shown."""
+CEILING = "posterior"
 _SCRIPTED = ("scripted", "planner")
 
 
@@ -78,6 +108,8 @@ def can_enter(agent: str, task: Task, env_id: str) -> bool:
         return config.env == env_id and (task.has_hints or not needs_hints)
     if agent == "posterior":
         return record.level == "Hard" and not task.env_args
+    if agent == "hint":
+        return record.level in ("default", "Easy") and task.has_hints and record.medium is not None
     agents = agents_of(env_id)
     if not agents.baselines:  # a user's own environment
         needs_heuristic = agent in _SCRIPTED
@@ -103,7 +135,11 @@ def train_agent(
     if agent in ("random", "planner", *HEURISTICS):
         name = "scripted" if agent == "planner" else agent
         trained = load(name, make_env.env_id, seed, make_env.arguments())
-        trained.plans_batches = agent == "planner"
+        trained.plans_batches = trained.fills_its_seconds = agent == "planner"
+    elif agent == "hint":
+        actor, columns = hint.best_hint(make_env(hint.PROBLEMS).dynamics)
+        trained = Agent(actor)
+        trained.settings = {"columns": list(columns)}
     elif agent in LEARNERS or is_run(agent):
         from ggr_agents.benchmark import learners
 

@@ -113,6 +113,7 @@ def run_job(job: Job, is_isolated: bool = False) -> Result:
         fingerprint=job.fingerprint,
         acts_once=played.acts_once and steps == training_steps and job.agent != "planner",
         test_seconds=round(test_seconds, 2),
+        cpu_seconds=round(played.cpu_seconds, 4) if rules.cpu_seconds else 0,
         expert="yes" if used_expert else "no",
     )
 

@@ -1,6 +1,7 @@
 """The built-in agents that train: stock SB3 algorithms, and the project's own networks."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from importlib import resources
 from typing import Any
@@ -10,6 +11,7 @@ import torch
 import yaml
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.utils import LinearSchedule
 
 from ggr_agents.acting.actors import load_policy, network_agent
 from ggr_agents.acting.agent import Agent
@@ -20,8 +22,10 @@ from ggr_agents.records.config import Config, Device, built_in_configs, load_con
 from ggr_agents.training.curriculum import lesson_views, teach
 from ggr_agents.training.imitation import imitate
 from ggr_agents.training.model import model_actor, new_model, start_from, training_batch
+from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.solver_imitation import SolverImitation
 from ggr_agents.training.vec_env import SB3VecEnv
+from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
 
 _STOCK: dict[str, Any] = {
@@ -36,18 +40,25 @@ _MOST_IMITATION = 0.93  # of the steps, since its last batch of episodes runs ov
 def train_stock(
     name: str, make_env: MakeEnv, seed: int, device: Device, changes: Mapping[str, Any]
 ) -> Agent:
-    """SB3's `MultiInputPolicy`, with the settings in `ggr_configs/stock`."""
+    """With the settings in `ggr_configs/stock`."""
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # the same results, sooner
     algorithm, file = _STOCK[name]
+    if name == "maskable-ppo" and environment(make_env.env_id).level == "Medium":
+        file = "stock/progress.yaml"
     tuned = yaml.safe_load(resources.files("ggr_configs").joinpath(file).read_text("utf-8"))
-    tuned |= tuned["by_id"].get(make_env.env_id, {})
+    tuned |= tuned.get("by_id", {}).get(make_env.env_id, {})
     count = tuned["envs"]
     settings = {**tuned["settings"], **changes}
-    envs = SB3VecEnv(make_env(count))
-    model = algorithm("MultiInputPolicy", envs, seed=seed, device=choose_device(device), **settings)
+    given = dict(settings)
+    if isinstance(given.get("learning_rate"), list):
+        first, last = given["learning_rate"]
+        given["learning_rate"] = LinearSchedule(first, last, end_fraction=1)
+    envs = SB3VecEnv(make_env(count, **tuned.get("env_args", {})))
+    policy = GGRPolicy if tuned.get("policy") == "GGRPolicy" else "MultiInputPolicy"
+    model = algorithm(policy, envs, seed=seed, device=choose_device(device), **given)
     rollout = count * (model.train_freq.frequency if algorithm is DQN else model.n_steps)
-    model.learn(make_env.rules.steps // rollout * rollout)
+    model.learn(min(make_env.rules.steps, tuned.get("steps", math.inf)) // rollout * rollout)
     agent = Agent(model_actor(model), model_actor(model, deterministic=False))
     agent.settings = {"envs": count, "device": str(model.device), **settings}
     return agent
@@ -130,7 +141,7 @@ def _config(agent: str, make_env: MakeEnv, overrides: list[str]) -> Config:
 def _agent(policy: Policy, seed: int, stages: list[str], **more: str) -> Agent:
     agent = network_agent(policy, np.random.default_rng(seed))
     agent.settings = {**policy.config.model_dump(include=set(stages)), **more}
-    agent.plans_batches = True
+    agent.plans_batches = agent.fills_its_seconds = True
     return agent
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ggr_agents.acting.agent import Agent
 from ggr_agents.acting.planning import Simulator
+from ggr_agents.acting.timed import play_within, warm_up
 from ggr_agents.benchmark.suite import EvaluationSet
 from ggr_agents.planning.search import in_batches
 from ggr_agents.planning.simulator import is_searchable
@@ -31,42 +32,46 @@ class Played(NamedTuple):
     simulated_steps: int
     acts_once: bool
     """Whether the rollout called none of the project's searches."""
+    cpu_seconds: float
+    """For each problem, of the last search, or else of the rollout."""
 
 
 def play_test_set(agent: Agent, test_set: EvaluationSet) -> Played:
-    """A search is `queries` episodes, or the rollout and one plan by a planner or a solver."""
-    plans = (agent.plans or _may_branch(agent, test_set)) and test_set.task.simulations
-    queries = 1 if plans else test_set.task.queries
-    searches = agent.usage().searches
-    rounds: list[Round]
-    if agent.remembers:
-        by_problem = [
-            _one_by_one(agent, test_set, problem, queries) for problem in test_set.problems.tolist()
-        ]
-        rounds = list(zip(*by_problem, strict=True))
-    else:
-        dynamics = test_set.dynamics
-        actors = [agent.act, *[agent.explore] * (queries - 1)]
-        rounds = [
-            attempts(dynamics, dynamics.play(test_set.problems, _given_copies(actor)))
-            for actor in actors
-        ]
-    acts_once = agent.usage().searches == searches
+    """A search is `queries` episodes, or the rollout and one plan by a planner or a solver.
+
+    Where the task limits CPU seconds, the plan alone is the search, and is timed alone.
+    """
+    limit = test_set.task.cpu_seconds
+    plans = bool(test_set.task.simulations) and (agent.plans or _may_branch(agent, test_set))
+    if limit and (agent.solving or (plans and agent.fills_its_seconds)):
+        warm_up(agent, test_set.batch)
+    if limit and agent.only_solves and agent.solving:
+        agent.act = agent.solving(limit, agent.seed)
+
+    before = agent.usage()
+    rounds = _rounds(agent, test_set, 1 if plans else test_set.task.queries)
+    between = agent.usage()
     rollout = [each.actions for each in rounds[0]]
     simulated = 0
-    if plans and agent.solving:
-        solving = _given_copies(agent.solving(None, agent.seed))
-        rounds.append(
-            attempts(test_set.dynamics, test_set.dynamics.play(test_set.problems, solving))
-        )
-    elif plans:
+    if plans:
         planned, simulated = _planned(agent, test_set, rollout)
-        rounds.append(
-            attempts(test_set.dynamics, test_set.dynamics.replay(test_set.problems, planned))
-        )
-        if test_set.dynamics.played != planned:
-            raise InputError("a plan must be the actions of one whole episode, or None")
-    return Played(rollout, best_of(rounds), simulated, acts_once)
+        rounds = [planned] if limit else [*rounds, planned]
+    seconds = agent.usage().cpu_seconds - (between if plans else before).cpu_seconds
+    acts_once = between.searches == before.searches
+    return Played(rollout, best_of(rounds), simulated, acts_once, seconds / len(rollout))
+
+
+def _rounds(agent: Agent, test_set: EvaluationSet, queries: int) -> list[Round]:
+    if agent.remembers:
+        problems = test_set.problems.tolist()
+        by_problem = [_one_by_one(agent, test_set, problem, queries) for problem in problems]
+        return list(zip(*by_problem, strict=True))
+    dynamics = test_set.dynamics
+    actors = [agent.act, *[agent.explore] * (queries - 1)]
+    return [
+        attempts(dynamics, dynamics.play(test_set.problems, _given_copies(actor)))
+        for actor in actors
+    ]
 
 
 def attempts(dynamics: Dynamics, rewards: Array) -> list[Attempt]:
@@ -103,7 +108,25 @@ def _may_branch(agent: Agent, test_set: EvaluationSet) -> bool:
     return agent.plans_batches and is_searchable(test_set.task.env, test_set.dynamics)
 
 
-def _planned(agent: Agent, test_set: EvaluationSet, rollouts: Episodes) -> tuple[Episodes, int]:
+def _planned(agent: Agent, test_set: EvaluationSet, rollouts: Episodes) -> tuple[Round, int]:
+    """A round by the agent's solver or planner, and the steps that it simulated."""
+    dynamics, limit = test_set.dynamics, test_set.task.cpu_seconds
+    if agent.solving:
+        solving = _given_copies(agent.solving(limit, agent.seed))
+        return attempts(dynamics, dynamics.play(test_set.problems, solving)), 0
+    if limit and agent.fills_its_seconds:
+        rewards, simulated = play_within(
+            agent, dynamics, test_set.batch, test_set.problems, limit, test_set.task.simulations
+        )
+        return attempts(dynamics, rewards), simulated
+    plans, simulated = _plans(agent, test_set, rollouts)
+    played = attempts(dynamics, dynamics.replay(test_set.problems, plans))
+    if dynamics.played != plans:
+        raise InputError("a plan must be the actions of one whole episode, or None")
+    return played, simulated
+
+
+def _plans(agent: Agent, test_set: EvaluationSet, rollouts: Episodes) -> tuple[Episodes, int]:
     """Each problem's plan, or its rollout where the planner has none, and the steps simulated."""
     budget = test_set.task.simulations
     if _may_branch(agent, test_set):

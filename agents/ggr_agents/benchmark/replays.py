@@ -1,5 +1,8 @@
 """Replaying a result's actions. No submitted code runs, and no config is taken from the file."""
 
+from itertools import groupby
+from typing import NamedTuple
+
 import numpy as np
 
 from ggr_agents.benchmark.real_data import require_data
@@ -27,7 +30,8 @@ def replay(result: Result, of: Suite) -> None:
     if result.search:
         _check_column(test_set, "search", result.search, is_rewarded_alike)
     _check_column(test_set, "rollout", result.rollout, is_rewarded_alike)
-    if result.column("search").reward < result.rollout.reward - _ROUNDING:
+    is_worse = result.column("search").reward < result.rollout.reward - _ROUNDING
+    if is_worse and not result.config.cpu_seconds:
         raise InputError("its search earns less than its rollout, which is one of its episodes")
 
 
@@ -44,6 +48,8 @@ def check_rules(result: Result, of: Suite) -> None:
         raise InputError(f"it took {result.steps:,} steps, and the task allows {rules.steps:,}")
     if result.simulated_steps > (most := rules.simulations * rules.episodes):
         raise InputError(f"it simulated {result.simulated_steps:,} steps, of at most {most:,}")
+    if rules.cpu_seconds and not result.cpu_seconds:
+        raise InputError("it does not state its CPU seconds, which the task limits")
     if result.search and not rules.allows_search:
         raise InputError("it has a search, and the task allows none")
 
@@ -74,8 +80,16 @@ def _check_replay(test_set: EvaluationSet, name: str, column: Column, checks_rew
             raise InputError(f"its {name} {what} is {stated:.6g}, and replay gives {replayed:.6g}")
 
 
-def sample_episode(result: Result, of: Suite) -> str:
-    """The middle test problem: each action in words, and then the end state."""
+class Sample(NamedTuple):
+    reward: float
+    end: str
+    """The state in which the episode ended."""
+    actions: list[str]
+    """In words. A run of one action stands once, with its count."""
+
+
+def sample_episode(result: Result, of: Suite) -> Sample:
+    """The episode that is ranked, on the middle test problem."""
     test_set = _test_set_of(result, of)
     dynamics = test_set.batch(1)
     middle = len(test_set.problems) // 2
@@ -83,14 +97,16 @@ def sample_episode(result: Result, of: Suite) -> str:
     reward = 0.0
     dynamics.done[:] = True
     dynamics.start(np.array([0]), test_set.problems[[middle]])
-    for action in result.rollout.episodes[middle]:
+    for action in result.column("search").episodes[middle]:
         if dynamics.done[0]:  # it was played on the other side of a tie
             break
         is_legal = 0 <= action < dynamics.mask.shape[1] and dynamics.mask[0, action]
         lines.append(dynamics.describe(0, action) if is_legal else f"masked action {action}")
         dynamics.advance(np.full(dynamics.size, action))
         reward += dynamics.reward[0]
-    return f"{'; '.join(lines)}\n\n{dynamics.show(0)}\n\nreward {reward:.3f}"
+    runs = ((line, len(list(run))) for line, run in groupby(lines))
+    actions = [line if count == 1 else f"{line} ({count} times)" for line, count in runs]
+    return Sample(float(reward), dynamics.show(0), actions)
 
 
 def success_by_group(result: Result, of: Suite) -> tuple[str | None, dict[float, float]]:

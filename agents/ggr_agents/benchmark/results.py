@@ -45,6 +45,7 @@ class Result(Extended):
         "rerun",
         "acts_once",
         "test_seconds",
+        "cpu_seconds",
         "training_envs",
         "fingerprint",
     )
@@ -75,6 +76,8 @@ class Result(Extended):
     acts_once: bool = False
     """Whether its rollout used no simulator, and none of the project's searches."""
     test_seconds: NonNegativeFloat = 0
+    cpu_seconds: NonNegativeFloat = 0
+    """For each problem, of the episode that is ranked. Only a task that limits them has any."""
     training_envs: list[dict[str, JsonValue]] = Field(default_factory=list)
     fingerprint: str | None = None
     rerun: bool = False

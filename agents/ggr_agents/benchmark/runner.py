@@ -55,7 +55,7 @@ def run_benchmark(
         ray: The address of a Ray cluster to run on instead.
         device: Where the built-in learners train.
         on_outcome: Is told of each job as it ends.
-        suite: 4, a retired one from 2 on, or the path of a suite file.
+        suite: 5, a retired one from 2 on, or the path of a suite file.
         name: What the board calls the one agent.
         settings: Keyword arguments of a factory, or changes to a built-in learner's settings.
         code: A link to the agent's code.
@@ -70,7 +70,7 @@ def run_benchmark(
 
     Example:
         ```python
-        run_benchmark("runs/mine", ["quotient-easy"], ["scripted"], seeds=3)
+        run_benchmark("runs/mine", ["quotient"], ["scripted"], seeds=3)
         ```
     """
     require_count("seeds", seeds)
@@ -145,10 +145,12 @@ def _baselines(task: Task) -> Sequence[str]:
     agents = ["random", "scripted", "posterior", "policy"]
     if task.simulations:
         agents.append("planner")
-    if task.track == "default":
-        return [*agents, "ppo", "maskable-ppo"]
+    if task.track in ("default", "sanity-check"):
+        return [*agents, "hint", "ppo"]
     if not agents_of(task.env).by_reward:
         agents.append("self-imitation")
+    if task.track == "medium":
+        agents.append("maskable-ppo")
     return [*agents, "search"]
 
 

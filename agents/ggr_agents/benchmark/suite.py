@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     JsonValue,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     ValidationError,
     model_serializer,
@@ -32,11 +33,11 @@ from ggr_gym.tasks.task import Split
 Outcomes = Mapping[str, Array]
 """An environment's metrics, with an entry for each test episode."""
 SuiteName = int | PathLike
-"""A number from 1 to 4, or the path of a user's suite file."""
-_BUILT_IN = {"1": "tasks.yaml", "2": "tasks-2.yaml", "3": "tasks-3.yaml", "4": "tasks-4.yaml"}
+"""A number from 1 to 5, or the path of a user's suite file."""
+_BUILT_IN = {"1": "tasks.yaml", **{number: f"tasks-{number}.yaml" for number in "2345"}}
 NUMBERS = tuple(map(int, _BUILT_IN))
 CURRENT = NUMBERS[-1]
-_BUDGETS = {"steps", "queries", "simulations", "seconds"}
+_BUDGETS = {"steps", "queries", "simulations", "seconds", "cpu_seconds"}
 _FILE_ARGUMENTS = ("task", "proofs")
 
 
@@ -70,7 +71,7 @@ class Extended(Section):
 class Rules(Extended):
     """All that a score depends on."""
 
-    optional = ("data", "simulations", "trivial", "seconds")
+    optional = ("data", "simulations", "trivial", "seconds", "cpu_seconds")
 
     env: str
     env_args: dict[str, JsonValue] = Field(default_factory=dict)
@@ -84,6 +85,8 @@ class Rules(Extended):
     """Steps that a planner may simulate on each test problem."""
     seconds: PositiveInt | None = None
     """The most that the test may take for each problem, on average."""
+    cpu_seconds: PositiveFloat | None = None
+    """The most that the episode which is ranked may take to find and to play, on average."""
     data: str | None = None
     """The source of real data that gives further arguments."""
     trivial: Annotated[float, Field(ge=0, lt=1)] = 0

@@ -37,7 +37,7 @@ def verify(
 
     Args:
         paths: Result files, or folders of them.
-        suite: A number from 1 to 4, or a suite file. Results of other suites are then passed over.
+        suite: A number from 1 to 5, or a suite file. Results of other suites are then passed over.
             By default, each result is checked against the built-in suite that it names.
         on_progress: Is told how many results are done, and of how many.
         board: The folder of your own board. What it lists as checked is not replayed again, and

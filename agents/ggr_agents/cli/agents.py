@@ -5,7 +5,7 @@ import shlex
 import time
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -166,6 +166,9 @@ def evaluate(
     seconds: Annotated[
         float | None, typer.Option(help="Search each problem for up to so many CPU seconds.")
     ] = None,
+    device: Annotated[
+        Literal["cpu", "cuda", "auto"], typer.Option(help="Where a network runs.")
+    ] = "cpu",
 ) -> None:
     """Score an agent on the problems of a split."""
     from ggr_agents.acting import evaluation
@@ -175,7 +178,7 @@ def evaluate(
         raise InputError("RUN is short for --agent; give only one of them")
     with nullcontext() if run or Path(agent).exists() else refusing_idle_arguments():
         scores = evaluation.evaluate(
-            run or agent, env, split, episodes, seed, arguments, search, seconds
+            run or agent, env, split, episodes, seed, arguments, search, seconds, device
         )
     if as_json:
         say_json(scores)

@@ -24,7 +24,7 @@ Settings = Annotated[
 ]
 Name = Annotated[str | None, typer.Option(help="What the board calls the agent.")]
 Code = Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")]
-_SUITE = "A number from 1 to 4, or a suite file of your own."
+_SUITE = "A number from 1 to 5, or a suite file of your own."
 
 
 def benchmark(
@@ -33,7 +33,7 @@ def benchmark(
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help="random, scripted, planner, search, posterior, policy, "
+            help="random, hint, scripted, planner, search, posterior, policy, "
             "self-imitation, maskable-ppo, ppo, dqn, module:factory or the folder of a run. "
             "Repeatable. [default: the baselines]"
         ),
@@ -45,7 +45,7 @@ def benchmark(
     ] = None,
     device: Annotated[Device, typer.Option(help="Where built-in agents train.")] = "auto",
     as_json: AsJson = False,
-    suite: Annotated[str, typer.Option(help=_SUITE)] = "4",
+    suite: Annotated[str, typer.Option(help=_SUITE)] = "5",
     name: Name = None,
     settings: Settings = None,
     code: Code = None,
@@ -88,7 +88,7 @@ def benchmark(
 def rerun(
     agent: Annotated[str, typer.Argument(help="module:factory, or a baseline.")],
     out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/rerun"),
-    suite: Annotated[str, typer.Option(help=_SUITE)] = "4",
+    suite: Annotated[str, typer.Option(help=_SUITE)] = "5",
     task: Tasks = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 3,
     name: Name = None,

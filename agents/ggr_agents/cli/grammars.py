@@ -29,7 +29,7 @@ _SHOWN_MEMORISED = 10
 _SHOWN_UNCOVERED = 10
 _QUIET_SECONDS = 5
 _AUDITED_IN_A_HURRY = 100
-_AUDITED_WITH_WEIGHTS = 2000
+_AUDITED, _AUDITED_WITH_WEIGHTS = 25_000, 2000  # pairs
 _OF_A_LISTED_PAIR = Err(0.0, 0.0, 0.0, None, 0.0, 0.0, instances=1, unknown=0, undefined=0)
 _STOPS = {
     "finished": "no proposal shortened the grammar",
@@ -131,10 +131,11 @@ def _is_better(grammar: Grammar, rival: Grammar, data: Transduction) -> bool:
 
 
 def _errors(grammar: Grammar, data: Transduction, beta: float, is_hurried: bool) -> list[Err]:
-    """In a hurry only the shortest pairs count, which are nearly all of Err_β."""
+    """Of many pairs, or in a hurry, only the shortest count. They are nearly all of Err_β."""
     pairs = data.pairs
-    if grammar.weights:  # whose derivations take far longer
-        shortest = {text: pairs[text] for text in sorted(pairs, key=len)[:_AUDITED_WITH_WEIGHTS]}
+    most = _AUDITED_WITH_WEIGHTS if grammar.weights else _AUDITED
+    if len(pairs) > most:
+        shortest = {text: pairs[text] for text in sorted(pairs, key=len)[:most]}
         data = Transduction(shortest, data.alphabet, data.tokens)
     if grammar.weights or not is_hurried:
         return [finding.err for finding in check(grammar, data, beta=beta)]

@@ -35,7 +35,7 @@ def build_leaderboard(
     Args:
         results: Those that `verify` accepted.
         out: The folder to write in.
-        suite: A number from 1 to 4, or a suite file. The default is the latest among the results.
+        suite: A number from 1 to 5, or a suite file. The default is the latest among the results.
         unchecked: Results that could not be verified. They are named, and not ranked.
 
     Returns:

@@ -1,5 +1,6 @@
 """Results, arranged by track, division, task and agent."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, stdev
@@ -10,6 +11,7 @@ from ggr_agents.benchmark.suite import Suite, suite
 from ggr_agents.leaderboard.statistics import Estimate, Sample, interquartile_mean, mean
 
 FEWEST_SEEDS = 3
+_GRACE = 1.1  # on CPU seconds, since a search reads the clock only now and then
 SINGLE_PASS, UNRESTRICTED = DIVISIONS = "single pass", "unrestricted"
 
 
@@ -189,7 +191,9 @@ def _changes(run: Result) -> Iterator[str]:
 
 def _is_overtime(run: Result) -> bool:
     limit = run.config.seconds
-    return bool(limit and run.test_seconds > limit * len(run.rollout.episodes))
+    if limit and run.test_seconds > limit * len(run.rollout.episodes):
+        return True
+    return run.cpu_seconds > _GRACE * (run.config.cpu_seconds or math.inf)
 
 
 def _rank(agent: str, entries: dict[str, Entry], division: str) -> Rank:

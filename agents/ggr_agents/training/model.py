@@ -14,9 +14,10 @@ from torch import nn
 
 from ggr_agents.networks import build_network, keys_read
 from ggr_agents.networks.guides import Guide
+from ggr_agents.networks.pointer import Pointer
 from ggr_agents.networks.policy import Policy, choose_device
 from ggr_agents.records import storage
-from ggr_agents.records.config import Config
+from ggr_agents.records.config import Config, Device
 from ggr_agents.training.algorithm import BatchAlgorithm
 from ggr_agents.training.beam_imitation import BeamImitation
 from ggr_agents.training.sb3_policy import GGRPolicy
@@ -28,6 +29,8 @@ from ggr_gym.envs.core.dynamics import Actor, ObservationBatch
 from ggr_gym.envs.views import BatchEnv
 from ggr_gym.errors import InputError
 from ggr_gym.files import PathLike
+
+_BATCH_FOR_A_GPU = 2048
 
 
 def training_batch(
@@ -42,16 +45,24 @@ def training_batch(
 
 
 def new_model(config: Config, batch: BatchEnv) -> tuple[BaseAlgorithm, nn.Module]:
-    device = choose_device(config.device)
     torch.set_num_threads(config.threads)
     torch.manual_seed(config.seed)
     network = build_network(config)
+    device = choose_device(_quickest(config, network))
     if isinstance(network, Guide) and config.algorithm != "solver-imitation":
         raise InputError("this network guides a solver; write 'algorithm: solver-imitation'")
     make = {"ppo": _ppo, "solver-imitation": _solver_imitation}.get(
         config.algorithm, _self_imitation
     )
     return make(config, view_for(network, batch), network, device), network
+
+
+def _quickest(config: Config, network: nn.Module) -> Device:
+    """A network that only reads hints is so small that a GPU slows it, unless batches are large."""
+    is_small = config.algorithm == "ppo" and config.ppo.batch_size < _BATCH_FOR_A_GPU
+    if config.device == "auto" and is_small and isinstance(network, Pointer):
+        return "cpu"
+    return config.device
 
 
 def start_from(model: BaseAlgorithm, network: nn.Module, start: Policy, config: Config) -> None:

@@ -20,6 +20,7 @@ _Place = tuple[Rule, str] | None
 
 _PATIENCE = 20_000  # draws in a row that give nothing new
 _CONVINCING_ABSENCE = 3
+_MOST_IMITATED = 25_000
 _SURE = 5  # as `--min-support`
 
 
@@ -57,7 +58,7 @@ def augment(
         {('jump', 'twice'): ('J', 'J')}
     """
     require_count("count", count)
-    places = _Places(grammar, data.pairs)
+    places = _Places(grammar, _imitated(data.pairs))
     rng = random.Random(seed)
     tried = {*data.pairs, *(as_tokens(text, grammar.tokens) for text in exclude)}
     longest = max(map(len, data.pairs))
@@ -71,6 +72,15 @@ def augment(
                 new[text] = output
                 idle = 0
     return new
+
+
+def _imitated(pairs: Mapping[Tokens, Tokens]) -> Mapping[Tokens, Tokens]:
+    """Of very many pairs: an even sample, and the first to show each token."""
+    stride = 1 + len(pairs) // _MOST_IMITATED
+    if stride == 1:
+        return pairs
+    first = {token: text for text in reversed(list(pairs)) for token in text}
+    return {text: pairs[text] for text in [*first.values(), *list(pairs)[::stride]]}
 
 
 class _Places:

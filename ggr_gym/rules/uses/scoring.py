@@ -14,6 +14,8 @@ from ggr_gym.rules.symbols import MAIN, Call, Item, Variable
 from ggr_gym.text import Tokens
 from ggr_gym.variants import is_right
 
+_MOST_TRACED = 5000
+
 
 class Mistake(NamedTuple):
     input: Tokens
@@ -37,30 +39,38 @@ def score(grammar: Grammar, pairs: Mapping[Tokens, Tokens]) -> Score:
     """
     if not pairs:
         raise InputError("a score needs at least one pair")
-    deriver = grammar.deriver
     mistakes: dict[Tokens, Mistake] = {}
     suspects: dict[Tokens, list[int]] = {}
-    uses: Counter[int] = Counter()
     failures: Counter[int] = Counter()
-    for text, label in pairs.items():
-        try:
-            steps = deriver.steps(text)
-        except WorkLimitError:
+    right = []
+    for (text, label), output in zip(
+        pairs.items(), grammar.deriver.outputs(list(pairs)), strict=True
+    ):
+        if isinstance(output, WorkLimitError):
             mistakes[text] = Mistake(text, label, None, "work limit")
-            continue
-        if not steps:
+        elif output is None:
             mistakes[text] = Mistake(text, label, None, "no derivation")
-            continue
-        rules = {step.rule for step in steps}
-        uses.update(rules)
-        if not is_right(pairs, text, steps[-1].output):
-            mistakes[text] = Mistake(text, label, steps[-1].output, "wrong")
-            failures.update(rules)
+        elif is_right(pairs, text, output):
+            right.append(text)
+        else:
+            mistakes[text] = Mistake(text, label, output, "wrong")
+            steps = grammar.deriver.steps(text)
+            failures.update({step.rule for step in steps})
             suspects[text] = _Derivation(steps, grammar, pairs).suspects()
+    uses = failures + _uses(grammar, right if suspects else [])
     for text, numbers in suspects.items():
         blamed = max(numbers, key=lambda number: failures[number] / uses[number])
         mistakes[text] = mistakes[text]._replace(rule=grammar.rules[blamed])
     return Score(1 - len(mistakes) / len(pairs), list(mistakes.values()))
+
+
+def _uses(grammar: Grammar, texts: Sequence[Tokens]) -> Counter[int]:
+    """How many of the inputs use each rule. Of many, it is estimated from some."""
+    stride = 1 + len(texts) // _MOST_TRACED
+    uses: Counter[int] = Counter()
+    for text in texts[::stride]:
+        uses.update({step.rule: stride for step in grammar.deriver.steps(text)})
+    return uses
 
 
 class _Derivation:
