@@ -15,7 +15,7 @@ from ggr_gym.rules.uses.augmentation import augment
 from ggr_gym.rules.uses.instances import instances
 from ggr_gym.transduction import Transduction
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Dynamics",
     "Err",

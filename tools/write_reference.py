@@ -18,17 +18,24 @@ from ggr_agents.leaderboard.standings import SINGLE_PASS, UNRESTRICTED, Standing
 from ggr_gym.envs import reference
 from ggr_gym.envs.reference import table
 from ggr_gym.envs.registry import env_ids, environment, make_dynamics
+from headline import headline_table
+from worked_episodes import worked_episode
 
 ROOT = Path(__file__).parents[1]
 _BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _ABOUT_SPANS = (
-    "With `cursor=False`, an agent chooses the pattern A and the strings Āᵢ and B̄ᵢ of the right "
-    "side freely, as the paper defines a rule. These are the spaces with `scaled=False`."
+    "The actions above follow a cursor through the target example. With `cursor=False`, an agent "
+    "instead writes any rule that the paper defines: it chooses the pattern A, and the strings Āᵢ "
+    "and B̄ᵢ of the right side. These are the spaces with `scaled=False`."
+)
+_ABOUT_EXAMPLE = "This code makes the environment, and lets the expert play one episode."
+_ABOUT_LEVELS = (
+    "Each [level](gallery.md#difficulty-levels) is this environment with other arguments."
 )
 _ABOUT_SCORES = (
-    "These are from [the leaderboard](../results/suite-4/leaderboard.md), as the mean ± the "
-    "standard deviation over three seeds. [The benchmark](benchmark.md#baselines) describes each "
-    "agent."
+    f"These are from [the leaderboard](../results/suite-{CURRENT}/leaderboard.md), as the mean ± "
+    "the standard deviation over three seeds. [The benchmark](benchmark.md#baselines) describes "
+    "each agent, and the two [divisions](benchmark.md#divisions)."
 )
 
 
@@ -36,26 +43,36 @@ def rewritten(text: str) -> str:
     def block(found: re.Match[str]) -> str:
         if found[2] == "commands":
             content = commands()
+        elif found[2] == "headline":
+            content = headline_table(_standings())
         elif found[2] in env_ids():
             content = family_page(found[2])
         else:
-            content = track(found[2])
+            content = _score_table(_standings().counted_tasks(found[2]))
         return f"{found[1]}\n{content}\n\n{found[3]}"
 
     return _BLOCK.sub(block, text)
 
 
 def family_page(family: str) -> str:
-    batches = {i: make_dynamics(i, 1) for i in env_ids() if environment(i).family == family}
-    start = f'```python\nimport gymnasium as gym\n\nenv = gym.make("ggr_gym:{family}")\n```'
-    parts = [start, reference.prose_of(family)["Summary"], "## Scores", scores(family)]
-    for env_id, dynamics in batches.items():
-        parts += [f"## {env_id}", reference.in_brief(env_id, dynamics)]
-    parts.append(reference.spaces(batches))
+    """A worked episode, the default id, and then the other levels."""
+    dynamics = make_dynamics(family, 1)
+    prose = reference.prose_of(family)
+    tasks = [n for n, task in _standings().tasks.items() if environment(task.env).family == family]
+    tasks.sort(key=lambda name: env_ids().index(suite().tasks[name].env))
+    parts = [prose["Summary"], "## A worked episode", worked_episode(dynamics)]
+    parts += [f"## {family}", _ABOUT_EXAMPLE, prose["Example"], reference.own_reward(family)]
+    parts += [reference.spaces(family, dynamics), reference.episodes(family)]
+    parts += [reference.arguments(family), "## Scores", _ABOUT_SCORES, _score_table(tasks)]
+    if levels := [i for i in env_ids() if environment(i).family == family and i != family]:
+        parts += ["## The other levels", _ABOUT_LEVELS]
+    layout = reference.layout_of(family, dynamics)
+    for env_id in levels:
+        parts += [f"### {env_id}", reference.level(env_id, make_dynamics(env_id, 1), layout)]
     if "cursor" in environment(family).defaults():
-        spans = {family: make_dynamics(family, 1, cursor=False, scaled=False)}
-        parts += ["## The span actions", _ABOUT_SPANS, reference.spaces(spans, depth=3)]
-    return "\n\n".join([*parts, reference.episodes(family), reference.arguments([family])])
+        spans = make_dynamics(family, 1, cursor=False, scaled=False)
+        parts += ["## The span actions", _ABOUT_SPANS, reference.spaces(family, spans, depth=3)]
+    return "\n\n".join(filter(None, parts))
 
 
 @cache
@@ -65,32 +82,28 @@ def _standings() -> Standings:
     return Standings(submitted.verify(CURRENT, lambda done, total: None, ROOT).accepted)
 
 
-def scores(family: str) -> str:
-    """The board's figures for the tasks of one family."""
-    tasks = _standings().tasks.items()
-    names = [name for name, task in tasks if environment(task.env).family == family]
-    return f"{_ABOUT_SCORES}\n\n{_score_table(names)}"
-
-
-def track(name: str) -> str:
-    return _score_table(_standings().counted_tasks(name))
-
-
 def _score_table(tasks: list[str]) -> str:
+    """A row for each agent, and a column for each task in each division that it has."""
     entries = _standings().entries
-    are_searched = any(suite().tasks[task].seconds for task in tasks)
-    shown = (agent for agent in BASELINES if are_searched or agent != "planner")
-    agents = [agent for agent in shown if any((task, agent) in entries for task in tasks)]
+    columns = []
+    for task in tasks:
+        columns.append((task, SINGLE_PASS))
+        if suite().tasks[task].cpu_seconds:
+            columns.append((task, UNRESTRICTED))
+    has_both = len(columns) > len(tasks)
 
-    def cell(task: str, agent: str) -> str:
-        if (entry := entries.get((task, agent))) is None:
+    def cell(task: str, division: str, agent: str) -> str:
+        entry = entries.get((task, agent))
+        if entry is None or (has_both and division == SINGLE_PASS and not entry.acts_once):
             return ""
-        return str(entry.score(UNRESTRICTED if are_searched else SINGLE_PASS))
+        return str(entry.score(division))
 
-    def row(task: str) -> list[str]:
-        return [f"`{task}`", *(cell(task, agent) for agent in agents)]
-
-    return table(["Task", *agents], map(row, tasks))
+    headings = [f"`{task}`, {division}" if has_both else f"`{task}`" for task, division in columns]
+    agents = [a for a in BASELINES if any((task, a) in entries for task in tasks)]
+    if not has_both:
+        agents = [agent for agent in agents if agent != "planner"]
+    rows = [[f"`{a}`", *(cell(*column, a) for column in columns)] for a in agents]
+    return table(["Agent" if has_both else "Agent, in one episode", *headings], rows)
 
 
 def commands() -> str:
@@ -114,5 +127,5 @@ def _parameter(parameter: Any) -> list[str]:
 
 
 if __name__ == "__main__":
-    for page in sorted((ROOT / "docs").rglob("*.md")):
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         page.write_text(rewritten(page.read_text("utf-8")), "utf-8")

@@ -8,12 +8,12 @@ manual show the same text.
 import inspect
 import pkgutil
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
 from ggr_gym.envs.core.dynamics import Dynamics
-from ggr_gym.envs.core.page_layout import Layout, Tables
+from ggr_gym.envs.core.page_layout import Key, Layout, Tables
 from ggr_gym.envs.core.sources.own import Generated
 from ggr_gym.envs.registry import environment
 
@@ -22,8 +22,8 @@ _SHARED_ARGUMENTS = {
     "hints": "Whether the observation has the key `hints`: computed evidence about the actions.",
 }
 _SCALED = (
-    " With `scaled=True`, as on the default id and Easy,"
-    " every key but `hints` and `status` is divided by its bound."
+    " With `scaled=True`, which this id sets, every key but `hints` and `status` is divided by its"
+    " bound."
 )
 
 
@@ -57,8 +57,9 @@ def page(env_id: str, dynamics: Dynamics) -> str:
     if not (record := environment(env_id)).folder:
         return f"# {env_id}\n\n{inspect.getdoc(record.resolved())}"
     summary = prose_of(env_id)["Summary"]
-    parts = f"# {env_id}", summary, own_reward(env_id), spaces({env_id: dynamics})
-    return "\n\n".join(filter(None, [*parts, episodes(env_id), arguments([env_id])]))
+    parts = f"# {env_id}", summary, own_reward(env_id), spaces(env_id, dynamics)
+    example = f"## Example\n\n{prose_of(env_id)['Example']}"
+    return "\n\n".join(filter(None, [*parts, episodes(env_id), example, arguments(env_id)]))
 
 
 def own_reward(env_id: str) -> str:
@@ -67,66 +68,66 @@ def own_reward(env_id: str) -> str:
     return f"**Reward.** {reward}" if reward else ""
 
 
-def in_brief(env_id: str, dynamics: Dynamics) -> str:
-    """The numbers of one id's actions, its reward, and the arguments that it sets."""
-    runs = _indices(layout_of(env_id, dynamics))
-    actions = "; ".join(f"{indices} {name}" for name, indices in runs.items())
-    parts = [f"**Actions.** `Discrete({dynamics.action_space.n})`: {actions}.", own_reward(env_id)]
-    if given := environment(env_id).arguments:
-        parts.append(f"**It sets** {', '.join(f'`{k}={v!r}`' for k, v in given.items())}.")
+def level(env_id: str, dynamics: Dynamics, default: Layout) -> str:
+    """How a level differs from its family's default id, which has this layout."""
+    layout = layout_of(env_id, dynamics)
+    numbered = (f"{name} ({indices})" for name, indices in _indices(layout).items())
+    shapes = (f"`{name}` ({_shape(dynamics, name)})" for name in dynamics.observation)
+    parts = [
+        _settings(env_id),
+        own_reward(env_id),
+        f"Its {dynamics.action_space.n} actions are {', '.join(numbered)}.",
+        f"Its observation has {', '.join(shapes)}.",
+    ]
+    known = _indices(default)
+    rows = [[a.name, a.meaning] for a in layout.actions if a.size and a.name not in known]
+    if rows:
+        parts.append(table(["Further action", "Effect"], rows))
+    own = {name: layout.keys[name] for name in dynamics.observation}
+    if keys := {name: key for name, key in own.items() if key != default.keys.get(name)}:
+        rows = [[f"`{name}`", key.meaning] for name, key in keys.items()]
+        parts += [table(["Further key", "Content"], rows), *_column_tables(keys)]
     return "\n\n".join(filter(None, parts))
 
 
-def spaces(batches: Mapping[str, Dynamics], depth: int = 2) -> str:
-    """The actions and the observation, with a column for each of some ids that share a layout."""
-    layouts = [layout_of(env_id, dynamics) for env_id, dynamics in batches.items()]
-    prose = prose_of(next(iter(batches)))
+def spaces(env_id: str, dynamics: Dynamics, depth: int = 2) -> str:
+    """The sections on the actions and the observation."""
+    layout = layout_of(env_id, dynamics)
+    prose = prose_of(env_id)
     heading = "#" * depth
-    actions = {action.name: action.meaning for each in layouts for action in each.actions}
-    indices = [_indices(each) for each in layouts]
-    rows = [[*(at.get(name, "") for at in indices), name, text] for name, text in actions.items()]
-    sizes = ", ".join(f"`Discrete({each.action_space.n})`" for each in batches.values())
-    parts = [f"{heading} Actions", prose["Actions"], f"{sizes}. {layouts[0].about_actions}".strip()]
-    parts += [
-        table([*_headings(batches, "Index"), "Action", "Effect"], rows),
+    indices = _indices(layout)
+    actions = [[indices[a.name], a.name, a.meaning] for a in layout.actions if a.size]
+    keys = {name: layout.keys[name] for name in dynamics.observation}
+    contents = [[f"`{name}`", _shape(dynamics, name), key.meaning] for name, key in keys.items()]
+    parts = [
+        f"{heading} Actions",
+        prose["Actions"],
+        f"The space is `Discrete({dynamics.action_space.n})`. {layout.about_actions}".strip(),
+        table(["Index", "Action", "Effect"], actions),
         f"{heading} Observation",
         prose["Observation"],
+        layout.about_observation + (_SCALED if dynamics.conventions.scaled else ""),
+        table(["Key", "Shape", "Content"], contents),
+        *_column_tables(keys),
     ]
-
-    shown = zip(layouts, batches.values(), strict=True)
-    keys = {key: each.keys[key] for each, dynamics in shown for key in dynamics.observation}
-    rows = [
-        [f"`{name}`", *(_shape(each, name) for each in batches.values()), key.meaning]
-        for name, key in keys.items()
-    ]
-    is_scaled = any(each.conventions.scaled for each in batches.values())
-    parts.append(layouts[0].about_observation + (_SCALED if is_scaled else ""))
-    parts.append(table(["Key", *_headings(batches, "Shape"), "Content"], rows))
-    for name, key in keys.items():
-        rows = [[str(n), f"`{column}`", text] for n, (column, text) in sorted(key.columns.items())]
-        if rows:
-            parts.append(table([f"Column of `{name}`", "Name", "Meaning"], rows))
     return "\n\n".join(filter(None, parts))
 
 
 def episodes(env_id: str) -> str:
+    """The sections on the reward and the end."""
     prose = prose_of(env_id)
     metrics = table(["Key of the last `info`", "Meaning"], _quoted(tables_of(env_id).metrics))
     parts = ["## Reward", prose["Reward"], "## Episode end", prose["Episode end"], metrics]
-    return "\n\n".join([*parts, "## Example", prose["Example"]])
-
-
-def arguments(env_ids: Sequence[str]) -> str:
-    """The family's arguments and defaults, and then those that each of these ids sets."""
-    meanings = {**_SHARED_ARGUMENTS, **tables_of(env_ids[0]).arguments}
-    dynamics_class = environment(env_ids[0]).resolved()
-    _, *parameters = inspect.signature(dynamics_class).parameters.values()
-    rows = [[f"`{each.name}`", f"`{each.default!r}`", meanings[each.name]] for each in parameters]
-    parts = ["## Arguments", table(["Argument", "Default", "Meaning"], rows)]
-    for env_id in env_ids:
-        if given := environment(env_id).arguments:
-            parts.append(f"`{env_id}` sets {', '.join(f'`{k}={v!r}`' for k, v in given.items())}.")
     return "\n\n".join(parts)
+
+
+def arguments(env_id: str) -> str:
+    """The family's arguments and defaults, and then those that this id sets."""
+    meanings = {**_SHARED_ARGUMENTS, **tables_of(env_id).arguments}
+    _, *parameters = inspect.signature(environment(env_id).resolved()).parameters.values()
+    rows = [[f"`{each.name}`", f"`{each.default!r}`", meanings[each.name]] for each in parameters]
+    parts = ["## Arguments", table(["Argument", "Default", "Meaning"], rows), _settings(env_id)]
+    return "\n\n".join(filter(None, parts))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -144,14 +145,22 @@ def _indices(layout: Layout) -> dict[str, str]:
 
 
 def _shape(dynamics: Dynamics, key: str) -> str:
-    box: Any = dynamics.observation_space.spaces.get(key)
-    return "" if box is None else f"{'×'.join(map(str, box.shape))} {box.dtype}"
+    box: Any = dynamics.observation_space[key]
+    return f"{'×'.join(map(str, box.shape))} {box.dtype}"
 
 
-def _headings(env_ids: Collection[str], alone: str) -> list[str]:
-    return (
-        [environment(env_id).level.title() for env_id in env_ids] if len(env_ids) > 1 else [alone]
-    )
+def _settings(env_id: str) -> str:
+    given = [f"`{name}={value!r}`" for name, value in environment(env_id).arguments.items()]
+    return f"`{env_id}` sets {', '.join(given)}." if given else ""
+
+
+def _column_tables(keys: Mapping[str, Key]) -> list[str]:
+    tables = []
+    for name, key in keys.items():
+        rows = [[str(n), f"`{column}`", text] for n, (column, text) in sorted(key.columns.items())]
+        if rows:
+            tables.append(table([f"Column of `{name}`", "Name", "Meaning"], rows))
+    return tables
 
 
 def _quoted(meanings: Mapping[str, str]) -> list[list[str]]:

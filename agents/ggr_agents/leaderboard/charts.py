@@ -1,13 +1,14 @@
-"""The page's charts, each as a data URI, so that the page is one file."""
+"""The page's charts, as SVG inside the page itself, so that its filter reaches each line."""
 
-import base64
 import io
+import re
 from collections.abc import Mapping, Sequence
 from colorsys import hsv_to_rgb
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
+from markupsafe import Markup, escape
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
@@ -19,6 +20,11 @@ _Lines = Mapping[str, tuple[Any, Sequence[Any]]]
 """For each agent, the x values and a row of y values for each seed."""
 
 
+class Chart(NamedTuple):
+    svg: Markup
+    agents: list[str]
+
+
 def colours(standings: Standings) -> dict[str, str]:
     """Hues are spread evenly, and neighbours differ in brightness too."""
     count = len(standings.agents)
@@ -28,13 +34,13 @@ def colours(standings: Standings) -> dict[str, str]:
     }
 
 
-def performance_profile(standings: Standings, ranks: Sequence[Rank]) -> str | None:
+def performance_profile(standings: Standings, ranks: Sequence[Rank]) -> Chart | None:
     thresholds = np.linspace(0, 0.999, 200)
     lines = {rank.agent: (thresholds, [profile(rank.sample, thresholds)]) for rank in ranks}
     return _chart(standings, lines, "score", "share of runs above it")
 
 
-def learning_curves(standings: Standings, task: str) -> str | None:
+def learning_curves(standings: Standings, task: str) -> Chart | None:
     lines = {}
     for agent, entry in standings.of_task(task).items():
         if curves := [np.array(run.curve).T for run in entry.runs if run.curve]:
@@ -43,7 +49,7 @@ def learning_curves(standings: Standings, task: str) -> str | None:
     return _chart(standings, lines, "thousand steps", "training reward")
 
 
-def success_by_group(standings: Standings, task: str) -> str | None:
+def success_by_group(standings: Standings, task: str) -> Chart | None:
     """For an environment that reports success by a metric, such as the length of the proof."""
     lines = {}
     metric = None
@@ -55,27 +61,32 @@ def success_by_group(standings: Standings, task: str) -> str | None:
     return _chart(standings, lines, str(metric).replace("_", " "), "accuracy")
 
 
-def _chart(standings: Standings, lines: _Lines, x_label: str, y_label: str) -> str | None:
+def _chart(standings: Standings, lines: _Lines, x_label: str, y_label: str) -> Chart | None:
     """Each agent's mean, over the range of its seeds."""
     if not lines:
         return None
-    figure = Figure(figsize=(4.2, 3.2), layout="constrained")
+    figure = Figure(figsize=(4.2, 2.8), layout="constrained")
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
-    for agent, (x, rows) in lines.items():
-        colour = colours(standings)[agent]
-        axes.fill_between(x, np.min(rows, 0), np.max(rows, 0), color=colour, alpha=0.15, lw=0)
-        axes.plot(x, np.mean(rows, 0), color=colour, label=_label(agent))
-    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize="small")
+    for number, (agent, (x, rows)) in enumerate(lines.items()):
+        style: dict[str, Any] = {"color": colours(standings)[agent], "gid": f"agent-{number}"}
+        axes.fill_between(x, np.min(rows, 0), np.max(rows, 0), alpha=0.15, lw=0, **style)
+        axes.plot(x, np.mean(rows, 0), **style)
+    agents = list(lines)
+
+    def named(group: re.Match[str]) -> str:
+        return f'data-agent="{escape(agents[int(group[1])])}"'
+
+    return Chart(Markup(re.sub(r'id="agent-(\d+)"', named, _svg(figure))), agents)
+
+
+def _svg(figure: Figure) -> str:
+    """The same text on every run, and without the prologue of a file."""
+    no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
     with (
         matplotlib.rc_context({"svg.hashsalt": "fixed", "svg.fonttype": "none"}),
-        io.BytesIO() as image,
+        io.StringIO() as image,
     ):
-        figure.savefig(image, format="svg", metadata={"Date": None})
-        return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
-
-
-def _label(agent: str) -> str:
-    """Matplotlib would read `$` as mathematics, and hide a name that starts with `_`."""
-    plain = "".join(each if each.isascii() and each.isprintable() else "?" for each in agent)
-    return " " + (plain if len(plain) <= 16 else f"{plain[:15]}…").replace("$", r"\$")
+        figure.savefig(image, format="svg", metadata=no_metadata)
+        text = image.getvalue()
+    return text[text.index("<svg") :]

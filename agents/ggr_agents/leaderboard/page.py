@@ -54,17 +54,20 @@ def build_leaderboard(
     if not (results := [each for result in results if (each := carried_over(result, of))]):
         raise InputError("no result is verified; `ggr verify` says why")
     standings = Standings(results, of)
+    clone = _clone(Path(out))
     context = {
         "standings": standings,
         "suite": of,
-        "is_current": of.version == CURRENT,
+        "current": CURRENT,
         "published": read_suite_file("published.yaml") if of.version == 1 else [],
         "unchecked": sorted({(result.agent, result.task) for result in unchecked}),
         "fewest_seeds": FEWEST_SEEDS,
         "baselines": {
-            a: text for a, text in (BASELINES | RETIRED).items() if a in standings.agents
+            a: each for a, each in (BASELINES | RETIRED).items() if a in standings.agents
         },
-        "manual": _manual(Path(out)),
+        "clone": clone,
+        "manual": clone is not None and f"{clone}docs/",
+        "code_of": partial(_code_of, standings, clone),
         "page_of": lambda task: page_of(task.env),
         "costs_of": Costs.of,
         "colours": charts.colours(standings),
@@ -73,6 +76,7 @@ def build_leaderboard(
     }
     renderer = templates()
     renderer.filters["text"] = _markdown_text
+    renderer.filters["short"] = lambda task, track: task.removesuffix(f"-{track}")
     pages = {
         Path(out) / name: renderer.get_template(template).render(context)
         for name, template in [
@@ -94,11 +98,18 @@ def page_of(env_id: str) -> str | None:
     return folder and f"{folder.replace('_', '-')}.md"
 
 
-def _manual(out: Path) -> str | None:
-    """The way from a board to the manual, if it lies in a clone."""
+def _code_of(standings: Standings, clone: str | None, agent: str) -> str | None:
+    """A link to a baseline's source in the clone, or the one that an entry gave."""
+    if agent in BASELINES and clone is not None:
+        return f"{clone}agents/ggr_agents/{BASELINES[agent].source}"
+    return standings.code(agent)
+
+
+def _clone(out: Path) -> str | None:
+    """The way from a board to the top of the clone that it lies in, if it does."""
     for levels, folder in enumerate([out.resolve(), *out.resolve().parents]):
         if (folder / "docs/submitting.md").exists():
-            return "../" * levels + "docs/"
+            return "../" * levels
     return None
 
 

@@ -1,18 +1,19 @@
-"""Results, arranged by track, division, task and agent."""
+"""Results, arranged by track, task and agent."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from ggr_agents.benchmark.contestants import CEILING
 from ggr_agents.benchmark.results import Result
 from ggr_agents.benchmark.suite import Suite, suite
 from ggr_agents.leaderboard.statistics import Estimate, Sample, interquartile_mean, mean
 
 FEWEST_SEEDS = 3
 _GRACE = 1.1  # on CPU seconds, since a search reads the clock only now and then
-SINGLE_PASS, UNRESTRICTED = DIVISIONS = "single pass", "unrestricted"
+SINGLE_PASS, UNRESTRICTED = "single pass", "unrestricted"
 
 
 class Spread(NamedTuple):
@@ -67,11 +68,13 @@ class Costs(NamedTuple):
     simulated_steps: int
     """For each test problem."""
     seconds: float
+    cpu_seconds: float
+    """For each test problem, where the task limits them."""
     expert: str
     """Whether it trained with the expert, on any of them."""
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], division: str = UNRESTRICTED) -> "Costs":
+    def of(cls, entries: Sequence[Entry]) -> "Costs":
         runs = [run for entry in entries for run in entry.runs]
         simulated = fmean(run.simulated_steps / len(run.rollout.episodes) for run in runs)
         stated = {run.expert for run in runs}
@@ -79,17 +82,22 @@ class Costs(NamedTuple):
         return cls(
             round(fmean(run.steps + run.pretrained_steps for run in runs)),
             round(fmean(run.judged for run in runs)),
-            round(simulated) if division == UNRESTRICTED else 0,
+            round(simulated),
             fmean(run.seconds for run in runs),
+            fmean(run.cpu_seconds for run in runs),
             "yes" if "yes" in stated else expert,
         )
 
 
 class Rank(NamedTuple):
+    """An agent's row in the table of a track. Its scores are those of the unrestricted division."""
+
     agent: str
     mean: Estimate
     interquartile_mean: float
     tasks: dict[str, Spread]
+    single_pass: float | None
+    """Its mean in the single-pass division, if it may enter that."""
     costs: Costs
     sample: Sample
 
@@ -107,8 +115,10 @@ class Standings:
         tracks = dict.fromkeys(task.track for task in self.tasks.values())
         self.unranked = {track: self._unranked(track) for track in tracks}
         """For each track, the agents that have results in it but no rank, with the reason."""
-        self.ranks = {track: self._divisions(track) for track in tracks}
-        """By track and division."""
+        rows = {track: self._rows(track) for track in tracks}
+        self.ranks = {t: [row for row in rows[t] if row.agent != CEILING] for t in tracks}
+        """For each track, the best first."""
+        self.ceilings = {t: [row for row in rows[t] if row.agent == CEILING] for t in tracks}
 
     def of_task(self, task: str) -> dict[str, Entry]:
         return {a: self.entries[task, a] for a in self.agents if (task, a) in self.entries}
@@ -116,6 +126,10 @@ class Standings:
     def counted_tasks(self, track: str) -> list[str]:
         tasks = self.suite.tasks.items()
         return [name for name, task in tasks if task.track == track and not task.development]
+
+    def has_two_divisions(self, track: str) -> bool:
+        """Whether any ranked agent searches."""
+        return any(rank.single_pass != rank.mean.value for rank in self.ranks[track])
 
     def was_rerun(self, agent: str) -> bool:
         return all(run.rerun for run in self._runs(agent))
@@ -128,8 +142,7 @@ class Standings:
         found = {}
         for agent in self.agents:
             runs = (run for entry in self._of_track(track, agent).values() for run in entry.runs)
-            changes = sorted({change for run in runs for change in _changes(run)})
-            if changes:
+            if changes := _changes(runs):
                 found[agent] = changes
         return found
 
@@ -163,30 +176,26 @@ class Standings:
                 reasons[agent] = "took more seconds than allowed"
         return reasons
 
-    def _divisions(self, track: str) -> dict[str, list[Rank]]:
-        """The unrestricted one is left out where it would only repeat the other."""
-        ranks: dict[str, list[Rank]] = {division: [] for division in DIVISIONS}
-        differ = False
+    def _rows(self, track: str) -> list[Rank]:
+        rows = []
         for agent in self.agents:
             entries = self._of_track(track, agent)
-            if not entries or agent in self.unranked[track]:
-                continue
-            ranks[UNRESTRICTED].append(_rank(agent, entries, UNRESTRICTED))
-            if all(entry.acts_once for entry in entries.values()):
-                ranks[SINGLE_PASS].append(_rank(agent, entries, SINGLE_PASS))
-            differ |= any(not e.acts_once or e.runs[0].search for e in entries.values())
-        return {
-            division: sorted(own, key=lambda rank: -rank.mean.value)
-            for division, own in ranks.items()
-            if own and (differ or division == SINGLE_PASS)
-        }
+            if entries and agent not in self.unranked[track]:
+                rows.append(_rank(agent, entries))
+        return sorted(rows, key=lambda rank: -rank.mean.value)
 
 
-def _changes(run: Result) -> Iterator[str]:
-    for made in run.training_envs:
-        for name, value in made.items():
-            if (name, value) != ("env", run.config.env):
-                yield f"{name}={value}"
+def _changes(runs: Iterable[Result]) -> list[str]:
+    values = defaultdict(set)
+    for run in runs:
+        for made in run.training_envs:
+            for name, value in made.items():
+                if (name, value) != ("env", run.config.env):
+                    values[name].add(str(value))
+    return [
+        f"{name} set to {min(own)}" if len(own) == 1 else f"{len(own)} values of {name}"
+        for name, own in sorted(values.items())
+    ]
 
 
 def _is_overtime(run: Result) -> bool:
@@ -196,8 +205,11 @@ def _is_overtime(run: Result) -> bool:
     return run.cpu_seconds > _GRACE * (run.config.cpu_seconds or math.inf)
 
 
-def _rank(agent: str, entries: dict[str, Entry], division: str) -> Rank:
-    sample = [entry.scores(division) for entry in entries.values()]
-    tasks = {task: entry.score(division) for task, entry in entries.items()}
-    costs = Costs.of(list(entries.values()), division)
-    return Rank(agent, mean(sample), interquartile_mean(sample), tasks, costs, sample)
+def _rank(agent: str, entries: dict[str, Entry]) -> Rank:
+    sample = [entry.scores(UNRESTRICTED) for entry in entries.values()]
+    tasks = {task: entry.score(UNRESTRICTED) for task, entry in entries.items()}
+    single_pass = None
+    if all(entry.acts_once for entry in entries.values()):
+        single_pass = mean([entry.scores(SINGLE_PASS) for entry in entries.values()]).value
+    costs = Costs.of(list(entries.values()))
+    return Rank(agent, mean(sample), interquartile_mean(sample), tasks, single_pass, costs, sample)

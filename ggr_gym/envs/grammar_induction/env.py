@@ -35,10 +35,11 @@ _USUAL_HINT_REWARD = 0.5
 class GrammarInduction(RuleWriting):
     """An episode builds a grammar for some training pairs, rule after rule.
 
-    Each rule is about one pair, the *target example*: of those that the grammar gets wrong, the
-    least tried, and of those the shortest. A finished rule goes to the place in the grammar where
-    it leaves the least error, or in front if it has no variable. It is dropped if it does not
-    derive its target example, or lowers no error.
+    Each rule is written for one pair, the *target example*. The environment chooses it among the
+    pairs that the grammar still gets wrong: first by the fewest tries, and then by the shortest
+    input. A finished rule goes to the place in the grammar where it leaves the least error, or in
+    front if it has no variable. It is dropped if it does not derive its target example, or lowers
+    no error.
 
     ## Observation
 

@@ -5,7 +5,8 @@ from ggr_gym.envs.grammar_induction import state
 from ggr_gym.envs.rule_writing.base import RuleWriting
 from ggr_gym.envs.rule_writing.page import ARGUMENTS, TASK, layout
 
-_GUIDED = "Each rule earns 10 · (the fall in the error). `hint_reward` guides the steps to it."
+_FINISHED = "Each finished rule earns ten times the amount by which it lowers the grammar's error."
+_GUIDED = f"{_FINISHED} On the way, an action also earns something for following the hints."
 _PROGRESS = Key(
     "The grammar so far.",
     {
@@ -25,8 +26,8 @@ TABLES = Tables(
     rewards={
         "default": _GUIDED,
         "Easy": _GUIDED,
-        "Medium": "Each rule earns 10 · (the fall in the error).",
-        "Hard": "Each rule earns 10 · (the fall in the error), on the withheld pairs too.",
+        "Medium": _FINISHED,
+        "Hard": f"{_FINISHED} The withheld pairs count too.",
     },
     metrics={
         "is_success": "Every training pair is derived rightly.",

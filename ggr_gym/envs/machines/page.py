@@ -45,5 +45,5 @@ AGREEMENT = (
     "1 − the result's wrong outputs over those of the best one-state machine, at least 0. Both "
     "are exact, against the hidden machine, over all inputs twice as long as the traces."
 )
-EXACT_MERGING = "In all, the share of states saved − `error_price` · ρ, less 1 for a conflict."
-SCORE_ALONE = "At the end, the score: agreement with the hidden machine. Nothing else is paid."
+EXACT_MERGING = "An episode earns the share of the states that it saves, less a price for errors."
+SCORE_ALONE = "Only the last step pays. It gives the score, the agreement with the hidden machine."

@@ -39,9 +39,10 @@ _DRAWN_LINES = 18
 class OpenCascades(Threaded):
     """An episode builds an ordered list of replacements that turns inputs into outputs.
 
-    Sound changes work in this way. A rule replaces 1 to 3 letters by 0 to 3, everywhere, as
-    `str.replace` does. Half of the hidden rules apply where earlier ones have made or spoilt a
-    site. None can be left out, and no more are allowed.
+    Such a list is a *cascade*, and the sound changes of a language work in this way. A rule
+    replaces 1 to 3 letters by 0 to 3, everywhere in a word, as `str.replace` does. The order
+    matters: half of the hidden rules apply at places that earlier ones have created or destroyed.
+    Every hidden rule is needed, and the agent may use no more rules than that.
 
     ## Observation
 

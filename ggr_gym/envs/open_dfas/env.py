@@ -25,10 +25,15 @@ _LARGEST = np.iinfo(np.int16).max
 class OpenDFAs(Threaded):
     """An episode merges the tree of some labelled strings into a DFA.
 
-    The problems are those of Abbadingo One (Lang, Pearlmutter and Price 1998). For a size n, the
-    hidden DFA is what the start reaches of 5n/4 states with random arcs and labels, at a depth of
-    2 log₂ n − 2. Strings have up to 2 log₂ n + 3 letters, and are all equally likely. A *frontier*
-    state is a successor of a kept one. A merge also merges successors.
+    A DFA, or deterministic finite automaton, accepts some strings and rejects the others. The agent
+    sees a few hundred of each kind, and looks for the small DFA that labelled them. The states that
+    will stay in the result are *kept*, and a *frontier* state is a successor of a kept one. A merge
+    also merges successors.
+
+    The problems are those of the Abbadingo One competition (Lang, Pearlmutter and Price 1998). For
+    a size n, the generator draws 5n/4 states with random arcs and labels. The hidden DFA is the
+    part that the start reaches, and has a depth of 2 log₂ n − 2. The strings have up to
+    2 log₂ n + 3 letters, and are all equally likely.
 
     ## Observation
 

@@ -71,10 +71,12 @@ _PLAIN_ACTIONS = {
 class OpenGrammars(Threaded):
     """An episode revises a whole grammar to fit a few pairs, each with at least two operators.
 
-    No word is given, and no phrase is shown alone. Right sides have up to 7 items, and may repeat,
-    drop or copy a variable. Patterns may have adjacent variables or a class, and a word may have
-    two uses. Splits differ in their rules' shapes, so no renaming turns a test grammar into one of
-    training. In `novel`, each grammar has a pattern that no other split shows.
+    The problem is hard because no word's meaning is given, and no phrase is shown alone. A rule's
+    right side has up to 7 items, and may repeat, drop or copy a variable. Its pattern may have
+    adjacent variables or a class of words, and one word may have two uses.
+
+    The splits differ in the shapes of their rules, so no renaming turns a test grammar into one of
+    training. In the further split `novel`, each grammar has a pattern that no other split shows.
 
     ## Observation
 

@@ -64,13 +64,16 @@ def _layout(dynamics: Dynamics) -> Layout:
     )
 
 
+_ANSWERED = "A proof that needs all its premises earns 1, and so does a right refusal."
+_GUIDED = f"{_ANSWERED} Half of a proof's reward is paid in advance, with each useful pick."
+
 TABLES = Tables(
     _layout,
     rewards={
-        "default": "1 for a minimal proof, half of it paid pick by pick, or for a right refusal.",
-        "Easy": "1 for a minimal proof, half of it paid pick by pick, or for a right refusal.",
-        "Medium": "At the end, 1 for a minimal proof or a right refusal.",
-        "Hard": "At the end, 1 for a minimal proof or a right refusal. A look costs nothing.",
+        "default": _GUIDED,
+        "Easy": _GUIDED,
+        "Medium": _ANSWERED,
+        "Hard": f"{_ANSWERED} Looking at a premise costs nothing.",
     },
     metrics={
         "is_success": "The answer was right.",

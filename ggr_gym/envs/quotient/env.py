@@ -48,9 +48,13 @@ _IGNORED = {
 class Quotient(MachineBuilding):
     """An episode merges the states of a machine, or of the tree of some traces.
 
-    The start state is kept. Each step offers one *frontier* state, which is a successor of a kept
-    one. A merge also merges successors, so that the machine stays deterministic. Where outputs
-    conflict, the heavier wins and the other becomes error.
+    The machine reads a token and writes a token at each step. Many of its states behave alike, and
+    the aim is the smallest machine that still gives the same outputs.
+
+    The states that will stay in the result are called *kept*, and at first only the start state is.
+    Each step offers one *frontier* state, which is a successor of a kept one. A merge also merges
+    successors, so that the machine stays deterministic. Where two outputs conflict, the one with
+    more weight wins, and the other counts as an error.
 
     ## Observation
 
@@ -63,10 +67,11 @@ class Quotient(MachineBuilding):
 
     ## Reward
 
-    An episode's rewards add up to the share of states saved − `error_price` · ρ, and 1 less if the
-    budget is passed. ρ is the result's Err_β over that of the best one-state machine. For traces it
-    is measured on held-out traces, which no observation shows, and counts up to 2. A budget of 0 is
-    passed by any conflict, however deep.
+    An episode's rewards add up to the share of the states that it saves, less `error_price` times
+    its relative error. That is the result's Err_β, divided by that of the best machine with one
+    state. For traces it is measured on held-out traces, which no observation shows, and counts up
+    to 2. An episode earns 1 less if its error exceeds the budget. Any conflict exceeds a budget of
+    0, however deep it lies.
 
     `reward="err"` pays −Err_β itself. Its size depends on the machine and on `beta`, so a learner
     needs it scaled or normalised.

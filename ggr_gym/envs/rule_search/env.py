@@ -61,7 +61,7 @@ class RuleSearch(RuleWriting):
     optimal**, since a rule without variables makes no error. The generality counts distinct inputs,
     since a count of assignments would pay for splitting a variable.
 
-    `hint_reward` guides the steps to a good rule. The first action pays a deposit of 5 times
+    `hint_reward` guides the steps to a good rule. The first action costs a deposit of 5 times
     `hint_reward`, and each action earns `hint_reward` times its `share` hint. At the end, whatever
     the hints paid beyond the deposit is taken back. What they left of it is refunded, in full if
     g · (1 − ρ)⁴ is at least 0.5 and in proportion below that. So a good rule earns just its reward

@@ -3,13 +3,18 @@
 from ggr_gym.envs.core.page_layout import Tables
 from ggr_gym.envs.rule_writing.page import ARGUMENTS, TASK, layout
 
+_FINISHED = (
+    "A finished rule earns more the more pairs it explains, and the fewer mistakes it makes."
+)
+_GUIDED = f"{_FINISHED} On the way, an action also earns something for following the hints."
+
 TABLES = Tables(
     layout,
     rewards={
-        "default": "At the end, g · (1 − ρ)⁴. `hint_reward` guides the steps to it.",
-        "Easy": "At the end, g · (1 − ρ)⁴. `hint_reward` guides the steps to it.",
-        "Medium": "At the end, the `generality` reward: g · (1 − ρ)⁴.",
-        "Hard": "At the end, the `generality` reward: g · (1 − ρ)⁴, on the withheld pairs too.",
+        "default": _GUIDED,
+        "Easy": _GUIDED,
+        "Medium": _FINISHED,
+        "Hard": f"{_FINISHED} The withheld pairs count too.",
     },
     metrics={
         "is_success": "The rule gives the target example and, unless that is one token, another "

@@ -32,7 +32,9 @@ from ggr_gym.transducers.weighted import Weighted
 class TransducerEdges(MachineBuilding):
     """An episode fills in the edges of a Mealy machine, to fit a sample of traces.
 
-    The number of states is given. Each step offers the open edge that most traces reach.
+    A Mealy machine writes one token for each token that it reads, and a *trace* is one input with
+    its output. The number of states is given. Each step offers the open edge that most traces
+    reach.
 
     ## Observation
 

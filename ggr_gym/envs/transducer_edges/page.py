@@ -51,7 +51,7 @@ TABLES = Tables(
     _layout,
     rewards={
         "default": SCORE_ALONE,
-        "Easy": "In all, −ρ, the relative error on the traces.",
+        "Easy": "The rewards add up to minus the relative error on the traces.",
         "Medium": SCORE_ALONE,
         "Hard": SCORE_ALONE,
     },
