@@ -90,7 +90,7 @@ def test_a_result_of_a_users_suite_on_an_old_id_verifies(ggr):
 
 
 def test_a_sample_of_the_current_board_replays():
-    results = map(parse, (text for _, text in records([RESULTS / "suite-4/baselines.jsonl.gz"])))
+    results = map(parse, (text for _, text in records([RESULTS / "suite-5/baselines.jsonl.gz"])))
     tasks = suite().tasks
     chosen = {r.task: r for r in results if r.agent == "scripted" and not tasks[r.task].trains_on}
     assert len(chosen) >= 8
@@ -99,7 +99,7 @@ def test_a_sample_of_the_current_board_replays():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("folder", ["", "suite-2", "suite-3", "suite-4"])
+@pytest.mark.parametrize("folder", ["", "suite-2", "suite-3", "suite-4", "suite-5"])
 def test_a_result_of_each_task_of_each_board_replays(folder):
     results = map(parse, (text for _, text in records([RESULTS / folder / "baselines.jsonl.gz"])))
     chosen = {r.task: r for r in results if r.agent == "policy" and not r.config.data}

@@ -142,16 +142,16 @@ def test_ray_retries_a_job_whose_worker_died(ggr, own_agents, monkeypatch, tmp_p
 
 @pytest.mark.parametrize("agent", ["policy", "maskable-ppo", "ppo", "dqn"])
 def test_each_learner_trains_within_its_steps(monkeypatch, agent):
-    short = suite().tasks["transducer-edges-easy"].model_copy(update={"steps": 2048, "queries": 2})
-    monkeypatch.setitem(suite().tasks, "transducer-edges-easy", short)
-    result = run_job(Job("transducer-edges-easy", agent, seed=0))
+    short = suite(4).tasks["transducer-edges-easy"].model_copy(update={"steps": 2048, "queries": 2})
+    monkeypatch.setitem(suite(4).tasks, "transducer-edges-easy", short)
+    result = run_job(Job("transducer-edges-easy", agent, seed=0, suite=4))
     assert result.steps == result.curve[-1][0] == 2048
     assert result.search.reward >= result.rollout.reward
 
 
 @pytest.fixture(scope="module")
 def genuine():
-    return run_job(Job("quotient-easy", "random", seed=0))
+    return run_job(Job("quotient-easy", "random", seed=0, suite=4))
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def genuine():
         (lambda r: r["rollout"]["episodes"][3].append(0), "rollout episode 3 do not end"),
         (lambda r: r["rollout"]["episodes"][3].pop(), "rollout episode 3 do not end"),
         (lambda r: r.update(suite=1), "unknown task 'quotient-easy'"),
-        (lambda r: r.update(suite=5), "it is of suite 5, and the suites are 1 to 4"),
+        (lambda r: r.update(suite=6), "it is of suite 6, and the suites are 1 to 5"),
         (lambda r: r.update(search=r["rollout"], rollout=r["search"]), "search earns less"),
         (lambda r: r.update(simulated_steps=8001), "it simulated 8,001 steps, of at most 8,000"),
         (lambda r: r.update(code="javascript:alert(1)"), "code: String should match"),
@@ -204,7 +204,7 @@ def test_a_damaged_file_loses_no_other_result(ggr, write, genuine):
 
 
 def test_only_jobs_that_use_a_gpu_ask_ray_for_one():
-    jobs = [Job("transducer-edges-easy", agent, 0) for agent in ("policy", "random", "mine:agent")]
+    jobs = [Job("transducer-edges", agent, 0) for agent in ("policy", "random", "mine:agent")]
     assert [*resource_requests(jobs, [{"CPU": 4, "GPU": 1}]).values()] == [1, 0, 0]
     assert [*resource_requests(jobs, [{"CPU": 4}]).values()] == [0, 0, 0]
     on_gpu = [job._replace(device="cuda") for job in jobs]
@@ -230,7 +230,7 @@ def test_a_worker_ends_with_its_killed_parent(own_agents, tmp_path):
         "ggr_agents",
         "benchmark",
         "--task",
-        "quotient-easy",
+        "quotient",
         "--seeds",
         "1",
     ]

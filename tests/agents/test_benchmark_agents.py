@@ -14,6 +14,7 @@ from ggr_agents.benchmark.jobs import Job, run_job
 from ggr_agents.benchmark.metering import MakeEnv
 from ggr_agents.benchmark.real_data import FOLDERS
 from ggr_agents.benchmark.suite import EvaluationSet, suite
+from ggr_agents.leaderboard.standings import Standings
 from ggr_gym import InputError
 from trivial import trivial_plays
 
@@ -70,7 +71,9 @@ def test_search_gets_no_hints_on_a_track_without_them(task):
 
 def test_every_way_to_step_is_counted(tmp_path):
     arguments = partial(suite(2).arguments, "quotient-easy")
-    make_env = MakeEnv(TASKS["quotient-easy"].rules, tmp_path, arguments, "GGRQuotient-Easy-v0")
+    make_env = MakeEnv(
+        suite(4).tasks["quotient-easy"].rules, tmp_path, arguments, "GGRQuotient-Easy-v0"
+    )
     env = make_env().unwrapped
     env.reset(seed=0)
     start = env.get_state()
@@ -148,9 +151,25 @@ def test_a_planner_pays_for_each_simulated_step(enter):
 
 
 def test_the_planner_improves_on_its_heuristic():
-    result = run_job(Job("rule-search-easy", "planner", 0))
+    result = run_job(Job("rule-search-medium", "planner", 0))
     assert result.search.reward > result.rollout.reward
     assert (result.simulated_steps > 0, result.acts_once) == (True, False)
+
+
+def test_following_one_hint_solves_the_default_quotients():
+    assert run_job(Job("quotient", "hint", 0)).rollout.score == 1
+
+
+def test_an_entry_over_the_cpu_seconds_has_no_rank(write):
+    task = "{env: GGRCascade-Open-v0, env_args: {rules: 3}, episodes: 4, cpu_seconds: 30}"
+    file = write("own.yaml", f"tasks:\n  a: {task}")
+    played = run_job(Job("a", "search", 0, suite=file))
+    results = [played.model_copy(update={"seed": seed}) for seed in range(3)]
+    assert results[0].cpu_seconds > 0
+    assert Standings(results, suite(file)).unranked["main"] == {}
+    results[1] = results[1].model_copy(update={"cpu_seconds": 40})
+    unranked = Standings(results, suite(file)).unranked["main"]
+    assert unranked == {"search": "took more seconds than allowed"}
 
 
 def test_a_curriculum_is_counted_and_its_policy_plays_the_task_that_trains_on_it(write, tmp_path):
@@ -208,7 +227,7 @@ def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--suite 5", "no such suite; choose 1 to 4"),
+        ("--suite 6", "no such suite; choose 1 to 5"),
         ("--suite 1", "suite 1"),
         ("--agent random --name policy", "no baseline's name"),
         ("--name mine", "give exactly one --agent"),

@@ -283,7 +283,7 @@ def test_a_result_records_the_arguments_of_its_training_and_one_seed_has_no_spre
     ]
     ggr("leaderboard", "out", "--suite", "suite.yaml", "--out", "board")
     table = Path("board/leaderboard.md").read_text()
-    assert "On merges, 1.00, and at best 1.00." in table
+    assert "On merges, 1.00, and with search 1.00." in table
     assert "progress_reward=1.0" in html.unescape(table)
 
 

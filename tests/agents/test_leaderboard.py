@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -56,10 +57,10 @@ def test_a_loss_on_one_task_counts_in_the_rank(play, small):
         for result in play("random", range(3)):
             score = {"merges": merges, "proofs": proofs}[result.task][result.seed]
             rollout = result.rollout.model_copy(update={"score": score})
-            yield result.model_copy(update={"agent": agent, "rollout": rollout})
+            yield result.model_copy(update={"agent": agent, "rollout": rollout, "search": None})
 
     results = [*scored("uneven", [0, 0.6, 0.6], [0.6] * 3), *scored("even", [0.55] * 3, [0.55] * 3)]
-    first, second = Standings(results, suite(small)).ranks["main"]["single pass"]
+    first, second = Standings(results, suite(small)).ranks["main"]
     assert (first.agent, first.interquartile_mean < second.interquartile_mean) == ("even", True)
 
 
@@ -69,17 +70,36 @@ def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
     write("a-copy.jsonl", lines)
     write("a-rival.jsonl", as_lines(play("random", range(9), name="scripted")))
     alone, together = (
-        Standings(verify([path], small).accepted, suite(small)).ranks["main"]["single pass"]
+        Standings(verify([path], small).accepted, suite(small)).ranks["main"]
         for path in (own, tmp_path)
     )
     assert [rank.agent for rank in together] == ["scripted", "scripted (a-rival)"]
     assert together[0] == alone[0]
 
 
+def test_the_ceiling_has_no_rank_and_a_searcher_no_single_pass(play, small):
+    ceiling = [
+        each.model_copy(update={"agent": "posterior"}) for each in play("scripted", range(3))
+    ]
+    results = [*ceiling, *play("planner", range(3)), *play("random", range(3))]
+    standings = Standings(results, suite(small))
+    planner, random = standings.ranks["main"]
+    assert [row.agent for row in standings.ceilings["main"]] == ["posterior"]
+    assert (planner.agent, planner.single_pass) == ("planner", None)
+    assert random.single_pass == pytest.approx(np.mean([r.rollout.score for r in results[-6:]]))
+
+
+def test_in_a_clone_each_baseline_links_to_a_file_that_exists():
+    table = RESULTS / "suite-5/leaderboard.md"
+    links = dict(re.findall(r"^\| \[([\w-]+)\]\((.*?)\)", table.read_text(), re.MULTILINE))
+    assert {"random", "hint", "search", "policy", "posterior", "ppo"} <= set(links)
+    assert all((table.parent / link).exists() for link in links.values())
+
+
 def test_too_few_or_picked_seeds_have_no_rank(play, small):
     results = [*play("scripted", [0]), *play("planner", [0, 1, 7]), *play("random", range(3))]
     standings = Standings([*results, *play("search", range(3))[:3]], suite(small))
-    assert [rank.agent for rank in standings.ranks["main"]["single pass"]] == ["random"]
+    assert [rank.agent for rank in standings.ranks["main"]] == ["random"]
     assert standings.unranked["main"] == {
         "search": "1 of 2 tasks",
         "scripted": "too few seeds: 1 of 3",
@@ -91,10 +111,10 @@ def test_too_few_or_picked_seeds_have_no_rank(play, small):
 def test_results_may_come_through_a_pipe(ggr):
     reading, writing = os.pipe()
     with open(writing, "w") as pipe:
-        pipe.write(run_job(Job("quotient-easy", "random", 0)).model_dump_json())
+        pipe.write(run_job(Job("quotient", "random", 0)).model_dump_json())
     with open(reading):
         assert ggr("leaderboard", f"/dev/fd/{reading}").code == 0
-    assert "On quotient-easy, 0.0" in Path("runs/leaderboard/leaderboard.md").read_text()
+    assert "On quotient, 0.0" in Path("runs/leaderboard/leaderboard.md").read_text()
 
 
 def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch):
@@ -112,7 +132,7 @@ def test_what_is_unchanged_is_not_replayed(ggr, play, write, small, monkeypatch)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [1, 2, 3, 4])
+@pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
 def test_the_committed_results_give_the_committed_table_with_no_replay(ggr, number, monkeypatch):
     monkeypatch.delenv("GGR_DATA")
     monkeypatch.setattr(verification, "replay", None)
@@ -124,7 +144,7 @@ def test_the_committed_results_give_the_committed_table_with_no_replay(ggr, numb
     assert (built.code, "left out" in built.err) == (0, False)
     table = (folder / "leaderboard.md").read_text()
     assert table == (RESULTS.parent / folder / "leaderboard.md").read_text()
-    assert ("is retired" in table) == (number < 4)
+    assert ("is retired" in table) == (number < 5)
 
 
 def test_a_result_from_the_other_side_of_a_tie_verifies_only_as_it_was_played(ggr, write):
@@ -168,30 +188,48 @@ def test_the_page_sorts_filters_and_fits_a_phone(browser, play, small, tmp_path)
     assert "<img" not in table.read_text()
     browser.get(file.as_uri())
     merges, proofs = browser.find_elements(By.TAG_NAME, "section")
-    unrestricted = merges.find_elements(By.CSS_SELECTOR, ".ranks")[1]
+    ranks = merges.find_element(By.CSS_SELECTOR, ".ranks")
 
     def shown(cells):
-        found = unrestricted.find_elements(By.CSS_SELECTOR, cells)
+        found = ranks.find_elements(By.CSS_SELECTOR, cells)
         return [cell.text for cell in found if cell.is_displayed()]
 
     assert shown("td:first-child") == ["planner", name]
     assert shown(".best") == shown("[data-label=merges]")[:1]
-    assert unrestricted.find_element(By.LINK_TEXT, name).get_attribute("href") == entry["code"]
+    assert ranks.find_element(By.LINK_TEXT, name).get_attribute("href") == entry["code"]
     for _ in range(2):
-        unrestricted.find_element(By.XPATH, ".//button[text()='Mean']").click()
+        ranks.find_element(By.XPATH, ".//button[text()='Mean']").click()
     assert shown("td:first-child") == [name, "planner"]
-    assert "Best found" not in proofs.get_attribute("innerHTML")
+    assert "With search" not in proofs.get_attribute("innerHTML")
     swatches = browser.find_elements(By.CSS_SELECTOR, ".swatch")
     assert len({each.get_attribute("style") for each in swatches}) == 14
 
     phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     browser.execute_script("document.querySelectorAll('details').forEach(e => e.open = true)")
-    edges = "[...document.querySelectorAll('td, img')].map(e => e.getBoundingClientRect().right)"
+    edges = "[...document.querySelectorAll('td, svg')].map(e => e.getBoundingClientRect().right)"
     assert max(browser.execute_script(f"return {edges}")) <= 390
 
     browser.find_element(By.ID, "agent").send_keys("PLAN")
     browser.find_element(By.XPATH, "//option[text()='entry']").click()
     assert (shown("td:first-child"), proofs.is_displayed()) == (["planner"], False)
+    lines = "return [...document.querySelectorAll('svg [data-agent]:not([hidden])')]"
+    assert set(browser.execute_script(f"{lines}.map(e => e.dataset.agent)")) == {"planner"}
+    nothing = By.ID, "nothing"
+    browser.find_element(By.ID, "agent").send_keys("X")
+    assert browser.find_element(*nothing).is_displayed()
+    browser.find_element(By.ID, "agent").send_keys("\b, onerror")
+    assert (len(shown("td:first-child")), browser.find_element(*nothing).is_displayed()) == (
+        2,
+        False,
+    )
+
+    browser.get("about:blank")
+    browser.back()
+    assert browser.find_element(By.ID, "agent").get_attribute("value") == "PLAN, onerror"
+    assert [each.is_displayed() for each in browser.find_elements(By.TAG_NAME, "section")] == [
+        True,
+        False,
+    ]
     assert browser.title == "ggr-gym leaderboard, suite small"
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []

@@ -46,7 +46,7 @@ def play_test_set(agent: Agent, test_set: EvaluationSet) -> Played:
     if limit and (agent.solving or (plans and agent.fills_its_seconds)):
         warm_up(agent, test_set.batch)
     if limit and agent.only_solves and agent.solving:
-        agent.act = agent.solving(limit, agent.seed)
+        agent.act = agent.solving(test_set.task.solver_seconds, agent.seed)
 
     before = agent.usage()
     rounds = _rounds(agent, test_set, 1 if plans else test_set.task.queries)
@@ -112,7 +112,7 @@ def _planned(agent: Agent, test_set: EvaluationSet, rollouts: Episodes) -> tuple
     """A round by the agent's solver or planner, and the steps that it simulated."""
     dynamics, limit = test_set.dynamics, test_set.task.cpu_seconds
     if agent.solving:
-        solving = _given_copies(agent.solving(limit, agent.seed))
+        solving = _given_copies(agent.solving(test_set.task.solver_seconds, agent.seed))
         return attempts(dynamics, dynamics.play(test_set.problems, solving)), 0
     if limit and agent.fills_its_seconds:
         rewards, simulated = play_within(

@@ -12,6 +12,7 @@ import yaml
 from pydantic import (
     Field,
     JsonValue,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -109,6 +110,8 @@ class Task(Rules):
     """A published figure for its data, under that source's own protocol."""
     policy: dict[str, JsonValue] = Field(default_factory=dict)
     """Overrides of the config that the `policy` baseline trains with."""
+    playing_seconds: NonNegativeFloat = 0
+    """The part of `cpu_seconds` that a built-in solver leaves for playing its solution."""
     trains_on: str | None = None
     """Another task, on which the built-in networks train for this one."""
 
@@ -116,6 +119,8 @@ class Task(Rules):
     def _check_names(self) -> Self:
         environment(self.env)
         require_choice("metric", self.metric, METRICS)
+        if self.playing_seconds and self.playing_seconds >= (self.cpu_seconds or 0):
+            raise InputError("playing_seconds is a part of cpu_seconds, so it must be less")
         if self.data:
             require_choice("data", self.data, SOURCES)
         return self
@@ -123,6 +128,10 @@ class Task(Rules):
     @property
     def rules(self) -> Rules:
         return Rules(**self.model_dump(include=set(Rules.model_fields)))
+
+    @property
+    def solver_seconds(self) -> float | None:
+        return self.cpu_seconds and self.cpu_seconds - self.playing_seconds
 
     @property
     def has_hints(self) -> bool:

@@ -186,16 +186,14 @@ class Standings:
 
 
 def _changes(runs: Iterable[Result]) -> list[str]:
+    """The name of each changed argument, with its value if it had only one."""
     values = defaultdict(set)
     for run in runs:
         for made in run.training_envs:
             for name, value in made.items():
                 if (name, value) != ("env", run.config.env):
                     values[name].add(str(value))
-    return [
-        f"{name} set to {min(own)}" if len(own) == 1 else f"{len(own)} values of {name}"
-        for name, own in sorted(values.items())
-    ]
+    return [f"{name}={min(own)}" if len(own) == 1 else name for name, own in sorted(values.items())]
 
 
 def _is_overtime(run: Result) -> bool:

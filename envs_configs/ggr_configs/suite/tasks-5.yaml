@@ -56,6 +56,7 @@ tasks:
     simulations: 20000
     seconds: 10
     cpu_seconds: 2
+    playing_seconds: 1  # a grammar that does not fit must wait for the last of its 1,024 steps
   quotient-challenge:
     about: Learn a DFA of about 80 states from 1,521 labelled strings.
     track: challenge

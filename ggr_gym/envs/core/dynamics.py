@@ -172,7 +172,8 @@ class Dynamics(ABC):
         seen = {}
         is_list = isinstance(rows, np.ndarray)
         for key in keys:
-            part = self.observation[key].take(rows, 0) if is_list else self.observation[key][rows]
+            whole: Any = self.observation[key]
+            part = whole.take(rows, 0) if is_list else whole[rows]  # `take` copies, and is quicker
             if key not in self._scales:
                 seen[key] = part if is_list else part.copy()
             elif part.dtype == np.float32:
