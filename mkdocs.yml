@@ -3,7 +3,7 @@ strict: true
 use_directory_urls: false  # so that the built site opens from a folder too
 hooks: [tools/site_hooks.py]
 extra_css: [style.css]
-extra_javascript: [search.js]
+extra_javascript: [search.js, tables.js]
 theme:
   name: material
   font: false
@@ -39,6 +39,9 @@ validation:
   omitted_files: warn
   unrecognized_links: warn
   anchors: warn
+not_in_nav: |
+  /results/suite-*.md
+  /source/
 nav:
   - Home: index.md
   - Leaderboard: results/board.md
@@ -79,20 +82,12 @@ nav:
       - logic.md
       - theorems.md
   - Results:
-      - results/stock.md
       - results/open.md
-      - results/reward.md
       - results/levels.md
       - results/discovery.md
-      - results/real-data.md
       - results/machines.md
-      - results/theorems.md
-      - results/compositionality.md
-      - results/rewards.md
+      - results/logic.md
       - results/speed.md
-      - Suite 3, retired: results/suite-3.md
-      - Suite 2, retired: results/suite-2.md
-      - Suite 1, retired: results/suite-1.md
   - Reference:
       - glossary.md
       - reference/commands.md

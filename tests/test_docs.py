@@ -92,3 +92,14 @@ def test_the_generated_tables_are_those_of_the_code():
     assert len(texts) >= 11
     for text in texts:
         assert write_reference.rewritten(text) == text, "run: python tools/write_reference.py"
+
+
+def test_the_readmes_figures_for_the_tools_stand_in_the_sections_that_it_links_to():
+    row = r"^\| \[.*?\]\((docs/results/\S+)#(\S+)\).*?\| ([\d.]+) \| ([\d.]+) \|"
+    rows = re.findall(row, (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert len(rows) >= 8
+    for page, anchor, *figures in rows:
+        sections = re.split(r"^#+ ", (ROOT / page).read_text(), flags=re.MULTILINE)
+        (section,) = (s for s in sections if s.lower().replace(" ", "-").startswith(f"{anchor}\n"))
+        numbers = {float(each) for each in re.findall(r"\d+(?:\.\d+)?", section)}
+        assert set(map(float, figures)) <= numbers, anchor

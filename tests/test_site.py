@@ -43,13 +43,30 @@ def test_it_is_dark_on_request_finds_options_and_ids_and_fits_a_phone(browser, s
             lambda _, script=script: browser.execute_script(script)
         )
         assert site + place in links[:4]
+    overflows = (
+        "return [...document.querySelectorAll('{}')].filter(e => e.scrollWidth > e.clientWidth)"
+    )
+    browser.set_window_size(1280, 900)
+    for page, tables in ("board", ".md-typeset__scrollwrap"), ("interactive", ".side-by-side"):
+        browser.get(f"{site}results/{page}.html")
+        browser.execute_script("document.querySelectorAll('details').forEach(e => e.open = true)")
+        assert browser.execute_script(overflows.format(tables)) == []
+    browser.find_element("link text", "hint").click()
+    assert "def best_hint" in browser.find_element("tag name", "article").text
+
     phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     for page in ("index.html", "gallery.html", "results/board.html", "results/interactive.html"):
         browser.get(site + page)
         assert browser.execute_script("return document.documentElement.scrollWidth") == 390
+    plain = browser.find_element("link text", "The plain board")
+    assert plain.get_attribute("href") == f"{site}results/board.html"
     link = browser.find_element("link text", "how to submit")
     assert link.get_attribute("href") == f"{site}submitting.html"
+
+    browser.get(site + "rule-search.html")
+    cells = browser.find_elements("css selector", "td[data-label=Meaning]")
+    assert 300 < min(cell.size["width"] for cell in cells) <= 390
 
     browser.get(site + "index.html")
     browser.execute_script("document.querySelector('[data-md-color-scheme=default]').click()")
