@@ -7,11 +7,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ggr_gym.envs.core.dynamics import Actor, Dynamics
+if TYPE_CHECKING:  # beside.py imports this file with other checkouts, whose modules differ
+    from ggr_gym.envs.core.dynamics import Actor, Dynamics
 
 PROBLEMS = 300
 
@@ -46,7 +47,7 @@ def run_ggr(*arguments: object) -> Finished:
     return run_python("-m", "ggr_agents", *arguments)
 
 
-def score(dynamics: Dynamics, actor: Actor, seed: int) -> float:
+def score(dynamics: "Dynamics", actor: "Actor", seed: int) -> float:
     """On this seed's own test problems, in a batch of `PROBLEMS` rows."""
     dynamics.play(seed * PROBLEMS + np.arange(PROBLEMS), actor)
     return float(dynamics.metrics["score"].mean())
