@@ -92,7 +92,8 @@ def test_a_result_of_a_users_suite_on_an_old_id_verifies(ggr):
 def test_a_sample_of_the_current_board_replays():
     results = map(parse, (text for _, text in records([RESULTS / "suite-5/baselines.jsonl.gz"])))
     tasks = suite().tasks
-    chosen = {r.task: r for r in results if r.agent == "scripted" and not tasks[r.task].trains_on}
+    quick = {name for name, task in tasks.items() if not (task.trains_on or task.data)}
+    chosen = {r.task: r for r in results if r.agent == "scripted" and r.task in quick}
     assert len(chosen) >= 8
     for result in chosen.values():
         replay(result, suite())

@@ -35,7 +35,7 @@ def test_sizes_are_numbers_or_ranges():
     assert {len(each.shown) for each in puzzles(CASCADE, 3, level="two", pairs=9)} == {9}
     assert {each.question.length for each in puzzles(PREMISE, lengths=(8, 9))} == {8, 9}
     assert {len(each.grammar) for each in puzzles(GRAMMAR, 3, words=6, operators=5)} == {11}
-    assert len(puzzles(GRAMMAR, 1, level="open", words=4, pairs=20)[0].shown) == 20
+    assert len(puzzles(GRAMMAR, 1, level="open", words=8, pairs=20)[0].shown) == 20
 
 
 def test_a_list_of_levels_takes_turns_and_the_common_arguments_hold():

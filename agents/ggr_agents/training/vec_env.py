@@ -60,6 +60,8 @@ class SB3VecEnv(VecEnv):
         self._seed = None
         self._reset_options()
         self.reset_infos = self._infos()
+        for info in self.reset_infos:
+            del info[_CUT]  # which only a step has
         return self._episodes.observe()
 
     def step_async(self, actions: Array) -> None:
@@ -75,6 +77,7 @@ class SB3VecEnv(VecEnv):
         metrics = zip(*(values.tolist() for values in ended.metrics.values()), strict=True)
         for row, last, figures in zip(rows, zip(*columns, strict=True), metrics, strict=True):
             self.reset_infos[row] = infos[row]
+            del self.reset_infos[row][_CUT]
             infos[row] = dict(zip(names, last, strict=True))
             if not infos[row][_CUT]:
                 infos[row].update(zip(ended.metrics, figures, strict=True))
