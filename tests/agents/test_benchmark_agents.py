@@ -1,6 +1,7 @@
 import copy
 import json
 import pickle
+import re
 import sys
 import types
 from functools import partial
@@ -220,8 +221,8 @@ def test_a_run_enters_a_suite_of_the_users_own(ggr, write, tmp_path):
     assert (len(accepted), rejected) == (4, {})
     assert ggr("leaderboard", "runs/benchmark", "--suite", "own.yaml").code == 0
     table = (tmp_path / "runs/leaderboard/leaderboard.md").read_text()
-    assert "My net (trained for more steps than allowed)" in table
-    assert "My net, draw 5 (too few seeds" in table
+    assert re.search(r"\[My net\]\(https:\S+\) \(trained for more steps than allowed\)", table)
+    assert re.search(r"\[My net, draw 5\]\(https:\S+\) \(too few seeds", table)
 
 
 @pytest.mark.parametrize(

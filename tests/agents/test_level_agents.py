@@ -34,13 +34,15 @@ HARD_FLOORS = {
 
 
 def documented(env_id):
-    """The mean score of each agent on a level, from the manual's tables."""
+    """The mean score of each agent on a level, from the manual's tables. Easy has none."""
+    if "Easy" in env_id:
+        return {"policy": 0, "search": 0}
     (task,) = (name for name, each in suite().tasks.items() if each.env == env_id)
     page = (Path(__file__).parents[2] / "docs/results/levels.md").read_text()
     table = next(each for each in page.split("\n\n") if f"`{task}`" in each).splitlines()
-    row = next(line for line in table if f"`{task}`" in line)
-    cells = zip(table[0].split("|")[2:-1], row.split("|")[2:-1], strict=True)
-    return {agent.strip(): float(cell.split()[0]) for agent, cell in cells}
+    headings, _, *rows = ([cell.strip(" `") for cell in line.split("|")] for line in table)
+    column = headings.index(task)
+    return {row[1]: float(row[column].split()[0]) for row in rows if row[column]}
 
 
 @pytest.mark.slow
