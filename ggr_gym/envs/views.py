@@ -280,7 +280,7 @@ class BatchEnv(_View, VectorEnv[Observation, Array, Array]):
         if not len(ended.rows):
             return reward, done, {}
         last = np.full(self.num_envs, None, dtype=object)
-        last[ended.rows] = ended.observations()
+        last[ended.rows] = np.fromiter(ended.observations(), object)
         final = self._spread(ended.rows, {"action_mask": ended.mask, "problem": ended.problems})
         rows, metrics = ended.rows, ended.metrics
         if ended.is_truncated.any():  # an episode that was cut short has no metrics

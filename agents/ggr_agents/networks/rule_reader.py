@@ -31,39 +31,61 @@ class Reading(NamedTuple):
     shared: Tensor  # for each pair and token of the target's input, 1 if the pair has that token
 
 
-def runs(one: Tensor, other: Tensor) -> Tensor:
-    """`[..., i, j]`: how many tokens are equal from `one[..., i]` and `other[..., j]` on."""
-    # The places go first while the runs are counted, so that each step is over whole rows.
-    one, other = one.movedim(-1, 0).contiguous(), other.movedim(-1, 0).contiguous()
-    equal = ((one[:, None] == other) & (one[:, None] > 0)).to(torch.int16)
-    for place in range(len(one) - 2, -1, -1):
-        equal[place, :-1] *= 1 + equal[place + 1, 1:]
-    return equal.movedim((0, 1), (-2, -1)).contiguous()
+def equal_tokens(one: Tensor, other: Tensor) -> Tensor:
+    """`[i, j, ...]`: 1 where `one[..., i]` and `other[..., j]` are the same token, and no padding.
+
+    The places come first, so that counting along them works on whole blocks of memory.
+    """
+    one = one.movedim(-1, 0).contiguous()[:, None]
+    other = other.movedim(-1, 0).contiguous()
+    return (one.where(one > 0, -1) == other).to(torch.int16)
+
+
+def runs(equal: Tensor, backwards: bool = False) -> Tensor:
+    """`[i, j, ...]`: how many tokens are equal from the places i and j on, or up to them."""
+    counts = equal.clone()
+    earlier = counts[:-1, :-1].unbind()
+    later = counts[1:, 1:].unbind()
+    if backwards:
+        steps = zip(later, earlier, strict=True)
+    else:
+        steps = zip(earlier[::-1], later[::-1], strict=True)
+    for own, neighbour in steps:
+        own.addcmul_(own, neighbour)  # an equal token adds 1 to its neighbour's run
+    return counts
 
 
 def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """How each token of the first string matches each other string and its own, and its runs."""
-    target, others = strings[:, :1], strings[:, 1:]
-    lengths = (others > 0).sum(-1, True)
+    target = strings[:, :1]
+    lengths = (strings[:, 1:] > 0).sum(-1)
     places = torch.arange(target.shape[-1], device=target.device)
-    ahead = runs(target, strings)
-    own, ahead = ahead[:, 0], ahead[:, 1:]
-    behind = runs(target.flip(-1), others.flip(-1)).flip(-1, -2)
-    last = (lengths - 1).clamp(min=0)[..., None].expand(*behind.shape[:3], 1)
-    from_start, to_end = (
-        each / lengths.clamp(min=1) for each in (ahead[..., 0], behind.gather(-1, last).squeeze(-1))
-    )
-    is_within = (torch.where(from_start == 1, places + lengths, 0).cummax(-1).values) > places
-    longest = (each.amax(-1).float().log1p() for each in (ahead, behind))
+    equal = equal_tokens(target, strings)
+    ahead = runs(equal)
+    behind = runs(equal, backwards=True)
+
+    # These are by the target's token, the problem, and the other string.
+    last = (lengths - 1).clamp(min=0).expand(len(places), 1, -1, -1)
+    from_start = ahead[:, 0, :, 1:] / lengths.clamp(min=1)
+    to_end = behind[..., 1:].gather(1, last)[:, 0] / lengths.clamp(min=1)
+    place = places[:, None, None]
+    is_within = torch.where(from_start == 1, place + lengths, 0).cummax(0).values > place
+    longest = (each.amax(1)[..., 1:].float().log1p() for each in (ahead, behind))
     matches = stack(from_start == 1, to_end == 1, is_within, from_start, to_end, *longest)
 
+    own = ahead[..., 0].permute(2, 0, 1).float().contiguous()
     repeats = own * (places[:, None] != places)
     is_token = target[:, 0] > 0
     left = (is_token.sum(1, True) - places).clamp(min=1)
-    alone = stack(
-        places == 0, 1 / left, repeats.amax(-1).float().log1p(), (repeats > 0).sum(-1).log1p()
-    )
-    return matches.transpose(1, 2), alone, own
+    alone = stack(places == 0, 1 / left, repeats.amax(-1).log1p(), repeats.sign().sum(-1).log1p())
+    return matches.transpose(0, 1).contiguous(), alone, own
+
+
+def _cells(table: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    """`table[rows, columns]`. It copies each cell whole, which indexing does number by number."""
+    places = rows * table.shape[1] + columns
+    cells = table.flatten(0, 1).index_select(0, places.flatten())
+    return cells.view(*places.shape, *table.shape[2:])
 
 
 class _Exchange(nn.Module):
@@ -136,7 +158,9 @@ class RuleReader(nn.Module):
         inputs, outputs = observation["inputs"], observation["outputs"]
         in_pairs, in_alone, _ = _matches(inputs)
         out_pairs, out_alone, out_runs = _matches(outputs)
-        copy_runs = runs(inputs[:, 0], outputs[:, 0])
+        copy_runs = (
+            runs(equal_tokens(outputs[:, 0], inputs[:, 0])).permute(2, 0, 1).float().contiguous()
+        )
         is_input = inputs[:, 0] > 0
         is_output = outputs[:, 0] > 0
         is_pair = inputs[:, 1:, 0] > 0
@@ -158,7 +182,7 @@ class RuleReader(nn.Module):
         one = has_in.sum(-1)[..., None] - both
         other = has_out.sum(-1)[:, None] - both
         company = stack(
-            both.log1p() / 2, one == 0, other == 0, (one + other).log1p() / 2, copy_runs > 0
+            both.log1p() / 2, one == 0, other == 0, (one + other).log1p() / 2, copy_runs.mT > 0
         )
 
         def with_padding(features: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
@@ -173,7 +197,7 @@ class RuleReader(nn.Module):
         states = [embed(each) * 2 for embed, each in zip(self.embed, features, strict=True)]
         for layer in self.layers:
             states = layer(states, edges, is_input[..., None])
-        tables = in_pairs, out_pairs, out_runs.float(), copy_runs.mT.float(), sizes[0], has_in.mT
+        tables = in_pairs, out_pairs, out_runs, copy_runs, sizes[0], has_in.mT.contiguous()
         return Reading(*states, *tables)  # type: ignore[call-arg]
 
     def decide(
@@ -184,7 +208,10 @@ class RuleReader(nn.Module):
         read, written, variables = observation["cursor"].long().unbind(-1)
         first, length = observation["spans"].long().unbind(-1)
         target = torch.arange(len(roles), device=roles.device) if target is None else target
-        inputs, lengths = reading.inputs.index_select(0, target), reading.lengths[target]
+        inputs, lengths = (
+            reading.inputs.index_select(0, target),
+            reading.lengths.index_select(0, target),
+        )
         last_input = inputs.shape[1] - 1
         before = (read - 1).clamp(min=0)
         written = written.clamp(max=reading.outputs.shape[1] - 1)
@@ -193,22 +220,22 @@ class RuleReader(nn.Module):
         is_open = is_variable.gather(1, before[:, None])[:, 0]
         status = stack(read < lengths[:, 0], is_open, variables / 2, is_literal.sum(-1) / 2)
         around = rows_at(inputs, torch.stack([read.clamp(max=last_input), before], 1)).flatten(1)
-        summary = self.summarise(join(around, reading.outputs[target, written], status))
+        summary = self.summarise(join(around, _cells(reading.outputs, target, written), status))
         keep, start, grow, write, word, value = self.plain(summary).chunk(6, -1)
 
         # Each variable is judged by its span, the pairs that may be it, and its earlier calls.
         marks = torch.arange(VARIABLE, VARIABLE + first.shape[1], device=roles.device)[:, None]
         calls = sources[:, None] == marks
-        coming = reading.out_pairs[target, written]
+        coming = _cells(reading.out_pairs, target, written)
         bounds = torch.stack([first, first + length - 1]).clamp(0, last_input)
         is_as_long = (length[..., None] == lengths[:, None, 1:]).float()
-        ends = reading.in_pairs[target[:, None], bounds]
+        ends = _cells(reading.in_pairs, target[:, None], bounds)
         evidence = join(ends[0], ends[1], coming[:, None], is_as_long[..., None])
         pairs = largest(self.span_pair(evidence), 2).relu()
         tokens = ((roles[:, None] == marks) / length[..., None].clamp(min=1)) @ inputs
         is_called, called = calls.max(-1)
-        repeated = reading.out_runs[target, written].gather(1, called) * is_called
-        copied = reading.copy_runs[target, written].gather(1, first)
+        repeated = _cells(reading.out_runs, target, written).gather(1, called) * is_called
+        copied = _cells(reading.copy_runs, target, written).gather(1, first)
         stretch = (calls & ((~calls).cumsum(-1) == called[..., None])).sum(-1)
         history = stack(
             is_called,
@@ -222,7 +249,9 @@ class RuleReader(nn.Module):
         call, copy = self.variable(join(tokens, pairs, history, summary)).unbind(-1)
 
         regions = stack(is_literal, is_variable)
-        covered = (reading.shared[target] @ regions) / regions.sum(1, True).clamp(min=1)
+        covered = (reading.shared.index_select(0, target) @ regions) / regions.sum(1, True).clamp(
+            min=1
+        )
         others = reading.pairs.index_select(0, target), coming, covered
         call_pair = self.pair(join(*others, lengths[:, 1:, None].log1p(), summary)).squeeze(-1)
         words = word.expand(-1, observation["classes"].shape[1])

@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound
-from ggr_gym.compilation.records import records
+from ggr_gym.compilation.records import record_rows, records
 from ggr_gym.envs.core.dynamics import Dynamics, ObservationPart, boxes_of, ignoring
 from ggr_gym.envs.premise_selection import moves, problems, tree_generator, viewer
 from ggr_gym.envs.premise_selection.expert import choose_actions
@@ -23,7 +23,7 @@ from ggr_gym.envs.premise_selection.state import (
     Settings,
     State,
 )
-from ggr_gym.envs.premise_selection.walks import KIND, PICKED
+from ggr_gym.envs.premise_selection.walks import KIND, LINKS_OF_A_PREMISE, PICKED, Link
 from ggr_gym.errors import InputError, require_amount, require_choice, require_count
 from ggr_gym.logic.formulas import KINDS, Formula
 from ggr_gym.logic.inferences import PHASES
@@ -157,6 +157,7 @@ class PremiseSelection(Dynamics):
             reward=self.reward,
             done=self.done,
             episodes=self._episodes,
+            links=record_rows(Link, size, 0 if width else premises * LINKS_OF_A_PREMISE),
             useful=np.zeros((size, premises), np.bool_),
             steps=np.zeros((constants, len(PHASES)), np.int32),
             ahead=np.zeros((constants, len(PHASES)), np.int32),
@@ -209,7 +210,7 @@ class PremiseSelection(Dynamics):
         return actions
 
     def episode_arrays(self) -> list[Array]:
-        arrays = [self._episodes, self.state.useful]
+        arrays = [self._episodes, self.state.links, self.state.useful]
         if self.settings.has_looks:
             arrays += [self.state.premises, self.state.conditions]
         return arrays

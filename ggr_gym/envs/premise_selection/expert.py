@@ -2,17 +2,16 @@
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.records import Records
 from ggr_gym.envs.premise_selection import trees
 from ggr_gym.envs.premise_selection.state import FIRST_PICK, REFUSE, SUBMIT, UNREAD, State
 from ggr_gym.envs.premise_selection.walks import (
     FAR,
-    FIRST_MOVE,
     KIND,
-    MOVES,
     PICKED,
-    START,
-    SUBJECT,
+    Link,
     costs_to_goal,
+    first_position,
 )
 
 # What the expert pays for a premise. It keeps to its picks, and prefers what it has read.
@@ -31,13 +30,14 @@ def choose_actions(state: State, actions: Array) -> None:
         if state.conditions.size:
             actions[row] = _action_on_tree(state, row)
             continue
-        costs_to_goal(premises, hypothesis, state.costs, state.ahead)
-        term = hypothesis[SUBJECT]
-        phase = START[hypothesis[KIND]]
-        is_provable = state.ahead[term, phase] < FAR
+        links = state.links[row, : episode.links]
+        costs_to_goal(links, hypothesis, state.costs, state.ahead)
+        ahead_of = state.ahead.flat
+        position = first_position(hypothesis)
+        is_provable = ahead_of[position] < FAR
         actions[row] = SUBMIT if is_provable and episode.picks else REFUSE
-        while 0 < state.ahead[term, phase] < FAR:
-            index, term, phase = _next_move(premises, state, term, phase)
+        while 0 < ahead_of[position] < FAR:
+            index, position = _next_move(links, state, position)
             if state.costs[index] == _UNREAD_COST and episode.looks:
                 actions[row] = FIRST_PICK + state.premises.shape[1] + index
                 break
@@ -71,14 +71,11 @@ def _action_on_tree(state: State, row: int) -> int:
 
 
 @jitable
-def _next_move(premises: Array, state: State, term: int, phase: int) -> tuple[int, int, int]:
+def _next_move(links: Records[Link], state: State, position: int) -> tuple[int, int]:
     """The premise by which a cheapest walk leaves a position, and the position that it reaches."""
-    for index in range(len(premises)):
-        kind = premises[index, KIND]
-        for move in range(FIRST_MOVE[kind, 0], FIRST_MOVE[kind + 1, 0]):
-            if premises[index, MOVES[move, 0]] == term and MOVES[move, 1] == phase:
-                reached = premises[index, MOVES[move, 2]]
-                after = MOVES[move, 3]
-                if state.ahead[reached, after] + state.costs[index] == state.ahead[term, phase]:
-                    return index, reached, after
-    return 0, term, phase
+    ahead_of = state.ahead.flat
+    for link in links:
+        cost = state.costs[link.premise] + ahead_of[link.after]
+        if link.before == position and cost == ahead_of[position]:
+            return link.premise, link.after
+    return 0, position

@@ -18,7 +18,16 @@ from ggr_gym.envs.premise_selection.problems import (
     Problem,
     QuestionSource,
 )
-from ggr_gym.envs.premise_selection.walks import FAR, KIND, PREDICATE, SUBJECT, shortest_proof
+from ggr_gym.envs.premise_selection.walks import (
+    FAR,
+    KIND,
+    LINKS_OF_A_PREMISE,
+    PREDICATE,
+    SUBJECT,
+    Link,
+    link_premises,
+    shortest_proof,
+)
 from ggr_gym.errors import require_count
 from ggr_gym.logic import formulas
 from ggr_gym.logic.formulas import Formula, KnowledgeBase
@@ -77,6 +86,7 @@ class EndlessQuestions(EndlessSource, QuestionSource):
         premises, conditions, given = (np.zeros(shape, np.int32) for shape in shapes)
         self.pool = Pool(premises, slots, conditions, given)
         self._steps = np.zeros((constants, len(PHASES)), np.int32)
+        self._links = records(Link, self.premises * LINKS_OF_A_PREMISE)
 
     def question(self, slot: int) -> Question:
         pool = self.pool
@@ -101,7 +111,9 @@ class EndlessQuestions(EndlessSource, QuestionSource):
                 self._settings, self.pool, self._steps, costs, slots, problems
             )
         else:
-            is_found = _sample_problems(self._settings, self.pool, self._steps, slots, problems)
+            is_found = _sample_problems(
+                self._settings, self.pool, self._links, self._steps, slots, problems
+            )
         if not is_found:
             raise rng.too_few_problems()
 
@@ -110,6 +122,7 @@ class EndlessQuestions(EndlessSource, QuestionSource):
 def _sample_problems(
     one_settings: Records[GeneratorSettings],
     pool: Pool,
+    links: Records[Link],
     steps: Array,
     slots: Array,
     problems: Array,
@@ -119,14 +132,18 @@ def _sample_problems(
         slot = pool.problems[number]
         premises = pool.premises[slot.first : slot.last]
         rng.seed(settings.stream, settings.split, problems[index])
-        if not _draw_question(settings, premises, slot.hypothesis, steps):
+        if not _draw_question(settings, premises, slot.hypothesis, links, steps):
             return False
     return True
 
 
 @jitable
 def _draw_question(
-    settings: GeneratorSettings, premises: Array, hypothesis: Array, steps: Array
+    settings: GeneratorSettings,
+    premises: Array,
+    hypothesis: Array,
+    links: Records[Link],
+    steps: Array,
 ) -> bool:
     length = between(settings.stream, settings.shortest, settings.longest)
     is_valid = not rng.happens(settings.stream, settings.invalid)
@@ -137,7 +154,9 @@ def _draw_question(
         _add_others(settings, length, premises)
         if not settings.is_plain and not _is_consistent(settings, premises):
             continue
-        if shortest_proof(premises, hypothesis, 0, steps) != (length if is_valid else FAR):
+        count = link_premises(premises, hypothesis, links)
+        shortest = shortest_proof(links[:count], premises, hypothesis, 0, steps)
+        if shortest != (length if is_valid else FAR):
             continue
         for _ in range(8):  # the premises' order decides the split, so try other orders
             _shuffle_rows(settings, premises)

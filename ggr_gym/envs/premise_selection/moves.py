@@ -21,6 +21,7 @@ from ggr_gym.envs.premise_selection.walks import (
     PICKED,
     PREDICATE,
     SUBJECT,
+    link_premises,
     mark_useful,
     shortest_proof,
 )
@@ -57,9 +58,11 @@ def start(pool: Pool, settings: Settings, state: State, rows: Array, problems: A
             length = smallest_tree(state, row, 0)
             mark_branches(state, row)
         else:
-            length = shortest_proof(premises[:count], hypothesis, 0, state.steps)
+            episode.links = link_premises(premises[:count], hypothesis, state.links[row])
+            links = state.links[row, : episode.links]
+            length = shortest_proof(links, premises, hypothesis, 0, state.steps)
             if settings.early_stop or settings.rewards_progress or settings.progress_reward:
-                mark_useful(premises[:count], hypothesis, state.steps, state.useful[row])
+                mark_useful(links, hypothesis, state.steps, state.useful[row])
         episode.derivable = length < FAR
         episode.proof_length = length if length < FAR else 0
         episode.is_success = episode.proved = episode.refused = state.done[row] = False
@@ -99,21 +102,26 @@ def step(settings: Settings, state: State, actions: Array) -> None:
         else:
             if action == SUBMIT:
                 # The picks are minimal if the smallest proof among them needs them all.
-                premises = state.premises[row, : episode.premises]
                 if settings.has_trees:
                     needed = smallest_tree(state, row, 1)
                 else:
-                    needed = shortest_proof(premises, state.hypothesis[row], 1, state.steps)
+                    needed = shortest_among_picks(state, row)
                 episode.proved = needed == episode.picks
             episode.refused = action == REFUSE
             episode.is_success = episode.proved or (episode.refused and not episode.derivable)
             episode.score = 1 if episode.is_success else 0
             state.done[row] = True
             state.reward[row] = episode.score * (1 - episode.advanced)
-        if (
-            state.done[row] and not episode.is_success
-        ):  # useful picks are worth nothing by themselves
+        if state.done[row] and not episode.is_success:
+            # Useful picks are worth nothing by themselves.
             state.reward[row] -= episode.advanced + episode.bonus
+
+
+@jitable
+def shortest_among_picks(state: State, row: int) -> int:
+    """The length of the smallest chain of picked premises that is a proof, or FAR."""
+    links = state.links[row, : state.episodes[row].links]
+    return shortest_proof(links, state.premises[row], state.hypothesis[row], 1, state.steps)
 
 
 @jitable

@@ -9,6 +9,7 @@ from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import Bound, fill, jitable, kernel
 from ggr_gym.envs.core.dynamics import ObservationPart
 from ggr_gym.envs.premise_selection import trees
+from ggr_gym.envs.premise_selection.moves import shortest_among_picks
 from ggr_gym.envs.premise_selection.state import (
     ARRIVES,
     FIRST_PICK,
@@ -18,16 +19,7 @@ from ggr_gym.envs.premise_selection.state import (
     SUBMIT,
     State,
 )
-from ggr_gym.envs.premise_selection.walks import (
-    FAR,
-    KIND,
-    MOVES,
-    PICKED,
-    SUBJECT,
-    costs_to_goal,
-    moves_of,
-    shortest_proof,
-)
+from ggr_gym.envs.premise_selection.walks import FAR, PICKED, SUBJECT, costs_to_goal
 
 
 class PathHints(ObservationPart):
@@ -57,31 +49,23 @@ def _show_trees(state: State) -> None:
 @jitable
 def _show_path_hints(state: State, row: int, has_looks: bool, hints: Array) -> None:
     """Whether a premise extends what the picks reach, and whether the goal lies beyond it."""
-    premises = state.premises[row, : state.episodes[row].premises]
-    is_new = state.episodes[row].picks == 0 and not state.done[row]
+    episode = state.episodes[row]
+    links = state.links[row, : episode.links]
+    is_new = episode.picks == 0 and not state.done[row]
     if is_new or has_looks:  # what lies ahead does not depend on the picks
-        _show_arrivals(state, premises, state.hypothesis[row], hints)
-    hints[SUBMIT, ARRIVES] = shortest_proof(premises, state.hypothesis[row], 1, state.steps) < FAR
-    for index in range(len(premises)):
-        first, end = moves_of(premises[index, KIND], state.hypothesis[row])
-        follows = False
-        for move in range(first, end):
-            follows |= state.steps[premises[index, MOVES[move, 0]], MOVES[move, 1]] < FAR
-        hints[FIRST_PICK + index, FOLLOWS] = follows and not premises[index, PICKED]
-        if premises[index, PICKED]:
-            hints[FIRST_PICK + index, ARRIVES] = 0
+        fill(hints, 0)
+        state.costs.fill(1)
+        costs_to_goal(links, state.hypothesis[row], state.costs, state.ahead)
+        for link in links:
+            hints[FIRST_PICK + link.premise, ARRIVES] |= state.ahead.flat[link.after] < FAR
 
-
-@jitable
-def _show_arrivals(state: State, premises: Array, hypothesis: Array, hints: Array) -> None:
-    fill(hints, 0)
-    state.costs.fill(1)
-    costs_to_goal(premises, hypothesis, state.costs, state.ahead)
-    for index in range(len(premises)):
-        first, end = moves_of(premises[index, KIND], hypothesis)
-        for move in range(first, end):
-            arrives = state.ahead[premises[index, MOVES[move, 2]], MOVES[move, 3]] < FAR
-            hints[FIRST_PICK + index, ARRIVES] |= arrives
+    hints[SUBMIT, ARRIVES] = shortest_among_picks(state, row) < FAR
+    # More picks reach more positions, so a premise that followed before still does.
+    for link in links:
+        hints[FIRST_PICK + link.premise, FOLLOWS] |= state.steps.flat[link.before] < FAR
+    for index in range(episode.premises):
+        if state.premises[row, index, PICKED]:
+            hints[FIRST_PICK + index, FOLLOWS] = hints[FIRST_PICK + index, ARRIVES] = 0
 
 
 @jitable

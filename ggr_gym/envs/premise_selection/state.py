@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.records import Record, Records
+from ggr_gym.envs.premise_selection.walks import Link
 
 # The first two actions. Action 2 + i picks premise i, and the looks follow the picks.
 REFUSE, SUBMIT, FIRST_PICK = range(3)
@@ -27,6 +28,7 @@ class Settings(NamedTuple):
 
 class Episode(Record):
     premises: int  # of its knowledge base
+    links: int  # in the graph of those premises
     derivable: bool  # the hypothesis follows from them
     proof_length: int  # the premises of a smallest proof, or 0 if there is none
     picks: int  # so far
@@ -55,6 +57,7 @@ class State(NamedTuple):
     reward: Array
     done: Array
     episodes: Records[Episode]
+    links: Records[Records[Link]]  # with no columns if proofs are trees
     useful: Array
     # Scratch space.
     steps: Array
