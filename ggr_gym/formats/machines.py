@@ -29,13 +29,11 @@ def is_machine_file(path: PathLike) -> bool:
     text = peek_text(path)
     if _DOT.match(text):
         return True
+    if suffix in (".tsv", ".csv", ".src", ".tgt"):
+        return False
     others = [line for line in text.split("\n") if line.strip() and not _ATT_ARC.fullmatch(line)]
     halts = any(len(line.split()) == 1 or re.search(r"\.|,\d{6}", line) for line in others)
-    return (
-        suffix not in (".tsv", ".csv", ".src", ".tgt")
-        and halts
-        and all(map(_ATT_ENDING.fullmatch, others))
-    )
+    return halts and all(map(_ATT_ENDING.fullmatch, others))
 
 
 @without_collection()

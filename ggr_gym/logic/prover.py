@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.errors import InputError
 from ggr_gym.logic.formulas import HORN, NO, SOME_NOT, Formula, KnowledgeBase, require_implication
 from ggr_gym.logic.horn import derivation
@@ -47,7 +48,7 @@ def prove(base: KnowledgeBase, hypothesis: Formula | str) -> Proof | None:
         return None
     if base.has_trees or hypothesis.kind == HORN:
         return _tree(base, hypothesis)
-    graph = _positions(base)
+    graph = _positions(base, START[hypothesis.kind], max(ACCEPTED[hypothesis.kind]))
     walks = []
     start = hypothesis.subject, START[hypothesis.kind]
     for phase in ACCEPTED[hypothesis.kind]:
@@ -104,9 +105,13 @@ def require_consistent(base: KnowledgeBase) -> None:
         )
 
 
-@lru_cache(maxsize=2)
-def _positions(base: KnowledgeBase) -> "nx.DiGraph[Position]":
+@lru_cache(maxsize=4)  # one graph for each kind of hypothesis
+def _positions(base: KnowledgeBase, first_phase: int, last_phase: int) -> "nx.DiGraph[Position]":
+    """A walk's phase never falls, so it has no use for the moves outside these two."""
     graph: nx.DiGraph[Position] = nx.DiGraph()
-    for premise in reversed(base.premises):  # of two premises for one move, the first stays
-        graph.add_edges_from(moves(premise), premise=premise)
+    with without_collection():
+        for premise in reversed(base.premises):  # of two premises for one move, the first stays
+            for before, after in moves(premise):
+                if first_phase <= before[1] and after[1] <= last_phase:
+                    graph.add_edge(before, after, premise=premise)
     return graph

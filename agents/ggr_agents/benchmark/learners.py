@@ -25,13 +25,13 @@ from ggr_agents.training.model import model_actor, new_model, start_from, traini
 from ggr_agents.training.sb3_policy import GGRPolicy
 from ggr_agents.training.solver_imitation import SolverImitation
 from ggr_agents.training.vec_env import SB3VecEnv
-from ggr_gym.envs.registry import environment
 from ggr_gym.errors import InputError
 
-_STOCK: dict[str, Any] = {
-    "maskable-ppo": (MaskablePPO, "stock/ppo.yaml"),
-    "ppo": (PPO, "stock/ppo.yaml"),
-    "dqn": (DQN, "stock/dqn.yaml"),
+_STOCK: dict[str, Any] = {"maskable-ppo": MaskablePPO, "ppo": PPO, "dqn": DQN}
+_RECIPES = {
+    "maskable-ppo": ["ppo.yaml", "progress.yaml"],
+    "ppo": ["ppo.yaml"],
+    "dqn": ["dqn.yaml"],
 }
 _SHORT_ROLLOUTS = ["ppo.envs=64", "ppo.rollout_steps=16", "ppo.batch_size=256"]
 _MOST_IMITATION = 0.93  # of the steps, since its last batch of episodes runs over
@@ -43,11 +43,8 @@ def train_stock(
     """With the settings in `ggr_configs/stock`."""
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # the same results, sooner
-    algorithm, file = _STOCK[name]
-    if name == "maskable-ppo" and environment(make_env.env_id).level == "Medium":
-        file = "stock/progress.yaml"
-    tuned = yaml.safe_load(resources.files("ggr_configs").joinpath(file).read_text("utf-8"))
-    tuned |= tuned.get("by_id", {}).get(make_env.env_id, {})
+    algorithm = _STOCK[name]
+    tuned = _recipe(name, make_env.env_id)
     count = tuned["envs"]
     settings = {**tuned["settings"], **changes}
     given = dict(settings)
@@ -62,6 +59,16 @@ def train_stock(
     agent = Agent(model_actor(model), model_actor(model, deterministic=False))
     agent.settings = {"envs": count, "device": str(model.device), **settings}
     return agent
+
+
+def _recipe(name: str, env_id: str) -> dict[str, Any]:
+    """What the agent's files say of every id, and over that what they say of this one."""
+    recipe: dict[str, Any] = {}
+    for file in _RECIPES[name]:
+        text = resources.files("ggr_configs").joinpath("stock", file).read_text("utf-8")
+        content = yaml.safe_load(text)
+        recipe |= content | content["by_id"].get(env_id, {})
+    return recipe
 
 
 def train_network(

@@ -90,7 +90,7 @@ def run_benchmark(
     pairs = [
         (task, agent)
         for task in chosen_tasks(of, tasks)
-        for agent in dict.fromkeys(agents or _baselines(of.tasks[task]))
+        for agent in dict.fromkeys(agents or _baselines(of, of.tasks[task]))
         if can_enter(agent, of.tasks[task], of.env(task))
     ]
     for agent in set(agents) - {agent for _, agent in pairs}:
@@ -140,17 +140,15 @@ def _name(agent: str, name: str | None) -> str | None:
     return name or (f"run {Path(agent).resolve().name}" if is_run(agent) else None)
 
 
-def _baselines(task: Task) -> Sequence[str]:
-    """Those that differ from each other on this task."""
+def _baselines(of: Suite, task: Task) -> Sequence[str]:
+    """Those that the suite lists for the task's track, or else those that differ on this task."""
+    if task.track in of.baselines:
+        return of.baselines[task.track]
     agents = ["random", "scripted", "posterior", "policy"]
     if task.simulations:
         agents.append("planner")
-    if task.track in ("default", "sanity-check"):
-        return [*agents, "hint", "ppo"]
     if not agents_of(task.env).by_reward:
         agents.append("self-imitation")
-    if task.track == "medium":
-        agents.append("maskable-ppo")
     return [*agents, "search"]
 
 

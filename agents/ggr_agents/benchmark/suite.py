@@ -150,6 +150,8 @@ class Suite(Section):
     """The earliest suite whose results count here, where the task is the same."""
     notes: dict[str, str] = Field(default_factory=dict)
     """What the board says of each track."""
+    baselines: dict[str, list[str]] = Field(default_factory=dict)
+    """The agents that play a track if none is named, where they are not the usual ones."""
     folder: Path | None = None
     """Where a user's file is. The files that its tasks name are looked up there."""
 

@@ -24,7 +24,8 @@ Settings = Annotated[
 ]
 Name = Annotated[str | None, typer.Option(help="What the board calls the agent.")]
 Code = Annotated[str | None, typer.Option(metavar="URL", help="A link to its code.")]
-_SUITE = "A number from 1 to 5, or a suite file of your own."
+_SUITE = "The number of a suite, or a suite file of your own."
+SuiteOption = Annotated[str | None, typer.Option(help=f"{_SUITE} [default: the current one]")]
 
 
 def benchmark(
@@ -45,7 +46,7 @@ def benchmark(
     ] = None,
     device: Annotated[Device, typer.Option(help="Where built-in agents train.")] = "auto",
     as_json: AsJson = False,
-    suite: Annotated[str, typer.Option(help=_SUITE)] = "5",
+    suite: SuiteOption = None,
     name: Name = None,
     settings: Settings = None,
     code: Code = None,
@@ -54,11 +55,12 @@ def benchmark(
 ) -> None:
     """Train and test agents on a suite. Run it again to resume."""
     from ggr_agents.benchmark import run_benchmark
+    from ggr_agents.benchmark.suite import CURRENT
 
     try:
         with redirect_stdout(sys.stderr):  # Ray prints its warnings
             options: dict[str, Any] = {"workers": workers, "ray": ray, "device": device}
-            options.update(suite=suite, draw=draw, overwrite=overwrite)
+            options.update(suite=suite or CURRENT, draw=draw, overwrite=overwrite)
             options.update(name=name, settings=parse_settings(settings or ()), code=code)
             outcomes = run_benchmark(
                 out, task or (), agent or (), seeds, on_outcome=_log, **options
@@ -88,7 +90,7 @@ def benchmark(
 def rerun(
     agent: Annotated[str, typer.Argument(help="module:factory, or a baseline.")],
     out: Annotated[Path, typer.Option(help="The folder for results.")] = Path("runs/rerun"),
-    suite: Annotated[str, typer.Option(help=_SUITE)] = "5",
+    suite: SuiteOption = None,
     task: Tasks = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 3,
     name: Name = None,
@@ -97,9 +99,12 @@ def rerun(
 ) -> None:
     """Run an entry in a child process, on a random draw. This does not contain hostile code."""
     from ggr_agents.benchmark import rerunning
+    from ggr_agents.benchmark.suite import CURRENT
 
     given = parse_settings(settings or ())
-    draw, outcomes = rerunning.rerun(agent, out, suite, task or (), seeds, name, given, code, _log)
+    draw, outcomes = rerunning.rerun(
+        agent, out, suite or CURRENT, task or (), seeds, name, given, code, _log
+    )
     failed = sum(isinstance(each, str) for each in outcomes.values())
     say(f"{len(outcomes) - failed} of {len(outcomes)} results are in {out}; the draw was {draw}")
     raise typer.Exit(bool(failed))

@@ -15,7 +15,7 @@ from ggr_agents.discovery.proposers.agents import Writer, enumerate_rules, load_
 from ggr_agents.discovery.proposers.string_edits import are_strings
 from ggr_agents.discovery.race import Race
 from ggr_agents.discovery.refining import Ledger
-from ggr_agents.discovery.selection import Pair, Selection, mistakes_of
+from ggr_agents.discovery.selection import CautiousDeriver, Pair, Selection, mistakes_of
 from ggr_agents.discovery.strategies import STRATEGIES, Trial
 from ggr_agents.discovery.synchronous.brackets import punctuation_of
 from ggr_agents.discovery.synchronous.learner import learn_weighted
@@ -195,3 +195,4 @@ def _compile(writer: Writer) -> None:
     terms: list[Pair] = [((f, x), (f, "(", x, ")")) for f in "fg" for x in "ab"]
     learn_weighted(terms, punctuation_of([output for _, output in terms]), 0, NEVER.check)
     mistakes_of(trial.selection.best.rules, pairs)
+    CautiousDeriver(trial.selection.best.rules).claims([("a",)])

@@ -150,7 +150,7 @@ class Outcomes:
             summary,
             train_accuracy=1 - len(wrong) / len(pairs),
             uncovered=wrong,
-            exceptions={} if weighted else _exceptions(rules, list(pairs.items()), derived),
+            exceptions={} if weighted else _exceptions(rules, list(pairs), derived),
             is_memorised=summary.is_memorised or (is_in_doubt and _mostly_single(grammar, pairs)),
         )
 
@@ -204,18 +204,14 @@ def _learned(rules: Iterable[Rule]) -> list[Rule]:
 
 
 def _exceptions(
-    rules: Rules, pairs: Sequence[Pair], wrong: dict[Tokens, Tokens]
+    rules: Rules, texts: Sequence[Tokens], wrong: dict[Tokens, Tokens]
 ) -> dict[Tokens, Tokens]:
     """The wrong outputs whose outermost rule is right more often than not."""
     if not wrong:
         return {}
-    deriver = CautiousDeriver(rules, format=2)
+    claims = zip(texts, CautiousDeriver(rules, format=2).claims(texts), strict=True)
+    rule_of = {text: claim[0] for text, claim in claims if claim}
     votes = Counter[int]()
-    rule_of = {}
-    pairs = [pair for n, pair in enumerate(pairs) if n < 4 * settings.SAMPLE or pair[0] in wrong]
-    outputs = deriver.outputs([text for text, _ in pairs])
-    for (text, label), output in zip(pairs, outputs, strict=True):
-        if isinstance(output, tuple) and (derivation := deriver.derive(text)):
-            votes[derivation.rule] += 1 if output == label else -1
-            rule_of[text] = derivation.rule
+    for text, rule in rule_of.items():
+        votes[rule] += -1 if text in wrong else 1
     return {text: wrong[text] for text in wrong if text in rule_of and votes[rule_of[text]] > 0}

@@ -29,6 +29,8 @@ WITHIN_REACH = 2.5
 """A candidate is worked on only while it costs at most this many times the best."""
 PATIENCE = 5
 """Rounds of proposals that may fail in a row. Twice as many may be spent out of reach."""
+BRIEF_BUDGET = 1000
+"""Rules that may be scored to learn whether a grammar of phrases grows at once."""
 TARGETS = 4
 """Mistakes for which rules are proposed in a round."""
 RULES_PER_TARGET = 24

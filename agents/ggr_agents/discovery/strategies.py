@@ -113,6 +113,23 @@ def from_templates(trial: Trial) -> None:
             refine(fit, selection, trial.ledger, fit.cost)
 
 
+def from_pairs_briefly(trial: Trial) -> None:
+    """Grow a grammar for a few rounds, and offer it only if it makes the walks needless.
+
+    On nested phrases a walk takes a minute to fail, and growing takes a second to succeed.
+    """
+    ours = trial.selection
+    if trial.is_brief or len(ours.pairs) <= settings.FEW_FOR_A_PRIOR or len(ours.pairs[0][0]) > 1:
+        return
+    apart = Selection(ours.pairs, ours.weight, ours.given, ours.deadline)
+    ledger = Ledger(trial.ledger.writer, min(trial.ledger.left, settings.BRIEF_BUDGET))
+    brief = settings.SOLVED * ours.listing
+    found = refine(apart.fit(trial.first_rules), apart, ledger, rival=brief)
+    trial.ledger.spend(ledger.scored)
+    if found.cost < brief:
+        ours.fit(found.rules)
+
+
 def from_walks(trial: Trial) -> None:
     """Align the pairs, and learn what each token writes in which context."""
     selection = trial.selection
@@ -210,6 +227,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     from_sound_laws,
     from_templates,
     from_the_prior,
+    from_pairs_briefly,
     from_walks,
     from_pairs,
     from_grammar_tables,

@@ -22,6 +22,8 @@ notes:
     A part of each problem is hidden, so no search may try actions. Except for the heuristics on
     machines, these results are carried over from suite 3, whose budgets allowed no curriculum. So
     self-imitation stands well below what the manual reports for its whole config.
+baselines:
+  default: [random, scripted, policy, ppo, maskable-ppo]
 tasks:
   rule-search:
     about: Build one rule of an unseen grammar, from hints.

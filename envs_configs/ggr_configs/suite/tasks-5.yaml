@@ -16,6 +16,9 @@ notes:
   sanity-check: >-
     The five default ids show hints that nearly give the answer, as the baseline hint shows. A high
     score here only says that an agent works.
+baselines:
+  medium: [random, scripted, planner, search, policy, self-imitation, maskable-ppo]
+  sanity-check: [random, hint, scripted, policy, ppo]
 tasks:
   grammar-induction-open:
     about: Find a whole grammar from 32 long pairs, for longer ones.

@@ -75,9 +75,9 @@ def root_of(program: Program, memo: Memo, function: int, text: Array, ignores_fa
 
 
 @kernel
-def derive(program: Program, memo: Memo, function: int, text: Array, ignores_fact: bool) -> int:
+def derive(program: Program, memo: Memo, function: int, text: Array) -> int:
     """For Python. A kernel inlines `root_of`, since passing those arrays slows a short phrase."""
-    return root_of(program, memo, function, text, ignores_fact)
+    return root_of(program, memo, function, text, False)
 
 
 @kernel
@@ -98,6 +98,27 @@ def derive_all(
         if phrase.written != FAILED:
             copy(memo.arena, phrase.output, phrase.output + phrase.written, gathered, end)
             end += phrase.written
+    return len(bounds) - 1
+
+
+@kernel
+def claim_all(
+    program: Program, memo: Memo, function: int, tokens: Array, bounds: Array, claims: Array
+) -> int:
+    """Derive each string as if it were no fact, until there is trouble. Returns how many.
+
+    A derived string's row of `claims` gets its rule's place, and then the front of its trace,
+    which has the cuts.
+    """
+    for index in range(len(bounds) - 1):
+        root = root_of(program, memo, function, tokens[bounds[index] : bounds[index + 1]], True)
+        if memo.usage[0].trouble:
+            return index
+        phrase = memo.phrases[root]
+        if phrase.written != FAILED:
+            claims[index, 0] = phrase.place
+            end = min(phrase.trail + claims.shape[1] - 1, len(memo.arena))
+            copy(memo.arena, phrase.trail, end, claims[index], 1)
     return len(bounds) - 1
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.bulk import without_collection
 from ggr_gym.errors import WorkLimitError
-from ggr_gym.rules.engine.derivation import WORK_PER_STEP, derive, derive_all
+from ggr_gym.rules.engine.derivation import WORK_PER_STEP, claim_all, derive, derive_all
 from ggr_gym.rules.engine.matching import MAX_WORK, assignment_of, gave_up, matcher
 from ggr_gym.rules.engine.memo import (
     FACT,
@@ -57,6 +57,8 @@ class Step(NamedTuple):
     parts: list[int]
 
 
+Claim = tuple[int, Assignment]
+"""The place of the rule that fires on a phrase, and the values of its variables."""
 Run = tuple[Array, Array] | WorkLimitError
 """The size of each of some outputs or FAILED, and their tokens, which the next run overwrites. An
 error stands for one input."""
@@ -110,6 +112,7 @@ class Deriver:
     def use(self, numbers: Sequence[int], format: int = 1) -> None:
         """Derive with these rules of the `store` from now on."""
         self.rules = [self.store.rules[number] for number in numbers]
+        self._longest_pattern = max((len(rule.pattern) for rule in self.rules), default=0)
         arrange(self.store.program, np.array(numbers, np.int64))
         forget(self._memo, self._usage.facts)
         self._usage.may_grow = format > 1 and any(rule.may_grow for rule in self.rules)
@@ -122,25 +125,36 @@ class Deriver:
 
     def derive(self, text: Tokens) -> Derivation | None:
         with self._lock:
-            phrase = self._phrase(text, traced=True)
+            self._keep_traces()
+            phrase = self._phrase(text)
             if (output := self._output(phrase)) is None:
                 return None
             calls = (self._input(self._memo.phrases[each]) for each in self._trace(phrase)[1])
             return Derivation(int(phrase.place), tuple(calls), output)
 
-    def claim(self, text: Tokens, function: str = MAIN) -> tuple[int, Assignment] | None:
-        """The rule and the assignment that derive a phrase, as if it were no fact."""
+    def claims(self, texts: Sequence[Tokens], function: str = MAIN) -> list[Claim | None]:
+        """What derives each phrase, as if it were no fact. None if it fails or passes a limit."""
+        claims = np.full((len(texts), 2 + self._longest_pattern), FAILED, np.int32)
         with self._lock:
-            phrase = self._phrase(text, function, traced=True, ignores_fact=True)
-            if phrase.written == FAILED:
-                return None
-            rule = int(phrase.place)
-            return rule, assignment_of(self.rules[rule], text, self._trace(phrase)[0])
+            self._keep_traces()
+            tokens, bounds = self.store.tokens.encode(texts)
+            done = 0
+            while done < len(texts):
+                rest = self.store.functions[function], tokens, bounds[done:], claims[done:]
+                done += claim_all(self.store.program, self._memo, *rest)
+                if done < len(texts) and self._recover(texts[done]):
+                    done += 1
+        with without_collection():
+            return [
+                None if rule == FAILED else (rule, assignment_of(self.rules[rule], text, cuts))
+                for text, (rule, *cuts) in zip(texts, claims.tolist(), strict=True)
+            ]
 
     def steps(self, text: Tokens, function: str = MAIN) -> list[Step]:
         """The distinct steps that derive a phrase, with its own last. Empty if there are none."""
         with self._lock:
-            root = self._derive(text, function, traced=True)
+            self._keep_traces()
+            root = self._derive(text, function)
             found: dict[int, Step] = {}
             places: dict[int, int] = {}
             pending = [root] * int(self._memo.phrases[root].written != FAILED)
@@ -183,17 +197,17 @@ class Deriver:
                     done += 1
                     yield error
 
-    def _phrase(self, text: Tokens, function: str = MAIN, **options: bool) -> Phrase:
-        number = self._derive(text, function, **options)  # which may replace the memo
+    def _phrase(self, text: Tokens, function: str = MAIN) -> Phrase:
+        number = self._derive(text, function)  # which may replace the memo
         return self._memo.phrases[number]
 
-    def _derive(
-        self, text: Tokens, function: str, traced: bool = False, ignores_fact: bool = False
-    ) -> int:
-        if traced and not self._memo.usage["keeps_traces"][0]:
+    def _keep_traces(self) -> None:
+        if not self._memo.usage["keeps_traces"][0]:
             self._usage.keeps_traces = True
             forget(self._memo, self._usage.facts)
-        call = self.store.functions[function], self.store.tokens.encode([text])[0], ignores_fact
+
+    def _derive(self, text: Tokens, function: str) -> int:
+        call = self.store.functions[function], self.store.tokens.encode([text])[0]
         while True:
             root = derive(self.store.program, self._memo, *call)
             if not self._memo.usage["trouble"][0]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from ggr_gym.errors import WorkLimitError, require_positive
@@ -90,12 +89,11 @@ def instances(
         require_context(rules, grammar)
         context = Context(grammar, data.pairs)
         matches = ((text, each) for text in data.pairs for each in matcher(rules).every(text))
-        found = ((rules, text, each) for text, each in matches if context.admits(rules, each))
-    else:
-        claimant = Claimant(rules, data.pairs)
-        found = (
-            (c[0], text, c[1]) for text in data.pairs if (c := claimant(text) or claimant.fit(text))
+        found: Iterator[tuple[Rule, Tokens, Assignment]] = (
+            (rules, text, each) for text, each in matches if context.admits(rules, each)
         )
+    else:
+        found = Claimant(rules, data.pairs).of_each_input()
     return [
         Instance(rule, text, assignment, math.exp(-decay * sum(map(len, assignment.values()))))
         for rule, text, assignment in found
@@ -122,11 +120,18 @@ class Claimant:
         self.derive = Deriver(grammar.rules, pairs, grammar.format)
 
     def __call__(self, text: Tokens, function: str = MAIN) -> tuple[Rule, Assignment] | None:
-        return self._claim(self.derive, text, function)
+        (claim,) = self.derive.claims([text], function)
+        return claim and (self._grammar.rules[claim[0]], claim[1])
 
-    def fit(self, text: Tokens) -> tuple[Rule, Assignment] | None:
-        """The first rule whose pattern fits, whatever becomes of its calls."""
-        return self._claim(self._patterns, text, MAIN)
+    def of_each_input(self) -> Iterator[tuple[Rule, Tokens, Assignment]]:
+        """Where no rule derives an input, the first whose pattern fits is responsible for it."""
+        texts = list(self._pairs)
+        claims = dict(zip(texts, self.derive.claims(texts), strict=True))
+        if underived := [text for text in texts if not claims[text]]:
+            claims.update(zip(underived, self._patterns().claims(underived), strict=True))
+        for text, claim in claims.items():
+            if claim:
+                yield self._grammar.rules[claim[0]], text, claim[1]
 
     def output(self, text: Tokens) -> Tokens | None:
         """The data's output for a phrase, or else the grammar's."""
@@ -147,13 +152,6 @@ class Claimant:
                     pending += [steps[part] for part in step.parts if steps[part] not in pending]
                     yield rule
 
-    @cached_property
     def _patterns(self) -> Deriver:
         bare = [Rule(r.pattern, (), r.function) if r.function == MAIN else r for r in self._grammar]
         return Deriver(bare, format=self._grammar.format)
-
-    def _claim(self, by: Deriver, text: Tokens, function: str) -> tuple[Rule, Assignment] | None:
-        with suppress(WorkLimitError):
-            if claim := by.claim(text, function):
-                return self._grammar.rules[claim[0]], claim[1]
-        return None

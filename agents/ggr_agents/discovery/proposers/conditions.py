@@ -102,6 +102,7 @@ class Conditions:
         self._numbers = {condition: number for number, condition in enumerate(self._all)}
         self._sizes = np.array([settings.CONDITION_SIZES[each.kind] for each in self._all])
         self._offsets = np.array([c.offset if c.kind == "at" else np.nan for c in self._all])
+        self._sizes_beside: dict[frozenset[int], Array] = {}  # by the offsets that a rule names
 
     def _ask(
         self, kind: Kind, offset: int, seen: Sequence[Sequence[str]], sets: Sequence[Iterable[str]]
@@ -129,11 +130,13 @@ class Conditions:
 
     def sizes(self, chosen: Sequence[int], further: Array) -> Array:
         """What each further condition would add to a rule. One that other rules have is cheaper."""
-        offsets = self._offsets[further]
-        anchors = np.array([0, *self._offsets[list(chosen)]])
-        skipped = np.maximum(0, np.fmin.reduce(np.abs(offsets[:, None] - anchors), 1) - 1)
-        distance = settings.SKIPPED * skipped + settings.DISTANT * np.abs(offsets)
-        sizes = self._sizes[further] + np.nan_to_num(distance)
+        anchors = frozenset(self._all[n].offset for n in chosen if self._all[n].kind == "at")
+        if anchors not in self._sizes_beside:
+            apart = np.abs(self._offsets[:, None] - [0, *anchors]).min(1)
+            skipped = np.maximum(0, apart - 1)
+            distance = settings.SKIPPED * skipped + settings.DISTANT * np.abs(self._offsets)
+            self._sizes_beside[anchors] = self._sizes + np.nan_to_num(distance)
+        sizes = self._sizes_beside[anchors][further]
         return np.asarray(sizes / (1 + np.log1p(self.uses[further])))
 
     def written(self, chosen: Iterable[int]) -> tuple[tuple[Symbol, ...], list[Call], list[Rule]]:
