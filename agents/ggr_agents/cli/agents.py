@@ -41,10 +41,15 @@ def train(
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Steps to train for, in all.")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes every random choice.")] = None,
-    device: Annotated[Device | None, typer.Option(help="auto takes a GPU if there is one.")] = None,
+    device: Annotated[
+        Device | None,
+        typer.Option(help="Where to train. auto takes a GPU where that is likely to be faster."),
+    ] = None,
     settings: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Override a key: ppo.epochs=4."),
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Override a key of the config, as in ppo.epochs=4."
+        ),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Continue a stopped run.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run.")] = False,
@@ -153,7 +158,9 @@ def evaluate(
             help="policy, self-imitation, scripted, search, posterior, random, expert or a run."
         ),
     ] = "policy",
-    env: Annotated[str | None, typer.Option(help="[default: the run's, or rule search]")] = None,
+    env: Annotated[
+        str | None, typer.Option(help="An environment's id. [default: the run's, or rule search]")
+    ] = None,
     task: Task = None,
     split: Split = "test",
     episodes: Annotated[int, typer.Option(min=1, help="The most problems to play.")] = 1000,
@@ -161,7 +168,12 @@ def evaluate(
     settings: EnvArguments = None,
     as_json: AsJson = False,
     search: Annotated[
-        int, typer.Option(min=0, metavar="STEPS", help="Simulate so many steps on each problem.")
+        int,
+        typer.Option(
+            min=0,
+            metavar="STEPS",
+            help="Run a beam search of so many simulated steps on each problem.",
+        ),
     ] = 0,
     seconds: Annotated[
         float | None, typer.Option(help="Search each problem for up to so many CPU seconds.")
@@ -190,7 +202,9 @@ def play(
     env: Annotated[str, typer.Argument(help="An environment's id.")] = DEFAULT_ENV,
     task: Task = None,
     split: Split = "train",
-    problem: Annotated[int | None, typer.Option(help="[default: a random one]")] = None,
+    problem: Annotated[
+        int | None, typer.Option(help="The number of the problem. [default: a random one]")
+    ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the random problem.")] = None,
     settings: EnvArguments = None,
 ) -> None:
@@ -224,7 +238,9 @@ def record(
 
 
 def compile_all(
-    workers: Annotated[int | None, typer.Option(min=1, help="[default: every core]")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="The processes to compile in. [default: every core]")
+    ] = None,
 ) -> None:
     """Compile every environment and command now, so that none waits on its first use."""
     from ggr_agents.cli.progress import counting_bar

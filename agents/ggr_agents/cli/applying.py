@@ -48,12 +48,18 @@ def apply(
     columns: Columns = None,
     support: Annotated[
         Path | None,
-        typer.Option(metavar="PAIRS", help="The training pairs. Adds those behind each output."),
+        typer.Option(
+            metavar="PAIRS",
+            help="The training pairs. Each output is shown with those that support it.",
+        ),
     ] = None,
     min_support: Annotated[
         int,
         typer.Option(
-            min=0, help="Abstain where a rule has fewer of them, or the answer is in doubt."
+            min=0,
+            help=(
+                "Give no output where a rule has fewer supporting pairs, or the answer is in doubt."
+            ),
         ),
     ] = 0,
     case: CaseColumn = None,

@@ -40,7 +40,7 @@ def benchmark(
         ),
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, help="Run seeds 0 to N − 1.")] = 5,
-    workers: Annotated[int, typer.Option(min=1, help="Local processes.")] = 2,
+    workers: Annotated[int, typer.Option(min=1, help="The number of local processes.")] = 2,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster.")
     ] = None,
@@ -50,7 +50,9 @@ def benchmark(
     name: Name = None,
     settings: Settings = None,
     code: Code = None,
-    draw: Annotated[int, typer.Option(min=0, help="Any but 0 gives fresh test problems.")] = 0,
+    draw: Annotated[
+        int, typer.Option(min=0, help="Any number but 0 gives another set of test problems.")
+    ] = 0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Redo finished jobs.")] = False,
 ) -> None:
     """Train and test agents on a suite. Run it again to resume."""

@@ -47,7 +47,11 @@ def cascade(
     test: Annotated[Path | None, typer.Option(help="Held-out pairs, only for scoring.")] = None,
     classes: Annotated[
         list[str] | None,
-        typer.Option("--class", metavar="NAME=SEGMENTS", help="Such as front=ie. Repeatable."),
+        typer.Option(
+            "--class",
+            metavar="NAME=SEGMENTS",
+            help="A class of segments, such as front=ie. Repeatable.",
+        ),
     ] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Seek replacements with no context that fit every pair.")
@@ -55,7 +59,9 @@ def cascade(
     max_rules: Annotated[
         int | None, typer.Option(min=1, help="The most rules. [default: 1000, or 20 with --plain]")
     ] = None,
-    longest: Annotated[int, typer.Option(min=1, max=5, help="Segments on a side of one.")] = 3,
+    longest: Annotated[
+        int, typer.Option(min=1, max=5, help="The most segments on either side of a replacement.")
+    ] = 3,
     time_limit: Annotated[float, typer.Option(help="Seconds to search for, at most.")] = 10,
     columns: Columns = None,
     as_json: AsJson = False,

@@ -22,7 +22,12 @@ Agent = Annotated[
 ]
 Columns = Annotated[
     tuple[str, int] | None,
-    typer.Option(metavar="IN OUT", help="A table's columns, from 1. IN may be several, as 1+2."),
+    typer.Option(
+        metavar="IN OUT",
+        help=(
+            "The columns of the input and the output, counted from 1. 1+2 joins two into the input."
+        ),
+    ),
 ]
 
 
@@ -88,11 +93,22 @@ def console() -> Iterator[None]:
 
 
 CaseColumn = Annotated[
-    str | None, typer.Option("--case", metavar="COLUMN", help="In an event log, that of the cases.")
+    str | None,
+    typer.Option("--case", metavar="COLUMN", help="The column of an event log that has the cases."),
 ]
 ActivityColumn = Annotated[
-    str | None, typer.Option("--activity", metavar="COLUMN", help="That of the events' names.")
+    str | None,
+    typer.Option(
+        "--activity",
+        metavar="COLUMN",
+        help="The column of an event log that has the events' names.",
+    ),
 ]
 TimeColumn = Annotated[
-    str | None, typer.Option("--time", metavar="COLUMN", help="That by which events are sorted.")
+    str | None,
+    typer.Option(
+        "--time",
+        metavar="COLUMN",
+        help="The column of an event log by which its events are sorted.",
+    ),
 ]

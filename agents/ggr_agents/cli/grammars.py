@@ -49,8 +49,10 @@ def discover(
     time_limit: Annotated[
         float | None, typer.Option(help="Seconds, after which the best grammar so far is taken.")
     ] = None,
-    beta: Annotated[float, typer.Option(help="β of the errors that are printed.")] = 1.0,
-    tokens: Annotated[Tokenization, typer.Option(help="How text is split.")] = "words",
+    beta: Annotated[
+        float, typer.Option(help="The β of Err_β, for the errors that are printed.")
+    ] = 1.0,
+    tokens: Annotated[Tokenization, typer.Option(help="How text is split into tokens.")] = "words",
     columns: Columns = None,
     as_json: AsJson = False,
     start: Annotated[

@@ -56,14 +56,21 @@ def quotient(
     out: Annotated[Path | None, typer.Option(help="Write the result: .dot or .att.")] = None,
     test: Annotated[Path | None, typer.Option(help="Held-out traces, only for scoring.")] = None,
     max_error: Annotated[
-        float | None, typer.Option(help="1 is the error of one state. [default for a machine: 0]")
+        float | None,
+        typer.Option(
+            help=(
+                "The error that is allowed. 1 is that of the best machine with one state. "
+                "[default: 0 for a machine]"
+            )
+        ),
     ] = None,
     agent: Annotated[
         str | None,
         typer.Option(help="policy, search, random or a run. [default: what suits the input]"),
     ] = None,
     beta: Annotated[
-        float | None, typer.Option(help="Inputs of about 1/β tokens count. [default: 0.1]")
+        float | None,
+        typer.Option(help="The β of Err_β. Inputs of about 1/β tokens matter most. [default: 0.1]"),
     ] = None,
     machine: Annotated[int | None, typer.Option(help="Which of the file's machines.")] = None,
     seed: Seed = 0,

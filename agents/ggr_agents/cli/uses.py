@@ -35,20 +35,30 @@ def check(
     rules: Rules,
     pairs: Pairs,
     model: Annotated[
-        str | None, typer.Option(help="module:function, from a list of strings to another.")
+        str | None,
+        typer.Option(
+            help="A model to test, as module:function. It maps a list of strings to another."
+        ),
     ] = None,
-    beta: Annotated[float, typer.Option(help="β of Err_β.")] = 1.0,
+    beta: Annotated[
+        float, typer.Option(help="The β of Err_β. The higher it is, the less long inputs weigh.")
+    ] = 1.0,
     independent: Annotated[
-        bool, typer.Option("--independent", help="Judge each rule alone, on all that it fits.")
+        bool,
+        typer.Option(
+            "--independent", help="Judge each rule alone, on every input that it matches."
+        ),
     ] = False,
     max_queries: Annotated[
         int, typer.Option(min=1, help="The most inputs to ask a model.")
     ] = DEFAULT_MAX_QUERIES,
     write_queries: Annotated[
-        Path | None, typer.Option(help="Only write those inputs, for a model elsewhere.")
+        Path | None,
+        typer.Option(help="Only write the inputs to ask, for a model that runs elsewhere."),
     ] = None,
     predictions: Annotated[
-        Path | None, typer.Option(help="That model's outputs, a line for each query.")
+        Path | None,
+        typer.Option(help="A file of that model's outputs, with one line for each input."),
     ] = None,
     html: Annotated[Path | None, typer.Option(help="Also write a report to this file.")] = None,
     columns: Columns = None,

@@ -40,8 +40,12 @@ class Tables(NamedTuple):
     """What each id pays, by its level."""
 
 
-ABOUT_RANGES = "With a range, such as `(4, 8)`, each problem draws its own, within fixed spaces."
-LEGAL_COLUMN = "is_legal", "The mask. An illegal action's other hints are 0."
+ABOUT_INDICES = "Where an action has a range of indices, i counts from 0 within that range."
+ABOUT_RANGES = (
+    "With a range, such as `(4, 8)`, each problem draws its own size, and the spaces fit the "
+    "largest."
+)
+LEGAL_COLUMN = "is_legal", "1 if the action is legal. The other hints of an illegal action are 0."
 
 
 def numbered(*named: tuple[str, str]) -> Columns:

@@ -35,11 +35,13 @@ _USUAL_HINT_REWARD = 0.5
 class GrammarInduction(RuleWriting):
     """An episode builds a grammar for some training pairs, rule after rule.
 
-    Each rule is written for one pair, the *target example*. The environment chooses it among the
-    pairs that the grammar still gets wrong: first by the fewest tries, and then by the shortest
-    input. A finished rule goes to the place in the grammar where it leaves the least error, or in
-    front if it has no variable. It is dropped if it does not derive its target example, or lowers
-    no error.
+    Each rule is written for one pair, the *target example*. Of the pairs that the grammar still
+    gets wrong, the environment chooses the one that has been tried least, and in a tie the
+    shortest. An episode has a fixed number of *attempts*, and each rule uses one.
+
+    The order of a grammar's rules matters, so the environment puts a finished rule in the place
+    where it leaves the least error. A rule with no variable goes in front. A rule is dropped if it
+    does not derive its target example, or does not lower the error.
 
     ## Observation
 
@@ -52,12 +54,13 @@ class GrammarInduction(RuleWriting):
 
     ## Reward
 
-    Each finished rule earns 10 · (the fall in the error), and a failed rule only uses an attempt.
-    With `cursor=False` it earns 100 · (the fall in the error) − 0.01 · symbols.
+    Each finished rule earns 10 times the amount by which it lowers the grammar's error. A failed
+    rule earns nothing. With `cursor=False` the factor is 100, and each symbol costs 0.01.
 
-    The error is a mean over the training pairs. A pair with no derivation has 1, as has one that
-    takes over about 5,000 steps. Any other has three times its edit distance over the output's
-    length, at most 1. Without that factor, a policy learns to give one constant answer. The pairs
+    The error is a mean over the training pairs. A pair's own error is three times its edit
+    distance, divided by the length of its output, and at most 1. It is also 1 if the pair has no
+    derivation within about 5,000 steps.
+    Without the factor of three, a policy learns to give one constant answer. The pairs
     weigh equally, since with the weights of Err_β, memorising `walk twice` would pay more than the
     whole rule for `and`.
 
@@ -66,8 +69,9 @@ class GrammarInduction(RuleWriting):
 
     ## Episode end
 
-    An episode ends when its attempts are used, or no mistake is left that fits the sizes. With
-    `forgiving=False` a masked action ends it too, and earns no more than any other end would.
+    An episode ends when its attempts are used, or when no wrong pair is left that is short enough
+    to be a target example. With `forgiving=False` a masked action ends it too, and earns no more
+    than any other end would.
 
     ## Example
 

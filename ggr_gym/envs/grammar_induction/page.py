@@ -3,10 +3,10 @@
 from ggr_gym.envs.core.page_layout import Key, Layout, Tables
 from ggr_gym.envs.grammar_induction import state
 from ggr_gym.envs.rule_writing.base import RuleWriting
-from ggr_gym.envs.rule_writing.page import ARGUMENTS, TASK, layout
+from ggr_gym.envs.rule_writing.page import ARGUMENTS, GUIDANCE, TASK, layout
 
 _FINISHED = "Each finished rule earns ten times the amount by which it lowers the grammar's error."
-_GUIDED = f"{_FINISHED} On the way, an action also earns something for following the hints."
+_GUIDED = f"{_FINISHED} {GUIDANCE}"
 _PROGRESS = Key(
     "The grammar so far.",
     {
@@ -30,29 +30,34 @@ TABLES = Tables(
         "Hard": f"{_FINISHED} The withheld pairs count too.",
     },
     metrics={
-        "is_success": "Every training pair is derived rightly.",
-        "train_accuracy": "The share that is.",
-        "held_out_accuracy": "The same for 50 pairs that no observation or reward depends on, or 0 "
-        "if the task has none to spare. An endless problem has 10 to 20, up to thrice as long.",
-        "score": "`held_out_accuracy`.",
-        "relative_err": "The error.",
-        "rules": "The rules that were kept.",
+        "is_success": "The grammar gets every training pair right.",
+        "train_accuracy": "The share of the training pairs that it gets right.",
+        "held_out_accuracy": "The share of the held-out pairs that it gets right. No observation "
+        "or reward depends on those. An endless problem has 10 to 20 of them, up to three times as "
+        "long as its training pairs. Another task has 50, and the value is 0 if it has none to "
+        "spare.",
+        "score": "The same as `held_out_accuracy`.",
+        "relative_err": "The grammar's error on the training pairs, as defined above.",
+        "rules": "The number of rules in the grammar.",
     },
     arguments={
         **ARGUMENTS,
-        "task": f"{TASK} One task's problems are samples of its pairs, with a like share of each "
-        "length.",
-        "split": "`train`, `validation` or `test`. Samples of one task may overlap between splits, "
-        "but a built-in language's `test` split is scored on its held-out pairs.",
-        "attempts": "Rules that an episode may write; at most 256. The default is 16 for an "
-        "endless task, and 32 for another.",
+        "task": f"{TASK} With one data set, each problem is a sample of its pairs, in which "
+        "every length has a like share.",
+        "split": "`train`, `validation` or `test`. The samples of one data set may overlap between "
+        "splits. But the `test` split of a built-in language is scored on that language's own "
+        "held-out pairs.",
+        "attempts": "How many rules an episode may write, up to 256. The default is 16 for an "
+        "endless task, and 32 for any other.",
         "grammars": "The number of problems, unless the task is endless.",
-        "examples": "Training pairs in each problem; at most 100,000. The default is 60 for an "
-        "endless task, and 200 for another.",
-        "sub_phrases": "Whether a random grammar's pairs include the phrases that they call.",
-        "words_given": "An endless grammar starts with the rules for its words. They are then "
-        "never a target example, so an agent with a memory cannot fill in what `withheld` hides.",
-        "nested": "With `cursor=False`, adds actions that keep a variable to a class and nest "
-        "calls. `examples/play_pcfg_set.py` writes PCFG SET's grammar with them.",
+        "examples": "The number of training pairs in each problem, up to 100,000. The default is "
+        "60 for an endless task, and 200 for any other.",
+        "sub_phrases": "Whether the pairs of a random grammar also show the phrases that its "
+        "inputs are built from.",
+        "words_given": "Whether an episode of an endless task starts with the rules for single "
+        "words already written. Those words are then never a target example, so an agent with a "
+        "memory cannot use them to fill in what `withheld` hides.",
+        "nested": "With `cursor=False`, this adds actions that restrict a variable to a class, and "
+        "that nest calls. `examples/play_pcfg_set.py` uses them to write the grammar of PCFG SET.",
     },
 )

@@ -55,7 +55,8 @@ class OpenCascades(Threaded):
 
     ## Reward
 
-    A rule earns the fall in the words' edit distance, as a share of that at the start.
+    A rule earns more the nearer it brings the words to their outputs. The reward is the fall in
+    their total edit distance, as a share of that distance at the start.
 
     ## Episode end
 

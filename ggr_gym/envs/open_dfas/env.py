@@ -46,7 +46,8 @@ class OpenDFAs(Threaded):
 
     ## Reward
 
-    A merge earns the share of the strings that it joins with another.
+    A merge is well supported if it makes many strings with the same label end in one state. It
+    earns the share of the strings that it joins with another in this way.
 
     ## Episode end
 

@@ -69,7 +69,10 @@ _PLAIN_ACTIONS = {
 
 
 class OpenGrammars(Threaded):
-    """An episode revises a whole grammar to fit a few pairs, each with at least two operators.
+    """An episode revises a whole grammar until it fits a few long pairs.
+
+    Some words have an output of their own. The others are *operators*, which change or combine
+    phrases, as `twice` and `and` do. Every input has at least two operators.
 
     The problem is hard because no word's meaning is given, and no phrase is shown alone. A rule's
     right side has up to 7 items, and may repeat, drop or copy a variable. Its pattern may have
@@ -89,9 +92,10 @@ class OpenGrammars(Threaded):
 
     ## Reward
 
-    A step earns the fall in the description length, as a share of that at the start. A symbol of
-    the grammar costs 6. A wrong pair costs 10 · (1 + e)^0.6, rounded, where e insertions and
-    deletions would put it right.
+    A step earns more the more it shortens the *description length*, which is the size of the
+    grammar plus a cost for its mistakes. The reward is that fall, as a share of the length at the
+    start. Each symbol of the grammar costs 6. A wrong pair costs 10 · (1 + e)^0.6, rounded, where e
+    is the number of insertions and deletions that would put it right.
 
     ## Episode end
 

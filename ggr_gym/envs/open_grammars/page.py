@@ -27,8 +27,9 @@ def _layout(dynamics: Any) -> Layout:
         Action(
             "reshape",
             table.OPERATOR_SHAPES,
-            "The selected operator gets shape i. A new one is tried last, and writes its parts and "
-            "its word's output in their order.",
+            "The selected operator gets shape i, which is a kind of pattern. If the "
+            "operator is new, it is tried after the others. It then starts by writing the "
+            "outputs of its variables and of its word, in the pattern's order.",
         ),
         Action("select", rows, "Selects row i."),
         Action(
@@ -38,20 +39,31 @@ def _layout(dynamics: Any) -> Layout:
         ),
     ]
     shapes = ", ".join(f"{n} `{each}`" for n, each in enumerate(table.PATTERNS) if each)
-    items = "0 `T($x)`, 1 `T($y)`, 2 `$x`, 3 `$y`, or 4 + a symbol."
+    items = (
+        "The first item of the right side. It is 0 for `T($x)`, 1 for `T($y)`, 2 for `$x`, 3 "
+        "for `$y`, and 4 + s for the symbol s."
+    )
     rule = numbered(
-        ("shape", f"0 unused, {shapes}. w is the row's word, and a capital is one of the class."),
-        ("rank", "Operators are tried in this order, and then the last row."),
+        (
+            "shape",
+            f"The rule's pattern: 0 if the row is unused, {shapes}. Here w is the row's word, "
+            "x and y are any phrases, and a capital letter is one word of the class.",
+        ),
+        (
+            "rank",
+            "The rule's place in the order in which operators are tried. The last row comes "
+            "after them all.",
+        ),
         ("in_class", "For a word alone, 1 if it is in the class."),
-        ("size", "The items of the right side."),
+        ("size", "The number of items on the right side."),
         *((f"item_{n}", "The next item." if n else items) for n in range(table.MOST_ITEMS)),
     )
     status = numbered(
         ("left", "Steps that are left."),
         ("selected", "The row that edits by hand apply to."),
         ("wrong", "Pairs that do not fit."),
-        ("error", "Their part of the description length."),
-        ("size", "The grammar's symbols."),
+        ("error", "What the wrong pairs add to the description length."),
+        ("size", "The number of symbols in the grammar."),
     )
     hints = numbered(
         LEGAL_COLUMN,
@@ -65,37 +77,48 @@ def _layout(dynamics: Any) -> Layout:
         ("new_rules", "Operators that it adds."),
     )
     keys = {
-        "inputs": Key("A row for each pair."),
-        "outputs": Key("The output of each."),
+        "inputs": Key("The input of each pair."),
+        "outputs": Key("The output of each pair."),
         "grammar": Key(
-            "Three rows for each word: the word alone, and two uses as an operator. The last row "
-            "is `T($x $y)`. At first no word writes anything.",
+            "The grammar, as a table with one rule in each row. Each word has three rows: "
+            "one for the word alone, and two for its uses as an operator. The last row is "
+            "the rule for `T($x $y)`. At the start, no word writes anything.",
             rule,
         ),
         "proposals": Key(
-            "Revised grammars, one below the other. Each step draws up to 32 random revisions, "
-            "and offers those that are not far worse."
+            "The revised grammars that are on offer, as such tables, one below the other. "
+            "At each step the environment draws up to 32 random revisions, and offers "
+            "those that are not far worse than the present grammar."
         ),
         "status": Key("How far the episode has come.", status),
         "hints": Key("A row for each action.", hints),
     }
-    about = "Words are numbered from 0, the other output symbols follow them, and −1 pads."
-    return Layout("Edits by hand reach any grammar.", actions, about, keys)
+    about = "Words are numbered from 0, and the other output symbols follow them. −1 is padding."
+    return Layout(
+        "The actions after `accept` edit the grammar by hand, one row of its table at a time. "
+        "They can reach any grammar.",
+        actions,
+        about,
+        keys,
+    )
 
 
 TABLES = Tables(
     _layout,
     metrics={
         "is_success": "Every pair fits.",
-        "score": "Exact match on 32 new inputs, with two operators more.",
+        "score": "The share of 32 new inputs whose output is exactly right. Each has two more "
+        "operators than the training inputs.",
     },
     arguments={
         "split": "`train`, `validation`, `test` or `novel`.",
-        "words": "The most primitives, and the most operator words; from 3 to 32. There are at "
-        f"least two thirds as many of each. {ABOUT_RANGES}",
-        "pairs": "From twice `words` to 256. "
-        "If only `words` is set, there are four times as many or more.",
-        "depth": "An input has this many operators or one more; at most 16. More are harder.",
-        "steps": "The most in an episode.",
+        "words": "The most words that have an output of their own, and also the most operator "
+        "words, from 3 to 32. A grammar has at least two thirds of that number of each kind. "
+        f"{ABOUT_RANGES}",
+        "pairs": "The number of pairs, from twice `words` up to 256. If you set only `words`, "
+        "there are at least four times as many pairs.",
+        "depth": "An input has this many operators, or one more. It may be up to 16, and more is "
+        "harder.",
+        "steps": "The most steps in an episode.",
     },
 )

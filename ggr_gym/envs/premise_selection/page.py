@@ -1,18 +1,25 @@
 """The tables of the reference page. Its prose is the docstring of `PremiseSelection`."""
 
 from ggr_gym.envs.core.dynamics import Dynamics
-from ggr_gym.envs.core.page_layout import Action, Key, Layout, Tables
+from ggr_gym.envs.core.page_layout import ABOUT_INDICES, Action, Key, Layout, Tables
 from ggr_gym.envs.premise_selection import state, walks
 
 _FORMULA = {
-    walks.KIND: ("kind", "1 `all` or `->`, 2 `no`, 3 `some`, 4 `some … not`, 5 unread. 0 pads."),
+    walks.KIND: (
+        "kind",
+        "It is 1 for `all` or `->`, 2 for `no`, 3 for `some`, 4 for `some … not`, and 5 for an "
+        "unread premise. 0 is padding.",
+    ),
     walks.SUBJECT: ("subject", "The number of its first constant, or of one of its conditions."),
     walks.PREDICATE: ("predicate", "The number of its second constant, or of its conclusion."),
 }
 _CONSTANT = {
-    state.IS_SUBJECT: ("is_subject", "It is the hypothesis's subject, or one of its conditions."),
-    state.IS_PREDICATE: ("is_predicate", "It is the hypothesis's predicate."),
-    state.TIMES_PICKED: ("times_picked", "The picked premises that name it."),
+    state.IS_SUBJECT: (
+        "is_subject",
+        "1 if it is the hypothesis's subject, or one of its conditions.",
+    ),
+    state.IS_PREDICATE: ("is_predicate", "1 if it is the hypothesis's predicate."),
+    state.TIMES_PICKED: ("times_picked", "The number of picked premises that name it."),
 }
 _KEYS = {
     "premises": Key(
@@ -21,10 +28,14 @@ _KEYS = {
     ),
     "hypothesis": Key("What is to be proved.", _FORMULA),
     "constants": Key("A row for each constant.", _CONSTANT),
-    "status": Key("With `looks`.", {0: ("looks", "The looks that are left.")}),
+    "status": Key(
+        "This key exists only with the argument `looks`.",
+        {0: ("looks", "The looks that are left.")},
+    ),
     "conditions": Key(
-        "Where premises have several conditions or none: for each premise, the numbers of its "
-        "conditions plus 1, and 0 pads. For an unread premise, all its constants."
+        "This key exists only where a premise may have several conditions, or none. A "
+        "premise's row has the number of each condition, plus 1, and 0 is padding. The row "
+        "of an unread premise has all its constants."
     ),
 }
 _TERM_HINTS = Key(
@@ -38,10 +49,14 @@ _TERM_HINTS = Key(
 _PATH_HINTS = Key(
     "A row for each action.",
     {
-        state.FOLLOWS: ("follows", "The premise goes on from a constant that the picks reach."),
+        state.FOLLOWS: (
+            "follows",
+            "1 if the premise goes on from a constant that the picks already reach.",
+        ),
         state.ARRIVES: (
             "arrives",
-            "The predicate lies beyond the premise. For `submit`: the picks prove the hypothesis.",
+            "1 if the hypothesis's predicate can be reached through the premise. For "
+            "`submit`, 1 if the picks prove the hypothesis.",
         ),
     },
 )
@@ -52,16 +67,16 @@ def _layout(dynamics: Dynamics) -> Layout:
     premises = seen["premises"].shape[1]
     choices = [
         Action("refuse", 1, "Says that the hypothesis is not derivable."),
-        Action("submit", 1, "Submits the picks. It is legal after the first."),
+        Action(
+            "submit", 1, "Submits the picked premises as a proof. It is legal once there is a pick."
+        ),
         Action("pick", premises, "Picks premise i, whether or not it has been read."),
     ]
     if "status" in seen:
         choices.append(Action("look", premises, "Reads premise i, and uses a look."))
     is_about_paths = "hints" in seen and seen["hints"].shape[2] == state.PATH_HINTS
     keys = {**_KEYS, "hints": _PATH_HINTS if is_about_paths else _TERM_HINTS}
-    return Layout(
-        "i counts from 0 within a range.", choices, "Constants are numbered from 0.", keys
-    )
+    return Layout(ABOUT_INDICES, choices, "Constants are numbered from 0.", keys)
 
 
 _ANSWERED = "A proof that needs all its premises earns 1, and so does a right refusal."
@@ -77,34 +92,44 @@ TABLES = Tables(
     },
     metrics={
         "is_success": "The answer was right.",
-        "score": "`is_success`. A tenth of the hypotheses are invalid, so "
-        "always refusing scores 0.1.",
+        "score": "The same as `is_success`. A tenth of the hypotheses have no proof, so always "
+        "refusing scores 0.1.",
         "proved": "A right proof was submitted.",
         "refused": "The agent refused.",
         "derivable": "The hypothesis has a proof.",
-        "proof_length": "The premises of a shortest one, or 0. `ggr evaluate` reports success for "
-        "each length, since always refusing scores 89% on the paper's corpus.",
+        "proof_length": "The number of premises in a shortest proof, or 0 if there is none. `ggr "
+        "evaluate` reports the success for each length apart, since on the paper's corpus an agent "
+        "that always refuses is right 89% of the time.",
     },
     arguments={
-        "task": "`implications`, `syllogisms`, or `mixed` one to three: a pool of generated "
-        "questions. `endless-implications`, `endless-syllogisms` and `endless-trees` make one for "
-        "each problem. Or one of the paper's divisions, a file or a `KnowledgeBase`.",
-        "split": "`train`, `validation` or `test`. Generated questions differ by split, and one "
-        "knowledge base has its hypotheses divided.",
-        "path_hints": "`False` gives hints about constants, and not about paths to the predicate.",
-        "progress_reward": "Each premise of a proof also earns this, over the proof's length, and "
-        "gives it back if the episode fails. It is refused "
-        "with `looks`, where it would tell what is hidden.",
-        "early_stop": "`False` plays a lost episode to its end, as a Hamming distance needs.",
-        "reward": "`progress` pays half of a proof's reward pick by pick, and `success` none.",
-        "looks": "Premises start unread, and this many may be read in an episode.",
-        "questions": "The size of a generated pool. Each question has its own knowledge base.",
-        "lengths": "The shortest and the longest proof.",
-        "constants": "The most constants: up to 1,000, or 62 if the task is endless.",
-        "extra_premises": "Premises beyond a tree. They add cycles and rival proofs.",
-        "invalid": "The share of near misses: a reversed hypothesis, or a missing, reversed or "
-        "altered premise.",
-        "max_premises": "The size of the spaces, if it should be larger than the task needs.",
-        "max_constants": "The same, for constants.",
+        "task": "`implications` and `syllogisms` are fixed pools of generated questions, and "
+        "`mixed` has one implication for every three syllogisms. `endless-implications`, "
+        "`endless-syllogisms` and `endless-trees` make a new question for each problem. You can "
+        "also give one of the paper's tasks, a file or a `KnowledgeBase`.",
+        "split": "`train`, `validation` or `test`. Generated questions differ by split. With a "
+        "single knowledge base, the hypotheses are divided among the splits.",
+        "path_hints": "With `False`, the hints are about each premise's constants, and not about "
+        "paths to the predicate.",
+        "progress_reward": "Each useful pick also earns this much, divided by the length of the "
+        "proof. That is taken back if the episode fails. It cannot be used with `looks`, since it "
+        "would tell what is hidden.",
+        "early_stop": "With `False`, an episode goes on after a useless pick. You need that to "
+        "measure how many picks were wrong.",
+        "reward": "With `progress`, half of a proof's reward is paid in advance, pick by pick. "
+        "With `success`, all of it comes at the end.",
+        "looks": "If this is set, the premises start unread, and the agent may read this many in "
+        "an episode.",
+        "questions": "The number of questions in a generated pool. Each has its own knowledge "
+        "base.",
+        "lengths": "The least and the most premises in a proof.",
+        "constants": "The most constants in a knowledge base, up to 1,000, or 62 in an endless "
+        "task.",
+        "extra_premises": "How many premises there are beyond those that just connect all the "
+        "constants. They add cycles, and rival proofs.",
+        "invalid": "The share of the hypotheses that have no proof. Each is a near miss, in which "
+        "the hypothesis is reversed, or a premise is missing, reversed or altered.",
+        "max_premises": "The number of premises that the spaces have room for, if that should be "
+        "more than the task needs.",
+        "max_constants": "The number of constants that the spaces have room for.",
     },
 )

@@ -80,7 +80,9 @@ class Quotient(MachineBuilding):
 
     An episode ends when no frontier state is left. With `forgiving=False` a masked action ends it
     too, and earns less than any episode can.
-    An arc that no trace takes stays in its state, and writes its input's commonest output.
+
+    In the result, an arc that no trace takes leads back to its own state, and writes the commonest
+    output of its input.
 
     ## Example
 

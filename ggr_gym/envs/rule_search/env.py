@@ -61,11 +61,12 @@ class RuleSearch(RuleWriting):
     optimal**, since a rule without variables makes no error. The generality counts distinct inputs,
     since a count of assignments would pay for splitting a variable.
 
-    `hint_reward` guides the steps to a good rule. The first action costs a deposit of 5 times
-    `hint_reward`, and each action earns `hint_reward` times its `share` hint. At the end, whatever
-    the hints paid beyond the deposit is taken back. What they left of it is refunded, in full if
-    g · (1 − ρ)⁴ is at least 0.5 and in proportion below that. So a good rule earns just its reward
-    in all, and a failed one at most 0.
+    `hint_reward` guides the steps towards a good rule. Each action earns `hint_reward` times its
+    hint `share`. So that following hints cannot pay by itself, these rewards come out of a deposit
+    of 5 times `hint_reward`, which the first action costs. When the rule ends, anything that was
+    paid beyond the deposit is taken back. What is left of the deposit is returned in full if
+    g · (1 − ρ)⁴ is at least 0.5, and in proportion below that. So the steps of a good rule add up
+    to just its reward, and those of a failed one to at most 0.
 
     ## Episode end
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggr_gym.envs.core.page_layout import Action, Key, Layout
+from ggr_gym.envs.core.page_layout import ABOUT_INDICES, Action, Key, Layout
 from ggr_gym.envs.rule_writing import cursor, items
 from ggr_gym.envs.rule_writing.base import RuleWriting
 from ggr_gym.envs.rule_writing.spans import actions, hints, observation
@@ -15,9 +15,12 @@ _SPAN_VERBS = {
     ),
     actions.PHRASE: ("phrase", "The next i + 1 tokens become one variable."),
     actions.CALL: ("call", "Adds variable or input word i to a call of T, and closes the call."),
-    actions.EXTEND: ("extend", "The same, but the call stays open for more symbols."),
+    actions.EXTEND: (
+        "extend",
+        "Adds variable or input word i to a call of T, and leaves the call open for more symbols.",
+    ),
     actions.WRITE: ("write", "Writes variable or output token i, outside any call."),
-    actions.NARROW: ("narrow", "Keeps the last variable to tokens of class i + 1."),
+    actions.NARROW: ("narrow", "Restricts the last variable to the tokens of class i + 1."),
     actions.NEST: ("nest", "Adds T of variable i to a call, which stays open."),
     actions.SHUT: ("shut", "Closes a call that ends in a nested one."),
     actions.END: ("end", "Finishes the rule."),
@@ -29,8 +32,8 @@ _CURSOR_VERBS = {
     items.WRITE: ("write", "Writes the output token at the cursor as it is."),
     items.CALL: (
         "call",
-        "Writes T of variable i. The cursor moves over what the data gives for that variable's "
-        "value, whether or not that pair is shown.",
+        "Writes T of variable i. The cursor moves past the output that the data gives for "
+        "that variable's value, whether or not the agent is shown that pair.",
     ),
     items.COPY: (
         "copy",
@@ -38,9 +41,10 @@ _CURSOR_VERBS = {
     ),
     items.CALL_PAIR: (
         "call pair",
-        "Writes a call of several symbols, such as `T($x $y)`: the input of shown pair i, with "
-        "the longest variable that fits at each place. It must hold a variable, be shorter than "
-        "the pattern, and be no span of the target example.",
+        "Writes a call of several symbols, such as `T($x $y)`. The call is made from the "
+        "input of shown pair i, by putting in the longest variable that fits at each "
+        "place. It must hold a variable, be shorter than the pattern, and not be a span of "
+        "the target example.",
     ),
     items.WORD: ("word", "The input token becomes a variable of class i. Class 0 has every token."),
 }
@@ -51,8 +55,8 @@ _SPAN_KEYS = {
     ),
     "outputs": _OUTPUTS,
     "rule": Key(
-        "The pattern and then the right side, so far. Variable n is −3 − n. −1 opens a call, and "
-        "−2 closes it."
+        "The rule so far, with the pattern first and then the right side. Variable n is −3 "
+        "− n. The code −1 opens a call, and −2 closes it."
     ),
     "actions": Key(
         "A row for each action.",
@@ -75,58 +79,76 @@ _SPAN_KEYS = {
         },
     ),
     "hints": Key(
-        "A row for each legal action. A column means one thing for a span of the input, while the "
-        "pattern is made, and another for an item of the right side.",
+        "A row for each legal action. While the pattern is made, an action concerns a span "
+        "of the input. After that it concerns an item of the right side. Most columns have "
+        "one meaning for each case.",
         {
-            hints.KNOWN: ("known", "Span or item: the data has its output."),
+            hints.KNOWN: ("known", "1 if the data has the output of the span or the item."),
             hints.FITS: (
                 "fits",
-                "Span: its output occurs in the target example's. Item: its output comes next "
-                "there. For `end`: the target example's output is complete.",
+                "For a span, 1 if its output occurs in the target's output. For an item, 1 "
+                "if its output comes next there. For `end`, 1 if the target's output is "
+                "complete.",
             ),
             hints.SHARE: (
                 "share",
-                "Span: the share of the target example's output that it explains. Item: its share "
-                "of the rest of that output.",
+                "For a span, the share of the target's output that it explains. For an "
+                "item, its share of the output that is left.",
             ),
-            hints.SIZE: ("size", "Span: its share of the input. Item: 1 − 1/√(tokens written)."),
+            hints.SIZE: (
+                "size",
+                "For a span, its share of the input. For an item that writes n tokens, 1 − 1/√n.",
+            ),
             hints.MAXIMAL: (
                 "maximal_or_general",
-                "Span: no longer span around it fits. Item: how much of it is variables.",
+                "For a span, 1 if no longer span around it fits. For an item, how much of "
+                "it is variables.",
             ),
             hints.IN_PIECE: (
                 "in_piece_or_unused",
-                "Span: the best share of a longer known input that holds it. Item: it is a "
-                "variable that the right side has not used.",
+                "For a span, the best `share` of a longer known input that holds it. For "
+                "an item, 1 if it is a variable that the right side has not used yet.",
             ),
             hints.COPIED: (
                 "copied_or_in_pattern",
-                "Span: the share of the output that is a copy of it. Item: it is in the pattern.",
+                "For a span, the share of the output that is a copy of it. For an item, 1 "
+                "if it occurs in the pattern.",
             ),
             hints.SWAPS: (
                 "swaps_or_brief",
-                "For `keep`: 1 − 1/n, where n known inputs are the target example with any token "
-                "in this place. Item: 1 over the symbols of its call.",
+                "For `keep`, it is 1 − 1/n, where n known inputs equal the target's input "
+                "if this token may be any. For an item, it is 1 divided by the number of "
+                "symbols in its call.",
             ),
-            hints.NEXT_FITS: ("next_fits", "Span: one that starts right after it fits."),
+            hints.NEXT_FITS: (
+                "next_fits",
+                "For a span, 1 if a span that starts right after it fits.",
+            ),
         },
     ),
 }
 _CURSOR_KEYS = {
     "inputs": Key(
-        "Row 0 is the target example's input. The other rows are pairs chosen by their inputs "
-        "alone: spans of the target example, then inputs that it holds with gaps, then inputs "
-        "that share its tokens."
+        "Row 0 is the target example's input. The other rows are the inputs of related "
+        "pairs. Spans of the target's input come first, then inputs that it holds with "
+        "gaps, and then inputs that share its tokens. Their outputs play no part in that "
+        "choice."
     ),
     "outputs": _OUTPUTS,
-    "roles": Key("For each input token: 0 ahead of the cursor, 1 kept, 3 + k in variable k."),
+    "roles": Key(
+        "What has become of each input token. It is 0 ahead of the cursor, 1 if the token "
+        "stays in the pattern, and 3 + k if it is part of variable k."
+    ),
     "sources": Key(
-        "For each output token: 0 ahead of the cursor, 1 written, 2 from a pair, 3 + k from "
-        "variable k."
+        "What has written each output token. It is 0 ahead of the cursor, 1 for `write`, 2 "
+        "for `call pair`, and 3 + k for a call or a copy of variable k."
     ),
     "spans": Key(
         "A row for each variable.",
-        {0: ("start", "Its place in the input."), 1: ("length", "Its tokens; 0 if it is unused.")},
+        {
+            0: ("start", "Its place in the input."),
+            1: ("length", "Its number of tokens, or 0 if it is unused."),
+        },
     ),
     "classes": Key("For each class, whether the input token at the cursor is in it."),
     "cursor": Key(
@@ -140,12 +162,15 @@ _CURSOR_KEYS = {
     "hints": Key(
         "A row for each action.",
         {
-            cursor.IS_LEGAL: ("is_legal", "The mask."),
-            cursor.FITS: ("fits", "Whether the next column is above 0."),
+            cursor.IS_LEGAL: ("is_legal", "1 if the action is legal."),
+            cursor.FITS: ("fits", "1 if `share` is above 0."),
             cursor.SHARE: (
                 "share",
-                "Over the input: the most of the output that a known span of this variable "
-                "explains. Over the output: what this item explains of the rest.",
+                "The share of the target's output that the action could explain. For an "
+                "action on the input, take each span that the variable could become, and "
+                "whose output the data has. The hint is the most that copies of such an "
+                "output cover. For a call or a copy, it is the share of the remaining "
+                "output that the action writes.",
             ),
         },
     ),
@@ -156,57 +181,71 @@ def layout(dynamics: RuleWriting) -> Layout:
     if "cursor" in dynamics.observation:
         verbs, keys = _CURSOR_VERBS, _CURSOR_KEYS
         about = (
-            "A cursor crosses the target example's input, and then its output. The rule is "
-            "finished at the output's end. An item that does not give the next output tokens "
-            "fails the rule."
+            "A cursor moves along the target example's input, while the pattern is made, "
+            "and then along its output, while the right side is written. The rule is "
+            "finished when the cursor reaches the end of the output. If an action writes "
+            "something other than the next output tokens, the rule fails."
         )
     else:
         verbs, keys = _SPAN_VERBS, _SPAN_KEYS
         about = (
-            "The first three verbs read the target example's input from the left, and make the "
-            "pattern. The others write the right side. Variables come first among a verb's "
-            "symbols."
+            "The first three kinds of action read the target example's input from the "
+            "left, and make the pattern. The others write the right side. Within each "
+            "kind, the variables come before the words."
         )
     counts = np.bincount(dynamics.actions[:, 0], minlength=len(verbs))
     return Layout(
-        f"{about} i counts from 0 within a range.",
+        f"{about} {ABOUT_INDICES}",
         [Action(name, counts[v], text) for v, (name, text) in verbs.items() if counts[v]],
-        "Tokens are numbered from 1 as they first appear, and 0 pads.",
+        "Tokens are numbered from 1 in the order in which they first appear, and 0 is padding.",
         keys,
     )
 
 
 ARGUMENTS = {
-    "tokens": "How a file's text is split: `words`, `characters`, or as in `characters:words`.",
-    "classes": 'Classes of tokens for variables, such as `{"side": ["left", "right"]}`.',
+    "tokens": "How the text of a file is split into tokens: `words`, `characters`, or one for each "
+    "side, as in `characters:words`.",
+    "classes": 'Classes of tokens that a variable may be restricted to, such as `{"side": ["left", '
+    '"right"]}`.',
     "noise": "The share of a random grammar's training outputs that get one wrong token.",
-    "max_input": "Tokens in a target example's input; at most 64. The default is 10 for an "
-    "endless task, and 12 for another. Longer pairs still count in the reward.",
-    "max_output": "Tokens in a target example's output; at most 512. The default is 20, or else "
-    "48.",
-    "max_variables": "Variables in a rule; at most 8.",
-    "max_symbols": "Symbols on a rule's right side; at most 256.",
-    "max_words": "Input words on offer; at most 128.",
-    "max_literals": "Output tokens on offer; at most 128.",
-    "pairs": "Pairs that are shown beside the target example; at most 16. `None` is 3 with the "
-    "cursor's hints, and otherwise 8.",
-    "cursor": "`False` gives the span actions, and by default the task `random`. The arguments "
-    "`withheld`, `hint_reward` and `progress_reward` need the cursor.",
-    "progress_reward": "Each call or copy is advanced this times the share of the target example's "
-    "output that it explains. It needs no hints. Rule search takes that back if the rule comes to "
-    "nothing, and grammar induction at the end of every rule.",
-    "withheld": "The chance that each span of the target example is left out of the pairs shown.",
-    "hint_reward": "An action earns this times its `share` hint, which is settled when the rule "
-    "ends. Without it, agents that ignore masks settle on variables of one word. With hints "
-    "and the cursor, the default is 0.2 for rule search under the `generality` reward, and 0.5 for "
-    "grammars. Otherwise it is 0.",
-    "primitives": "An endless grammar's words with an output of their own, from 3 to 8: a number, "
-    "or a list to draw from.",
-    "operators": "Its operators, from 1 to 6, given in the same way.",
-    "modifiers": "The chance that it has words like SCAN's `left` and `around`.",
-    "idioms": "The chance that one of its primitives has two words.",
+    "max_input": "The most tokens in a target example's input, up to 64. The default is 10 for an "
+    "endless task, and 12 for any other. Longer pairs are never the target, but they still count "
+    "in the reward.",
+    "max_output": "The most tokens in a target example's output, up to 512. The default is 20 for "
+    "an endless task, and 48 for any other.",
+    "max_variables": "The most variables in a rule, up to 8.",
+    "max_symbols": "The most symbols on a rule's right side, up to 256.",
+    "max_words": "The most different words in a target example's input, up to 128. The span "
+    "actions have one action for each.",
+    "max_literals": "The most different tokens in a target example's output, up to 128.",
+    "pairs": "How many pairs are shown beside the target example, up to 16. The default is 3 with "
+    "both the cursor and hints, and otherwise 8.",
+    "cursor": "With `False`, the agent has the span actions in place of the cursor, and the "
+    "default task is `random`. The arguments `withheld`, `hint_reward` and `progress_reward` need "
+    "the cursor.",
+    "progress_reward": "Each call or copy earns this much, times the share of the target's output "
+    "that it explains. It needs no hints. Rule search takes this reward back if the rule comes to "
+    "nothing, and grammar induction takes it back at the end of every rule.",
+    "withheld": "The chance that a pair is hidden from the agent, if its input is a span of the "
+    "target example.",
+    "hint_reward": "Each action earns this much, times its hint `share`. The section on the reward "
+    "says how that is settled when the rule ends. Without it, agents that ignore masks learn only "
+    "variables of one word. With hints and the cursor, the default is 0.2 for rule search under "
+    "the `generality` reward, and 0.5 for grammars. Otherwise it is 0.",
+    "primitives": "How many words of an endless grammar have an output of their own, as `walk` "
+    "does. Give a number from 3 to 8, or a list of such numbers to draw from.",
+    "operators": "How many of its words change or combine phrases, as `twice` and `and` do. Give a "
+    "number from 1 to 6, or a list of such numbers.",
+    "modifiers": "The chance that an endless grammar has words like SCAN's `left` and `around`.",
+    "idioms": "The chance that an endless grammar has an idiom, which is two words with one output "
+    "of their own.",
 }
 TASK = (
-    "`endless`, the default: a new random grammar for each problem. `random`: a pool of larger "
-    "ones. Or a built-in language, a pairs or machine file, a `Transduction` or a `Transducer`."
+    "The default, `endless`, makes a new random grammar for each problem, and `random` is "
+    "a fixed pool of larger grammars. You can also give a built-in language, a file of "
+    "pairs or of a machine, a `Transduction` or a `Transducer`."
+)
+GUIDANCE = (
+    "On the way, an action also earns something for following the hints. That is settled when the "
+    "rule ends, so the reward of a single step can be negative even under good play."
 )

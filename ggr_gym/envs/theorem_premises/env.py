@@ -46,7 +46,8 @@ class TheoremPremises(Dynamics):
 
     ## Reward
 
-    A proof earns 1 − 0.25 · picks / budget, and anything else 0. A masked action earns −1.
+    Picks that prove the conjecture earn 1, less 0.25 times the share of the budget of picks that
+    they use. Any other picks earn 0, and a masked action earns −1.
 
     ## Episode end
 

@@ -12,19 +12,20 @@ _MEASURES = {
     "symbols_covered": "The share of the conjecture's symbols that it has.",
     "shapes_shared": "The share of its terms that the conjecture has.",
     "new_symbols": "How many of its symbols the conjecture lacks.",
-    "is_triggered": "The conjecture has its rarest symbol.",
+    "is_triggered": "1 if the conjecture has its rarest symbol.",
     "symbols_nearby": "The share of its symbols that the most similar formulas have.",
     "rarity": "How rare its rarest symbol is.",
     "size": "How large it is.",
     "age": "How far before the conjecture it stands.",
-    "neighbours": "Votes of the 60 most similar theorems for their premises.",
-    "nearest_neighbours": "The same, of the 8 most similar.",
-    "bayes": "Naive Bayes, from the conjecture's symbols and terms.",
+    "neighbours": "Its votes from the 60 most similar theorems, each of which votes for the "
+    "premises of its proof.",
+    "nearest_neighbours": "Its votes from the 8 most similar theorems.",
+    "bayes": "Its score under naive Bayes, given the conjecture's symbols and terms.",
     "uses": "How often proofs have used it.",
-    "recent_uses": "How often they have lately.",
-    "company": "Its use together with the premises that have most votes.",
+    "recent_uses": "How often recent proofs have used it.",
+    "company": "How often it was used together with the premises that have most votes.",
     "symbols_voted": "The share of its symbols that those premises have.",
-    "is_proved": "It has a known proof itself.",
+    "is_proved": "1 if it has a known proof itself.",
 }
 
 
@@ -34,7 +35,7 @@ def _measures(names: tuple[str, ...]) -> Columns:
 
 def _layout(dynamics: Dynamics) -> Layout:
     choices = [
-        Action("submit", 1, "Has the picks judged."),
+        Action("submit", 1, "Ends the episode, and has the picked premises judged."),
         Action("pick", dynamics.mask.shape[1] - 1, "Action 1 + i picks candidate i."),
     ]
     about = (
@@ -45,11 +46,13 @@ def _layout(dynamics: Dynamics) -> Layout:
         f"{FIRST_SYMBOL}, and {LAST_SYMBOL} stands for all further ones."
     )
     keys = {
-        "conjecture": Key("Its first codes."),
+        "conjecture": Key("The first codes of the conjecture."),
         "formulas": Key("The first codes of each candidate."),
         "structure": Key("A row for each candidate, from 0 to 1.", _measures(STRUCTURE)),
         "picked": Key("1 for each candidate that has been picked."),
-        "status": Key("The episode so far.", {0: ("spent", "The share of the budget.")}),
+        "status": Key(
+            "The episode so far.", {0: ("spent", "The share of the budget of picks that is used.")}
+        ),
         "hints": Key("For each candidate, evidence from earlier proofs.", _measures(HINTS)),
     }
     return Layout("", choices, about, keys)
@@ -59,23 +62,26 @@ TABLES = Tables(
     _layout,
     metrics={
         "is_success": "The picks prove the conjecture.",
-        "score": "The same.",
+        "score": "The same as `is_success`.",
         "recall": "The share of a known proof that was picked.",
-        "picks": "The premises that were picked.",
+        "picks": "The number of picked premises.",
     },
     arguments={
-        "task": "`random`: generated libraries of 400 formulas, whose theorems chain earlier "
-        "lemmas. Or a TPTP file, a `Library`, or a list of those, the same in every split.",
+        "task": "`random` generates libraries of 400 formulas, whose theorems follow from chains "
+        "of earlier lemmas. You can also give a TPTP file or a `Library`, which `held_out` divides "
+        "among the splits. A list of libraries is the same in every split.",
         "hints": "Whether the observation has `hints`. Without them, earlier proofs also play no "
         "part in choosing the candidates.",
         "proofs": "A file of known proofs, for a TPTP file.",
-        "judge": "With `proofs`, the picks must hold a known proof, which is fast and replayable. "
-        "With `prover`, E judges. Verdicts are cached, and in training its proofs become known.",
+        "judge": "With `proofs`, the picks must include all the premises of a known proof. That is "
+        "fast, and can be replayed. With `prover`, E tries to find a proof from them. Its verdicts "
+        "are cached, and in training the proofs that it finds become known proofs.",
         "prover_seconds": "E's time for one verdict.",
-        "budget": "The most picks.",
-        "candidates": "The formulas on offer.",
+        "budget": "The most premises that an episode may pick.",
+        "candidates": "The number of formulas that the agent can choose from.",
         "libraries": "The number of generated libraries.",
-        "held_out": "The test theorems of one library: a `random` tenth, by a hash of their names, "
-        "or the `later` fifth. Another tenth is for validation. Training sees neither's proofs.",
+        "held_out": "Which theorems of a library are kept for the test. `random` takes a tenth, by "
+        "a hash of their names, and `later` takes the last fifth. Another tenth is kept for "
+        "validation. Training sees the proofs of neither.",
     },
 )

@@ -33,8 +33,8 @@ class TransducerEdges(MachineBuilding):
     """An episode fills in the edges of a Mealy machine, to fit a sample of traces.
 
     A Mealy machine writes one token for each token that it reads, and a *trace* is one input with
-    its output. The number of states is given. Each step offers the open edge that most traces
-    reach.
+    its output. The number of states is given. An edge is *open* until the agent decides it. At each
+    step, the agent decides the open edge that most traces reach.
 
     ## Observation
 
@@ -47,9 +47,12 @@ class TransducerEdges(MachineBuilding):
 
     ## Reward
 
-    With `reward="progress"`, an episode's rewards add up to −ρ, counted up to 4. ρ is the error on
-    the sample over that of the best one-state machine, where a wrong token at step t weighs
-    exp(−β · t). Each step pays for the errors that it makes certain.
+    By default, only the last step earns a reward, which is the episode's score.
+
+    With `reward="progress"`, each step pays for the errors that it makes certain, and an episode's
+    rewards add up to −ρ, but no less than −4. The relative error ρ is the machine's error on the
+    traces, divided by that of the best machine with one state. A wrong token at place t of a trace
+    weighs exp(−β · t).
 
     `reward="err"` pays −Err_β itself. Random actions then earn about −80, so a learner needs it
     scaled or normalised, as PPO does with its advantages.
