@@ -83,27 +83,35 @@ def _standings() -> Standings:
 
 
 def _score_table(tasks: list[str]) -> str:
-    """A row for each agent, and a column for each task in each division that it has."""
+    """A row for each agent, and a column for each task."""
     entries = _standings().entries
-    columns = []
-    for task in tasks:
-        columns.append((task, SINGLE_PASS))
-        if suite().tasks[task].cpu_seconds:
-            columns.append((task, UNRESTRICTED))
-    has_both = len(columns) > len(tasks)
+    agents = [agent for agent in BASELINES if any((task, agent) in entries for task in tasks)]
+    if any(suite().tasks[task].cpu_seconds for task in tasks):
+        return _by_division(tasks, agents)
+
+    def cell(task: str, agent: str) -> str:
+        return str(entries[task, agent].score(SINGLE_PASS)) if (task, agent) in entries else ""
+
+    agents = [agent for agent in agents if agent != "planner"]  # whose one episode is scripted's
+    rows = [[f"`{agent}`", *(cell(task, agent) for task in tasks)] for agent in agents]
+    return table(["Agent, in one episode", *(f"`{task}`" for task in tasks)], rows)
+
+
+def _by_division(tasks: list[str], agents: list[str]) -> str:
+    """A row for each task in each division, and a column for each agent."""
 
     def cell(task: str, division: str, agent: str) -> str:
-        entry = entries.get((task, agent))
-        if entry is None or (has_both and division == SINGLE_PASS and not entry.acts_once):
+        entry = _standings().entries.get((task, agent))
+        if entry is None or (division == SINGLE_PASS and not entry.acts_once):
             return ""
         return str(entry.score(division))
 
-    headings = [f"`{task}`, {division}" if has_both else f"`{task}`" for task, division in columns]
-    agents = [a for a in BASELINES if any((task, a) in entries for task in tasks)]
-    if not has_both:
-        agents = [agent for agent in agents if agent != "planner"]
-    rows = [[f"`{a}`", *(cell(*column, a) for column in columns)] for a in agents]
-    return table(["Agent" if has_both else "Agent, in one episode", *headings], rows)
+    rows = [
+        [f"`{task}`", division, *(cell(task, division, agent) for agent in agents)]
+        for task in tasks
+        for division in (SINGLE_PASS, UNRESTRICTED)
+    ]
+    return table(["Task", "Division", *(f"`{agent}`" for agent in agents)], rows)
 
 
 def commands() -> str:

@@ -64,6 +64,17 @@ def test_a_loss_on_one_task_counts_in_the_rank(play, small):
     assert (first.agent, first.interquartile_mean < second.interquartile_mean) == ("even", True)
 
 
+def test_the_tasks_of_a_wide_track_are_rows_below_its_ranking(play, small, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "_MOST_TASK_COLUMNS", 1)
+    results = [*play("random", range(3)), *play("scripted", range(3))]
+    build_leaderboard(results, tmp_path, small)
+    lines = (tmp_path / "leaderboard.md").read_text().splitlines()
+    rows = {line.split(" | ")[0]: line for line in lines if line.startswith("| ")}
+    assert "merges" not in rows["| Agent"]
+    assert rows["| Task"] == "| Task | scripted | random |"
+    assert rows["| merges"].startswith("| merges | **1.00 ± 0.00** | 0.")
+
+
 def test_a_borrowed_name_does_not_touch_its_owner(play, write, small, tmp_path):
     lines = as_lines(play("scripted", range(3)))
     own = write("baselines.jsonl.gz", gzip.compress(lines.encode()))

@@ -2,8 +2,10 @@ import random
 
 import pytest
 
-from ggr_agents.discovery import discover
+from ggr_agents.discovery import discover, settings, strategies
+from ggr_agents.discovery.outcome import Outcomes
 from ggr_agents.discovery.phrases.trees import parse, phrases_of
+from ggr_agents.discovery.refining import Ledger
 from ggr_gym import Transduction
 from ggr_gym.tasks import language, random_language, scan
 from ggr_gym.tasks.random_grammars import corrupt
@@ -88,3 +90,25 @@ def test_the_output_says_who_proposed_the_rules(ggr):
     found = ggr("discover", "miniscan", "--agent", "policy", "--json").json
     assert list(found["proposed_by"]) == ["policy", "search"]
     assert sum(found["proposed_by"].values()) == len(found["rules"])
+
+
+def test_exceptions_are_listed_even_where_they_outnumber_the_sample(monkeypatch):
+    monkeypatch.setattr(settings, "SAMPLE", 100)
+    clean = scan.commands()
+    noisy = dict(clean)
+    long_ones = [text for text in clean if "and" in text]
+    wrong = random.Random(0).sample(long_ones, 600)
+    noisy.update((text, (*clean[text], "I_RUN")) for text in wrong)
+    data = Transduction.from_pairs(noisy)
+    grammar = language("scan-length").grammar
+    outcomes = Outcomes(data, grammar, Ledger(None, 1), None)
+    found = outcomes.final(grammar.rules, "finished", [])
+    assert found.exceptions == {text: clean[text] for text in wrong}
+
+
+def test_nested_phrases_are_learned_without_trying_a_walk(monkeypatch):
+    monkeypatch.setattr(strategies.templates, "candidates", lambda *_: ())
+    monkeypatch.setattr(strategies.contexts, "alignments", lambda *_: pytest.fail("a walk"))
+    short = {text: output for text, output in scan.commands().items() if len(text) < 4}
+    found = discover(Transduction.from_pairs({**short, **commands(400, 5)}))
+    assert found.grammar.accuracy(commands(2000, 2)) == 1

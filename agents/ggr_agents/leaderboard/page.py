@@ -23,6 +23,9 @@ _BOARD = Kind(
     "a leaderboard", [".html", ".md"], lambda path: "eaderboard" in read_text(path)[:1000]
 )
 
+_MOST_TASK_COLUMNS = 6
+"""More do not fit beside a track's ranking on a screen, and so are listed below it."""
+
 
 def build_leaderboard(
     results: Sequence[Result],
@@ -59,6 +62,7 @@ def build_leaderboard(
         "standings": standings,
         "suite": of,
         "current": CURRENT,
+        "most_task_columns": _MOST_TASK_COLUMNS,
         "published": read_suite_file("published.yaml") if of.version == 1 else [],
         "unchecked": sorted({(result.agent, result.task) for result in unchecked}),
         "fewest_seeds": FEWEST_SEEDS,

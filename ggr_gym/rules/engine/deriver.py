@@ -132,6 +132,9 @@ class Deriver:
             calls = (self._input(self._memo.phrases[each]) for each in self._trace(phrase)[1])
             return Derivation(int(phrase.place), tuple(calls), output)
 
+    def claim(self, text: Tokens, function: str = MAIN) -> Claim | None:
+        return self.claims([text], function)[0]
+
     def claims(self, texts: Sequence[Tokens], function: str = MAIN) -> list[Claim | None]:
         """What derives each phrase, as if it were no fact. None if it fails or passes a limit."""
         claims = np.full((len(texts), 2 + self._longest_pattern), FAILED, np.int32)

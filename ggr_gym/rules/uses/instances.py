@@ -120,7 +120,7 @@ class Claimant:
         self.derive = Deriver(grammar.rules, pairs, grammar.format)
 
     def __call__(self, text: Tokens, function: str = MAIN) -> tuple[Rule, Assignment] | None:
-        (claim,) = self.derive.claims([text], function)
+        claim = self.derive.claim(text, function)
         return claim and (self._grammar.rules[claim[0]], claim[1])
 
     def of_each_input(self) -> Iterator[tuple[Rule, Tokens, Assignment]]:

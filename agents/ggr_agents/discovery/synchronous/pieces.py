@@ -247,10 +247,9 @@ def _is_sound(text: Array, output: Array, cut: Cut, taken: int) -> bool:
     if cut.takes_copies:
         is_first = _next_copy(output, cut.term, cut.term_end, 0) == cut.term
         # Where the input repeats the words too, each occurrence has a term of its own.
-        has_own_words = _next_copy(text, cut.start, cut.end, 0) < cut.start or _next_copy(
-            text, cut.start, cut.end, cut.end
-        ) < len(text)
-        if not is_first or has_own_words:
+        stands_before = _next_copy(text, cut.start, cut.end, 0) < cut.start
+        stands_after = _next_copy(text, cut.start, cut.end, cut.end) < len(text)
+        if not is_first or stands_before or stands_after:
             return False
         copy = _next_copy(output, cut.term, cut.term_end, done)
         while copy < len(output):
