@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     shared: Tensor  # for each pair and token of the target's input, 1 if the pair has that token
 
 
-def equal_tokens(one: Tensor, other: Tensor) -> Tensor:
+def _equal_tokens(one: Tensor, other: Tensor) -> Tensor:
     """`[i, j, ...]`: 1 where `one[..., i]` and `other[..., j]` are the same token, and no padding.
 
     The places come first, so that counting along them works on whole blocks of memory.
@@ -60,7 +60,7 @@ def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     target = strings[:, :1]
     lengths = (strings[:, 1:] > 0).sum(-1)
     places = torch.arange(target.shape[-1], device=target.device)
-    equal = equal_tokens(target, strings)
+    equal = _equal_tokens(target, strings)
     ahead = runs(equal)
     behind = runs(equal, backwards=True)
 
@@ -158,9 +158,8 @@ class RuleReader(nn.Module):
         inputs, outputs = observation["inputs"], observation["outputs"]
         in_pairs, in_alone, _ = _matches(inputs)
         out_pairs, out_alone, out_runs = _matches(outputs)
-        copy_runs = (
-            runs(equal_tokens(outputs[:, 0], inputs[:, 0])).permute(2, 0, 1).float().contiguous()
-        )
+        copy_runs = runs(_equal_tokens(outputs[:, 0], inputs[:, 0]))
+        copy_runs = copy_runs.permute(2, 0, 1).float().contiguous()
         is_input = inputs[:, 0] > 0
         is_output = outputs[:, 0] > 0
         is_pair = inputs[:, 1:, 0] > 0
@@ -208,10 +207,8 @@ class RuleReader(nn.Module):
         read, written, variables = observation["cursor"].long().unbind(-1)
         first, length = observation["spans"].long().unbind(-1)
         target = torch.arange(len(roles), device=roles.device) if target is None else target
-        inputs, lengths = (
-            reading.inputs.index_select(0, target),
-            reading.lengths.index_select(0, target),
-        )
+        inputs = reading.inputs.index_select(0, target)
+        lengths = reading.lengths.index_select(0, target)
         last_input = inputs.shape[1] - 1
         before = (read - 1).clamp(min=0)
         written = written.clamp(max=reading.outputs.shape[1] - 1)
