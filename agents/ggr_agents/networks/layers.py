@@ -1,5 +1,6 @@
 """Pieces that the networks which read a raw problem share."""
 
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,8 @@ from torch import Tensor, nn
 
 GAIN = 4
 """Log odds span many units, and small weights should reach them in few updates."""
+
+_broadcast_shapes = lru_cache(maxsize=4096)(np.broadcast_shapes)  # slower than a small `cat`
 
 
 def clipped(counts: Tensor) -> Tensor:
@@ -59,8 +62,9 @@ def join(*parts: Tensor) -> Tensor:
     shapes = {part.shape[:-1] for part in parts}
     if len(shapes) == 1:
         return torch.cat(parts, -1)
-    shape = np.broadcast_shapes(*shapes)  # torch's own takes longer than the rest together
-    return torch.cat([part.expand(*shape, -1) for part in parts], -1)
+    shape = _broadcast_shapes(*shapes)
+    whole = [part if part.shape[:-1] == shape else part.expand(*shape, -1) for part in parts]
+    return torch.cat(whole, -1)
 
 
 class Update(nn.Module):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ggr_agents.networks.layers import Update, join, largest, mlp, rows_at, stack
+from ggr_agents.networks.layers import Update, join, largest, mlp, stack
 from ggr_gym.envs.rule_writing.cursor import LITERAL, VARIABLE
 
 _MATCH, _OWN, _COMPANY = 7, 4, 5  # the numbers of features below
@@ -18,17 +18,24 @@ _PADDING_MESSAGE = -64.0  # lower than any real message, so that the largest is 
 
 
 class Reading(NamedTuple):
-    """What the network makes of a target and its pairs, wherever the cursor is."""
+    """What the network makes of some problems, wherever their cursors are.
 
+    On arrays this small, a call of torch costs more than its arithmetic. So these are laid out for
+    `decide` to fetch what it needs in few calls.
+    """
+
+    # These have a row for each problem.
     inputs: Tensor  # a state for each token of the target's input
-    outputs: Tensor
-    pairs: Tensor
-    in_pairs: Tensor  # for each input token and pair, how the two match
-    out_pairs: Tensor
-    out_runs: Tensor  # for two places in the target's output, the run of equal tokens from them
-    copy_runs: Tensor  # the same for a place in its output and one in its input
+    pairs: Tensor  # a state for each pair
     lengths: Tensor  # of the inputs, with the target's first
     shared: Tensor  # for each pair and token of the target's input, 1 if the pair has that token
+    # This has a row for each token of each target's input.
+    in_pairs: Tensor  # how it matches each pair
+    # These have a row for each token of each target's output.
+    outputs: Tensor  # its state
+    out_pairs: Tensor  # how it matches each pair
+    out_runs: Tensor  # the run of equal tokens from it and from each place of that output
+    copy_runs: Tensor  # the same, from each place of the target's input
 
 
 def _equal_tokens(one: Tensor, other: Tensor) -> Tensor:
@@ -81,13 +88,6 @@ def _matches(strings: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return matches.transpose(0, 1).contiguous(), alone, own
 
 
-def _cells(table: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-    """`table[rows, columns]`. It copies each cell whole, which indexing does number by number."""
-    places = rows * table.shape[1] + columns
-    cells = table.flatten(0, 1).index_select(0, places.flatten())
-    return cells.view(*places.shape, *table.shape[2:])
-
-
 class _Exchange(nn.Module):
     """Two sets of nodes hear each other: each takes the largest message over its edges."""
 
@@ -95,14 +95,16 @@ class _Exchange(nn.Module):
         super().__init__()
         self.one, self.other = (nn.Linear(width, width // 2, bias=False) for _ in range(2))
         self.edge = nn.Linear(features + 1, width // 2, bias=False)
+        # The weight of the last feature is not learned.
+        self.gain = nn.Buffer(torch.tensor([_EDGE_GAIN] * features + [0.0]), persistent=False)
+        self.fixed = nn.Buffer(torch.tensor([0] * features + [_PADDING_MESSAGE]), persistent=False)
 
     def forward(self, one: Tensor, other: Tensor, edges: Tensor) -> tuple[Tensor, Tensor]:
         """The last feature of an edge is 1 if a node of it is padding."""
-        learned = _EDGE_GAIN * self.edge.weight[:, :-1]
-        weight = nn.functional.pad(learned, (0, 1), value=_PADDING_MESSAGE)
-        messages = (
-            (edges @ weight.T).add_(self.one(one)[:, :, None]).add_(self.other(other)[:, None])
-        )
+        weight = self.fixed.addcmul(self.edge.weight, self.gain)
+        messages = nn.functional.linear(edges, weight)
+        messages += self.one(one).unsqueeze(2)
+        messages += self.other(other).unsqueeze(1)
         return largest(messages, 2).relu(), largest(messages, 1).relu()
 
 
@@ -196,8 +198,18 @@ class RuleReader(nn.Module):
         states = [embed(each) * 2 for embed, each in zip(self.embed, features, strict=True)]
         for layer in self.layers:
             states = layer(states, edges, is_input[..., None])
-        tables = in_pairs, out_pairs, out_runs, copy_runs, sizes[0], has_in.mT.contiguous()
-        return Reading(*states, *tables)  # type: ignore[call-arg]
+        input_states, output_states, pair_states = states
+        return Reading(
+            inputs=input_states,
+            pairs=pair_states,
+            lengths=sizes[0],
+            shared=has_in.mT.contiguous(),
+            in_pairs=in_pairs.flatten(0, 1),
+            outputs=output_states.flatten(0, 1),
+            out_pairs=out_pairs.flatten(0, 1),
+            out_runs=out_runs.flatten(0, 1),
+            copy_runs=copy_runs.flatten(0, 1),
+        )
 
     def decide(
         self, reading: Reading, observation: dict[str, Tensor], target: Tensor | None = None
@@ -211,28 +223,31 @@ class RuleReader(nn.Module):
         lengths = reading.lengths.index_select(0, target)
         last_input = inputs.shape[1] - 1
         before = (read - 1).clamp(min=0)
-        written = written.clamp(max=reading.outputs.shape[1] - 1)
+        at_cursor = target * sources.shape[1] + written.clamp(max=sources.shape[1] - 1)
 
         is_literal, is_variable = roles == LITERAL, roles >= VARIABLE
         is_open = is_variable.gather(1, before[:, None])[:, 0]
         status = stack(read < lengths[:, 0], is_open, variables / 2, is_literal.sum(-1) / 2)
-        around = rows_at(inputs, torch.stack([read.clamp(max=last_input), before], 1)).flatten(1)
-        summary = self.summarise(join(around, _cells(reading.outputs, target, written), status))
+        beside = torch.stack([read.clamp(max=last_input), before], 1)
+        around = inputs.take_along_dim(beside[..., None], 1).flatten(1)
+        next_output = reading.outputs.index_select(0, at_cursor)
+        summary = self.summarise(join(around, next_output, status))
         keep, start, grow, write, word, value = self.plain(summary).chunk(6, -1)
 
         # Each variable is judged by its span, the pairs that may be it, and its earlier calls.
         marks = torch.arange(VARIABLE, VARIABLE + first.shape[1], device=roles.device)[:, None]
         calls = sources[:, None] == marks
-        coming = _cells(reading.out_pairs, target, written)
+        coming = reading.out_pairs.index_select(0, at_cursor)
         bounds = torch.stack([first, first + length - 1]).clamp(0, last_input)
         is_as_long = (length[..., None] == lengths[:, None, 1:]).float()
-        ends = _cells(reading.in_pairs, target[:, None], bounds)
-        evidence = join(ends[0], ends[1], coming[:, None], is_as_long[..., None])
+        at_bounds = bounds.add(target[:, None], alpha=last_input + 1)
+        ends = reading.in_pairs.index_select(0, at_bounds.flatten()).unflatten(0, bounds.shape)
+        evidence = join(*ends, coming[:, None], is_as_long[..., None])
         pairs = largest(self.span_pair(evidence), 2).relu()
         tokens = ((roles[:, None] == marks) / length[..., None].clamp(min=1)) @ inputs
         is_called, called = calls.max(-1)
-        repeated = _cells(reading.out_runs, target, written).gather(1, called) * is_called
-        copied = _cells(reading.copy_runs, target, written).gather(1, first)
+        repeated = reading.out_runs.index_select(0, at_cursor).gather(1, called) * is_called
+        copied = reading.copy_runs.index_select(0, at_cursor).gather(1, first)
         stretch = (calls & ((~calls).cumsum(-1) == called[..., None])).sum(-1)
         history = stack(
             is_called,

@@ -92,6 +92,12 @@ class GGRPolicy(MaskableMultiInputActorCriticPolicy):
 
         return logits
 
+    def set_training_mode(self, mode: bool) -> None:
+        """The project's networks act alike in both modes, and telling each layer takes long."""
+        if isinstance(self._given[0], nn.Module):
+            super().set_training_mode(mode)
+        self.training = mode
+
     def obs_to_tensor(self, observation: Any) -> tuple[Any, bool]:
         """Unlike the stock method, it holds no array to the sizes of the space."""
         space: Any = self.observation_space

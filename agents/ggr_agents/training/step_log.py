@@ -50,11 +50,17 @@ class StepLog:
             yield self._whole.popleft()
 
     def _note_ends(self, play: Playing, rows: Array) -> None:
-        columns = {name: values[rows].tolist() for name, values in play.dynamics.metrics.items()}
-        for index, row in enumerate(rows.tolist()):
-            info: Info = {"episode": {"r": play.totals.item(row), "l": play.lengths.item(row)}}
-            if not play.episodes.truncated[row]:
-                info.update((name, values[index]) for name, values in columns.items())
+        if not len(rows):
+            return
+        metrics = play.dynamics.metrics
+        figures = zip(*(values[rows].tolist() for values in metrics.values()), strict=True)
+        totals = play.totals[rows].tolist()
+        lengths = play.lengths[rows].tolist()
+        are_cut = play.episodes.truncated[rows].tolist()
+        ended = zip(rows.tolist(), figures, totals, lengths, are_cut, strict=True)
+        for row, own_figures, total, length, is_cut in ended:
+            info: Info = {} if is_cut else dict(zip(metrics, own_figures, strict=True))
+            info["episode"] = {"r": total, "l": length}
             self._ended.setdefault(row, deque()).append(info)
 
     def _next_step(self) -> Step:
