@@ -1,4 +1,4 @@
-"""Learning from reward alone: `run` measures what a folder lacks, and `tables` and `plot` show it.
+"""Learning from reward alone: `run` measures what a folder lacks, and `tables` shows it.
 
 Each seed trains from fresh weights on one core, and is scored on the test problems of levels.py.
 """
@@ -14,7 +14,6 @@ from typing import Any
 
 import torch
 import typer
-from matplotlib.figure import Figure
 from stable_baselines3.common.callbacks import ConvertCallback
 
 from ggr_agents.acting.actors import load_actor
@@ -171,27 +170,6 @@ def search(episodes: int = 200) -> None:
                 agent,
                 *(f"{e['score']:.2f}" for e in found),
             )
-
-
-@app.command()
-def plot(out: Path = Path("runs/reward"), image: Path = Path("docs/images/reward.png")) -> None:
-    """Validation score against time, with a line for each seed."""
-    families = [environment(each).name for each in env_ids("Medium")]
-    figure = Figure(figsize=(6, 9), layout="constrained")
-    learners = {"reward": ("SelfImitation", "#1971c2"), "ppo": ("MaskablePPO", "#d9480f")}
-    for family, pair in zip(families, figure.subplots(len(families), 2, sharey=True), strict=True):
-        for level, axes in zip(("Medium", "Hard"), pair, strict=True):
-            for learner, (label, colour) in learners.items():
-                for record in read(out, f"GGR{family}-{level}-v0.{learner}.*"):
-                    seconds, scores = zip(*record["curve"], strict=True)
-                    axes.plot([each / 60 for each in seconds], scores, color=colour, label=label)
-            axes.set(title=f"{family}, {level}", ylim=(0, 1.02))
-    figure.supxlabel("minutes of one core")
-    figure.supylabel("score on validation problems")
-    lines, labels = figure.axes[0].get_legend_handles_labels()
-    by_label = dict(zip(labels, lines, strict=True))
-    figure.legend(by_label.values(), by_label, loc="outside upper center", ncols=2)
-    figure.savefig(image, dpi=100)
 
 
 if __name__ == "__main__":

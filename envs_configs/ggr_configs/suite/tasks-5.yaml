@@ -18,7 +18,7 @@ notes:
     score here only says that an agent works.
 baselines:
   medium: [random, scripted, planner, search, policy, self-imitation, maskable-ppo]
-  sanity-check: [random, hint, scripted, policy, ppo]
+  sanity-check: [random, hint, scripted, policy, ppo, maskable-ppo]
 tasks:
   grammar-induction-open:
     about: Find a whole grammar from 32 long pairs, for longer ones.
