@@ -3,4 +3,4 @@ results/baselines.jsonl.gz: 80ee2127d4c827970d300056993e09a766e1ef751ea25a45eb15
 results/suite-2/baselines.jsonl.gz: 45673b2b0f64fe821d2a0eca85796ffc97c0f4b0ff14cee92b2b2b4c3ec85ae8
 results/suite-3/baselines.jsonl.gz: 42e8caa69cc9126539bc5abbeb2358281625fc3734e9b5ee1643ffc20037d9d5
 results/suite-4/baselines.jsonl.gz: bc5688111d874ad59b19a68e784f0a90df9d31ee0543b72f5920a1bdccc269f3
-results/suite-5/baselines.jsonl.gz: 23caf5681d3633c316576343f92e5d7ebc5d1273e8f1a5f8f99fef89ecd15596
+results/suite-5/baselines.jsonl.gz: 4095793be08ec7e8fd171968bfb897bc6291b9bc4014b7b60fdef5e5dbdf8906

@@ -49,7 +49,11 @@ class Quotient(MachineBuilding):
     """An episode merges the states of a machine, or of the tree of some traces.
 
     The machine reads a token and writes a token at each step. Many of its states behave alike, and
-    the aim is the smallest machine that still gives the same outputs.
+    the aim is the smallest machine that still gives the same outputs. A problem may also have a
+    *budget*, which is an amount of error that the result is allowed.
+
+    Machines are printed with a line for each state. There `i0/o1 → 3` is an arc that reads i0,
+    writes o1 and leads to state 3.
 
     The states that will stay in the result are called *kept*, and at first only the start state is.
     Each step offers one *frontier* state, which is a successor of a kept one. A merge also merges
@@ -68,7 +72,7 @@ class Quotient(MachineBuilding):
     ## Reward
 
     An episode's rewards add up to the share of the states that it saves, less `error_price` times
-    its relative error. That is the result's Err_β, divided by that of the best machine with one
+    its relative error ρ. That is the result's Err_β, divided by that of the best machine with one
     state. For traces it is measured on held-out traces, which no observation shows, and counts up
     to 2. An episode earns 1 less if its error exceeds the budget. Any conflict exceeds a budget of
     0, however deep it lies.

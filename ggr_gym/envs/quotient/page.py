@@ -117,8 +117,8 @@ TABLES = Tables(
         "err": "Err_β of the result, on the machine or the traces that were shown.",
         "relative_err": "The result's relative error ρ.",
         "score": "For an exact minimisation it is `is_success`, and under a budget for errors it "
-        "is `compression`. For your own traces it is 1 − ρ. Endless traces have a hidden machine. "
-        f"{AGREEMENT}",
+        "is `compression`. For your own traces it is 1 − ρ. Endless traces come from a hidden "
+        f"machine. {AGREEMENT}",
     },
     arguments={
         **ARGUMENTS,
