@@ -59,9 +59,7 @@ def test_a_seed_fixes_the_weights(ggr, write, tmp_path):
 def test_a_stopped_run_resumes_with_its_steps_and_optimiser(ggr, write, tmp_path, stop):
     run, config = tmp_path / "run", write("tiny.yaml", TINY_YAML)
     command = [sys.executable, "-m", "ggr_agents", "train", config, "--out", run]
-    with subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
+    with subprocess.Popen(command) as process:
         results = run / "results.json"
         while not (results.exists() and json.loads(results.read_text())["steps"]):
             assert process.poll() is None

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -134,10 +133,7 @@ def test_no_child_of_e_outlives_the_time_or_the_command(fake_e, tmp_path, ending
     fake_e(f"sleep 600 & echo $! >> {noted}; wait")
     seconds = "600" if ending else "1"
     command = ["-m", "ggr_agents", "prove", TPTP / "question.p", "--prover-seconds", seconds]
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
-    with subprocess.Popen(
-        [sys.executable, *command], stdout=subprocess.DEVNULL, preexec_fn=heed
-    ) as process:
+    with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) as process:
         assert eventually(lambda: noted.exists() and noted.read_text())
         if ending:
             process.send_signal(ending)
