@@ -137,6 +137,8 @@ def stepping() -> None:
     for env_id in env_ids():
         figures = (compare(view(env_id), minigrid, rounds=5) for view in views.values())
         row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
+    # The ratios rise where MiniGrid is slow, so they mean little without its own rate.
+    print(f"\nOne MiniGrid: {compare(minigrid, minigrid)[0]:,.0f} steps/s")
 
 
 def threads() -> None:

@@ -51,6 +51,7 @@ class Languages(NamedTuple):
     makers: Array  # for each example, the rule that made it
     targets: Array  # for each slot, the examples that make good targets
     phrases: Records[Phrase]
+    keys: Array  # a hash of each phrase's input
     branches: Records[Branch]
 
 
@@ -101,6 +102,7 @@ class EndlessTable(Table):
         self.most_examples = examples
         spare = _SPARE_PHRASES if held_out else 0
         longest_pair = (sizes.max_input + sizes.max_output) * (_STRETCH if held_out else 1)
+        # One pair more, since a phrase is found too long only after a part has been written.
         tokens = (examples + spare + 1) * longest_pair
         nodes = 1 + examples * sizes.max_input
         rows = examples + _HELD_OUT
@@ -123,6 +125,7 @@ class EndlessTable(Table):
             np.zeros(size * rows, np.int64),
             np.zeros((size, _IDIOM_WEIGHT * examples), np.int64),
             records(Phrase, examples + spare + 1),
+            np.zeros(examples + spare + 1, np.int64),
             records(Branch, nodes),
         )
         every = np.arange(size * rows)
@@ -271,9 +274,8 @@ def _make_language(
         depth = _TRAINING_DEPTH if is_training else _HELD_OUT_DEPTH
         if draw < plain_draws:
             depth = 0.0
-        is_new = add_phrase(
-            settings, rules, rule, phrases, tokens, 1 if is_training else _STRETCH, depth
-        )
+        stretch = 1 if is_training else _STRETCH
+        is_new = add_phrase(settings, rules, rule, phrases, languages.keys, tokens, stretch, depth)
         draw += 1
         phrase = phrases[settings.phrase_count - 1]
         if is_training:

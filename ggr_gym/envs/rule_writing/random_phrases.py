@@ -8,7 +8,7 @@ from ggr_gym.compilation.kernels import jitable
 from ggr_gym.compilation.records import Record, Records, array
 from ggr_gym.envs.core.rng import happens, integer, mix_hash
 from ggr_gym.envs.rule_writing.random_rules import HiddenRule, Settings
-from ggr_gym.rules.engine.encoding import CLOSE, OPEN, flip
+from ggr_gym.rules.engine.encoding import CLOSE, flip
 from ggr_gym.rules.engine.table import MISSING, Example, Examples, TaskRange
 
 _DRAWS_FOR_A_PART, _DRAWS_FOR_A_MODIFIER = 4, 12
@@ -17,7 +17,6 @@ _DRAWS_FOR_A_PART, _DRAWS_FOR_A_MODIFIER = 4, 12
 class Phrase(Example):
     """An example, with how it was made. A language's phrases are kept in the order of making."""
 
-    key: int  # a hash of the input
     rule: int  # that made it
     operators: int  # applied in making it
     is_branching: bool  # some infix operator in it has two operators on its right
@@ -39,46 +38,32 @@ def add_phrase(
     rules: Records[HiddenRule],
     number: int,
     phrases: Records[Phrase],
+    keys: Array,
     tokens: Array,
     stretch: int,
     depth: float,
 ) -> bool:
     """Apply a rule to random phrases, each a word with the chance 1 − `depth`.
 
-    Returns whether that gave a new phrase, of at most `stretch` times the sizes.
+    Returns whether that gave a new phrase, of at most `stretch` times the sizes. `keys` has a hash
+    of each phrase's input.
     """
+    count = settings.phrase_count
     rule = rules[number]
-    phrase = phrases[settings.phrase_count]
+    phrase = phrases[count]
     if not _choose_parts(settings, rules, rule, phrases, phrase, depth):
         return False
-    phrase.start = phrase.end = (
-        phrases[settings.phrase_count - 1].end if settings.phrase_count else 0
-    )
-    limit = phrase.start + stretch * settings.max_input
-    called = MISSING
-    for place in range(rule.rule_end):
-        code = rule.codes[place]
-        start = 0
-        end = 1
-        if place == rule.pattern_end:
-            phrase.middle = phrase.end
-            limit = phrase.end + stretch * settings.max_output
-        if code == OPEN:
-            continue
-        if code == CLOSE:
-            start, end = phrases[called].middle, phrases[called].end
-        elif code < 0:
-            called = phrase.parts[flip(code)]
-            if place >= rule.pattern_end:
-                continue
-            end = phrases[called].middle
-            start = end - 1 if rule.takes_modifier and flip(code) else phrases[called].start
-        if phrase.end + end - start > limit:
-            return False
-        for position in range(start, end):
-            tokens[phrase.end] = code if code >= 0 else tokens[position]
-            phrase.end += 1
-    return _register(settings, number, phrases, tokens)
+    phrase.start = phrases[count - 1].end if count else 0
+    if not _write_input(rule, phrases, phrase, tokens, stretch * settings.max_input):
+        return False
+    keys[count] = _key_of(tokens[phrase.start : phrase.middle])
+    if _contains(keys[:count], keys[count]):
+        return False
+    if not _write_output(rule, phrases, phrase, tokens, stretch * settings.max_output):
+        return False
+    phrase.rule = number
+    settings.phrase_count += 1
+    return True
 
 
 @jitable
@@ -119,22 +104,81 @@ def _choose_parts(
 
 
 @jitable
-def _register(settings: Settings, rule: int, phrases: Records[Phrase], tokens: Array) -> bool:
-    phrase = phrases[settings.phrase_count]
-    phrase.rule = rule
-    phrase.key = 0
-    phrase.input_bits = 0
-    phrase.output_bits = 0
-    for token in tokens[phrase.start : phrase.middle]:
-        phrase.key = mix_hash(phrase.key, token)
-        phrase.input_bits |= 1 << token
-    for other in range(settings.phrase_count):
-        if phrases[other].key == phrase.key:
+def _write_input(
+    rule: HiddenRule, phrases: Records[Phrase], phrase: Phrase, tokens: Array, longest: int
+) -> bool:
+    """Returns whether it has at most `longest` tokens."""
+    end = phrase.start
+    bits = 0
+    for code in rule.codes[: rule.pattern_end]:
+        if code >= 0:
+            tokens[end] = code
+            bits |= 1 << code
+            end += 1
+        elif rule.takes_modifier and flip(code):  # it stands for a modified phrase's last word
+            modifier = tokens[phrases[phrase.parts[flip(code)]].middle - 1]
+            tokens[end] = modifier
+            bits |= 1 << modifier
+            end += 1
+        else:
+            part = phrases[phrase.parts[flip(code)]]
+            bits |= part.input_bits
+            end = _append(tokens, part.start, part.middle, end)
+        if end - phrase.start > longest:
             return False
-    for token in tokens[phrase.middle : phrase.end]:
-        phrase.output_bits |= 1 << token
-    settings.phrase_count += 1
+    phrase.middle = end
+    phrase.input_bits = bits
     return True
+
+
+@jitable
+def _write_output(
+    rule: HiddenRule, phrases: Records[Phrase], phrase: Phrase, tokens: Array, longest: int
+) -> bool:
+    """Returns whether it has at most `longest` tokens."""
+    end = phrase.middle
+    bits = 0
+    for place in range(rule.pattern_end, rule.rule_end):
+        code = rule.codes[place]
+        if code >= 0:
+            tokens[end] = code
+            bits |= 1 << code
+            end += 1
+        elif code == CLOSE:  # a call's whole input is the phrase behind its last variable
+            called = phrases[phrase.parts[flip(rule.codes[place - 1])]]
+            bits |= called.output_bits
+            end = _append(tokens, called.middle, called.end, end)
+        if end - phrase.middle > longest:
+            return False
+    phrase.end = end
+    phrase.output_bits = bits
+    return True
+
+
+@jitable
+def _append(tokens: Array, start: int, stop: int, end: int) -> int:
+    """Copy `tokens[start:stop]` to `end`, and return the new end."""
+    for position in range(start, stop):
+        tokens[end] = tokens[position]
+        end += 1
+    return end
+
+
+@jitable
+def _key_of(tokens: Array) -> int:
+    key = 0
+    for token in tokens:
+        key = mix_hash(key, token)
+    return key
+
+
+@jitable
+def _contains(keys: Array, key: int) -> bool:
+    """It does not stop early, so that the processor can compare several at once."""
+    is_found = False
+    for index in range(len(keys)):
+        is_found |= keys[index] == key
+    return is_found
 
 
 @jitable
