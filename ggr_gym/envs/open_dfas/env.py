@@ -159,7 +159,8 @@ class OpenDFAs(Threaded):
     def _title(self, row: int) -> str:
         _, kept, merged, accepted = self.state.status[row]
         strings = self.observation["labels"].shape[1]
-        return f"{kept} states; of {strings} strings, {accepted} are accepted and {merged} merged"
+        states = "1 state" if kept == 1 else f"{kept} states"
+        return f"{states}; of {strings} strings, {accepted} are accepted and {merged} merged"
 
     def _name(self, row: int, state: int) -> str:
         return f"{state}{_LABELS[self.state.arcs[row, state, LETTERS]]}"
