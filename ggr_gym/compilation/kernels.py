@@ -99,6 +99,14 @@ def copy(source: Array, target: Array) -> None:
 
 
 @jitable
+def append(buffer: Array, place: int, string: Array) -> int:
+    """Write a string at a place of a buffer. Returns the place after it."""
+    for offset, token in enumerate(string):
+        buffer[place + offset] = token
+    return place + len(string)
+
+
+@jitable
 def bit_count(bits: int) -> int:
     count = 0
     while bits:

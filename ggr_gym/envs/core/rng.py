@@ -57,6 +57,14 @@ def mix_hash(so_far: int, value: int) -> int:
 
 
 @jitable
+def mix_all(so_far: int, values: Array) -> int:
+    """Add each value of an array to a running hash."""
+    for value in values.flat:
+        so_far = mix_hash(so_far, value)
+    return so_far
+
+
+@jitable
 def split_of(content: int) -> int:
     """The number of the split that a problem with this hash belongs to.
 

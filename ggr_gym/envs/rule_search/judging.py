@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ggr_gym.arrays import Array
 from ggr_gym.compilation.kernels import fill, jitable, kernel
 from ggr_gym.compilation.records import Record, Records
-from ggr_gym.envs.core.rng import mix_hash
+from ggr_gym.envs.core.rng import mix_all, mix_hash
 from ggr_gym.rules.engine.encoding import RuleCode
 from ggr_gym.rules.engine.table import Examples, TaskRange
 from ggr_gym.rules.error.tally import paper_error, relative_error
@@ -59,10 +59,6 @@ def verdict_on(judge: Judge, task: int, rule: RuleCode) -> int:
 @jitable
 def _key_of(content: int, rule: RuleCode) -> int:
     key = mix_hash(mix_hash(0, content), len(rule.pattern))
-    for code in rule.pattern:
-        key = mix_hash(key, code)
-    for code in rule.output:
-        key = mix_hash(key, code)
-    for bound in rule.variables.flat:
-        key = mix_hash(key, bound)
-    return key
+    key = mix_all(key, rule.pattern)
+    key = mix_all(key, rule.output)
+    return mix_all(key, rule.variables)

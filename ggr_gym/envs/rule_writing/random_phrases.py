@@ -4,9 +4,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import jitable
+from ggr_gym.compilation.kernels import append, jitable
 from ggr_gym.compilation.records import Record, Records, array
-from ggr_gym.envs.core.rng import happens, integer, mix_hash
+from ggr_gym.envs.core.rng import happens, integer, mix_all
 from ggr_gym.envs.rule_writing.random_rules import HiddenRule, Settings
 from ggr_gym.rules.engine.encoding import CLOSE, flip
 from ggr_gym.rules.engine.table import MISSING, Example, Examples, TaskRange
@@ -56,7 +56,7 @@ def add_phrase(
     phrase.start = phrases[count - 1].end if count else 0
     if not _write_input(rule, phrases, phrase, tokens, stretch * settings.max_input):
         return False
-    keys[count] = _key_of(tokens[phrase.start : phrase.middle])
+    keys[count] = mix_all(0, tokens[phrase.start : phrase.middle])
     if _contains(keys[:count], keys[count]):
         return False
     if not _write_output(rule, phrases, phrase, tokens, stretch * settings.max_output):
@@ -110,20 +110,18 @@ def _write_input(
     """Returns whether it has at most `longest` tokens."""
     end = phrase.start
     bits = 0
-    for code in rule.codes[: rule.pattern_end]:
+    for place in range(rule.pattern_end):
+        code = rule.codes[place]
+        if rule.takes_modifier and code == flip(1):  # it stands for a modified phrase's last word
+            code = tokens[phrases[phrase.parts[1]].middle - 1]
         if code >= 0:
             tokens[end] = code
             bits |= 1 << code
             end += 1
-        elif rule.takes_modifier and flip(code):  # it stands for a modified phrase's last word
-            modifier = tokens[phrases[phrase.parts[flip(code)]].middle - 1]
-            tokens[end] = modifier
-            bits |= 1 << modifier
-            end += 1
         else:
             part = phrases[phrase.parts[flip(code)]]
             bits |= part.input_bits
-            end = _append(tokens, part.start, part.middle, end)
+            end = append(tokens, end, tokens[part.start : part.middle])
         if end - phrase.start > longest:
             return False
     phrase.middle = end
@@ -147,29 +145,12 @@ def _write_output(
         elif code == CLOSE:  # a call's whole input is the phrase behind its last variable
             called = phrases[phrase.parts[flip(rule.codes[place - 1])]]
             bits |= called.output_bits
-            end = _append(tokens, called.middle, called.end, end)
+            end = append(tokens, end, tokens[called.middle : called.end])
         if end - phrase.middle > longest:
             return False
     phrase.end = end
     phrase.output_bits = bits
     return True
-
-
-@jitable
-def _append(tokens: Array, start: int, stop: int, end: int) -> int:
-    """Copy `tokens[start:stop]` to `end`, and return the new end."""
-    for position in range(start, stop):
-        tokens[end] = tokens[position]
-        end += 1
-    return end
-
-
-@jitable
-def _key_of(tokens: Array) -> int:
-    key = 0
-    for token in tokens:
-        key = mix_hash(key, token)
-    return key
 
 
 @jitable

@@ -13,7 +13,7 @@ import numpy as np
 from ggr_agents.discovery.synchronous.alignment import Lexicon, lexical_cost
 from ggr_agents.discovery.synchronous.brackets import CLOSING, LINK, OPENING, SEPARATOR, WORD
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.kernels import append, jitable, kernel
 from ggr_gym.compilation.records import Int32, Record, Records, records
 from ggr_gym.rules.engine.program import mix
 from ggr_gym.rules.engine.table import same
@@ -190,20 +190,20 @@ def write_halves(notation: Notation, text: Array, output: Array, cut: Cut, cutte
     buffer, halves = cutter.tokens, cutter.halves
     outer, inner = halves[0], halves[1]
     outer.start = 0
-    place = _append(buffer, 0, text[: cut.start])
+    place = append(buffer, 0, text[: cut.start])
     buffer[place] = _NEW
-    outer.middle = place = _append(buffer, place + 1, text[cut.end :])
+    outer.middle = place = append(buffer, place + 1, text[cut.end :])
     done = 0
     copy = cut.term
     while copy < len(output):
-        place = _append(buffer, place, output[done:copy])
+        place = append(buffer, place, output[done:copy])
         buffer[place] = _NEW
         place += 1
         done = copy + cut.term_end - cut.term
         copy = _next_copy(output, cut.term, cut.term_end, done) if cut.takes_copies else len(output)
-    outer.end = inner.start = _append(buffer, place, output[done:])
-    inner.middle = _append(buffer, inner.start, text[cut.start : cut.end])
-    inner.end = _append(buffer, inner.middle, output[cut.term : cut.term_end])
+    outer.end = inner.start = append(buffer, place, output[done:])
+    inner.middle = append(buffer, inner.start, text[cut.start : cut.end])
+    inner.end = append(buffer, inner.middle, output[cut.term : cut.term_end])
     for index in range(2):
         _renumber(buffer, halves[index])
         measure(notation, buffer, halves[index])
@@ -285,13 +285,6 @@ def _words_in(string: Array) -> int:
     for token in string:
         count += token >= 0
     return count
-
-
-@jitable
-def _append(buffer: Array, place: int, string: Array) -> int:
-    for offset, token in enumerate(string):
-        buffer[place + offset] = token
-    return place + len(string)
 
 
 @jitable
