@@ -134,11 +134,13 @@ def stepping() -> None:
         "SB3's batch, under the policy": partial(through_sb3, agent="policy"),
     }
     header("Environment", *(cell for name in views for cell in (name, "× MiniGrid")))
+    peer_rates = []
     for env_id in env_ids():
-        figures = (compare(view(env_id), minigrid, rounds=5) for view in views.values())
+        figures = [compare(view(env_id), minigrid, rounds=5) for view in views.values()]
+        peer_rates += [rate / ratio for rate, ratio in figures]
         row(env_id, *(cell for rate, ratio in figures for cell in (f"{rate:,.0f}", f"{ratio:.1f}")))
     # The ratios rise where MiniGrid is slow, so they mean little without its own rate.
-    print(f"\nOne MiniGrid: {compare(minigrid, minigrid)[0]:,.0f} steps/s")
+    print(f"\nOne MiniGrid: {statistics.median(peer_rates):,.0f} steps/s")
 
 
 def threads() -> None:
