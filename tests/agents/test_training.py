@@ -44,6 +44,15 @@ def test_training_learns_and_fills_its_folder(ggr, tmp_path):
     ] == pytest.approx(after)
 
 
+def test_each_report_of_progress_has_the_rate_of_its_own_steps(tmp_path):
+    reports = []
+    config = load_config("rule-search", [*TINY, "steps=384"])
+    train(config, tmp_path / "run", on_progress=reports.append)
+    assert [report["steps"] for report in reports] == [0, 128, 256, 384]
+    for report in reports[1:]:
+        assert report["steps_per_second"] * report["seconds"] == pytest.approx(report["steps"])
+
+
 def test_a_seed_fixes_the_weights(ggr, write, tmp_path):
     config = write("tiny.yaml", TINY_YAML)
     weights = []

@@ -180,7 +180,8 @@ class _Recorder(BaseCallback):
         config = self.config = policy.config
         self.validation = make_dynamics(config.env, BATCH, split="validation", **config.env_args)
         self.results: Results = {"steps": 0, "seconds": 0.0, "validation": [], "restarts": []}
-        self.saved_at: float | None = None
+        self.counted_at: float | None = None
+        self.saved_at = 0.0
 
     def validate(self) -> dict[str, float]:
         actor = self.policy.actor()
@@ -197,10 +198,22 @@ class _Recorder(BaseCallback):
         return scores
 
     def save(self) -> None:
+        self._update_totals()
+        self.saved_at = time.monotonic()
+        save_checkpoint(self.folder.checkpoint, self.model, self.config, self.results)
+        self.policy.save(
+            self.folder.weights,
+            self.results["steps"],
+            self.results["pretrained_steps"],
+            self.results.get("judged", 0),
+        )
+        self.folder.describe(self.config, self.results)
+
+    def _update_totals(self) -> None:
         now = time.monotonic()
         steps = self.model.num_timesteps
-        seconds = self.results["seconds"] + now - (self.saved_at or now)
-        self.saved_at = now
+        seconds = self.results["seconds"] + now - (self.counted_at or now)
+        self.counted_at = now
         self.results.update(
             steps=steps,
             seconds=seconds,
@@ -210,23 +223,16 @@ class _Recorder(BaseCallback):
         )
         if isinstance(self.model, SolverImitation):
             self.results["judged"] = self.model.judged
-        save_checkpoint(self.folder.checkpoint, self.model, self.config, self.results)
-        self.policy.save(
-            self.folder.weights,
-            steps,
-            self.results["pretrained_steps"],
-            self.results.get("judged", 0),
-        )
-        self.folder.describe(self.config, self.results)
 
     def _on_rollout_start(self) -> None:
         since = self.model.num_timesteps - self.results["validation"][-1]["steps"]
         if since >= self.config.validation.every:
             self._log_validation()
             self._restart_if_collapsed()
-        if time.monotonic() - (self.saved_at or 0) >= _SECONDS_BETWEEN_CHECKPOINTS:
+        if time.monotonic() - self.saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
             self.save()
-        self.on_progress({**self.results, "steps": self.model.num_timesteps})
+        self._update_totals()
+        self.on_progress(dict(self.results))
 
     def _on_training_end(self) -> None:
         self._log_validation()
