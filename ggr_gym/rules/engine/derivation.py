@@ -6,9 +6,9 @@ entered once, which keeps the work polynomial where calls are substrings of thei
 """
 
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.kernels import append, jitable, kernel
 from ggr_gym.rules.engine.encoding import POSITION, RuleCode
-from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, copy, write_to_call
+from ggr_gym.rules.engine.evaluation import DONE, OVERFLOW, answer, begin, write_to_call
 from ggr_gym.rules.engine.matching import SPANS_PER_STEP, next_span
 from ggr_gym.rules.engine.memo import (
     FAILED,
@@ -96,8 +96,7 @@ def derive_all(
         phrase = memo.phrases[root]
         found[index] = phrase.written
         if phrase.written != FAILED:
-            copy(memo.arena, phrase.output, phrase.output + phrase.written, gathered, end)
-            end += phrase.written
+            end = append(gathered, end, memo.arena[phrase.output : phrase.output + phrase.written])
     return len(bounds) - 1
 
 
@@ -118,7 +117,7 @@ def claim_all(
         if phrase.written != FAILED:
             claims[index, 0] = phrase.place
             end = min(phrase.trail + claims.shape[1] - 1, len(memo.arena))
-            copy(memo.arena, phrase.trail, end, claims[index], 1)
+            append(claims[index], 1, memo.arena[phrase.trail : end])
     return len(bounds) - 1
 
 

@@ -68,10 +68,6 @@ def _append(writer: Writer, buffer: Array, source: Array, start: int, end: int) 
     size = writer.size
     writer.size = size + end - start
     if writer.size <= len(buffer):
-        copy(source, start, end, buffer, size)
-
-
-@jitable
-def copy(source: Array, start: int, end: int, target: Array, at: int) -> None:
-    for offset in range(end - start):
-        target[at + offset] = source[start + offset]
+        # Not `kernels.append`: most spans are a token or two, and slicing them slows every step.
+        for offset in range(end - start):
+            buffer[size + offset] = source[start + offset]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.kernels import append, jitable, kernel
 from ggr_gym.compilation.records import Int32, Record, Records, records
-from ggr_gym.rules.engine.evaluation import Writer, copy
+from ggr_gym.rules.engine.evaluation import Writer
 from ggr_gym.rules.engine.program import mix, slot
 from ggr_gym.rules.engine.table import MISSING, same
 
@@ -158,7 +158,7 @@ def store(memo: Memo, tokens: Array) -> int:
     if start + len(tokens) > len(memo.arena):
         usage.trouble = FULL
     else:
-        copy(tokens, 0, len(tokens), memo.arena, start)
+        append(memo.arena, start, tokens)
         usage.tokens += len(tokens)
         usage.work += len(tokens)
     return start

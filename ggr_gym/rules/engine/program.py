@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ggr_gym.arrays import Array
-from ggr_gym.compilation.kernels import jitable, kernel
+from ggr_gym.compilation.kernels import append, copy, jitable, kernel
 from ggr_gym.compilation.records import Int32, Record, Records, records
 from ggr_gym.rules.engine.encoding import LONGEST, OPEN, POSITION, RuleCode, flip, is_variable
-from ggr_gym.rules.engine.evaluation import copy
 from ggr_gym.rules.engine.matching import lengths
 from ggr_gym.rules.engine.table import MISSING
 from ggr_gym.rules.symbols import BUILT_IN
@@ -117,13 +116,13 @@ def add_rule(program: Program, code: RuleCode, function: int, guards: int) -> No
     rule.output = rule.pattern + len(code.pattern)
     rule.end = usage.codes = rule.output + len(code.output)
     rule.guards = rule.end - guards
-    copy(code.pattern, 0, len(code.pattern), program.codes, rule.pattern)
-    copy(code.output, 0, len(code.output), program.codes, rule.output)
+    append(program.codes, rule.pattern, code.pattern)
+    append(program.codes, rule.output, code.output)
     rule.shortest, rule.longest = lengths(code, 0)
     rule.variables = usage.variables
     open_ended = 0
     for number in range(len(code.variables)):
-        copy(code.variables[number], 0, 4, program.variables[rule.variables + number], 0)
+        copy(code.variables[number], program.variables[rule.variables + number])
         if code.variables[number, LONGEST] > 1:
             open_ended += 1
     rule.variables_end = usage.variables = rule.variables + len(code.variables)
