@@ -75,6 +75,14 @@ def test_an_unknown_agent_or_id_is_named():
         load_agent("GGRQuotient-Eazy-v0")
 
 
+def test_a_function_in_place_of_an_agents_name_is_sent_to_the_benchmark():
+    act = load_agent("GGRQuotient-Easy-v0", "random")
+    with pytest.raises(InputError, match="ggr benchmark --agent"):
+        evaluate(act, "GGRQuotient-Easy-v0")
+    with pytest.raises(InputError, match="ggr benchmark --agent"):
+        load_agent("GGRQuotient-Easy-v0", act)
+
+
 @pytest.mark.parametrize("env_id", env_ids())
 def test_ggr_policy_trains_saves_and_loads_in_a_users_script(env_id, tmp_path):
     envs = SB3VecEnv(gym.make_vec(env_id, 4))

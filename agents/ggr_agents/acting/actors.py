@@ -1,6 +1,7 @@
 """What `--agent` names. Torch is imported only for a network."""
 
 import importlib
+import os
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -184,6 +185,11 @@ def load_player(agent: PathLike, config: str, seed: int, sample: bool = False) -
 
 def load_policy(agent: PathLike, env_id: str, device: Device = "cpu") -> "Policy":
     """A run's, or shipped weights by the name of their agent or their config."""
+    if not isinstance(agent, str | os.PathLike):
+        raise InputError(
+            "the agent must be a name or the path of a run; to score a function or a model of"
+            " your own, use `ggr benchmark --agent module:factory`"
+        )
     is_run = agent not in NETWORKS and Path(agent).exists()
     if not (is_run or agent in NETWORKS or agent in built_in_configs()):
         choices = suggest(str(agent), AGENTS)
