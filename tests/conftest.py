@@ -2,6 +2,7 @@ import contextlib
 import io
 import json
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
+import torch
 from hypothesis import settings
 from selenium import webdriver
 
@@ -23,6 +26,7 @@ announce_compiling()  # it speaks once, and then leaves the tests' messages alon
 
 ROOT = Path(__file__).parents[1]
 os.environ.setdefault("GGR_DATA", str(ROOT.parent / "shared" / "data"))
+SEED = int(os.environ.get("GGR_TEST_SEED", "0"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,6 +39,17 @@ def own_cache(tmp_path_factory):
 def heeded_interrupts():
     """A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def same_luck(monkeypatch):
+    """Whatever a test leaves unseeded draws the same numbers in every run and order of tests."""
+    entropy = random.Random(SEED)
+    monkeypatch.setattr("numpy.random.bit_generator.randbits", entropy.getrandbits)  # for seed=None
+    monkeypatch.setattr("secrets.randbelow", entropy.randrange)  # for the problems of `ggr rerun`
+    random.seed(SEED)
+    np.random.seed(SEED)
+    torch.manual_seed(SEED)
 
 
 @pytest.fixture(scope="session")

@@ -218,7 +218,15 @@ def test_a_result_says_whether_the_expert_was_asked(ggr, entries):
 
 def test_a_rerun_defeats_an_agent_that_rebuilds_the_test(ggr, entries):
     assert run(ggr, "benchmark", "entrants:replaying", "own").rollout.score > 0.9
-    assert run(ggr, "rerun", "entrants:replaying", "again").rollout.score < 0.2
+    # With no answers it plays action 0, which solves 8% of all problems. The chance that this is
+    # half of the 30 is below one in a hundred million.
+    assert run(ggr, "rerun", "entrants:replaying", "again").rollout.score < 0.5
+
+
+def test_each_rerun_draws_other_problems(ggr, entries):
+    first, second = (run(ggr, "rerun", "entrants:honest", out) for out in ("one", "two"))
+    assert first.draw != second.draw
+    assert first.rollout.episodes != second.rollout.episodes
 
 
 def test_a_rerun_defeats_a_planner_that_reaches_the_expert(ggr, entries):
