@@ -32,7 +32,9 @@ SHAPES = "from collections import namedtuple\nPair = namedtuple('Pair', '{}')\n"
 
 
 @pytest.mark.slow
-def test_only_the_kernels_that_an_edit_reaches_are_compiled_again(tmp_path, write):
+def test_only_the_kernels_that_an_edit_reaches_are_compiled_again(tmp_path, write, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)  # The kernels belong beside the sample.
+
     def run(**variables):
         """The two results, and whether each kernel was compiled."""
         command = [sys.executable, "-B", "-c", "import sample.work"]
