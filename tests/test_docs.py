@@ -27,7 +27,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 def test_stock_ppo_learns_as_the_readme_shows():
     (example,) = re.findall(r"```py\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     exec(example, names := {})
-    assert sum(names["scores"]) > 80
+    # Three standard deviations below the mean over seeds that docs/results/levels.md gives.
+    assert sum(names["scores"]) > 70
 
 
 def commands(page):
