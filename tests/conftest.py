@@ -10,11 +10,10 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pytest
-import torch
 from hypothesis import settings
 from selenium import webdriver
+from stable_baselines3.common.utils import set_random_seed
 
 from ggr_agents.cli import main
 from ggr_gym.compilation.cache import announce_compiling
@@ -47,9 +46,7 @@ def same_luck(monkeypatch):
     entropy = random.Random(SEED)
     monkeypatch.setattr("numpy.random.bit_generator.randbits", entropy.getrandbits)  # for seed=None
     monkeypatch.setattr("secrets.randbelow", entropy.randrange)  # for the problems of `ggr rerun`
-    random.seed(SEED)
-    np.random.seed(SEED)
-    torch.manual_seed(SEED)
+    set_random_seed(SEED)  # the global generators of Python, NumPy and torch
 
 
 @pytest.fixture(scope="session")
